@@ -1,0 +1,72 @@
+import type { Files } from '../../../shared/formats/common.ts';
+import type { Observation, Runtime } from '../../../shared/formats/observation.ts';
+import type { ExchangeStep, HttpStep, Limits } from '../../../shared/formats/task.ts';
+
+/** The part of a check that enters the candidate's process. It holds nothing that the check expects. */
+export interface CheckInput {
+  /** Python statements, run in order in one namespace. */
+  setup: string[];
+  call?: string;
+  run?: string;
+  stdin?: string;
+  /** Variables whose values are reported before and after the call. */
+  watch: string[];
+  /** Signatures of the methods of `api`. */
+  api?: string[];
+  /** Sleep never takes real time. Where it is not free, the seconds asked for count against the time limit. */
+  freeSleep: boolean;
+}
+
+/** The other side of a check's API calls and HTTP requests. It stays outside the candidate's process. */
+export interface Script {
+  exchange: ExchangeStep[];
+  /** Absent when the check plays no server: a connection then fails as it does with no network. */
+  http?: HttpStep[];
+}
+
+export interface Job {
+  files: Files;
+  limits: Limits;
+  /** The task's own image. */
+  image?: string;
+  checks: { input: CheckInput; script: Script }[];
+}
+
+/** Where a remote sandbox keeps a job's operation, so that no crash makes it start one twice. */
+export interface OperationLog {
+  /** `unknown`: a spawn was sent and its reply never stored. `null`: none was sent. */
+  recall(): { id: string } | 'unknown' | null;
+  sending(): void;
+  started(id: string): void;
+}
+
+export interface ExecuteOptions {
+  signal?: AbortSignal;
+  operation?: OperationLog;
+}
+
+export interface Sandbox {
+  readonly name: Runtime['sandbox'];
+  /** How many checks it runs at once. Callers may submit any number of jobs. */
+  readonly jobs: number;
+  /** Makes the sandbox ready for an image, or for its default. Cheap when repeated. Throws `SandboxError`. */
+  prepare(image?: string): Promise<Runtime>;
+  /**
+   * Gives one observation for each check, in order. A check that the instrument lost ends in a `fault`. Throws
+   * `SandboxError` when the sandbox itself is unusable.
+   */
+  execute(job: Job, options?: ExecuteOptions): Promise<Observation[]>;
+  close(): Promise<void>;
+}
+
+/** The sandbox cannot run checks. This is never the candidate's fault. */
+export class SandboxError extends Error {
+  constructor(
+    /** A reason code, such as `engine-down` or `image-missing`. */
+    readonly reason: string,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}

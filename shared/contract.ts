@@ -1,0 +1,27 @@
+import { digestOf } from './digest.ts';
+import type { Files } from './formats/common.ts';
+import type { Check, Hidden, Terms } from './formats/task.ts';
+
+export type Draft = Omit<Terms, 'format' | 'outline' | 'examples' | 'hidden'> & { salt?: string; checks: Check[] };
+
+/**
+ * Splits a task into its published and its hidden half. The terms name the hidden half by digest, so a reader of
+ * sealed evidence can still tie all that it sees to the contract.
+ */
+export async function toContract(draft: Draft): Promise<{ contract: string; terms: Terms; hidden: Hidden }> {
+  const { salt, checks, ...rest } = draft;
+  const hidden: Hidden = { ...(salt === undefined ? {} : { salt }), checks: checks.filter((check) => !check.public) };
+  const terms: Terms = {
+    format: 1,
+    ...rest,
+    outline: checks.map((check) => ({ id: check.id, covers: check.covers, public: check.public })),
+    examples: checks.filter((check) => check.public),
+    hidden: await digestOf(hidden),
+  };
+  return { contract: await digestOf(terms), terms, hidden };
+}
+
+/** The whole project: the starting files with the changed ones laid over them. */
+export function toCandidate(terms: Terms, changed: Files): Files {
+  return { ...terms.files, ...changed };
+}

@@ -1,0 +1,48 @@
+const encoder = new TextEncoder();
+
+export function utf8(text: string): Uint8Array<ArrayBuffer> {
+  return encoder.encode(text) as Uint8Array<ArrayBuffer>;
+}
+
+const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
+
+export function toHex(bytes: Uint8Array): string {
+  let hex = '';
+  for (const byte of bytes) hex += HEX[byte];
+  return hex;
+}
+
+export type Hasher = (bytes: Uint8Array) => string | Promise<string>;
+
+let hasher: Hasher = async (bytes) => {
+  // Browsers offer no crypto.subtle on plain HTTP off localhost.
+  const subtle: SubtleCrypto | undefined = globalThis.crypto?.subtle;
+  if (subtle) return toHex(new Uint8Array(await subtle.digest('SHA-256', bytes as Uint8Array<ArrayBuffer>)));
+  const library = await import('@noble/hashes/sha2.js');
+  return toHex(library.sha256(bytes));
+};
+
+/** Lets a host supply its own SHA-256. Under Node, WebCrypto costs a thread hop that dwarfs hashing a small file. */
+export function useHasher(replacement: Hasher): void {
+  hasher = replacement;
+}
+
+export async function sha256(data: Uint8Array | string): Promise<string> {
+  return hasher(typeof data === 'string' ? utf8(data) : data);
+}
+
+/** JSON with sorted keys, no white space and no undefined members, as RFC 8785 writes it. */
+export function canonicalJson(value: unknown): string {
+  if (value === null || typeof value !== 'object') return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+  const record = value as Record<string, unknown>;
+  const keys = Object.keys(record).filter((key) => record[key] !== undefined);
+  return `{${keys
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonicalJson(record[key])}`)
+    .join(',')}}`;
+}
+
+export function digestOf(value: unknown): Promise<string> {
+  return sha256(canonicalJson(value));
+}

@@ -1,0 +1,74 @@
+import * as z from 'zod';
+import { Literal } from './common.ts';
+import { HttpHeaders } from './task.ts';
+
+export const STREAM_LIMIT_BYTES = 64 * 1024;
+export const VALUE_LIMIT_BYTES = 4 * 1024 * 1024;
+
+/** What executed the checks. */
+export const Runtime = z.strictObject({
+  sandbox: z.enum(['wasm', 'docker', 'nebius', 'queue']),
+  python: z.string(),
+  /** The engine and its version, such as `pyodide 314.0.8` or `docker 20.10.24`. */
+  engine: z.string(),
+  image: z.string().optional(),
+  imageDigest: z.string().optional(),
+  /** The digest of the Python harness. */
+  harness: z.string(),
+});
+export type Runtime = z.infer<typeof Runtime>;
+
+/** How the instrument failed. None of these is the candidate's fault. */
+export const Fault = z.enum(['busy-host', 'sandbox-lost', 'spawn-uncertain', 'interrupted', 'harness']);
+export type Fault = z.infer<typeof Fault>;
+
+export const Ending = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('returned'), value: Literal }),
+  z.strictObject({
+    kind: z.literal('raised'),
+    /** Only an exception from the call itself can be the one that a check expects. */
+    phase: z.enum(['setup', 'call']),
+    /** The class name, then those of its base classes. */
+    types: z.array(z.string()).min(1),
+    message: z.string(),
+    /** The innermost frame that lies in a project file. */
+    file: z.string().optional(),
+    line: z.int().optional(),
+  }),
+  /** A program's end (0 when it ran to its last line), or a process that ended before its call returned. */
+  z.strictObject({ kind: z.literal('exited'), code: z.int() }),
+  z.strictObject({ kind: z.literal('limit'), limit: z.enum(['time', 'memory', 'output']) }),
+  /** The host stopped the check at an API call or HTTP request that was not the next expected one. */
+  z.strictObject({ kind: z.literal('stopped') }),
+  z.strictObject({ kind: z.literal('fault'), fault: Fault, detail: z.string() }),
+]);
+export type Ending = z.infer<typeof Ending>;
+
+export const Stream = z.strictObject({ text: z.string(), cut: z.boolean() });
+export type Stream = z.infer<typeof Stream>;
+
+/** An HTTP request as the host received it. Header names are lower case. */
+export const HttpRequest = z.strictObject({
+  method: z.string(),
+  url: z.string(),
+  headers: HttpHeaders,
+  body: z.string(),
+});
+export type HttpRequest = z.infer<typeof HttpRequest>;
+
+/** What one check saw. An empty stream or list is left out. */
+export const Observation = z.strictObject({
+  end: Ending,
+  stdout: Stream.optional(),
+  stderr: Stream.optional(),
+  /** Calls on `api` as the candidate wrote them, such as `fetch(cursor=None)`, an unexpected one included. */
+  calls: z.array(z.string()).optional(),
+  requests: z.array(HttpRequest).optional(),
+  sleeps: z.array(z.number()).optional(),
+  /** The variables named in `unchanged`. The candidate's process reports these. */
+  watched: z.array(z.strictObject({ name: z.string(), before: Literal, after: Literal })).optional(),
+  ms: z.number().nonnegative(),
+  /** The runtime of the queue worker that made this observation. */
+  worker: Runtime.optional(),
+});
+export type Observation = z.infer<typeof Observation>;
