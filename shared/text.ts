@@ -1,6 +1,6 @@
 // Control characters other than tab and line feed, and characters that are invisible or change the text's direction.
-// biome-ignore lint/suspicious/noControlCharactersInRegex: control characters are what it finds
 export const UNSEEN =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: control characters are what it finds
   /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u00ad\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]/g;
 
 /** Writes each character that could act on a terminal, or hide from a reader, as its escape. */
