@@ -1,0 +1,60 @@
+import { availableParallelism } from 'node:os';
+import { Exit, InputError } from '../errors.ts';
+import { note } from '../terminal/output.ts';
+import { type Sandbox, SandboxError } from './sandbox.ts';
+
+export const SANDBOX_CHOICES = ['auto', 'wasm', 'docker', 'nebius', 'queue'] as const;
+
+const MOST_DEFAULT_JOBS = 8;
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export interface SandboxOptions {
+  sandbox?: (typeof SANDBOX_CHOICES)[number];
+  image?: string;
+  jobs?: number;
+  queue?: string;
+  allowPaid?: boolean;
+}
+
+/** Opens the sandbox that the flags ask for. One that is asked for by name is never replaced by another. */
+export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
+  const { sandbox = 'auto', queue } = options;
+  const jobs = options.jobs ?? Math.min(availableParallelism(), MOST_DEFAULT_JOBS);
+  if (queue !== undefined && sandbox !== 'queue') throw new InputError('--queue needs --sandbox queue.');
+  throw new SandboxError('unavailable', `This build has no ${sandbox} sandbox for ${jobs} jobs.`);
+}
+
+export interface StopOptions {
+  /**
+   * The work watches its signal and winds down by itself, so the first Ctrl-C only aborts that signal and the sandbox
+   * stays open until the work ends. A second Ctrl-C ends the process.
+   */
+  windsDown?: boolean;
+}
+
+/** Lends a sandbox to some work and closes it afterwards, also when a signal stops the process. */
+export async function withSandbox<T>(
+  options: SandboxOptions,
+  work: (sandbox: Sandbox, stop: AbortSignal) => Promise<T>,
+  { windsDown = false }: StopOptions = {},
+): Promise<T> {
+  const sandbox = await openSandbox(options);
+  const stop = new AbortController();
+  let leaving: Promise<never> | undefined;
+  const onSignal = (): void => {
+    if (leaving) process.exit(Exit.inconclusive);
+    const mustLeave = stop.signal.aborted || !windsDown;
+    stop.abort();
+    if (!mustLeave) return;
+    note('Stopped early.');
+    const exit = (): never => process.exit(Exit.inconclusive);
+    leaving = sandbox.close().then(exit, exit);
+  };
+  for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
+  try {
+    return await work(sandbox, stop.signal);
+  } finally {
+    await (leaving ?? sandbox.close());
+    for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
+  }
+}
