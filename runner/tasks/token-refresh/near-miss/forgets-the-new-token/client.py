@@ -1,0 +1,5 @@
+def get(api, session, path):
+    response = api.request(path, session["token"])
+    if response["status"] == 401 and response.get("error") == "token_expired":
+        response = api.request(path, api.refresh())
+    return response
