@@ -1,0 +1,17 @@
+const MIB = 1024 * 1024;
+
+/** Evidence is untrusted, so every reader refuses what lies beyond these. docs/formats.md states them. */
+export const LIMITS = {
+  fileBytes: 64 * MIB,
+  bundleBytes: 128 * MIB,
+  bundleFiles: 2000,
+  /** A manifest, a signature, a head or the list of heads. */
+  smallFileBytes: 4 * MIB,
+  zipBytes: 256 * MIB,
+  zipEntries: 60_000,
+  chains: 2000,
+  segments: 10_000,
+  jsonDepth: 32,
+  /** Objects, arrays and commas in one JSON text. Each costs far more memory parsed than written. */
+  jsonParts: 2_000_000,
+} as const;

@@ -1,0 +1,74 @@
+import { type DigestCache, type Reading, type ReadOptions, type Source, tooLarge } from './source.ts';
+
+const TIMEOUT_MS = 120_000;
+const MOST_REDIRECTS = 3;
+const WEB_PAGE = /^\s*<(!doctype html|html|head|body|!--|meta|title|h1)/i;
+
+/** An evidence folder, or one bundle, on a static host. `base` is an absolute URL. */
+export function urlSource(base: string | URL, cache?: DigestCache): Source {
+  const folder = new URL(base);
+  if (!folder.pathname.endsWith('/')) folder.pathname += '/';
+  return {
+    isRemote: true,
+    cache,
+    async read(path, options) {
+      try {
+        return await download(new URL(path.split('/').map(encodeURIComponent).join('/'), folder), options);
+      } catch (error) {
+        const { message, cause } = error as Error;
+        return notLoaded(cause instanceof Error && cause.message ? cause.message : message);
+      }
+    },
+  };
+}
+
+export async function download(url: URL, options: ReadOptions, redirects = 0): Promise<Reading> {
+  const response = await fetch(url, {
+    cache: options.fresh ? 'reload' : 'default',
+    redirect: 'manual',
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  if (response.status === 200) return readBody(response, options.limit);
+  await response.body?.cancel();
+  if (response.status === 404 || response.status === 410) return { kind: 'missing' };
+  const location = response.headers.get('location');
+  if (!location) return notLoaded(`the host answered with ${response.status || 'a redirect'}`);
+  const next = new URL(location, url);
+  const isUpgrade = next.protocol === 'https:' && next.host === url.host;
+  if (next.origin !== url.origin && !isUpgrade) return notLoaded(`it redirects to another origin, ${next.origin}`);
+  return redirects < MOST_REDIRECTS ? download(next, options, redirects + 1) : notLoaded('it redirects too often');
+}
+
+/** Counts bytes as they arrive, because `Content-Length` is the compressed size, and is only a claim. */
+async function readBody(response: Response, limit: number): Promise<Reading> {
+  const reader = response.body?.getReader();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for (let step = await reader?.read(); step && !step.done; step = await reader?.read()) {
+    size += step.value.length;
+    if (size > limit) {
+      await reader?.cancel();
+      return tooLarge(limit);
+    }
+    chunks.push(step.value);
+  }
+  const bytes = concatenate(chunks);
+  const isPage =
+    response.headers.get('content-type')?.includes('html') &&
+    WEB_PAGE.test(new TextDecoder().decode(bytes.subarray(0, 256)));
+  return isPage ? notLoaded('the host sent a web page in its place') : { kind: 'found', bytes };
+}
+
+export function concatenate(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  let offset = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, offset);
+    offset += chunk.length;
+  }
+  return bytes;
+}
+
+function notLoaded(cause: string): Reading {
+  return { kind: 'failed', code: 'not-loaded', detail: `It could not be loaded: ${cause}.` };
+}
