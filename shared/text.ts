@@ -42,3 +42,8 @@ export function csvCell(cell: string | number | null): string {
   const inert = /^\s*[=+\-@]|^\t/.test(shown) ? `'${shown}` : shown;
   return /[",;\n\t]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
+
+/** Text without a byte order mark, and with LF line ends. */
+export function toPlainText(text: string): string {
+  return text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+}

@@ -91,6 +91,8 @@ export const Task = z.strictObject({
   private: z.boolean(),
   contract: Digest,
   terms: Terms,
+  /** Editable files as they were saved, where a BOM or CRLF sets them apart from the terms. Patches are made for these. */
+  originals: Files.optional(),
   /** Absent when it was read from sealed evidence. */
   hidden: Hidden.optional(),
 });

@@ -1,0 +1,46 @@
+import type { CheckReason, Outcome } from '../formats/result.ts';
+import type { Origin } from '../formats/run.ts';
+
+export const OUTCOME_LABELS: Record<Outcome, string> = {
+  passed: 'All listed checks passed',
+  failed: 'Checks failed',
+  rejected: 'Proposal rejected',
+  truncated: 'Needs review',
+  clarify: 'Asked a question',
+  inconclusive: 'Needs review',
+  uncertain: 'Needs review',
+  refused: 'Needs review',
+  'not-run': 'Needs review',
+  error: 'Execution error',
+};
+
+export const REASON_LABELS: Record<CheckReason, string> = {
+  'as-expected': 'as expected',
+  'wrong-value': 'wrong value',
+  exception: 'exception',
+  'wrong-api-call': 'wrong API call',
+  'wrong-sleep': 'wrong sleep',
+  'input-changed': 'input changed',
+  time: 'time limit',
+  memory: 'memory limit',
+  'output-limit': 'output limit',
+  exit: 'exit',
+  'busy-host': 'the host was too busy',
+  'sandbox-lost': 'the sandbox was lost',
+  'spawn-uncertain': 'the sandbox did not confirm its start',
+  interrupted: 'interrupted',
+  harness: 'the harness failed',
+};
+
+export const ORIGIN_LABELS: Record<Origin, string> = {
+  live: 'Live model',
+  replay: 'Replayed answer',
+  imported: 'Imported answer',
+  reference: 'Reference demonstration',
+  scripted: 'Scripted demonstration',
+};
+
+/** Any reason code in words. */
+export function reasonLabel(reason: string): string {
+  return Object.hasOwn(REASON_LABELS, reason) ? REASON_LABELS[reason as CheckReason] : reason.replaceAll('-', ' ');
+}

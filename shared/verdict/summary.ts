@@ -1,0 +1,65 @@
+import { digestOf } from '../digest.ts';
+import type { Attempt, AttemptSummary, Call, Run, RunSummary } from '../formats/run.ts';
+import type { Decision } from '../formats/task.ts';
+import { sumUsd } from '../money.ts';
+import { changesBetween, countPassed, selectAttempt } from './outcome.ts';
+
+/** Uses nothing that sealing withholds, so a verifier can compute it again from any bundle. */
+export async function summarizeRun(run: Run): Promise<RunSummary> {
+  const { task, attempts } = run;
+  const runtime = (attempts.find(({ execution }) => execution)?.execution ?? run.start)?.runtime;
+  return {
+    id: run.id,
+    campaign: run.campaign,
+    task: task.id,
+    title: task.terms.title,
+    contract: task.contract,
+    origin: run.origin,
+    model: run.model,
+    approach: run.policy.approach,
+    outcome: run.outcome,
+    stop: run.stop,
+    selected: selectAttempt(attempts).number,
+    attempts: attempts.map((attempt, index) =>
+      summarizeAttempt(attempt, attempts[index - 1], task.terms.outline.length),
+    ),
+    ...(task.terms.decision && { decision: { expected: task.terms.decision, made: decisionOf(attempts) } }),
+    runtime: runtime ? (await digestOf(runtime)).slice(0, 12) : null,
+    ...summarizeCalls(attempts.flatMap(({ calls }) => calls)),
+    ms: Math.max(0, Date.parse(run.finishedAt) - Date.parse(run.startedAt)),
+    finishedAt: run.finishedAt,
+    ...(run.follows && { follows: run.follows }),
+  };
+}
+
+function summarizeAttempt(attempt: Attempt, previous: Attempt | undefined, total: number): AttemptSummary {
+  const summary = { outcome: attempt.outcome, reason: attempt.reason, passed: countPassed(attempt.execution), total };
+  if (attempt.kind !== 'correction' || !attempt.execution || !previous?.execution) return summary;
+  const { recovered, broke } = changesBetween(previous.execution, attempt.execution);
+  const repeats = attempt.execution.candidate === previous.execution.candidate;
+  return { ...summary, recovered: recovered.length, broke: broke.length, ...(repeats && { repeats }) };
+}
+
+/** The first reply that shows a decision counts: the hidden checks never choose among decisions. */
+function decisionOf(attempts: Attempt[]): Decision | null {
+  const first = attempts.find(({ outcome, proposal }) => outcome === 'clarify' || proposal);
+  if (!first) return null;
+  return first.outcome === 'clarify' ? 'clarify' : 'patch';
+}
+
+function summarizeCalls(calls: Call[]): Pick<RunSummary, 'calls' | 'unmetered' | 'tokens' | 'usd'> {
+  const usages = calls.flatMap(({ usage }) => usage ?? []);
+  const sum = (side: 'input' | 'output'): number => usages.reduce((total, usage) => total + usage[side], 0);
+  return {
+    calls: calls.length,
+    unmetered: calls.filter((call) => !call.usage && !wasDeclined(call)).length,
+    tokens: usages.length === 0 ? null : { input: sum('input'), output: sum('output') },
+    usd: sumUsd(calls.map(({ chargedUsd }) => chargedUsd)),
+  };
+}
+
+/** A 4xx other than a time-out or a conflict comes before any work, and so does a connection that never opened. */
+function wasDeclined({ status, reason }: Call): boolean {
+  if (status === null) return reason === 'unreachable';
+  return status >= 300 && status < 500 && status !== 408 && status !== 409;
+}
