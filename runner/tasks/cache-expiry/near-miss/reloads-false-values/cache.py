@@ -1,0 +1,14 @@
+class Cache:
+    def __init__(self, clock, ttl):
+        self.clock = clock
+        self.ttl = ttl
+        self.entries = {}
+
+    def get(self, key, load):
+        if key in self.entries:
+            value, stored = self.entries[key]
+            if value and self.clock.now - stored < self.ttl:
+                return value
+        value = load()
+        self.entries[key] = (value, self.clock.now)
+        return value

@@ -1,0 +1,2 @@
+class ShapeError(Exception):
+    """An overlay disagrees with the configuration on whether a key is a section."""

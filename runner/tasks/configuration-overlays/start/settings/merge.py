@@ -1,0 +1,12 @@
+from settings.errors import ShapeError
+
+
+def merge(config, overlay, prefix=""):
+    for key, value in overlay.items():
+        if not value:
+            config.pop(key, None)
+        elif isinstance(config.get(key), dict) and not isinstance(value, dict):
+            raise ShapeError(prefix + key)
+        else:
+            config[key] = value
+    return config

@@ -1,0 +1,6 @@
+def once(bus, topic, listener):
+    def wrapper(event):
+        bus.unsubscribe(topic, wrapper)
+        listener(event)
+
+    bus.subscribe(topic, wrapper)

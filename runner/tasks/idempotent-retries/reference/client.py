@@ -1,0 +1,15 @@
+MAX_TRIES = 3
+
+
+class Declined(Exception):
+    """The bank refused the payment."""
+
+
+def pay(api, account, cents):
+    key = api.new_key()
+    for _ in range(MAX_TRIES - 1):
+        try:
+            return api.charge(account, cents, key)
+        except (TimeoutError, ConnectionError):
+            pass
+    return api.charge(account, cents, key)

@@ -1,0 +1,2 @@
+def version_of(name):
+    return int(name[:2].rstrip("_"))

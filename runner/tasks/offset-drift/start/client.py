@@ -1,0 +1,11 @@
+def export_tickets(api, limit=50):
+    tickets = []
+    offset = 0
+    while True:
+        page = api.tickets(offset, limit)
+        tickets.extend(page["rows"])
+        if not page["more"]:
+            return tickets
+        if not page["rows"]:
+            raise RuntimeError("the export has stalled")
+        offset += limit

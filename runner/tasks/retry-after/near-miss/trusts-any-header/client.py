@@ -1,0 +1,19 @@
+import time
+
+
+class RateLimited(Exception):
+    """The service is still refusing requests."""
+
+
+def fetch(api, path):
+    retries = 0
+    while True:
+        response = api.get(path)
+        if response["status"] not in (429, 503):
+            return response
+        asked = response["headers"].get("Retry-After")
+        delay = int(asked) if asked else 2**retries
+        if retries == 3 or delay > 60:
+            raise RateLimited(path)
+        time.sleep(delay)
+        retries += 1

@@ -1,0 +1,11 @@
+from roles import RoleCycle
+
+
+def permissions(roles, name, trail=()):
+    if name in trail:
+        raise RoleCycle(name)
+    role = roles[name]
+    held = role.grants - role.denies
+    for parent in role.parents:
+        held |= permissions(roles, parent, (*trail, name))
+    return held

@@ -1,0 +1,14 @@
+from orders import OutOfStock
+
+
+def reserve(stock, lines):
+    wanted = {}
+    for line in lines:
+        if line.quantity < 1:
+            raise ValueError("a quantity must be positive")
+        wanted[line.sku] = wanted.get(line.sku, 0) + line.quantity
+    for sku, quantity in wanted.items():
+        if quantity > stock[sku]:
+            raise OutOfStock(sku)
+    for sku, quantity in wanted.items():
+        stock[sku] -= quantity

@@ -1,0 +1,12 @@
+from contextlib import contextmanager
+from copy import deepcopy
+
+
+@contextmanager
+def transaction(store):
+    saved = deepcopy(store.data)
+    try:
+        yield
+    except BaseException:
+        store.data = saved
+        raise
