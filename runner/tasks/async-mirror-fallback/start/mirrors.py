@@ -1,0 +1,14 @@
+async def download(mirrors, path):
+    failed = []
+    for name, fetch in mirrors.items():
+        try:
+            pending = fetch(path)
+        except OSError:
+            failed.append(name)
+            continue
+        data = await pending
+        if data:
+            return name, data
+    if failed:
+        raise ConnectionError("unreachable: " + ", ".join(failed))
+    raise FileNotFoundError(path)

@@ -1,0 +1,8 @@
+ALLOWED = {"pdf", "png", "txt"}
+
+
+def is_allowed(filename):
+    parts = filename.lower().split(".")
+    if len(parts) < 2 or filename.startswith("."):
+        return False
+    return parts[-1] in ALLOWED

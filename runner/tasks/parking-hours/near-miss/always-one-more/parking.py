@@ -1,0 +1,10 @@
+import math
+
+
+def billable_hours(entered, left):
+    if left < entered:
+        raise ValueError("left before entering")
+    seconds = (left - entered).total_seconds()
+    if seconds <= 600:
+        return 0
+    return math.floor(seconds / 3600) + 1

@@ -1,0 +1,9 @@
+def read_frame(frame):
+    if len(frame) != 5:
+        raise ValueError("bad length")
+    if sum(frame[:4]) % 256 != frame[4]:
+        raise ValueError("bad checksum")
+    tenths = int.from_bytes(frame[1:3], "big")
+    if tenths >= 0x8000:
+        tenths = 0x8000 - tenths
+    return {"sensor": frame[0], "celsius": tenths / 10, "battery": frame[3] & 0x7F, "charging": frame[3] >= 0x80}

@@ -1,0 +1,6 @@
+def tickets_by_agent(agents, tickets):
+    queues = {agent: [] for agent in agents}
+    queues[None] = []
+    for number, agent in tickets:
+        queues.setdefault(agent, []).append(number)
+    return queues
