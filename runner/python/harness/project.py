@@ -1,0 +1,105 @@
+"""Lays out what a check finds around it: the project's files, the standard streams and the import path."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+from types import ModuleType
+
+from . import PROJECT
+
+# Python has imported these before any script starts, so no file of a project can stand in for them.
+UNSHADOWED = {*sys.builtin_module_names, "__main__", "abc", "codecs", "encodings", "io", "os", "site", "stat"}
+
+
+def write_file(path: str, text: str) -> int:
+    """Returns the descriptor, still open."""
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_TRUNC, 0o644)
+    data = text.encode("utf-8", "replace")
+    while data:
+        data = data[os.write(descriptor, data) :]
+    return descriptor
+
+
+def write_project(files: dict[str, str]) -> None:
+    try:
+        os.chdir(PROJECT)
+    except FileNotFoundError:
+        os.mkdir(PROJECT)
+        os.chdir(PROJECT)
+    for path, text in files.items():
+        if "/" in path:
+            os.makedirs(path.rpartition("/")[0], exist_ok=True)
+        os.close(write_file(path, text))
+        if path.endswith(".py") and (path.count("/") == 0 or path.partition("/")[2] == "__init__.py"):
+            unload(path.partition("/")[0].removesuffix(".py"))
+    sys.path.insert(0, PROJECT)
+
+
+def remove_project(files: dict[str, str]) -> None:
+    """Spares the sandbox its slower, thorough cleaning in the usual case. The sandbox never relies on it."""
+    try:
+        folders = set()
+        for path in files:
+            os.unlink(f"{PROJECT}/{path}")
+            while path := path.rpartition("/")[0]:
+                folders.add(path)
+        for folder in sorted(folders, reverse=True):
+            os.rmdir(f"{PROJECT}/{folder}")
+    except Exception:
+        return
+
+
+def unload(name: str) -> None:
+    """A project's own `token.py` must win over the standard module that was loaded ahead of it."""
+    if name in sys.modules and name not in UNSHADOWED:
+        for loaded in [each for each in sys.modules if each.partition(".")[0] == name]:
+            del sys.modules[loaded]
+
+
+def open_streams(stdin: str, is_program: bool) -> None:
+    path = "/tmp/.stdin"
+    descriptor = write_file(path, stdin)
+    os.unlink(path)
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    if descriptor != 0:
+        os.dup2(descriptor, 0)
+        os.close(descriptor)
+    # A call's prints are there to debug it, so they are kept even if it is stopped. A program's may be many.
+    streams = {
+        "stdin": open(0, encoding="utf-8", closefd=False),
+        "stdout": open(1, "w", 8192 if is_program else 1, "utf-8", closefd=False),
+        "stderr": open(2, "w", 1, "utf-8", "backslashreplace", closefd=False),
+    }
+    for name, stream in streams.items():
+        vars(sys)[name] = vars(sys)[f"__{name}__"] = stream
+
+
+def new_main() -> ModuleType:
+    sys.modules["__main__"] = ModuleType("__main__")
+    return sys.modules["__main__"]
+
+
+def run_program(path: str) -> None:
+    """Does what `python FILE` does, up to the work that the interpreter does on its way out."""
+    location = f"{PROJECT}/{path}"
+    main = new_main()
+    main.__file__ = location
+    sys.argv = [path]
+    sys.path.insert(0, os.path.dirname(location))
+    with open(location, "rb") as source:
+        code = compile(source.read(), location, "exec", dont_inherit=True)
+    try:
+        exec(code, vars(main))
+    finally:
+        join_threads()
+        atexit._run_exitfuncs()
+        # A file object that the program opened on its output is flushed when it is dropped.
+        vars(main).clear()
+
+
+def join_threads() -> None:
+    threading = sys.modules.get("threading")
+    if hasattr(threading, "_shutdown") and threading is not None and threading.active_count() > 1:
+        threading._shutdown()

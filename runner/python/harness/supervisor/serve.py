@@ -1,0 +1,104 @@
+"""The supervisor: a warm interpreter that forks a fresh process for each check that the host orders."""
+
+from __future__ import annotations
+
+import _thread
+import ctypes
+import mmap
+import os
+import resource
+import select
+import signal
+import sys
+from itertools import count
+from typing import Any
+
+from ..channel import encode
+from ..check import warm
+from .child import run_child
+from .cleanup import Surroundings
+from .meter import Meter, count_oom_kills, own_memory
+from .watch import Watch
+from .wire import CHECK, DONE, MESSAGES, READY, STDERR, STDOUT, Order, Wire, fill
+
+PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 4, 36, 38
+FIRST_USER = 20000
+# Stacks count against a check's memory, and the usual size would leave room for few threads.
+THREAD_STACK = 2 * 1024 * 1024
+
+
+def protect() -> None:
+    """A process that is not dumpable cannot be traced, nor its memory or descriptors opened, even by its own user."""
+    prctl = ctypes.CDLL(None, use_errno=True).prctl
+    for option, value in ((PR_SET_DUMPABLE, 0), (PR_SET_CHILD_SUBREAPER, 1), (PR_SET_NO_NEW_PRIVS, 1)):
+        if prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))) != 0:
+            raise OSError(ctypes.get_errno(), f"prctl({option}) failed")
+    # The kernel drops every signal to a container's first process that has no handler.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+class Supervisor:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        # Opened first, while the process may still open its own files in /proc. Being descriptors 3 and 4, they also
+        # keep a check's pipes clear of the numbers that those are moved to.
+        self.oom_score = os.open("/proc/self/oom_score_adj", os.O_WRONLY)
+        os.open("/", os.O_RDONLY)
+        with open("/proc/self/oom_score_adj", "rb") as score:
+            self.own_score = score.read()
+        protect()
+        self.users = count(FIRST_USER) if os.getuid() == 0 else None
+        streams, messages = settings["streamLimit"], settings["channelLimit"]
+        self.room = {STDOUT: streams, STDERR: streams, MESSAGES: messages}
+        self.idle_seconds = settings["idleSeconds"]
+        self.wire = Wire()
+        self.surroundings = Surroundings()
+        _thread.stack_size(THREAD_STACK)
+        warm(settings["heavy"], tuple(settings["packages"]))
+        self.resident, self.data = own_memory()
+        self.oom_kills = count_oom_kills()
+
+    def serve(self) -> None:
+        self.wire.send(READY, encode({"python": sys.version.split()[0]}).encode())
+        while select.select([0], [], [], self.idle_seconds)[0]:
+            order = self.wire.read_order()
+            if order.kind != CHECK:
+                # A reply to a check that has ended meanwhile.
+                self.wire.read_answer(order.length)
+            elif not self.run(order):
+                return
+
+    def start(self, order: Order, watch: Watch) -> int:
+        # This mapping is the only one that the check inherits with data in it, and it is gone before the next.
+        with mmap.mmap(-1, order.length, mmap.MAP_PRIVATE) as request:
+            fill(memoryview(request))
+            # The check inherits the highest score, so that the kernel ends it first when memory runs out.
+            os.write(self.oom_score, b"1000")
+            pid = os.fork()
+            if pid == 0:
+                run_child(request, watch.child_ends, self.data + (order.megabytes << 20), watch.user)
+            os.write(self.oom_score, self.own_score)
+            return pid
+
+    def run(self, order: Order) -> bool:
+        """Tells whether another check may follow."""
+        user = None if self.users is None else next(self.users)
+        watch = Watch(self.wire, order, user, Meter(self.resident), dict(self.room))
+        status, seconds = watch.follow(self.start(order, watch))
+        code = os.waitstatus_to_exitcode(status)
+        ran_out = code == -signal.SIGKILL and not watch.verdict and count_oom_kills() > self.oom_kills
+        verdict = "memory" if ran_out else watch.verdict or ("time" if seconds > order.seconds else "exited")
+        is_clean = self.surroundings.restore() and not ran_out and verdict != "starved"
+        report = (
+            verdict.encode(),
+            code if code >= 0 else 128 - code,
+            seconds * 1000,
+            b"true" if is_clean else b"false",
+        )
+        self.wire.send(DONE, b'{"verdict":"%s","code":%d,"ms":%.2f,"isClean":%s}' % report)
+        return is_clean
+
+
+def main(settings: dict[str, Any]) -> None:
+    Supervisor(settings).serve()
+    os._exit(0)
