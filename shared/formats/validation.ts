@@ -11,6 +11,7 @@ export const Finding = z.strictObject({
     'near-miss-fails',
     'memoriser-fails',
     'covered',
+    'mutants-checked',
   ]),
   /** The near miss or requirement that it is about. */
   subject: z.string().optional(),
@@ -23,6 +24,22 @@ export type Finding = z.infer<typeof Finding>;
 export const Survivor = z.strictObject({ file: z.string(), line: z.int(), operator: z.string(), diff: z.string() });
 export type Survivor = z.infer<typeof Survivor>;
 
+/**
+ * A mutant is `caught` by a failed check, `stalled` when it outran a shortened time limit (so it is not known to fail
+ * the task's own), or `inconclusive` when the instrument lost a check. The rest of `total` survived.
+ */
+export const MutantCounts = z.strictObject({
+  total: Count,
+  caught: Count,
+  stalled: Count.optional(),
+  inconclusive: Count,
+});
+export type MutantCounts = z.infer<typeof MutantCounts>;
+
+export function countSurvived({ total, caught, stalled = 0, inconclusive }: MutantCounts): number {
+  return total - caught - stalled - inconclusive;
+}
+
 export const Validation = z.strictObject({
   task: z.string(),
   private: z.boolean(),
@@ -32,8 +49,8 @@ export const Validation = z.strictObject({
   runtime: Runtime,
   valid: z.boolean(),
   findings: z.array(Finding),
-  /** `null` when mutation was off. */
-  mutants: z.strictObject({ total: Count, caught: Count, inconclusive: Count }).nullable(),
+  /** `null` when mutation was off, or there was no passing reference to mutate. */
+  mutants: MutantCounts.nullable(),
   /** Absent when withheld. */
   survivors: z.array(Survivor).optional(),
 });
@@ -43,3 +60,13 @@ export type Validation = z.infer<typeof Validation>;
 export function isValid(findings: Finding[]): boolean {
   return findings.every(({ result }) => result === 'held' || result === 'skipped');
 }
+
+export const RULE_LABELS: Record<Finding['rule'], string> = {
+  'reference-passes': 'The reference passes',
+  'reference-repeats': 'The reference gives the same results twice',
+  'start-fails': 'The starting code fails',
+  'near-miss-fails': 'The near miss fails',
+  'memoriser-fails': 'Memorising the public examples fails',
+  covered: 'The requirement has a check',
+  'mutants-checked': 'Every mutant was checked',
+};
