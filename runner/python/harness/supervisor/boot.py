@@ -52,6 +52,9 @@ def main() -> None:
         with open(sys.argv[1], "rb") as file:
             settings = json.load(file)
     else:
+        # Some engines pass on the body of the request that attached to the container. A zero byte marks our start.
+        while read_exactly(1) != b"\0":
+            continue
         settings = json.loads(read_exactly(int.from_bytes(read_exactly(4), "big")))
     sys.meta_path.append(Importer(settings.pop("sources")))
     import_module(PACKAGE + (".supervisor.player" if is_scripted else ".supervisor.serve")).main(settings)

@@ -1,0 +1,161 @@
+import type { Duplex } from 'node:stream';
+import type Docker from 'dockerode';
+import type { Fault, Observation } from '../../../../shared/formats/observation.ts';
+import type { Limits } from '../../../../shared/formats/task.ts';
+import { messageOf } from '../../errors.ts';
+import { backstopSeconds, type Conversation } from '../conversation.ts';
+import { SandboxError } from '../sandbox.ts';
+import { checkOrder, FrameKind, frameReader, replyOrder } from '../supervisor/frames.ts';
+import { Reading, Ready } from '../supervisor/reading.ts';
+import { bootSettings } from '../supervisor/settings.ts';
+import { containerOptions, type Kind } from './confinement.ts';
+import { fromEngine, statusOf } from './engine.ts';
+
+const DOCKER_HEADER_BYTES = 8;
+const DOCKER_STDOUT = 1;
+const START_MS = 120_000;
+const REMOVAL_MS = 15_000;
+const SILENCE_SECONDS = 30;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface Loss {
+  fault: Fault;
+  detail: string;
+}
+
+/** What came of a batch. A loss befell the first check without an observation; any later ones never started. */
+export interface BatchResult {
+  observations: Observation[];
+  loss?: Loss;
+}
+
+interface Batch {
+  readings: Reading[];
+  observations: Observation[];
+  watchdog: NodeJS.Timeout;
+  resolve(result: BatchResult): void;
+}
+
+/** One warm container, whose supervisor forks a fresh process for each check. */
+export class Container {
+  python = '';
+  isUsable = true;
+  private handle: Promise<Docker.Container> | undefined;
+  private socket: Duplex | undefined;
+  private batch: Batch | undefined;
+  private complaints = '';
+  private removal: Promise<void> | undefined;
+  private onReady: (loss?: Loss) => void = () => {};
+
+  constructor(readonly kind: Kind) {}
+
+  async start(docker: Docker, owner: string): Promise<void> {
+    const ready = new Promise<Loss | undefined>((resolve) => {
+      this.onReady = resolve;
+    });
+    try {
+      this.handle = fromEngine(docker.createContainer(containerOptions(this.kind, owner)));
+      const handle = await this.handle;
+      const streams = { stream: true, stdin: true, stdout: true, stderr: true, hijack: true };
+      this.listen((await fromEngine(handle.attach(streams))) as Duplex);
+      await fromEngine(handle.start());
+      const settings = Buffer.from(bootSettings(this.kind.preload));
+      const header = Buffer.alloc(5);
+      header.writeUInt32BE(settings.length, 1);
+      this.socket?.write(Buffer.concat([header, settings]));
+      const loss = await fromEngine(ready, START_MS);
+      if (loss) throw new Error(loss.detail);
+    } catch (error) {
+      this.socket?.destroy();
+      if (error instanceof SandboxError) throw error;
+      const cause = `Docker could not start a container from ${this.kind.image.name}: ${messageOf(error).trim()}`;
+      const advice = 'The image needs python3, version 3.9 or later with ctypes, on its PATH.';
+      throw new SandboxError('container-failed', `${cause}\n${advice}`, { cause: error });
+    }
+  }
+
+  /** Sends the checks together. A check that may wait for an answer has to be alone in its batch. */
+  run(conversations: Conversation[], limits: Limits): Promise<BatchResult> {
+    return new Promise((resolve) => {
+      const silence = Math.min((backstopSeconds(limits) + SILENCE_SECONDS) * 1000, LONGEST_TIMER_MS);
+      const watchdog = setTimeout(() => this.abandon('busy-host', 'The container stopped reporting.'), silence);
+      this.batch = { readings: conversations.map((each) => new Reading(each)), observations: [], watchdog, resolve };
+      this.socket?.write(Buffer.concat(conversations.map((each) => checkOrder(each, limits))));
+    });
+  }
+
+  /** Gives the container up, with the check that it is running. */
+  abandon(fault: Fault, detail: string): void {
+    this.isUsable = false;
+    this.onReady({ fault, detail });
+    this.endBatch({ fault, detail });
+    this.socket?.destroy();
+  }
+
+  remove(): Promise<void> {
+    this.abandon('interrupted', 'The sandbox was closed.');
+    this.removal ??= fromEngine(this.erase(), REMOVAL_MS).catch(() => {
+      // With its input closed, the container ends and removes itself if there is still an engine.
+    });
+    return this.removal;
+  }
+
+  private async erase(): Promise<void> {
+    const handle = await this.handle;
+    await handle?.remove({ force: true, v: true }).catch((error) => {
+      // 409: the engine is removing it already.
+      if (statusOf(error) === 409) return handle.wait({ condition: 'removed' });
+    });
+  }
+
+  private listen(socket: Duplex): void {
+    this.socket = socket;
+    const fromSupervisor = frameReader((kind, payload) => this.take(kind, payload));
+    const fromDocker = frameReader((stream, bytes) => {
+      if (stream === DOCKER_STDOUT) fromSupervisor(bytes);
+      else this.complaints = (this.complaints + bytes.toString()).slice(-1000);
+    }, DOCKER_HEADER_BYTES);
+    socket.on('data', (bytes: Buffer) => {
+      try {
+        fromDocker(bytes);
+      } catch (error) {
+        this.abandon('harness', `The supervisor's report could not be read: ${messageOf(error)}`);
+      }
+    });
+    const onLoss = (): void => {
+      const lastWords = this.complaints.trim().split('\n').at(-1);
+      this.abandon('sandbox-lost', lastWords ? `The container ended: ${lastWords}` : 'The container was killed.');
+    };
+    socket.on('error', onLoss).on('end', onLoss).on('close', onLoss);
+  }
+
+  private take(kind: number, payload: Buffer): void {
+    if (kind === FrameKind.ready) {
+      this.python = Ready.parse(JSON.parse(payload.toString())).python;
+      this.onReady();
+      return;
+    }
+    const { batch } = this;
+    const reading = batch?.readings[batch.observations.length];
+    if (!batch || !reading) throw new RangeError('It spoke out of turn.');
+    if (kind !== FrameKind.done) {
+      const answers = reading.take(kind, payload);
+      const { conversation } = reading;
+      if (kind === FrameKind.messages && conversation.isInteractive)
+        this.socket?.write(replyOrder(conversation, answers));
+      return;
+    }
+    const { observation, isClean } = reading.finish(payload);
+    batch.observations.push(observation);
+    batch.watchdog.refresh();
+    this.isUsable &&= isClean;
+    if (!isClean || batch.observations.length === batch.readings.length) this.endBatch();
+  }
+
+  private endBatch(loss?: Loss): void {
+    const { batch } = this;
+    this.batch = undefined;
+    clearTimeout(batch?.watchdog);
+    batch?.resolve({ observations: batch.observations, loss });
+  }
+}

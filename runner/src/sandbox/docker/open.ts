@@ -1,0 +1,65 @@
+import type { Runtime } from '../../../../shared/formats/observation.ts';
+import { messageOf } from '../../errors.ts';
+import { harnessDigest } from '../harness.ts';
+import { type Sandbox, SandboxError } from '../sandbox.ts';
+import { preloadFor } from '../supervisor/settings.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { connect, DEFAULT_IMAGE, fromEngine } from './engine.ts';
+import { type Image, obtainImage } from './images.ts';
+import { Pool } from './pool.ts';
+
+/** Jobs that ask for less share containers of this size. The supervisor still holds each check to its own limit. */
+const USUAL_MEGABYTES = 256;
+
+export interface DockerOptions {
+  image?: string;
+  jobs: number;
+}
+
+interface Prepared {
+  image: Image;
+  runtime: Runtime;
+}
+
+/** Nothing reaches the engine until the first `prepare` or `execute`. */
+export async function openDocker({ image: usual = DEFAULT_IMAGE, jobs }: DockerOptions): Promise<Sandbox> {
+  const docker = await connect();
+  const pool = new Pool(docker, 3 * jobs);
+  const dispatcher = new Dispatcher(pool, jobs, () => fromEngine(docker.ping()));
+  const prepared = new Map<string, Promise<Prepared>>();
+
+  async function prepareOnce(name: string): Promise<Prepared> {
+    const { Version } = await fromEngine(docker.version());
+    const [image] = await Promise.all([obtainImage(docker, name), pool.sweep()]);
+    const container = await pool.start({ image, preload: 'usual', megabytes: USUAL_MEGABYTES });
+    pool.giveBack(container);
+    const identity = { python: container.python, engine: `docker ${Version}`, image: name, imageDigest: image.id };
+    return { image, runtime: { sandbox: 'docker', ...identity, harness: harnessDigest() } };
+  }
+
+  function prepare(name = usual): Promise<Prepared> {
+    const preparation =
+      prepared.get(name) ??
+      prepareOnce(name).catch((error) => {
+        prepared.delete(name);
+        throw 'statusCode' in error ? new SandboxError('engine-down', `Docker refused: ${messageOf(error)}`) : error;
+      });
+    prepared.set(name, preparation);
+    return preparation;
+  }
+
+  return {
+    name: 'docker',
+    jobs,
+    prepare: async (image) => (await prepare(image)).runtime,
+    async execute(job, { signal } = {}) {
+      const { image } = await prepare(job.image);
+      const megabytes = Math.max(USUAL_MEGABYTES, job.limits.memory_mb);
+      return dispatcher.execute(job, { image, preload: preloadFor(job), megabytes }, signal);
+    },
+    async close() {
+      dispatcher.close();
+      await pool.close();
+    },
+  };
+}
