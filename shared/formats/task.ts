@@ -3,7 +3,7 @@ import { Digest, Files, Literal, ProjectPath } from './common.ts';
 
 /** One expected call on `api`. `raises` is a Python expression that the check's own names resolve. */
 export const ExchangeStep = z.strictObject({
-  /** Bound by the declared signature, every argument positional where it can be: `fetch(None)`. */
+  /** Compared after binding by the declared signature, so `fetch(None)` is also `fetch(cursor=None)`. */
   call: z.string(),
   returns: Literal.optional(),
   raises: z.string().optional(),

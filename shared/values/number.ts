@@ -53,8 +53,8 @@ export function isWithin(a: Value, b: Value, tolerance: number): boolean {
   if (a.kind === 'complex' && b.kind === 'complex') return Math.hypot(a.real - b.real, a.imag - b.imag) <= tolerance;
   const numbers = [toExact(a), toExact(b), fromText(String(tolerance))];
   if (!numbers.every((number) => number !== null && typeof number === 'object')) return false;
-  const least = numbers.reduce((low, { exponent }) => (exponent < low ? exponent : low), 0n);
-  if (numbers.some(({ exponent }) => exponent - least > MAX_SHIFT)) return false;
+  const least = BigInt(Math.min(...numbers.map(({ exponent }) => Number(exponent))));
+  if (numbers.some(({ exponent }) => exponent < least || exponent - least > MAX_SHIFT)) return false;
   const [x = 0n, y = 0n, allowed = 0n] = numbers.map(
     ({ digits, exponent }) => BigInt(digits) * 10n ** (exponent - least),
   );

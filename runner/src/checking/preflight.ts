@@ -1,0 +1,90 @@
+import * as z from 'zod';
+import type { Files } from '../../../shared/formats/common.ts';
+import type { Execution } from '../../../shared/formats/result.ts';
+import { knownChecks, type Task } from '../../../shared/formats/task.ts';
+import { reasonLabel } from '../../../shared/verdict/labels.ts';
+import { outcomeOf } from '../../../shared/verdict/outcome.ts';
+import { InputError, StoppedError } from '../errors.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { LoadedTask } from '../task/load.ts';
+import { executeChecks } from './execute.ts';
+import { callTool } from './tool.ts';
+
+export interface PreflightOptions {
+  /** Also refuse a task that could not tell a repair from none. Paid calls need this. */
+  strict?: boolean;
+  /** A repair at hand, for a task with no reference. If it needs no missing module, the import is the bug. */
+  repair?: Files;
+}
+
+/** Runs the starting checks, and refuses a task whose own faults would be blamed on a patch. */
+export async function preflight(
+  loaded: LoadedTask,
+  sandbox: Sandbox,
+  { strict, repair }: PreflightOptions = {},
+): Promise<Execution> {
+  const { task, reference } = loaded;
+  const start = await executeChecks(task, {}, sandbox);
+  if (exceptionsOf(start).some(({ types }) => types.includes('SyntaxError'))) await assertChecksCompile(task, sandbox);
+  const missing = missingModule(start);
+  const witness = reference ?? repair;
+  const repaired = witness && (missing || (strict && reference)) ? await executeChecks(task, witness, sandbox) : null;
+  const lacked = repaired ? missingModule(repaired) : missing;
+  if (lacked && (reference || lacked === missing)) throw new InputError(adviceOnImport(task, lacked, start));
+  if (strict) assertDiscerning(task, start, reference && repaired);
+  return start;
+}
+
+function exceptionsOf({ results }: Execution): { types: string[]; message: string }[] {
+  return results.flatMap(({ status, observation }) =>
+    status === 'failed' && observation?.end.kind === 'raised' ? observation.end : [],
+  );
+}
+
+function missingModule(execution: Execution): string | undefined {
+  const error = exceptionsOf(execution).find(({ types }) => types.includes('ModuleNotFoundError'));
+  return error && (/'([^']+)'/.exec(error.message)?.[1] ?? error.message);
+}
+
+function adviceOnImport(task: Task, module: string, { runtime }: Execution): string {
+  return (
+    `${task.id}: it imports "${module}", which is neither in start/ nor in the ${runtime.sandbox} sandbox. ` +
+    'For a package, build an image with `patchdesk image --requirements FILE`, name it as `image` in task.toml, ' +
+    'and use --sandbox docker.'
+  );
+}
+
+async function assertChecksCompile(task: Task, sandbox: Sandbox): Promise<void> {
+  const snippets = [
+    { place: 'setup', mode: 'exec', source: task.terms.setup },
+    ...knownChecks(task).flatMap(({ id, setup, call, exchange = [], http = [] }) => [
+      { place: `check "${id}", setup`, mode: 'exec', source: setup },
+      { place: `check "${id}", call`, mode: 'eval', source: call },
+      ...[...exchange, ...http].map(({ raises }) => ({ place: `check "${id}", raises`, mode: 'eval', source: raises })),
+    ]),
+  ].filter(({ source }) => source);
+  const answer = await callTool(sandbox, {
+    module: 'outline',
+    name: 'misspelt',
+    argument: snippets,
+    image: task.terms.image,
+  });
+  const faults = z.array(z.string()).parse(answer);
+  if (faults.length > 0) throw new InputError(faults.map((fault) => `${task.id}/task.toml: ${fault}`).join('\n'));
+}
+
+function assertDiscerning(task: Task, start: Execution, reference: Execution | null): void {
+  if (task.terms.outline.length === 0) return;
+  const unseen = [start, reference]
+    .flatMap((each) => (each ? outcomeOf(each) : []))
+    .find(({ outcome }) => outcome === 'inconclusive');
+  if (unseen)
+    throw new StoppedError(`${task.id}: its checks could not be observed (${reasonLabel(unseen.reason)}). Try again.`);
+  if (outcomeOf(start).outcome === 'passed' && task.terms.decision !== 'clarify') {
+    throw new InputError(`${task.id}: the starting code already passes every check. Add a check that shows the fault.`);
+  }
+  const failed = reference?.results.filter(({ status }) => status === 'failed').map(({ id }) => id) ?? [];
+  if (failed.length > 0) {
+    throw new InputError(`${task.id}: the reference fails ${failed.join(', ')}. \`patchdesk validate\` shows more.`);
+  }
+}

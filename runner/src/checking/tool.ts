@@ -1,0 +1,48 @@
+import { readFileSync } from 'node:fs';
+import type { Files } from '../../../shared/formats/common.ts';
+import { excerpt } from '../../../shared/text.ts';
+import { formatText } from '../../../shared/values/format.ts';
+import { parseValue } from '../../../shared/values/parse.ts';
+import { orNull } from '../../../shared/values/value.ts';
+import { installedPath } from '../installation.ts';
+import { type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
+
+export interface ToolCall {
+  /** A file in `python/tools/`, without its ending. */
+  module: string;
+  name: string;
+  argument: unknown;
+  /** Files beside the tool, for one that imports the user's code. */
+  files?: Files;
+  image?: string;
+  seconds?: number;
+}
+
+const sources = new Map<string, string>();
+
+/** Calls one of our Python functions, JSON in and JSON out. It runs in the sandbox, so the host needs no Python. */
+export async function callTool(
+  sandbox: Sandbox,
+  { module, name, argument, files, image, seconds = 30 }: ToolCall,
+): Promise<unknown> {
+  const source = sources.get(module) ?? readFileSync(installedPath('python', 'tools', `${module}.py`), 'utf8');
+  sources.set(module, source);
+  const input = {
+    setup: ['import json, _patchdesk_tool'],
+    call: `json.dumps(_patchdesk_tool.${name}(json.loads(${formatText(JSON.stringify(argument))})))`,
+    watch: [],
+    freeSleep: true,
+  };
+  await sandbox.prepare(image);
+  const [observation] = await sandbox.execute({
+    files: { ...files, '_patchdesk_tool.py': source },
+    limits: { seconds, memory_mb: 256 },
+    image,
+    checks: [{ input, script: { exchange: [] } }],
+  });
+  const end = observation?.end;
+  const result = end?.kind === 'returned' ? orNull(() => parseValue(end.value)) : null;
+  if (result?.kind === 'str') return JSON.parse(result.value);
+  const reason = end?.kind === 'fault' ? end.fault : 'tool-failed';
+  throw new SandboxError(reason, `The sandbox could not run ${module}.${name}: ${excerpt(JSON.stringify(end), 500)}`);
+}

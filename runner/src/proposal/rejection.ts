@@ -1,0 +1,17 @@
+/** Ends the reading of an answer early. `readProposal` turns it into an ordinary outcome. */
+export class Rejection extends Error {
+  constructor(
+    readonly reason:
+      | 'no-code'
+      | 'unclosed-fence'
+      | 'ambiguous'
+      | 'bad-diff'
+      | 'not-editable'
+      | 'too-large'
+      | 'bad-syntax'
+      | 'signature-changed',
+    detail: string,
+  ) {
+    super(detail);
+  }
+}
