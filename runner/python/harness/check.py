@@ -40,13 +40,15 @@ def warm(heavy: bool = False, packages: tuple[str, ...] = ()) -> None:
         except Exception:
             # A check that needs the module meets the same error, and reports it.
             continue
+    random.seed(SEED)
     atexit._clear()
     gc.collect()
     gc.freeze()
 
 
-def run_check(request: str, send: Callable[[str], None], receive: Callable[[], str]) -> None:
-    check = Check(decode(request), Channel(send, receive))
+def run_check(request: str, send: Callable[[str], None], receive: Callable[[], str], has_streams: bool = False) -> None:
+    """`has_streams`: the standard streams are already those of a call with no input."""
+    check = Check(decode(request), Channel(send, receive), has_streams)
     end = check.perform()
     flush_output()
     check.channel.tell({"kind": "end", "end": end})
@@ -60,8 +62,8 @@ def run_code(source: str, label: str, mode: str, names: Names) -> Any:
 
 
 class Check:
-    def __init__(self, request: Message, channel: Channel) -> None:
-        self.request, self.channel = request, channel
+    def __init__(self, request: Message, channel: Channel, has_streams: bool) -> None:
+        self.request, self.channel, self.has_streams = request, channel, has_streams
         self.input: Message = request["input"]
         self.names: Names = vars(project.new_main())
 
@@ -84,8 +86,9 @@ class Check:
 
     def set_up(self) -> None:
         project.write_project(self.request["files"])
-        project.open_streams(self.input.get("stdin", ""), "run" in self.input)
-        random.seed(SEED)
+        if "run" in self.input or "stdin" in self.input or not self.has_streams:
+            project.provide_input(self.input.get("stdin", ""))
+            project.open_streams("run" in self.input)
         clock.start(self.channel, None if self.input["freeSleep"] else self.request["seconds"])
         steps = Steps(self.channel, self.names)
         server.steps = steps if self.request["playsHttp"] else None
@@ -93,6 +96,7 @@ class Check:
             self.names["api"] = make_api(self.input["api"], steps)
         for source in self.input["setup"]:
             if source:
+                project.import_directly(source, self.request["files"])
                 run_code(source, "<setup>", "exec", self.names)
 
     def act(self) -> Message:

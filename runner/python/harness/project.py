@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import os
 import sys
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 
 from . import PROJECT
@@ -58,14 +59,32 @@ def unload(name: str) -> None:
             del sys.modules[loaded]
 
 
-def open_streams(stdin: str, is_program: bool) -> None:
+def import_directly(statements: str, files: dict[str, str]) -> None:
+    """Loads the module that a setup opens by importing. In a fresh fork, the search for it costs more than a check."""
+    words = statements.partition("\n")[0].split()
+    name = words[1] if len(words) > 3 and words[0] == "from" and words[2] == "import" else ""
+    text = files.get(f"{name}.py")
+    if text is None or not name.isidentifier() or name in sys.modules or f"{name}/__init__.py" in files:
+        return
+    location = f"{PROJECT}/{name}.py"
+    loader = SourceFileLoader(name, location)
+    module = sys.modules[name] = ModuleType(name)
+    spec = ModuleSpec(name, loader, origin=location)
+    vars(module).update(__file__=location, __loader__=loader, __package__="", __spec__=spec)
+    exec(compile(text.encode("utf-8", "replace"), location, "exec", dont_inherit=True), vars(module))
+
+
+def provide_input(text: str) -> None:
     path = "/tmp/.stdin"
-    descriptor = write_file(path, stdin)
+    descriptor = write_file(path, text)
     os.unlink(path)
     os.lseek(descriptor, 0, os.SEEK_SET)
     if descriptor != 0:
         os.dup2(descriptor, 0)
         os.close(descriptor)
+
+
+def open_streams(is_program: bool) -> None:
     # A call's prints are there to debug it, so they are kept even if it is stopped. A program's may be many.
     streams = {
         "stdin": open(0, encoding="utf-8", closefd=False),

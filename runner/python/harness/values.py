@@ -11,7 +11,7 @@ from typing import Any
 globals()["__builtins__"] = dict(vars(builtins))
 
 LIMIT = 4 * 1024 * 1024
-DEEPEST = 150
+DEEPEST = 300
 # CPython refuses to write much longer integers in decimal, and takes quadratic time over them.
 LONGEST_DECIMAL_BITS = 2000
 
@@ -25,11 +25,21 @@ class TooLarge(Exception):
 
 
 def write_value(value: object) -> str:
-    return Writer().write(value)
+    return with_room(Writer().write, value)
 
 
 def write_call(name: str, arguments: Iterable[object], keywords: dict[str, object]) -> str:
-    return Writer().call(name, arguments, keywords)
+    return with_room(Writer().call, name, arguments, keywords)
+
+
+def with_room(write: Callable[..., str], *arguments: object) -> str:
+    """How deep a value may be must not depend on how deep the caller is, or on the limit that it has set."""
+    allowed = sys.getrecursionlimit()
+    sys.setrecursionlimit(min(allowed, 2**30) + 5 * DEEPEST)
+    try:
+        return write(*arguments)
+    finally:
+        sys.setrecursionlimit(allowed)
 
 
 def write_scalar(value: Any, kind: type) -> str | None:

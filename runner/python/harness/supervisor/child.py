@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
+import gc
 import mmap
 import os
 import resource
+import sys
 from os import _exit, getpid, read, write
 from typing import NoReturn
 
+from ..channel import encode
 from ..check import run_check
+from ..project import open_streams
 
 MESSAGES, ANSWERS = 3, 4
 HIGHEST_DESCRIPTOR = 64
 MOST_PROCESSES = 64
+REHEARSALS = 20
 LARGEST_FILE = 64 * 1024 * 1024
 
 
@@ -35,8 +40,21 @@ def receive() -> str:
     return b"".join(parts).decode()
 
 
+def rehearse() -> None:
+    """Runs a check of our own in the supervisor. What Python sets up on first use is then done once, not in each fork."""
+    source = "from typing import List\ndef double(numbers: List[int]) -> List[str]: return [f'{2 * n}' for n in numbers]"
+    details = '"setup": ["from _rehearsal import *"], "call": "double([1, 2.5]), True", "watch": [], "freeSleep": 0'
+    request = f'{{"files": {encode({"_rehearsal.py": source})}, "input": {{{details}}}, "seconds": 1, "playsHttp": 0}}'
+    open_streams(is_program=False)
+    for _ in range(REHEARSALS):
+        run_check(request, lambda line: None, lambda: "", has_streams=True)
+        del sys.modules["_rehearsal"], sys.path[0]
+    gc.collect()
+    gc.freeze()
+
+
 def run_child(request: mmap.mmap, pipes: tuple[int, ...], memory: int, user: int | None) -> NoReturn:
-    """`pipes` become descriptors 1 to 4. The harness replaces descriptor 0 before it runs anything."""
+    """`pipes` become descriptors 0 to 4."""
     own = getpid()
 
     def send(line: str) -> None:
@@ -48,15 +66,14 @@ def run_child(request: mmap.mmap, pipes: tuple[int, ...], memory: int, user: int
             data = data[write(MESSAGES, data) :]
 
     try:
-        os.close(0)
-        for target, descriptor in enumerate(pipes, 1):
+        for target, descriptor in enumerate(pipes):
             os.dup2(descriptor, target)
         os.closerange(ANSWERS + 1, HIGHEST_DESCRIPTOR)
         _signal.signal(_signal.SIGINT, _signal.default_int_handler)
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
         if user is not None:
             become(user)
-        run_check(str(request, "utf-8"), send, receive)
+        run_check(str(request, "utf-8"), send, receive, has_streams=True)
         _exit(0)
     except MemoryError:
         write(MESSAGES, b'{"kind":"abort","end":{"kind":"limit","limit":"memory"}}\n')

@@ -10,12 +10,13 @@ import resource
 import select
 import signal
 import sys
+from collections.abc import Callable
 from itertools import count
 from typing import Any
 
 from ..channel import encode
 from ..check import warm
-from .child import run_child
+from .child import rehearse, run_child
 from .cleanup import Surroundings
 from .meter import Meter, count_oom_kills, own_memory
 from .watch import Watch
@@ -25,6 +26,10 @@ PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 4, 36, 38
 FIRST_USER = 20000
 # Stacks count against a check's memory, and the usual size would leave room for few threads.
 THREAD_STACK = 2 * 1024 * 1024
+
+# The supervisor has one thread, so it needs none of the repairs that `os.fork` makes in the child. They would cost a
+# fifth of a quick check, and one of them seeds `random` anew.
+fork: Callable[[], int] = ctypes.PyDLL(None).fork
 
 
 def protect() -> None:
@@ -43,7 +48,7 @@ class Supervisor:
         # Opened first, while the process may still open its own files in /proc. Being descriptors 3 and 4, they also
         # keep a check's pipes clear of the numbers that those are moved to.
         self.oom_score = os.open("/proc/self/oom_score_adj", os.O_WRONLY)
-        os.open("/", os.O_RDONLY)
+        self.no_input = os.open(os.devnull, os.O_RDONLY)
         with open("/proc/self/oom_score_adj", "rb") as score:
             self.own_score = score.read()
         protect()
@@ -55,6 +60,7 @@ class Supervisor:
         self.surroundings = Surroundings()
         _thread.stack_size(THREAD_STACK)
         warm(settings["heavy"], tuple(settings["packages"]))
+        rehearse()
         self.resident, self.data = own_memory()
         self.oom_kills = count_oom_kills()
 
@@ -74,9 +80,12 @@ class Supervisor:
             fill(memoryview(request))
             # The check inherits the highest score, so that the kernel ends it first when memory runs out.
             os.write(self.oom_score, b"1000")
-            pid = os.fork()
+            pipes, memory = (self.no_input, *watch.child_ends), self.data + (order.megabytes << 20)
+            pid = fork()
             if pid == 0:
-                run_child(request, watch.child_ends, self.data + (order.megabytes << 20), watch.user)
+                run_child(request, pipes, memory, watch.user)
+            if pid < 0:
+                raise OSError("The supervisor could not start a process.")
             os.write(self.oom_score, self.own_score)
             return pid
 
