@@ -1,9 +1,10 @@
 import type { Execution, Outcome } from '../formats/result.ts';
 import type { Attempt } from '../formats/run.ts';
 
-/** An execution's outcome. One check that was not observed makes it inconclusive, whatever the others showed. */
+/** One check that was not observed outweighs all the others: an error if the sandbox was lost, else inconclusive. */
 export function outcomeOf({ results }: Pick<Execution, 'results'>): { outcome: Outcome; reason: string } {
   if (results.length === 0) return { outcome: 'inconclusive', reason: 'no-checks' };
+  if (results.some(({ reason }) => reason === 'sandbox-lost')) return { outcome: 'error', reason: 'sandbox-lost' };
   const unseen = results.find(({ status }) => status === 'inconclusive');
   if (unseen) return { outcome: 'inconclusive', reason: unseen.reason };
   const failed = results.find(({ status }) => status === 'failed');
