@@ -19,9 +19,22 @@ export interface SandboxOptions {
 /** Opens the sandbox that the flags ask for. One that is asked for by name is never replaced by another. */
 export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
   const { sandbox = 'auto', queue } = options;
+  // An empty PATCHDESK_IMAGE means none.
+  const image = options.image || undefined;
   const jobs = options.jobs ?? Math.min(availableParallelism(), MOST_DEFAULT_JOBS);
   if (queue !== undefined && sandbox !== 'queue') throw new InputError('--queue needs --sandbox queue.');
-  throw new SandboxError('unavailable', `This build has no ${sandbox} sandbox for ${jobs} jobs.`);
+  switch (sandbox) {
+    case 'auto':
+      return (await import('./auto.ts')).openAuto({ image, jobs }, (name) =>
+        openSandbox({ ...options, sandbox: name }),
+      );
+    case 'wasm':
+      return (await import('./wasm/open.ts')).openWasm({ jobs });
+    case 'docker':
+      return (await import('./docker/open.ts')).openDocker({ image, jobs });
+    default:
+      throw new SandboxError('unavailable', `This build has no ${sandbox} sandbox.`);
+  }
 }
 
 export interface StopOptions {

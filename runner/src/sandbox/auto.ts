@@ -1,0 +1,45 @@
+import { note } from '../terminal/output.ts';
+import { DEFAULT_IMAGE, whyNoDocker } from './docker/engine.ts';
+import type { Sandbox } from './sandbox.ts';
+
+type Local = 'docker' | 'wasm';
+
+/**
+ * Docker for each image that the engine already has, and wasm for the rest. It never pulls. The choice for an image
+ * is made once, so an engine that dies later is an error and no reason to change over.
+ */
+export async function openAuto(
+  { image: usual = DEFAULT_IMAGE, jobs }: { image?: string; jobs: number },
+  open: (name: Local) => Promise<Sandbox>,
+): Promise<Sandbox> {
+  const usualObstacle = await whyNoDocker(usual);
+  const opened = new Map<Local, Promise<Sandbox>>();
+  const chosen = new Map<string, Promise<Sandbox>>();
+
+  async function choose(image: string): Promise<Sandbox> {
+    const obstacle = image === usual ? usualObstacle : await whyNoDocker(image);
+    const name = obstacle === null ? 'docker' : 'wasm';
+    const loss = image === DEFAULT_IMAGE ? '' : ` It has only the standard library, not the packages of ${image}.`;
+    note(obstacle === null ? `Sandbox: docker, with the image ${image}.` : `Sandbox: wasm, as ${obstacle}.${loss}`);
+    const sandbox = opened.get(name) ?? open(name);
+    opened.set(name, sandbox);
+    return sandbox;
+  }
+
+  function sandboxFor(image = usual): Promise<Sandbox> {
+    const sandbox = chosen.get(image) ?? choose(image);
+    chosen.set(image, sandbox);
+    return sandbox;
+  }
+
+  return {
+    name: usualObstacle === null ? 'docker' : 'wasm',
+    jobs,
+    prepare: async (image) => (await sandboxFor(image)).prepare(image),
+    execute: async (job, options) => (await sandboxFor(job.image)).execute(job, options),
+    async close() {
+      await Promise.allSettled(chosen.values());
+      await Promise.allSettled([...opened.values()].map(async (sandbox) => (await sandbox).close()));
+    },
+  };
+}

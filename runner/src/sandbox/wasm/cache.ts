@@ -1,0 +1,70 @@
+import { hash } from 'node:crypto';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import { writeAtomically } from '../../input/atomic.ts';
+
+/** Several installations and versions of Node may share the folder. */
+const MOST_KEPT = 6;
+const DIGEST_LENGTH = 64;
+const WRITABLE_BY_OTHERS = 0o022;
+
+/** A started interpreter's memory, and the version of Python that it runs. */
+export interface Image {
+  python: string;
+  memory: Uint8Array;
+}
+
+export function cacheFolder(): string {
+  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  if (XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME)) return join(XDG_CACHE_HOME, 'patchdesk');
+  if (process.platform === 'win32' && LOCALAPPDATA) return join(LOCALAPPDATA, 'patchdesk', 'cache');
+  return join(homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache', 'patchdesk');
+}
+
+function pathOf(key: string): string {
+  return join(cacheFolder(), `python-${key}.snapshot`);
+}
+
+/** Whoever can write the file decides what every check runs. */
+function isPrivate({ uid, mode }: Stats): boolean {
+  return process.getuid === undefined || (uid === process.getuid() && (mode & WRITABLE_BY_OTHERS) === 0);
+}
+
+/** Gives nothing for a file that is missing, damaged or open to other users. The image is then made again. */
+export function readImage(key: string): Image | undefined {
+  try {
+    if (!isPrivate(statSync(pathOf(key)))) return undefined;
+    const file = readFileSync(pathOf(key));
+    const body = file.subarray(DIGEST_LENGTH);
+    if (file.toString('latin1', 0, DIGEST_LENGTH) !== hash('sha256', body)) return undefined;
+    const lineEnd = body.indexOf('\n');
+    const [storedKey, python = ''] = body.toString('latin1', 0, lineEnd).split(' ');
+    return storedKey === key ? { python, memory: body.subarray(lineEnd + 1) } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Says whether the image could be kept. Without it the next command only starts more slowly. */
+export function keepImage(key: string, { python, memory }: Image): boolean {
+  try {
+    mkdirSync(cacheFolder(), { recursive: true, mode: 0o700 });
+    const body = Buffer.concat([Buffer.from(`${key} ${python}\n`), memory]);
+    writeAtomically(pathOf(key), Buffer.concat([Buffer.from(hash('sha256', body)), body]));
+    chmodSync(pathOf(key), 0o600);
+    dropOldImages();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function dropOldImages(): void {
+  const images = readdirSync(cacheFolder())
+    .filter((name) => /^python-\w+\.snapshot$/.test(name))
+    .map((name) => join(cacheFolder(), name))
+    .map((path) => ({ path, madeAt: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+    .sort((a, b) => b.madeAt - a.madeAt);
+  for (const { path } of images.slice(MOST_KEPT)) rmSync(path, { force: true });
+}

@@ -1,0 +1,40 @@
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import { installedPath } from '../../installation.ts';
+
+const PAGES_PER_MB = 16;
+const MOST_PAGES = 65536;
+
+export type ConfinedProcess = ChildProcessByStdio<Writable, Readable, Readable>;
+
+/** Node's permission flags name real paths, and a package manager may have linked the package. */
+export function pyodideFolder(): string {
+  return realpathSync(dirname(createRequire(installedPath('package.json')).resolve('pyodide/package.json')));
+}
+
+export function scriptPath(name: 'process' | 'thread' | 'realm'): string {
+  return realpathSync(installedPath('dist', `wasm-${name}.entry.js`));
+}
+
+/** Starts a Node process that has no environment, can start no other, writes no file and reads only its own code. */
+export function spawnConfined(capacityMb: number): ConfinedProcess {
+  const code = [scriptPath('process'), scriptPath('thread'), scriptPath('realm'), pyodideFolder()];
+  const flags = [
+    process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission',
+    '--allow-worker',
+    ...[...code, realpathSync(installedPath('package.json'))].map((path) => `--allow-fs-read=${path}`),
+    '--disallow-code-generation-from-strings',
+    `--wasm-max-mem-pages=${Math.min(capacityMb * PAGES_PER_MB, MOST_PAGES)}`,
+    '--v8-pool-size=1',
+    '--no-warnings',
+  ];
+  return spawn(process.execPath, [...flags, ...code], {
+    cwd: installedPath(),
+    env: {},
+    stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
+    windowsHide: true,
+  }) as ConfinedProcess;
+}

@@ -1,0 +1,32 @@
+import type { Runtime } from '../../../../shared/formats/observation.ts';
+import { harnessDigest } from '../harness.ts';
+import type { Sandbox } from '../sandbox.ts';
+import { Pool } from './pool.ts';
+import { Starter } from './starter.ts';
+
+/** The embedded sandbox. It needs no Docker and no Python, and has only the standard library, whatever the image. */
+export function openWasm({ jobs }: { jobs: number }): Sandbox {
+  const starter = new Starter();
+  const pool = new Pool(starter, jobs);
+  const harness = harnessDigest();
+  let python: Promise<string> | undefined;
+
+  async function prepare(): Promise<Runtime> {
+    python ??= pool.addWorker().catch((error: unknown) => {
+      python = undefined;
+      throw error;
+    });
+    return { sandbox: 'wasm', python: await python, engine: `pyodide ${starter.pyodide}`, harness };
+  }
+
+  return {
+    name: 'wasm',
+    jobs,
+    prepare,
+    async execute(job, { signal } = {}) {
+      await prepare();
+      return Promise.all(job.checks.map((check) => pool.run(job, check, signal)));
+    },
+    close: () => pool.close(),
+  };
+}

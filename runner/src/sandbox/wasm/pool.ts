@@ -1,0 +1,142 @@
+import type { Observation } from '../../../../shared/formats/observation.ts';
+import { type Job, SandboxError } from '../sandbox.ts';
+import { Frame } from './frames.ts';
+import { awaitFrame, type Starter } from './starter.ts';
+import { INTERRUPTED, MB, Supervision } from './supervision.ts';
+import { Worker } from './worker.ts';
+
+const LEAST_CAPACITY_MB = 1024;
+const INTERPRETER_MB = 128;
+/** Memory that a check grew is cleared before every later one. Clearing this much costs about as much as a new worker. */
+const MOST_CLEARED_BYTES = 2048 * MB;
+
+interface Order {
+  job: Job;
+  check: Job['checks'][number];
+  signal: AbortSignal | undefined;
+  resolve(observation: Observation): void;
+  reject(error: unknown): void;
+}
+
+interface Member {
+  worker: Worker;
+  surplusBytes: number;
+  clearedBytes: number;
+}
+
+/** Warm workers that take checks in order. A worker is started only while checks are waiting for one. */
+export class Pool {
+  private readonly members = new Set<Member>();
+  private readonly idle: Member[] = [];
+  private readonly waiting: Order[] = [];
+  private readonly running = new Set<Supervision>();
+  private starting = 0;
+  private isClosed = false;
+
+  constructor(
+    private readonly starter: Starter,
+    private most: number,
+  ) {}
+
+  /** Starts a worker, and gives its version of Python. */
+  async addWorker(memoryMb = 0): Promise<string> {
+    if (this.isClosed) throw new SandboxError('closed', 'The wasm sandbox is closed.');
+    const worker = new Worker(Math.max(LEAST_CAPACITY_MB, memoryMb + INTERPRETER_MB));
+    const member = { worker, surplusBytes: 0, clearedBytes: 0 };
+    this.members.add(member);
+    this.starting += 1;
+    try {
+      const python = await this.starter.start(worker).finally(() => {
+        this.starting -= 1;
+      });
+      this.idle.push(member);
+      this.dispatch();
+      return python;
+    } catch (error) {
+      this.retire(member);
+      // While other workers go on, one that failed to start only makes the pool smaller.
+      this.most = Math.max(1, this.members.size);
+      throw error;
+    }
+  }
+
+  run(job: Job, check: Job['checks'][number], signal?: AbortSignal): Promise<Observation> {
+    return new Promise((resolve, reject) => {
+      this.waiting.push({ job, check, signal, resolve, reject });
+      this.dispatch();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.dispatch();
+    for (const supervision of this.running) supervision.interrupt();
+    const workers = [...this.members].map(({ worker }) => worker);
+    for (const worker of workers) worker.kill();
+    await Promise.all(workers.map((worker) => worker.ended));
+  }
+
+  private dispatch(): void {
+    for (let order = this.waiting[0]; order; order = this.waiting[0]) {
+      if (this.isClosed || order.signal?.aborted) {
+        this.waiting.shift()?.resolve({ end: INTERRUPTED, ms: 0 });
+        continue;
+      }
+      const member = this.idle.pop();
+      if (!member) break;
+      if (fits(member, order.job)) void this.serve(member, this.waiting.shift() ?? order);
+      else this.retire(member);
+    }
+    this.grow();
+  }
+
+  /** The pool at most doubles at a time, so a short command does not pay for workers that it never uses. */
+  private grow(): void {
+    const mostStarting = Math.min(this.waiting.length, Math.max(1, this.members.size - this.starting));
+    const wanted = Math.min(this.most - this.members.size, mostStarting - this.starting);
+    for (let count = 0; count < wanted; count += 1) {
+      this.addWorker(this.waiting[0]?.job.limits.memory_mb).catch((error: unknown) => {
+        if (this.members.size === 0) for (const order of this.waiting.splice(0)) order.reject(error);
+      });
+    }
+  }
+
+  private async serve(member: Member, { job, check, signal, resolve, reject }: Order): Promise<void> {
+    const supervision = new Supervision(member.worker, job, check);
+    const interrupt = (): void => supervision.interrupt();
+    this.running.add(supervision);
+    signal?.addEventListener('abort', interrupt);
+    try {
+      resolve(await supervision.run());
+    } catch (error) {
+      member.worker.kill();
+      reject(error);
+    }
+    signal?.removeEventListener('abort', interrupt);
+    this.running.delete(supervision);
+    member.surplusBytes = supervision.surplusBytes;
+    member.clearedBytes += supervision.surplusBytes;
+    if (await becomesReady(member)) this.idle.push(member);
+    else this.retire(member);
+    this.dispatch();
+  }
+
+  private retire(member: Member): void {
+    member.worker.kill();
+    this.members.delete(member);
+  }
+}
+
+/** Memory that is already there would let a check pass a limit without asking for more. */
+function fits({ worker, surplusBytes }: Member, { limits }: Job): boolean {
+  const hasRoom = limits.memory_mb + INTERPRETER_MB <= worker.capacityMb;
+  return worker.isAlive && hasRoom && surplusBytes <= limits.memory_mb * MB;
+}
+
+async function becomesReady({ worker, clearedBytes }: Member): Promise<boolean> {
+  if (!worker.isAlive || clearedBytes > MOST_CLEARED_BYTES) return false;
+  return awaitFrame(worker, Frame.ready).then(
+    () => true,
+    () => false,
+  );
+}

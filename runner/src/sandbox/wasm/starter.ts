@@ -1,0 +1,67 @@
+import { hash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { installedPath } from '../../installation.ts';
+import { note } from '../../terminal/output.ts';
+import { HARNESS_ENV, harnessDigest, harnessSources } from '../harness.ts';
+import { SandboxError } from '../sandbox.ts';
+import { cacheFolder, type Image, keepImage, readImage } from './cache.ts';
+import { pyodideFolder, scriptPath } from './confinement.ts';
+import { Frame } from './frames.ts';
+import type { Worker } from './worker.ts';
+
+const ENVIRONMENT = JSON.stringify({ ...HARNESS_ENV, PYTHONHOME: '/' });
+const START_LIMIT_MS = 600_000;
+
+/** Brings new workers to the point where they can take a check: from the cached image, or by making that image. */
+export class Starter {
+  readonly pyodide: string = JSON.parse(readFileSync(join(pyodideFolder(), 'package.json'), 'utf8')).version;
+  private readonly boot = readFileSync(installedPath('python', 'wasm', 'embedded.py'), 'utf8');
+  private image: Image | undefined;
+
+  /** Gives the version of Python. */
+  async start(worker: Worker): Promise<string> {
+    worker.send([Frame.environment, ENVIRONMENT]);
+    this.image ??= readImage(this.key());
+    if (this.image) worker.send([Frame.restore, this.image.memory]);
+    else this.image = await this.makeImage(worker);
+    await awaitFrame(worker, Frame.ready);
+    return this.image.python;
+  }
+
+  /** V8's version is in it because Python notes at its start which WebAssembly features it can use. */
+  private key(): string {
+    const realm = readFileSync(scriptPath('realm'), 'utf8');
+    const parts = [this.pyodide, harnessDigest(), this.boot, ENVIRONMENT, realm, process.versions.v8];
+    return hash('sha256', JSON.stringify(parts)).slice(0, 32);
+  }
+
+  private async makeImage(worker: Worker): Promise<Image> {
+    worker.send([Frame.boot, this.boot], [Frame.answer, `${JSON.stringify(harnessSources())}\n`]);
+    const { payload, printed } = await awaitFrame(worker, Frame.snapshot);
+    const image = { python: printed.trim(), memory: payload };
+    if (!keepImage(this.key(), image)) {
+      note(`Cannot write to ${cacheFolder()}, so wasm starts slowly each time. XDG_CACHE_HOME names another folder.`);
+    }
+    return image;
+  }
+}
+
+/** Waits for a frame that no candidate has a part in. */
+export async function awaitFrame(worker: Worker, wanted: Frame): Promise<{ payload: Buffer; printed: string }> {
+  const timer = setTimeout(() => worker.kill(), START_LIMIT_MS);
+  let printed = '';
+  try {
+    for (;;) {
+      const event = await worker.next();
+      if (event.kind === 'ended') {
+        throw new SandboxError('start-failed', `The wasm sandbox did not start: ${event.cause}\n${printed}`.trim());
+      }
+      if (event.kind !== 'frame') continue;
+      if (event.frame === wanted) return { payload: event.payload, printed };
+      printed += event.payload.toString();
+    }
+  } finally {
+    clearTimeout(timer);
+  }
+}
