@@ -1,13 +1,11 @@
 import { isDecided } from '../verdict/outcome.ts';
 import { type Difference, differencesBetween } from './differences.ts';
 import type { Entrant } from './entrants.ts';
-import { mcNemarExact } from './estimates.ts';
+import { mcNemarExact, SIGNIFICANCE } from './estimates.ts';
 import { type Figures, toFigures } from './figures.ts';
 import { type Pairing, pairTasks } from './pairing.ts';
 import { countOf } from './tally.ts';
 import { isOpen } from './task-results.ts';
-
-export const SIGNIFICANCE = 0.05;
 
 export interface Comparison extends Pick<Pairing, 'changed' | 'unshared'> {
   a: Figures;

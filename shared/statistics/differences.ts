@@ -4,8 +4,7 @@ import { plural } from '../text.ts';
 import type { Entrant } from './entrants.ts';
 import type { Pairing } from './pairing.ts';
 import { taskKey } from './task-results.ts';
-
-const MOST_NAMED = 5;
+import { listNames } from './wording.ts';
 
 export interface Difference {
   /** `subject` is what a comparison is about. A difference in any other group may explain the result by itself. */
@@ -53,17 +52,12 @@ export function describeApproach({ approach, plan }: Pick<Entrant, 'approach' | 
     : `correct: up to ${plural(corrections, 'correction')}`;
 }
 
-function listed(names: string[]): string {
-  const rest = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
-  return names.slice(0, MOST_NAMED).join(', ') + rest || 'none';
-}
-
 function contractAspects({ changed, unshared }: Pairing): Difference[] {
   const contracts = (side: 'a' | 'b'): string =>
-    listed(changed.map((task) => `${task.task} (${task[side].slice(0, 12)})`));
+    listNames(changed.map((task) => `${task.task} (${task[side].slice(0, 12)})`));
   return [
     { group: 'contracts', aspect: 'contracts', a: contracts('a'), b: contracts('b') },
-    { group: 'contracts', aspect: 'tasks that the other lacks', a: listed(unshared.a), b: listed(unshared.b) },
+    { group: 'contracts', aspect: 'tasks that the other lacks', a: listNames(unshared.a), b: listNames(unshared.b) },
   ];
 }
 
@@ -85,7 +79,8 @@ function settingAspects(a: Entrant, b: Entrant): Difference[] {
 
 function repeatAspects({ pairs }: Pairing): Difference[] {
   const uneven = pairs.filter(({ a, b }) => a.runs.length !== b.runs.length);
-  const counts = (side: 'a' | 'b'): string => listed(uneven.map((pair) => `${pair.a.task}: ${pair[side].runs.length}`));
+  const counts = (side: 'a' | 'b'): string =>
+    listNames(uneven.map((pair) => `${pair.a.task}: ${pair[side].runs.length}`));
   return [{ group: 'policy', aspect: 'runs of a task', a: counts('a'), b: counts('b') }];
 }
 
@@ -96,7 +91,7 @@ function runtimeAspects(a: Entrant, b: Entrant, { pairs }: Pairing): Difference[
   const describe = ({ plan }: Entrant, byTask: Map<string, Set<string>>): string => {
     const digests = [...new Set(both.flatMap((key) => [...(byTask.get(key) ?? [])]))].sort();
     const planned = plan?.runtimes.length ? ` (planned: ${plan.runtimes.map(describeRuntime).join('; ')})` : '';
-    return listed(digests) + planned;
+    return listNames(digests) + planned;
   };
   const agrees = both.every((key) => `${[...(ofA.get(key) ?? [])].sort()}` === `${[...(ofB.get(key) ?? [])].sort()}`);
   if (agrees) return [];

@@ -1,3 +1,5 @@
+export const SIGNIFICANCE = 0.05;
+
 /** The standard normal quantile for a two-sided 95% interval. */
 const Z = 1.959963984540054;
 

@@ -1,10 +1,12 @@
 import { plural } from '../text.ts';
-import { type Comparison, SIGNIFICANCE } from './compare.ts';
+import type { Comparison } from './compare.ts';
 import type { EntrantKind } from './entrants.ts';
-import type { Interval } from './estimates.ts';
+import { type Interval, SIGNIFICANCE } from './estimates.ts';
 import type { Figures, Rate } from './figures.ts';
 
-export const KIND_LABELS: Record<EntrantKind, string> = {
+const MOST_NAMED = 5;
+
+const KIND_LABELS: Record<EntrantKind, string> = {
   model: 'model',
   baseline: 'baseline, no model',
   scripted: 'scripted, no model',
@@ -22,6 +24,11 @@ export function describeRate({ count, total }: Rate): string {
 
 export function describeInterval({ low, high }: Interval): string {
   return `${percent(low)} to ${percent(high)}`;
+}
+
+export function listNames(names: string[]): string {
+  const rest = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
+  return names.slice(0, MOST_NAMED).join(', ') + rest || 'none';
 }
 
 export function nameOf({ model, kind }: Pick<Figures, 'model' | 'kind'>): string {

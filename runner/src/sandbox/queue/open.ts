@@ -1,0 +1,131 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Redis } from 'ioredis';
+import pLimit from 'p-limit';
+import type { Fault, Observation, Runtime } from '../../../../shared/formats/observation.ts';
+import { sumOf } from '../../../../shared/statistics/tally.ts';
+import { plural } from '../../../../shared/text.ts';
+import { InputError } from '../../errors.ts';
+import { note } from '../../terminal/output.ts';
+import { harnessDigest } from '../harness.ts';
+import { type Job, type Sandbox, SandboxError } from '../sandbox.ts';
+import { Courier, type Delivery } from './courier.ts';
+import { queueName } from './protocol.ts';
+import { type Member, readRoster } from './roster.ts';
+import { connect, type Server, serverAt } from './server.ts';
+
+const USUAL_PATIENCE_SECONDS = 20;
+const MOST_JOBS = 1024;
+/** A longer job is split, so that it spreads over workers and no answer grows without bound. */
+const CHECKS_A_REQUEST = 32;
+const POLL_MS = 250;
+
+export interface QueueOptions {
+  /** Defaults to PATCHDESK_QUEUE. */
+  url?: string;
+  /** Defaults to as many as the workers that are there at the start can take. */
+  jobs?: number;
+}
+
+/** A sandbox whose checks run on `patchdesk worker` processes. */
+export async function openQueue(options: QueueOptions): Promise<Sandbox> {
+  const server = serverAt(options.url);
+  const patience = patienceSeconds();
+  const name = queueName();
+  const redis = await connect(server);
+  const workers = await awaitWorkers(redis, server, name, patience).catch((error) => {
+    redis.disconnect();
+    throw error;
+  });
+  const courier = new Courier(redis, name, patience);
+  const jobs =
+    options.jobs ??
+    Math.min(
+      MOST_JOBS,
+      sumOf(workers, (worker) => worker.jobs),
+    );
+  // Twice the capacity keeps a job waiting for each worker while its answer travels.
+  const limit = pLimit(2 * jobs);
+  const runtimes = new Map([[undefined as string | undefined, Promise.resolve(pooled(workers.map((w) => w.runtime)))]]);
+
+  async function askRuntime(image: string): Promise<Runtime> {
+    const delivery = await courier.deliver({ kind: 'prepare', image });
+    if (delivery.kind === 'done') return pooled([delivery.runtime]);
+    throw delivery.kind === 'unable'
+      ? refusal(delivery)
+      : new SandboxError(delivery.fault, `No worker prepared ${image}: ${delivery.detail}.`);
+  }
+
+  return {
+    name: 'queue',
+    jobs,
+    prepare(image) {
+      const runtime = runtimes.get(image) ?? askRuntime(image ?? '');
+      runtimes.set(image, runtime);
+      runtime.catch(() => runtimes.delete(image));
+      return runtime;
+    },
+    async execute(whole, { signal } = {}) {
+      const parts = await limit.map(split(whole), async (job) =>
+        toObservations(job, await courier.deliver({ kind: 'execute', job }, signal)),
+      );
+      return parts.flat();
+    },
+    close: () => courier.close(),
+  };
+}
+
+function patienceSeconds(): number {
+  const text = process.env.PATCHDESK_QUEUE_PATIENCE || String(USUAL_PATIENCE_SECONDS);
+  if (/^[1-9]\d{0,5}$/.test(text)) return Number(text);
+  throw new InputError('PATCHDESK_QUEUE_PATIENCE must be a whole number of seconds, from 1 to 999999.');
+}
+
+async function awaitWorkers(redis: Redis, server: Server, name: string, seconds: number): Promise<Member[]> {
+  let roster: Member[] | null = null;
+  for (let waited = 0; waited <= seconds * 1000; waited += POLL_MS) {
+    const silence = sleep(seconds * 1000, null, { ref: false });
+    roster = await Promise.race([readRoster(redis), silence]).catch((error) => {
+      throw new SandboxError('queue-down', `The queue at ${server.shown} refused: ${server.explain(error)}`);
+    });
+    if (!roster) throw new SandboxError('queue-down', `The queue at ${server.shown} stopped answering.`);
+    const ours = roster.filter(({ queue }) => queue === name);
+    if (ours.length > 0) return ours;
+    if (waited === 0) note(`No worker is at ${server.shown} yet. Waiting up to ${seconds} s for one.`);
+    await sleep(POLL_MS);
+  }
+  const others = roster?.length ? ` It has ${plural(roster.length, 'worker')} of another patchdesk version.` : '';
+  throw new SandboxError(
+    'no-worker',
+    `No worker serves the queue at ${server.shown}.${others} Start one with \`patchdesk worker --queue URL\`.`,
+  );
+}
+
+/** Names every kind of worker, in an order that does not depend on which came first. */
+function pooled(runtimes: Runtime[]): Runtime {
+  const all = (field: keyof Runtime): string =>
+    [...new Set(runtimes.flatMap((runtime) => runtime[field] ?? []))].sort().join(', ');
+  const [image, imageDigest] = [all('image'), all('imageDigest')];
+  const identity = { python: all('python'), engine: all('engine'), ...(image && { image }) };
+  return { sandbox: 'queue', ...identity, ...(imageDigest && { imageDigest }), harness: harnessDigest() };
+}
+
+function split(job: Job): Job[] {
+  return Array.from({ length: Math.ceil(job.checks.length / CHECKS_A_REQUEST) }, (_, part) => ({
+    ...job,
+    checks: job.checks.slice(part * CHECKS_A_REQUEST, (part + 1) * CHECKS_A_REQUEST),
+  }));
+}
+
+function refusal({ reason, message }: Extract<Delivery, { kind: 'unable' }>): SandboxError {
+  return new SandboxError(reason, `A worker could not run the checks: ${message}`);
+}
+
+function toObservations({ checks }: Job, delivery: Delivery): Observation[] {
+  const lost = (fault: Fault, detail: string): Observation[] =>
+    checks.map(() => ({ end: { kind: 'fault', fault, detail }, ms: 0 }));
+  if (delivery.kind === 'unable') throw refusal(delivery);
+  if (delivery.kind === 'fault') return lost(delivery.fault, delivery.detail);
+  const { observations, runtime } = delivery;
+  if (observations.length === checks.length) return observations.map((seen) => ({ ...seen, worker: runtime }));
+  return lost('harness', `the worker gave ${plural(observations.length, 'observation')} for ${checks.length}`);
+}

@@ -1,0 +1,86 @@
+import * as z from 'zod';
+import { Files, ProjectPath } from '../../../../shared/formats/common.ts';
+import { Observation, Runtime, STREAM_LIMIT_BYTES, VALUE_LIMIT_BYTES } from '../../../../shared/formats/observation.ts';
+import { Reason } from '../../../../shared/formats/result.ts';
+import { ExchangeStep, HttpStep, Limits } from '../../../../shared/formats/task.ts';
+import { harnessDigest } from '../harness.ts';
+import type { Job } from '../sandbox.ts';
+
+export const PREFIX = 'patchdesk';
+const PROTOCOL = 1;
+
+/** Workers serve only coordinators with their own protocol and harness, so two versions can share a server. */
+export function queueName(): string {
+  return `checks-${PROTOCOL}-${harnessDigest().slice(0, 12)}`;
+}
+
+export const replyKey = (coordinator: string): string => `${PREFIX}:replies:${coordinator}`;
+
+const Input = z.strictObject({
+  setup: z.array(z.string()),
+  call: z.string().optional(),
+  run: ProjectPath.optional(),
+  stdin: z.string().optional(),
+  watch: z.array(z.string()),
+  api: z.array(z.string()).optional(),
+  freeSleep: z.boolean(),
+});
+const Script = z.strictObject({ exchange: z.array(ExchangeStep), http: z.array(HttpStep).optional() });
+
+const Work = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('prepare'), image: z.string() }),
+  z.strictObject({
+    kind: z.literal('execute'),
+    job: z.strictObject({
+      files: Files,
+      limits: Limits,
+      image: z.string().optional(),
+      checks: z.array(z.strictObject({ input: Input, script: Script })),
+    }) satisfies z.ZodType<Job>,
+  }),
+]);
+export type Work = z.infer<typeof Work>;
+
+/** All that a worker is sent. `work` is parsed apart, so that a worker can say that it could not read it. */
+export const Request = z.strictObject({ id: z.uuid(), coordinator: z.uuid(), work: z.unknown() });
+export type Request = z.infer<typeof Request>;
+
+export const parseWork = (work: unknown): Work | undefined => Work.safeParse(work).data;
+
+export const WorkerRuntime = Runtime.refine((runtime) => Object.values(runtime).every((text) => text.length <= 300));
+
+/** No sandbox of ours gives more than this, so a longer text is no observation. */
+function isWithinLimits({ end, stdout, stderr }: Observation): boolean {
+  const streamsFit = [stdout, stderr].every((stream) => (stream?.text.length ?? 0) <= STREAM_LIMIT_BYTES);
+  return streamsFit && (end.kind !== 'returned' || end.value.length <= VALUE_LIMIT_BYTES);
+}
+
+const Answer = z.discriminatedUnion('kind', [
+  z.strictObject({
+    kind: z.literal('done'),
+    runtime: WorkerRuntime,
+    observations: z.array(Observation.refine(isWithinLimits)),
+  }),
+  z.strictObject({ kind: z.literal('unable'), reason: Reason, message: z.string().max(2000) }),
+]);
+export type Answer = z.infer<typeof Answer>;
+
+const Reply = z.object({ id: z.string(), answer: z.unknown().optional() });
+
+export function writeReply(id: string, answer: Answer): string {
+  return JSON.stringify({ id, answer });
+}
+
+/** Anyone who can write to the server can write a reply. `answer` is absent when it is malformed. */
+export function readReply(text: string): { id: string; answer: Answer | undefined } | undefined {
+  const reply = readJson(Reply, text);
+  return reply && { id: reply.id, answer: Answer.safeParse(reply.answer).data };
+}
+
+export function readJson<T>(schema: z.ZodType<T>, text: string): T | undefined {
+  try {
+    return schema.safeParse(JSON.parse(text)).data;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,68 @@
+import { Redis } from 'ioredis';
+import { InputError, messageOf } from '../../errors.ts';
+import { SandboxError } from '../sandbox.ts';
+
+const CONNECT_MS = 10_000;
+const MOST_RETRY_MS = 1000;
+
+/** A Redis or Valkey server. Only `url` holds credentials, and it is never printed. */
+export interface Server {
+  url: string;
+  /** The address without its user name and password. */
+  shown: string;
+  /** An error's message, without the password if the server echoed it. */
+  explain(error: unknown): string;
+}
+
+export function serverAt(given: string | undefined): Server {
+  const text = given ?? process.env.PATCHDESK_QUEUE;
+  if (!text) throw new InputError('Name the queue with --queue redis://HOST:PORT, or in PATCHDESK_QUEUE.');
+  const url = URL.canParse(text) ? new URL(text) : null;
+  const password = url && decoded(url.password);
+  const isPlain = url && /^(\/\d*)?$/.test(url.pathname) && url.search === '' && url.hash === '';
+  if (!url || !/^rediss?:$/.test(url.protocol) || url.hostname === '' || !isPlain || password === null) {
+    throw new InputError(
+      'The queue must be redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE], or rediss:// for TLS. ' +
+        'Percent-encode any of % / ? # @ in a password.',
+    );
+  }
+  return {
+    url: url.href,
+    shown: `${url.protocol}//${url.host}${url.pathname}`,
+    explain: (error) => (password ? messageOf(error).replaceAll(password, '[password]') : messageOf(error)),
+  };
+}
+
+function decoded(text: string): string | null {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return null;
+  }
+}
+
+/** The first connection must succeed. After that it reconnects for ever, and commands wait for it. */
+export async function connect(server: Server): Promise<Redis> {
+  const redis = new Redis(server.url, {
+    lazyConnect: true,
+    maxRetriesPerRequest: null,
+    keepAlive: 10_000,
+    retryStrategy: (tries) => Math.min(tries * 100, MOST_RETRY_MS),
+  });
+  let timer: NodeJS.Timeout | undefined;
+  const failure = new Promise<never>((_, reject) => {
+    redis.on('error', reject);
+    timer = setTimeout(() => reject(new Error('it did not answer')), CONNECT_MS);
+  });
+  try {
+    await Promise.race([failure, redis.connect().then(() => redis.ping())]);
+    return redis;
+  } catch (error) {
+    redis.disconnect();
+    const cause = server.explain(error).replace(/\.$/, '') || 'no connection';
+    const advice = /NOAUTH|WRONGPASS/.test(cause) ? 'Check the password in the URL.' : 'Is Redis or Valkey up there?';
+    throw new SandboxError('queue-down', `Could not use the queue at ${server.shown}: ${cause}. ${advice}`);
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,123 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'bullmq';
+import type { Redis } from 'ioredis';
+import type { Runtime } from '../../../../shared/formats/observation.ts';
+import { excerpt } from '../../../../shared/text.ts';
+import { messageOf, StoppedError } from '../../errors.ts';
+import { note } from '../../terminal/output.ts';
+import { type Job, type Sandbox, SandboxError } from '../sandbox.ts';
+import { type Answer, PREFIX, parseWork, queueName, Request, replyKey, writeReply } from './protocol.ts';
+import { announce, HEARTBEAT_MS, withdraw } from './roster.ts';
+import { connect, type Server } from './server.ts';
+
+/** A dead worker's job returns to the queue once its lock has run out and another worker has noticed. */
+const TIMING = { lockDuration: 8000, lockRenewTime: 2000, stalledInterval: 2000, runRetryDelay: 500 };
+/** Replies to a coordinator that has died do not stay on the server. */
+const REPLY_SECONDS = 600;
+
+const SELF_TEST: Job = {
+  files: {},
+  limits: { seconds: 5, memory_mb: 256 },
+  checks: [{ input: { setup: [], call: 'None', watch: [], freeSleep: true }, script: { exchange: [] } }],
+};
+
+export interface Shift {
+  runtime: Runtime;
+  jobs: number;
+  checks: number;
+}
+
+/** Executes the queue's checks in a sandbox until `stop`, then finishes the jobs in hand. */
+export async function serveQueue(server: Server, sandbox: Sandbox, stop: AbortSignal): Promise<Shift> {
+  const redis = await connect(server);
+  try {
+    const shift = { runtime: await sandbox.prepare(), jobs: 0, checks: 0 };
+    await work(redis, server, sandbox, shift, stop);
+    return shift;
+  } finally {
+    redis.disconnect();
+  }
+}
+
+async function work(redis: Redis, server: Server, sandbox: Sandbox, shift: Shift, stop: AbortSignal): Promise<void> {
+  const broken = new AbortController();
+  const leave = AbortSignal.any([stop, broken.signal]);
+
+  // A job that ends without a reply is sent again by its coordinator, so another worker gets it.
+  async function take({ data }: { data: unknown }): Promise<void> {
+    const { id, coordinator, work } = Request.parse(data);
+    const answer = await perform(sandbox, work);
+    if (answer.kind === 'unable' && !(await isSound(sandbox))) broken.abort(answer.message);
+    const isSpoilt = answer.kind === 'unable' || answer.observations.some(({ end }) => end.kind === 'fault');
+    if (isSpoilt && leave.aborted) return;
+    const key = replyKey(coordinator);
+    await redis.multi().rpush(key, writeReply(id, answer)).expire(key, REPLY_SECONDS).exec();
+    shift.jobs += 1;
+    shift.checks += answer.kind === 'done' ? answer.observations.length : 0;
+  }
+
+  const member = { id: randomUUID(), queue: queueName(), jobs: sandbox.jobs, runtime: shift.runtime };
+  await announce(redis, member);
+  const options = { connection: redis, prefix: PREFIX, concurrency: sandbox.jobs, maxStalledCount: 2, ...TIMING };
+  const worker = new Worker(member.queue, take, options);
+  const report = reportTrouble(redis, server);
+  worker.on('error', report);
+  const heartbeat = setInterval(() => {
+    if (redis.status === 'ready') announce(redis, member).catch(report);
+  }, HEARTBEAT_MS);
+  const { sandbox: kind, python } = shift.runtime;
+  note(`Ready: serving ${server.shown} on ${kind}, Python ${python}, ${sandbox.jobs} at once. Ctrl-C stops.`);
+
+  if (!leave.aborted) await once(leave, 'abort');
+  clearInterval(heartbeat);
+  const isUp = redis.status === 'ready';
+  const left = Promise.all([isUp && withdraw(redis, member), worker.close(!isUp)]);
+  await Promise.race([left, whenDown(redis)]);
+  if (!broken.signal.aborted) return;
+  throw new StoppedError(`This worker left the queue, as its sandbox no longer works: ${broken.signal.reason}`);
+}
+
+async function perform(sandbox: Sandbox, given: unknown): Promise<Answer> {
+  const work = parseWork(given);
+  if (!work) return { kind: 'unable', reason: 'bad-request', message: 'it could not read the job.' };
+  try {
+    const runtime = await sandbox.prepare(work.kind === 'prepare' ? work.image : work.job.image);
+    return { kind: 'done', runtime, observations: work.kind === 'execute' ? await sandbox.execute(work.job) : [] };
+  } catch (error) {
+    const reason = error instanceof SandboxError ? error.reason : 'worker-failed';
+    return { kind: 'unable', reason, message: excerpt(messageOf(error), 1000) };
+  }
+}
+
+/** Tells a job that cannot run here from a sandbox that can run nothing. The latter would spoil every job it took. */
+async function isSound(sandbox: Sandbox): Promise<boolean> {
+  const observations = await sandbox.execute(SELF_TEST).catch(() => []);
+  return observations[0]?.end.kind === 'returned';
+}
+
+/** Says once that the server is gone and once that it is back, in place of an error for every try. */
+function reportTrouble(redis: Redis, server: Server): (error: unknown) => void {
+  let isDown = false;
+  let last = '';
+  redis.on('reconnecting', () => {
+    if (!isDown) note(`Lost ${server.shown}. Trying until it is back.`);
+    isDown = true;
+  });
+  redis.on('ready', () => {
+    if (isDown) note(`${server.shown} is back.`);
+    isDown = false;
+  });
+  return (error) => {
+    const text = server.explain(error);
+    if (!isDown && text !== last) note(`The queue reported: ${text}`);
+    last = text;
+  };
+}
+
+/** With the server down no answer can be delivered, so there is nothing to wait for. */
+async function whenDown(redis: Redis): Promise<void> {
+  do await sleep(HEARTBEAT_MS, null, { ref: false });
+  while (redis.status === 'ready');
+}
