@@ -18,24 +18,34 @@ export interface ToolCall {
   seconds?: number;
 }
 
-const sources = new Map<string, string>();
+const PACKAGE = '_patchdesk_tools';
+const packages = new Map<string, Files>();
+
+/** A tool's file, and those of the siblings that it imports. */
+function packageOf(module: string): Files {
+  const known = packages.get(module);
+  if (known) return known;
+  const source = readFileSync(installedPath('python', 'tools', `${module}.py`), 'utf8');
+  const files: Files = { [`${PACKAGE}/__init__.py`]: '', [`${PACKAGE}/${module}.py`]: source };
+  packages.set(module, files);
+  for (const [, sibling = ''] of source.matchAll(/^from \.(\w+) import/gm)) Object.assign(files, packageOf(sibling));
+  return files;
+}
 
 /** Calls one of our Python functions, JSON in and JSON out. It runs in the sandbox, so the host needs no Python. */
 export async function callTool(
   sandbox: Sandbox,
   { module, name, argument, files, image, seconds = 30 }: ToolCall,
 ): Promise<unknown> {
-  const source = sources.get(module) ?? readFileSync(installedPath('python', 'tools', `${module}.py`), 'utf8');
-  sources.set(module, source);
   const input = {
-    setup: ['import json, _patchdesk_tool'],
-    call: `json.dumps(_patchdesk_tool.${name}(json.loads(${formatText(JSON.stringify(argument))})))`,
+    setup: [`import json\nfrom ${PACKAGE}.${module} import ${name} as tool`],
+    call: `json.dumps(tool(json.loads(${formatText(JSON.stringify(argument))})))`,
     watch: [],
     freeSleep: true,
   };
   await sandbox.prepare(image);
   const [observation] = await sandbox.execute({
-    files: { ...files, '_patchdesk_tool.py': source },
+    files: { ...files, ...packageOf(module) },
     limits: { seconds, memory_mb: 256 },
     image,
     checks: [{ input, script: { exchange: [] } }],

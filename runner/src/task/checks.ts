@@ -40,7 +40,7 @@ function reportMisfits(check: CheckFile, report: Report): void {
   if (has('call') === has('run')) report([], 'it needs either call or run.');
   if (has('returns') && has('raises')) report(['raises'], 'a check has returns or raises, not both.');
   if (!has('returns') && !has('raises') && !has('prints'))
-    report([], 'it expects nothing. Add returns, raises or prints.');
+    report([], 'it expects nothing. Add returns, raises or prints, or run `patchdesk init DIR --record`.');
   if (has('message') && !has('raises')) report(['message'], 'it needs raises.');
   if (has('run') && has('returns')) report(['returns'], 'a program returns nothing. Use prints.');
   if (has('run') && (has('tolerance') || has('match')) && !has('sleeps')) {

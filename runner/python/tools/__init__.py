@@ -1,0 +1,1 @@
+"""Functions that the runner calls inside a sandbox, JSON in and JSON out."""

@@ -1,0 +1,69 @@
+import { type Command, Option } from 'commander';
+import { checkedToMarkdown } from '../../../shared/export/markdown.ts';
+import type { Files } from '../../../shared/formats/common.ts';
+import type { Outcome } from '../../../shared/formats/result.ts';
+import { Exit } from '../errors.ts';
+import { addSandboxFlags } from '../flags/sandbox.ts';
+import { readPatch, readSource } from '../gate/candidate.ts';
+import { type CheckReport, checkCandidate, toUnchecked } from '../gate/check.ts';
+import { toJunit } from '../gate/junit.ts';
+import { toCheckJson, toCheckText } from '../gate/present.ts';
+import { writeAtomically } from '../input/atomic.ts';
+import { Rejection } from '../proposal/rejection.ts';
+import { type SandboxOptions, withSandbox } from '../sandbox/open.ts';
+import { SandboxError } from '../sandbox/sandbox.ts';
+import type { LoadedTask } from '../task/load.ts';
+import { resolveTask } from '../task/resolve.ts';
+import { print, printJson } from '../terminal/output.ts';
+
+interface CheckOptions extends SandboxOptions {
+  source?: string;
+  patch?: string;
+  junit?: string;
+  markdown?: string;
+  save?: boolean;
+  json?: boolean;
+}
+
+const EXITS: Partial<Record<Outcome, number>> = { passed: Exit.good, failed: Exit.finding, rejected: Exit.finding };
+
+export function register(program: Command): void {
+  const command = program
+    .command('check')
+    .description('check a file, folder or diff against a task; with none, the starting code')
+    .argument('<task>', "a shipped task's id or a task folder")
+    .addOption(new Option('--source <path>', 'a repaired file, or a folder laid over start/').conflicts('patch'))
+    .option('--patch <file>', 'the output of git diff or diff -u; - reads standard input')
+    .option('--junit <file>', 'also write the checks as JUnit XML')
+    .option('--markdown <file>', 'also write a summary for a pull request')
+    .option('--save', 'keep the result as a run, to export or publish')
+    .option('--json', 'print one JSON value');
+  addSandboxFlags(command)
+    .addHelpText('after', '\nExample:\n  git diff | patchdesk check my-task --patch - --junit checks.xml')
+    .action(check);
+}
+
+async function check(name: string, options: CheckOptions): Promise<void> {
+  const loaded = await resolveTask(name);
+  const { task } = loaded;
+  const source = options.source === undefined ? {} : readSource(task.terms, options.source);
+  const files = options.patch === undefined ? source : await readPatch(task.terms, options.patch);
+  const report =
+    files instanceof Rejection
+      ? toUnchecked('rejected', files.reason, files.message)
+      : await checkFiles(loaded, files, options);
+  if (options.junit) writeAtomically(options.junit, toJunit(task, report));
+  if (options.markdown) writeAtomically(options.markdown, checkedToMarkdown(task, report.start, report));
+  if (options.json) printJson(toCheckJson(task, report));
+  else print(toCheckText(task, report));
+  process.exitCode = EXITS[report.outcome] ?? Exit.inconclusive;
+}
+
+async function checkFiles(loaded: LoadedTask, files: Files, options: CheckOptions): Promise<CheckReport> {
+  try {
+    return await withSandbox(options, (sandbox) => checkCandidate(loaded, files, sandbox));
+  } catch (error) {
+    if (error instanceof SandboxError) return toUnchecked('error', error.reason, error.message);
+    throw error;
+  }
+}

@@ -1,0 +1,38 @@
+import type { Checked } from '../../../shared/export/markdown.ts';
+import type { Files } from '../../../shared/formats/common.ts';
+import type { Execution } from '../../../shared/formats/result.ts';
+import { outcomeOf } from '../../../shared/verdict/outcome.ts';
+import { executeChecks } from '../checking/execute.ts';
+import { preflight } from '../checking/preflight.ts';
+import { readProposal } from '../proposal/read.ts';
+import { type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
+import type { LoadedTask } from '../task/load.ts';
+
+/** One candidate's outcome, beside the checks on the starting code. */
+export interface CheckReport extends Checked {
+  start: Execution | null;
+}
+
+/** Takes changed files through the same gates and checks as a model's reply. With none, checks the starting code. */
+export async function checkCandidate(loaded: LoadedTask, files: Files, sandbox: Sandbox): Promise<CheckReport> {
+  try {
+    const reading = await readProposal(loaded.task, { files }, sandbox);
+    if (reading.kind === 'rejected') return toUnchecked('rejected', reading.reason, reading.detail);
+    const changed = reading.kind === 'patch' ? reading.proposal.files : {};
+    const isChanged = Object.keys(changed).length > 0;
+    const [start, patched] = await Promise.all([
+      preflight(loaded, sandbox, { repair: isChanged ? changed : undefined }),
+      isChanged ? executeChecks(loaded.task, changed, sandbox) : null,
+    ]);
+    const execution = patched ?? start;
+    return { ...outcomeOf(execution), start, execution, proposal: { files: changed, rule: 'files' } };
+  } catch (error) {
+    if (error instanceof SandboxError) return toUnchecked('error', error.reason, error.message);
+    throw error;
+  }
+}
+
+export function toUnchecked(outcome: 'rejected' | 'error', reason: string, detail: string): CheckReport {
+  const exchange = { request: null, reply: null, replyFormat: 'text', detail } as const;
+  return { outcome, reason, exchange, start: null, execution: null, proposal: null };
+}
