@@ -6,6 +6,7 @@ import builtins
 import sys
 from collections.abc import Callable
 from importlib import import_module
+from types import CodeType
 from typing import Any
 
 from . import PROJECT
@@ -42,15 +43,19 @@ def look_further(name: str) -> Names:
     return {name: getattr(import_module(source), name)} if source else {}
 
 
-def evaluate(text: str, names: Names, is_literal: bool = True) -> Any:
-    code = compile(text.strip(), "<step>", "eval", dont_inherit=True)
+def scope_for(code: CodeType, names: Names, is_literal: bool) -> Names:
     scope = dict(names)
     for name in code.co_names:
         if is_literal and name in LITERAL_MODULES:
             scope[name] = getattr(import_module(LITERAL_MODULES[name]), name)
         elif name not in scope and not hasattr(builtins, name):
             scope.update(look_further(name))
-    return eval(code, scope)
+    return scope
+
+
+def evaluate(text: str, names: Names, is_literal: bool = True) -> Any:
+    code = compile(text.strip(), "<step>", "eval", dont_inherit=True)
+    return eval(code, scope_for(code, names, is_literal))
 
 
 class Steps:
@@ -80,9 +85,10 @@ def declare(signature: str) -> tuple[str, Callable[..., None]]:
     """A function with this signature and no body: calling it raises TypeError as the real method would."""
     head = signature.strip().removeprefix("async ").strip()
     name = head.partition("(")[0].strip()
-    scope: Names = {"nan": float("nan"), "inf": float("inf")}
     # The code inherits this file's postponed annotations, so those in a signature are never evaluated.
-    exec(f"def {head}: pass", scope)
+    code = compile(f"def {head}: pass", "<api>", "exec")
+    scope = scope_for(code, {}, is_literal=True)
+    exec(code, scope)
     return name, scope[name]
 
 

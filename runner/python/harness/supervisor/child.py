@@ -42,7 +42,9 @@ def receive() -> str:
 
 def rehearse() -> None:
     """Runs a check of our own in the supervisor. What Python sets up on first use is then done once, not in each fork."""
-    source = "from typing import List\ndef double(numbers: List[int]) -> List[str]: return [f'{2 * n}' for n in numbers]"
+    source = (
+        "from typing import List\ndef double(numbers: List[int]) -> List[str]: return [f'{2 * n}' for n in numbers]"
+    )
     details = '"setup": ["from _rehearsal import *"], "call": "double([1, 2.5]), True", "watch": [], "freeSleep": 0'
     request = f'{{"files": {encode({"_rehearsal.py": source})}, "input": {{{details}}}, "seconds": 1, "playsHttp": 0}}'
     open_streams(is_program=False)
