@@ -9,6 +9,7 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec
 from os import read, write
 from types import ModuleType
+from typing import Any
 
 CHANNEL = 3
 PACKAGE = "_patchdesk"
@@ -36,15 +37,18 @@ class HarnessImporter:
         }
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        # These would only fail, halfway through loading, for want of the bridge to JavaScript.
         if name in ("pyodide", "_pyodide"):
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-        return ModuleSpec(name, self, is_package=name == PACKAGE) if name in self.sources else None  # type: ignore[arg-type]
+        loader: Any = self
+        return ModuleSpec(name, loader, is_package=name == PACKAGE) if name in self.sources else None
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        exec(compile(self.sources[module.__name__], f"<{module.__name__}>", "exec", dont_inherit=True), vars(module))
+        code = compile(self.sources[module.__name__], f"<{module.__name__}>", "exec", dont_inherit=True)
+        exec(code, vars(module))  # noqa: S102
 
 
 def prepare() -> Callable[[], None]:

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { Exit, InputError } from '../errors.ts';
 import { note } from '../terminal/output.ts';
-import { type Sandbox, SandboxError } from './sandbox.ts';
+import type { Sandbox } from './sandbox.ts';
 
 export const SANDBOX_CHOICES = ['auto', 'wasm', 'docker', 'nebius', 'queue'] as const;
 
@@ -32,8 +32,12 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
       return (await import('./wasm/open.ts')).openWasm({ jobs });
     case 'docker':
       return (await import('./docker/open.ts')).openDocker({ image, jobs });
-    default:
-      throw new SandboxError('unavailable', `This build has no ${sandbox} sandbox.`);
+    case 'nebius':
+      return (await import('./nebius/open.ts')).openNebius({ image, jobs, allowPaid: options.allowPaid });
+    case 'queue':
+      if (!queue) throw new InputError('--sandbox queue needs --queue URL, such as redis://127.0.0.1:6379.');
+      // Without --jobs the queue takes as many as its workers offer, whatever this machine's cores.
+      return (await import('./queue/open.ts')).openQueue({ url: queue, jobs: options.jobs });
   }
 }
 
