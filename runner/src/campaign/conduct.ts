@@ -1,0 +1,109 @@
+import { openOutbox } from '../evidence/outbox.ts';
+import type { Campaign, StartedTask } from '../journal/campaigns.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { PlannedRun, RunResult } from '../journal/records.ts';
+import type { Connection } from '../models/connect.ts';
+import { knownKeys } from '../models/keys.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { startProgress } from '../terminal/progress.ts';
+import type { Workspace } from '../workspace.ts';
+import { askingProposer } from './asking.ts';
+import { Caller } from './caller.ts';
+import { Halt } from './halt.ts';
+import type { Proposer } from './offer.ts';
+import { inPool } from './pool.ts';
+import { toRun, toRunResult } from './record.ts';
+import { followingProposer, recordedProposer } from './recorded.ts';
+import { performRun } from './run.ts';
+import { watchClock, watchSignal } from './watch.ts';
+
+const CACHED_TASKS = 512;
+
+/** What a process brings to a campaign. */
+export interface Bench {
+  workspace: Workspace;
+  journal: Journal;
+  sandbox: Sandbox;
+  /** `null` where no call is to be made. */
+  connection: Connection | null;
+  /** Interrupts the campaign. */
+  signal?: AbortSignal;
+  onResult?(result: RunResult): void;
+}
+
+/** Enough runs at once that the sandbox never waits while one of them is being read or recorded. */
+export function widthFor(sandbox: Sandbox): number {
+  return 2 * sandbox.jobs + 2;
+}
+
+/** Works on a campaign's unfinished runs until all are done or it has to stop. The caller holds its lock. */
+export async function conduct(bench: Bench, id: string): Promise<void> {
+  const { journal, sandbox, connection } = bench;
+  const campaign = journal.campaigns.find(id);
+  const { policy, calling } = campaign.settings;
+  const secrets = connection?.secrets ?? knownKeys(calling?.endpoint.keyEnv);
+  const outbox = openOutbox(bench.workspace);
+  const privateContracts = journal.campaigns.contracts(id).flatMap((task) => (task.private ? task.contract : []));
+  await outbox.addPlan(journal.campaigns.plan(id), { secrets, privateContracts });
+
+  const halt = new Halt();
+  if (campaign.isClosed) halt.stopAsking(campaign.stop ?? { reason: 'closed', message: 'The campaign was closed.' });
+  const caller = new Caller(journal, campaign, connection?.model ?? null, halt);
+  const taskOf = cachedTasks(journal, campaign);
+  const proposerOf = ({ follows, answers }: PlannedRun): Proposer => {
+    if (follows) return followingProposer(journal, follows);
+    return answers
+      ? recordedProposer(answers, halt)
+      : askingProposer(journal, caller, halt, calling?.retryRefused ?? 0);
+  };
+
+  async function work(runId: string): Promise<void> {
+    const planned = journal.runs.planned(runId);
+    const started = taskOf(planned.task);
+    const isResumed = journal.runs.events(runId).some(({ type }) => type === 'started');
+    journal.runs.note(runId, isResumed ? 'resumed' : 'started');
+    const seams = { proposer: proposerOf(planned), sandbox, journal };
+    const ending = await performRun({
+      id: runId,
+      task: started.task,
+      policy,
+      halt,
+      isClosing: campaign.isClosed,
+      ...seams,
+    });
+    const run = toRun(journal, campaign, planned, started, ending);
+    // The outbox takes a run once, so a crash between these two steps doubles nothing.
+    const bundle = ending.isFinished ? (await outbox.addRun(run, { secrets })).bundle : null;
+    const result = await toRunResult(run, bundle);
+    journal.runs.saveResult(result);
+    bench.onResult?.(result);
+  }
+
+  const unfinished = journal.runs.unfinished(id);
+  const progress = startProgress('Runs', unfinished.length);
+  const watches = [
+    ...(campaign.isClosed ? [] : [watchClock(journal, campaign, halt)]),
+    ...(bench.signal ? [watchSignal(bench.signal, halt, caller)] : []),
+  ];
+  try {
+    await inPool(unfinished, connection && calling ? calling.parallel : widthFor(sandbox), async (runId) => {
+      if (campaign.isClosed ? halt.signals.checking.aborted : halt.stop) return;
+      await work(runId);
+      progress.advance();
+    });
+  } finally {
+    progress.finish();
+    for (const end of watches) end();
+  }
+  if (!campaign.isClosed) journal.campaigns.saveStop(id, halt.stop);
+}
+
+function cachedTasks(journal: Journal, campaign: Campaign): (id: string) => StartedTask {
+  const cache = new Map<string, StartedTask>();
+  return (id) => {
+    const started = cache.get(id) ?? journal.campaigns.task(campaign.id, id);
+    if (cache.size > CACHED_TASKS) cache.clear();
+    cache.set(id, started);
+    return started;
+  };
+}

@@ -1,0 +1,62 @@
+import type { AttemptSummary } from '../../../shared/formats/run.ts';
+import { formatUsd } from '../../../shared/money.ts';
+import { isDecided } from '../../../shared/verdict/outcome.ts';
+import { Exit } from '../errors.ts';
+import type { Account } from '../journal/budget.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { RunResult, Stop } from '../journal/records.ts';
+
+export interface Used {
+  calls: number;
+  tokens: number;
+  reservedUsd: string;
+  estimatedUsd: string;
+  billedUsd: string | null;
+}
+
+/** How a whole campaign stands. It is what `run --json` and `resume --json` print. */
+export interface CampaignResult {
+  campaign: string;
+  /** Whether every run has its bundle. */
+  finished: boolean;
+  closed: boolean;
+  stopped: Stop | null;
+  /** `null` for recorded answers. */
+  used: (Used & { priced: boolean }) | null;
+  runs: RunResult[];
+}
+
+export function toUsed({ calls, tokens, reserved, estimated, billed }: Account): Used {
+  const billedUsd = billed === null ? null : formatUsd(billed);
+  return { calls, tokens, reservedUsd: formatUsd(reserved), estimatedUsd: formatUsd(estimated), billedUsd };
+}
+
+export function resultOf(journal: Journal, id: string): CampaignResult {
+  const { settings, isClosed, stop } = journal.campaigns.find(id);
+  const runs = journal.runs.results(id);
+  const finished = runs.every(({ bundle }) => bundle !== null);
+  // A stop that came after the last run took nothing away, except that an overrun puts the totals in doubt.
+  const stopped = finished && !isClosed && stop?.reason !== 'overrun' ? null : stop;
+  const used = settings.calling && {
+    ...toUsed(journal.budget.ofCampaign(id)),
+    priced: settings.calling.price !== null,
+  };
+  return { campaign: id, finished, closed: isClosed, stopped, used, runs };
+}
+
+/** Each planned run, or its latest verification where it has one. */
+export function latestResults(runs: RunResult[]): RunResult[] {
+  return [...new Map(runs.map((run) => [run.follows ?? run.id, run])).values()];
+}
+
+/** The finished runs that the instrument, and not the answer, left without a verdict on some attempt. */
+export function unverified(runs: RunResult[]): RunResult[] {
+  const isUnseen = ({ outcome, reason }: AttemptSummary): boolean =>
+    (outcome === 'inconclusive' || outcome === 'error') && reason !== 'no-checks';
+  return latestResults(runs).filter(({ bundle, attempts }) => bundle !== null && attempts.some(isUnseen));
+}
+
+export function exitStatusOf({ finished, stopped, runs }: CampaignResult): number {
+  const isGood = finished && !stopped && latestResults(runs).every(({ outcome }) => isDecided(outcome));
+  return isGood ? Exit.good : Exit.inconclusive;
+}

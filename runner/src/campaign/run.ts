@@ -1,0 +1,127 @@
+import type { Execution } from '../../../shared/formats/result.ts';
+import type { Attempt, Policy, Proposal } from '../../../shared/formats/run.ts';
+import type { Task } from '../../../shared/formats/task.ts';
+import { isDecided, outcomeOf } from '../../../shared/verdict/outcome.ts';
+import { executeChecks } from '../checking/execute.ts';
+import { messageOf, StoppedError } from '../errors.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Stop } from '../journal/records.ts';
+import { type Answer, readProposal } from '../proposal/read.ts';
+import { type ExecuteOptions, type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
+import { toFeedback } from './feedback.ts';
+import type { Halt } from './halt.ts';
+import { type Ended, notRun, type Offer, type Proposer, type Turn } from './offer.ts';
+import { correctionMessages, firstMessages } from './prompt.ts';
+
+/** One run, and the three seams that it works through. */
+export interface RunContext {
+  id: string;
+  task: Task;
+  policy: Policy;
+  proposer: Proposer;
+  sandbox: Sandbox;
+  journal: Journal;
+  halt: Halt;
+  /** The campaign is being closed, so no attempt is left open for later. */
+  isClosing: boolean;
+}
+
+export interface RunEnding {
+  attempts: Attempt[];
+  stop: string;
+  isFinished: boolean;
+}
+
+/** What became of an offer. */
+type Finding = Ended & { proposal?: Proposal; execution?: Execution; summary?: string; question?: string };
+
+/** Makes a run's attempts, or those that an earlier process did not. Only the policy decides how many there are. */
+export async function performRun(run: RunContext): Promise<RunEnding> {
+  const kept = run.journal.runs.attempts(run.id);
+  const attempts: Attempt[] = [];
+  let isFinished = true;
+  for (;;) {
+    const number = attempts.length + 1;
+    const failed = run.policy.approach === 'correct' ? attempts.at(-1) : undefined;
+    const earlier = kept.find((attempt) => attempt.number === number);
+    const { attempt, isOpen } = earlier ? { attempt: earlier, isOpen: false } : await makeAttempt(run, number, failed);
+    attempts.push(attempt);
+    isFinished &&= !isOpen;
+    const stop = stoppingReason(run, attempt);
+    if (stop) return { attempts, stop, isFinished };
+  }
+}
+
+async function makeAttempt(run: RunContext, number: number, failed?: Attempt) {
+  const turn: Turn = { run: run.id, number, messages: () => feedback(run, failed) };
+  const offer = await run.proposer.propose(turn);
+  const finding = 'ended' in offer ? offer.ended : await examine(run, number, offer.answer, failed);
+  return report(run, number, offer, finding);
+}
+
+async function examine(run: RunContext, number: number, answer: Answer, failed?: Attempt): Promise<Finding> {
+  let applied: { proposal?: Proposal; summary?: string } = {};
+  try {
+    run.halt.signals.checking.throwIfAborted();
+    const read = await readProposal(run.task, answer, run.sandbox, failed?.proposal?.files);
+    if (read.kind === 'question')
+      return { outcome: 'clarify', reason: 'asked', question: read.question, isOpen: false };
+    if (read.kind === 'rejected')
+      return { outcome: 'rejected', reason: read.reason, detail: read.detail, isOpen: false };
+    applied = { proposal: read.proposal, summary: read.summary };
+    const execution = await executeChecks(run.task, read.proposal.files, run.sandbox, plan(run, number));
+    return { ...applied, ...verify(run, execution) };
+  } catch (error) {
+    return { ...applied, ...blame(run, error) };
+  }
+}
+
+function plan({ id, journal, halt }: RunContext, number: number): ExecuteOptions {
+  journal.runs.note(id, 'checking', number);
+  return { signal: halt.signals.checking, operation: journal.runs.operation(id, number) };
+}
+
+function verify(run: RunContext, execution: Execution): Finding {
+  const verdict = outcomeOf(execution);
+  // Checks that we cut short ourselves are no finding: `resume` runs them from the start.
+  if (!isDecided(verdict.outcome)) run.halt.signals.checking.throwIfAborted();
+  return { ...verdict, execution, isOpen: false };
+}
+
+/** Says whose fault it was that no check finished. A journal that cannot be written ends the process instead. */
+function blame({ halt }: RunContext, error: unknown): Ended {
+  if (error instanceof StoppedError) throw error;
+  if (halt.signals.checking.aborted) return notRun(halt.stop as Stop);
+  const detail = messageOf(error);
+  if (!(error instanceof SandboxError)) return { outcome: 'error', reason: 'runner-failed', detail, isOpen: false };
+  halt.stopAsking({ reason: error.reason, message: detail });
+  return { outcome: 'error', reason: error.reason, detail, isOpen: true };
+}
+
+function feedback({ task, policy }: RunContext, failed?: Attempt) {
+  if (!failed?.execution || !failed.proposal) return firstMessages(task.terms);
+  return correctionMessages(task.terms, failed.proposal.files, toFeedback(task, failed.execution, policy.feedback));
+}
+
+function report(run: RunContext, number: number, offer: Offer, finding: Finding) {
+  const { outcome, reason, summary, question, detail, proposal = null, execution = null } = finding;
+  const kind = run.policy.approach === 'correct' && number > 1 ? 'correction' : 'answer';
+  const exchange = { ...offer.exchange, summary, question, detail };
+  const attempt: Attempt = { number, kind, outcome, reason, calls: offer.calls, exchange, proposal, execution };
+  const isOpen = finding.isOpen && !run.isClosing;
+  if (isOpen) run.journal.runs.note(run.id, 'paused', number);
+  else run.journal.runs.saveAttempt(run.id, attempt);
+  return { attempt, isOpen };
+}
+
+/** Why no attempt follows this one, or `null` if one does. */
+function stoppingReason({ policy, proposer }: RunContext, { number, outcome }: Attempt): string | null {
+  if (policy.approach === 'sample') {
+    if (number === policy.samples) return 'samples-drawn';
+  } else {
+    if (outcome !== 'failed') return outcome;
+    if (policy.approach === 'single') return 'single-answer';
+    if (number > policy.corrections) return 'corrections-used';
+  }
+  return number === proposer.available ? 'no-more-answers' : null;
+}

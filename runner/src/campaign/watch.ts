@@ -1,0 +1,62 @@
+import { messageOf } from '../errors.ts';
+import type { Campaign } from '../journal/campaigns.ts';
+import type { Journal } from '../journal/journal.ts';
+import { note } from '../terminal/output.ts';
+import type { Caller } from './caller.ts';
+import type { Halt } from './halt.ts';
+
+const TICK_MS = 1000;
+/** A timer can fire a moment early, and that moment must not buy a resumed campaign another call. */
+const TIMER_SLACK_MS = 50;
+const GRACE_MS = 5000;
+
+const INTERRUPTED = { reason: 'interrupted', message: 'The campaign was interrupted.' };
+
+/** Keeps the cap on wall time, which adds up over every process that works on a campaign. Gives the way to end. */
+export function watchClock(journal: Journal, campaign: Campaign, halt: Halt): () => void {
+  const startedAt = performance.now();
+  const used = (): number => campaign.ms + performance.now() - startedAt;
+  const { seconds } = campaign.settings.caps;
+  const expire = (): void => {
+    const message = `The campaign has used its ${seconds} s. Resume with a higher --max-seconds.`;
+    halt.stopWaiting({ reason: 'cap-seconds', message });
+  };
+  const left = seconds === null ? null : seconds * 1000 - campaign.ms;
+  if (left !== null && left <= TIMER_SLACK_MS) expire();
+  const deadline = left === null ? undefined : setTimeout(expire, Math.max(0, left));
+  const ticks = setInterval(() => {
+    try {
+      journal.campaigns.saveTime(campaign.id, used());
+    } catch (error) {
+      halt.stopChecking({ reason: 'journal-failed', message: messageOf(error) });
+    }
+  }, TICK_MS);
+  return () => {
+    clearTimeout(deadline);
+    clearInterval(ticks);
+    journal.campaigns.saveTime(campaign.id, used());
+  };
+}
+
+/**
+ * A reply on its way is paid for, so an interruption waits for it: at a terminal until a second Ctrl-C, and for a few
+ * seconds where nobody could press one. Gives the way to end.
+ */
+export function watchSignal(signal: AbortSignal, halt: Halt, caller: Caller): () => void {
+  let grace: NodeJS.Timeout | undefined;
+  const interrupt = (): void => {
+    halt.stopChecking(INTERRUPTED);
+    if (!caller.isWaiting) return;
+    const isAttended = process.stdin.isTTY && process.stderr.isTTY;
+    note(
+      `Stopping once the replies on their way are stored.${isAttended ? ' Press Ctrl-C again to give them up.' : ''}`,
+    );
+    if (!isAttended) grace = setTimeout(() => halt.stopWaiting(INTERRUPTED), GRACE_MS);
+  };
+  if (signal.aborted) interrupt();
+  signal.addEventListener('abort', interrupt);
+  return () => {
+    clearTimeout(grace);
+    signal.removeEventListener('abort', interrupt);
+  };
+}

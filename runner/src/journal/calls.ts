@@ -1,0 +1,116 @@
+import { Call } from '../../../shared/formats/run.ts';
+import { formatUsd } from '../../../shared/money.ts';
+import { Delivery } from '../models/model.ts';
+import { costOf, Price, type Tokens } from '../models/price.ts';
+import type { Reading } from '../models/reply.ts';
+import type { Budget, Reservation, Spending } from './budget.ts';
+import type { Campaign } from './campaigns.ts';
+import type { Database } from './database.ts';
+import type { Stop } from './records.ts';
+import type { Runs } from './runs.ts';
+
+/** One request, in its three steps: reserved before it is sent, delivered as it came, settled once it is read. */
+export interface Entry extends Reservation {
+  id: number;
+  campaign: string;
+  run: string;
+  attempt: number;
+  at: string;
+  price: Price | null;
+  request: string;
+  delivery: Delivery | null;
+  settled: Call | null;
+}
+
+type Stored = 'usd' | 'price' | 'delivery' | 'settled';
+type Row = Omit<Entry, Stored> & Record<Stored, string | null>;
+
+function toEntry(row: Row): Entry {
+  return {
+    ...row,
+    usd: row.usd === null ? null : BigInt(row.usd),
+    price: row.price === null ? null : Price.parse(JSON.parse(row.price)),
+    delivery: row.delivery === null ? null : Delivery.parse(JSON.parse(row.delivery)),
+    settled: row.settled === null ? null : Call.parse(JSON.parse(row.settled)),
+  };
+}
+
+export function toReservation(worst: Tokens, price: Price | null): Reservation {
+  return { tokens: worst.input + worst.output, usd: price && costOf(worst, price) };
+}
+
+export class Calls {
+  constructor(
+    private readonly database: Database,
+    private readonly budget: Budget,
+    private readonly runs: Runs,
+  ) {}
+
+  ofAttempt(run: string, attempt: number): Entry[] {
+    const sql = 'SELECT * FROM calls WHERE run = ? AND attempt = ? ORDER BY id';
+    return this.database.all<Row>(sql, run, attempt).map(toEntry);
+  }
+
+  /** Commits a call's worst case, or names the limit that forbids it. Only a reserved call may be sent. */
+  reserve(campaign: Campaign, call: { run: string; attempt: number; request: string; worst: Tokens }): Entry | Stop {
+    const { caps, calling } = campaign.settings;
+    const price = calling?.price ?? null;
+    const wanted = toReservation(call.worst, price);
+    return this.database.durableStep(() => {
+      const objection = this.budget.objection(campaign.account, caps, calling?.isPaid ?? false, wanted);
+      if (objection) return objection;
+      this.database.run(
+        'INSERT INTO calls (campaign, run, attempt, at, tokens, usd, price, request) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+        ...[campaign.id, call.run, call.attempt, new Date().toISOString(), wanted.tokens],
+        ...[wanted.usd?.toString() ?? null, price && JSON.stringify(price), call.request],
+      );
+      this.budget.post(campaign.id, { calls: 1, tokens: wanted.tokens, reserved: wanted.usd ?? 0n, estimated: 0n });
+      this.runs.note(call.run, 'requested', call.attempt);
+      return this.ofAttempt(call.run, call.attempt).at(-1) as Entry;
+    });
+  }
+
+  store(entry: Entry, delivery: Delivery): void {
+    this.database.durableStep(() =>
+      this.database.run('UPDATE calls SET delivery = ? WHERE id = ?', JSON.stringify(delivery), entry.id),
+    );
+  }
+
+  /** Replaces the reservation by what the call is known to have used. */
+  settle(entry: Entry, delivery: Delivery, reading: Reading): Call {
+    const change = changeOf(entry, reading);
+    const call: Call = {
+      at: entry.at,
+      ms: delivery.ms,
+      status: delivery.status,
+      reason: reading.kind === 'refused' || reading.kind === 'uncertain' ? reading.reason : 'answered',
+      requestId: delivery.requestId,
+      finishReason: reading.finishReason,
+      usage: reading.usage,
+      reservedUsd: entry.usd === null ? null : formatUsd(entry.usd),
+      chargedUsd: entry.usd === null ? null : formatUsd(entry.usd + change.reserved + change.estimated),
+    };
+    this.database.step(() => {
+      this.database.run('UPDATE calls SET settled = ? WHERE id = ?', JSON.stringify(call), entry.id);
+      this.budget.post(entry.campaign, change);
+      this.runs.note(entry.run, call.reason === 'answered' ? 'replied' : 'no-reply', entry.attempt);
+    });
+    return call;
+  }
+}
+
+export function isOverrun({ tokens, usd, price }: Entry, { usage }: Reading): boolean {
+  if (!usage) return false;
+  return usage.input + usage.output > tokens || (price !== null && usd !== null && costOf(usage, price) > usd);
+}
+
+function changeOf(entry: Entry, reading: Reading): Spending {
+  const released = { calls: 0, tokens: -entry.tokens, reserved: -(entry.usd ?? 0n), estimated: 0n };
+  // A refusal costs nothing, and still counts as a call if it reached the provider.
+  if (reading.kind === 'refused') return { ...released, calls: reading.reason === 'unreachable' ? -1 : 0 };
+  const { usage } = reading;
+  const staysCharged = reading.kind === 'uncertain' && !isOverrun(entry, reading);
+  if (!usage || staysCharged) return { calls: 0, tokens: 0, reserved: 0n, estimated: 0n };
+  const estimated = entry.price ? costOf(usage, entry.price) : 0n;
+  return { ...released, tokens: usage.input + usage.output - entry.tokens, estimated };
+}

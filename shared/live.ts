@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { Count, Digest, Id, Usd } from './formats/common.ts';
+import { Outcome, Reason } from './formats/result.ts';
+import { Policy, RunEvent } from './formats/run.ts';
+import { Terms } from './formats/task.ts';
+
+/**
+ * The routes of `patchdesk serve --live`, relative to the site:
+ *
+ *   GET  api/live            LiveState
+ *   GET  api/live/tasks/ID   LiveTask
+ *   POST api/live/runs       StartRequest -> LiveRun
+ *   GET  api/live/runs/ID    LiveRun
+ *
+ * Each needs `Authorization: Bearer TOKEN` unless the workspace is public. Any status from 400 up has a `Refusal`.
+ */
+export const LIVE_PATH = 'api/live';
+
+export const Refusal = z.object({
+  /** Such as `no-token`, `allowance`, `visitor-allowance`, `queue-full`, `budget`, `price` or `sandbox`. */
+  reason: Reason,
+  /** For the visitor to read. */
+  message: z.string(),
+});
+export type Refusal = z.infer<typeof Refusal>;
+
+export const LiveRun = z.object({
+  id: Id,
+  task: z.string(),
+  state: z.enum(['queued', 'running', 'finished']),
+  /** While it is queued: how many runs come first. */
+  ahead: Count.nullable(),
+  /** The journal's events so far. See `EVENT_LABELS`. */
+  events: z.array(RunEvent),
+  outcome: Outcome.nullable(),
+  /** Once it is finished: the id of its bundle, which the ordinary run page shows. */
+  bundle: Digest.nullable(),
+});
+export type LiveRun = z.infer<typeof LiveRun>;
+
+export const LiveState = z.object({
+  public: z.boolean(),
+  model: z.string(),
+  provider: z.string(),
+  policy: Policy,
+  /** Whether calls may cost the operator money. */
+  paid: z.boolean(),
+  tasks: z.array(z.object({ id: z.string(), title: z.string(), tags: z.array(z.string()) })),
+  /** Runs that may still be started, in all and by this visitor. `null` where there is no such limit. */
+  left: z.object({ total: Count.nullable(), visitor: Count.nullable() }),
+  /** Why this visitor can start nothing now. */
+  refusal: Refusal.nullable(),
+  /** This visitor's latest runs, newest first. */
+  runs: z.array(LiveRun),
+});
+export type LiveState = z.infer<typeof LiveState>;
+
+export const LiveTask = z.object({
+  id: z.string(),
+  contract: Digest,
+  terms: Terms,
+  /** The most that one run can use. `usd` is `null` where no price is known, as for a free local model. */
+  worstCase: z.object({ calls: Count, tokens: Count, usd: Usd.nullable() }),
+});
+export type LiveTask = z.infer<typeof LiveTask>;
+
+export const StartRequest = z.strictObject({
+  /** A listed task's id. */
+  task: z.string().max(200),
+  /** Random, and chosen once for each run that the visitor means to start. The same key gives the same run. */
+  key: z.string().regex(/^[\w-]{16,64}$/),
+});
+export type StartRequest = z.infer<typeof StartRequest>;
+
+/** The events of a run. An attempt's last event is its outcome, such as `failed`. */
+export const EVENT_LABELS: Record<string, string> = {
+  started: 'Started',
+  requested: 'Asked the model',
+  replied: 'The reply is stored',
+  'no-reply': 'No reply came',
+  checking: 'Running the checks',
+  paused: 'Stopped early',
+  resumed: 'Resumed',
+  'caps-changed': "The campaign's caps were changed",
+};
