@@ -29,6 +29,8 @@ function targetOf(task: Task, block: Block): string | undefined {
 }
 
 function chooseBlock(task: Task, path: string, all: Block[]): Block | undefined {
+  // The gates refuse a file that the project does not have, whichever block stands for it.
+  if (!Object.hasOwn(task.terms.files, path)) return all.at(-1);
   const start = task.terms.files[path] ?? '';
   const needed = neededNames(task, path);
   const differs = (block: Block): boolean => !isQuoted(start, block.text);
@@ -54,7 +56,7 @@ function chooseBlock(task: Task, path: string, all: Block[]): Block | undefined 
 }
 
 /** Whether a block only repeats the starting file, or whole statements of it. */
-function isQuoted(start: string, block: string): boolean {
+export function isQuoted(start: string, block: string): boolean {
   const [whole, part] = [start, block].map((text) => text.replace(/[ \t]+$/gm, '').trim()) as [string, string];
   if (whole === part) return true;
   const at = /^(async +)?def /.test(part) ? whole.indexOf(part) : -1;

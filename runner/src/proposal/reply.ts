@@ -1,7 +1,7 @@
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Task } from '../../../shared/formats/task.ts';
 import { excerpt, toPlainText } from '../../../shared/text.ts';
-import { chooseBlocks } from './blocks.ts';
+import { chooseBlocks, isQuoted } from './blocks.ts';
 import { applyDiff, holdsDiff, isDiff, recountHunks } from './diff.ts';
 import { type Block, splitReply } from './fences.ts';
 import { type JsonAnswer, readJsonAnswer } from './json.ts';
@@ -51,7 +51,9 @@ function fromBlocks(task: Task, blocks: Block[], prose: string, base: Files): Ed
     blocks.filter((block) => !diffs.includes(block)),
   );
   const hasFiles = Object.keys(files).length > 0;
-  const changesFiles = Object.entries(files).some(([path, text]) => !task.terms.files[path]?.includes(text.trim()));
+  const changesFiles = Object.entries(files).some(
+    ([path, text]) => !Object.hasOwn(task.terms.files, path) || !isQuoted(task.terms.files[path] ?? '', text),
+  );
   // A diff beside whole files illustrates them. It counts where the other blocks only quote the starting code.
   if (diffs.length > 0 && !changesFiles) {
     return { kind: 'edit', rule: 'diff', files: fromDiffs(task, diffs, base), summary: prose };
