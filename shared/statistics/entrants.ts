@@ -89,7 +89,8 @@ function plannedSeats(plans: Plan[], recordsByRun: Map<string, RunSummary[]>): S
         const own = slot.records.find(({ id }) => id === planned.id);
         const origin = own?.origin ?? plan.origin;
         const { approach } = plan.policy;
-        return { campaign: plan.id, model: planned.model, kind: kindOf(origin), origin, approach, plan, slot };
+        const { model } = planned;
+        return { campaign: plan.id, model, kind: kindOf(origin, model), origin, approach, plan, slot };
       }),
   );
 }
@@ -102,12 +103,20 @@ function unplannedSeats(plans: Plan[], recordsByRun: Map<string, [RunSummary, ..
     .map(([id, records]) => {
       const { campaign, model, origin, approach, task, contract } = records[0];
       const slot = toSlot({ id, task, contract }, records);
-      return { campaign, model, kind: kindOf(origin), origin, approach, plan: plansById.get(campaign) ?? null, slot };
+      return {
+        campaign,
+        model,
+        kind: kindOf(origin, model),
+        origin,
+        approach,
+        plan: plansById.get(campaign) ?? null,
+        slot,
+      };
     });
 }
 
-function kindOf(origin: Origin): EntrantKind {
-  if (origin === 'reference') return 'baseline';
+function kindOf(origin: Origin, model: string): EntrantKind {
+  if (origin === 'reference' || (origin === 'scripted' && model === 'unchanged')) return 'baseline';
   return origin === 'scripted' ? 'scripted' : 'model';
 }
 

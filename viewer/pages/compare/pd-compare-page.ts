@@ -1,0 +1,86 @@
+import { html, type TemplateResult } from 'lit';
+import { customElement } from 'lit/decorators.js';
+import { compareEntrants } from '../../../shared/statistics/compare.ts';
+import { type Entrant, toEntrants } from '../../../shared/statistics/entrants.ts';
+import { nameOf } from '../../../shared/statistics/wording.ts';
+import { amend, go, link } from '../../shell/route.ts';
+import { counted } from '../../ui/format.ts';
+import { Loader } from '../../ui/loader.ts';
+import { Page } from '../../ui/page.ts';
+import { shellWord } from '../../ui/pd-command.ts';
+import { type Option, select } from '../../ui/select.ts';
+import { empty, notice } from '../../ui/states.ts';
+import { visible } from '../../ui/visible.ts';
+import { renderChart } from './chart.ts';
+import './compare.css';
+import { renderGrid } from './grid.ts';
+import { choosePair, toSides } from './sides.ts';
+import { renderUsage } from './usage.ts';
+import { renderConditions, renderVerdict } from './verdict.ts';
+
+@customElement('pd-compare-page')
+export class PdComparePage extends Page {
+  private readonly entrants = new Loader<Entrant[]>(this);
+
+  /** Figures from part of the index would be wrong, so none shows until all of it is in. */
+  override willUpdate(): void {
+    const { desk } = this;
+    this.entrants.load([desk], async () => {
+      await desk.loadAll();
+      const summaries = [...desk.index.runs.values()].map(({ summary }) => summary);
+      return toEntrants([...desk.index.plans.values()], summaries);
+    });
+  }
+
+  override render(): TemplateResult {
+    return html`<div class="page">
+      <header class="stack tight">
+        <h1>Compare</h1>
+        <p class="muted">
+          Figures come from the index. <a href=${link('verify')}>Verify</a> checks the index against every bundle.
+        </p>
+      </header>
+      ${this.entrants.render('Reading the index', (entrants) => this.renderEntrants(entrants))}
+    </div>`;
+  }
+
+  private renderEntrants(entrants: Entrant[]): unknown {
+    if (entrants.length === 0) {
+      return empty('No campaign to compare', html`Campaigns appear here after <code>patchdesk publish</code>.`);
+    }
+    const wanted = ['a', 'b'].map((side) => this.route.params.get(side));
+    const [a, b] = wanted.map((id) => entrants.find((entrant) => entrant.id === id));
+    const unknown = wanted.find((id) => id !== null && !entrants.some((entrant) => entrant.id === id));
+    const pair = choosePair(entrants, a, a === b ? undefined : b);
+    const sides = toSides(pair ?? entrants, entrants);
+    return [
+      unknown
+        ? notice('warn', html`This evidence has no campaign ${visible(unknown, 120)}`, 'Another stands in its place.')
+        : '',
+      pair ? this.renderPair(entrants, pair) : notice('info', 'There is one campaign here', 'A comparison needs two.'),
+      renderChart(sides),
+      renderUsage(sides),
+      renderGrid(sides, this.desk.index.runs, this.route.params),
+      pair
+        ? html`<pd-command .text=${`patchdesk compare ${pair.map(({ id }) => shellWord(id)).join(' ')}`}></pd-command>`
+        : '',
+    ];
+  }
+
+  private renderPair(entrants: Entrant[], [a, b]: [Entrant, Entrant]): TemplateResult {
+    const comparison = compareEntrants(a, b);
+    const options = entrants.map(
+      (entrant): Option => [
+        entrant.id,
+        `${nameOf(entrant)} · ${entrant.approach} · ${counted(entrant.slots.length, 'run')} · ${entrant.campaign}`,
+      ],
+    );
+    // Choosing the other side's campaign swaps the two.
+    const chooseA = (id: string): void => go(amend({ a: id, b: id === b.id ? a.id : b.id }));
+    const chooseB = (id: string): void => go(amend({ a: id === a.id ? b.id : a.id, b: id }));
+    return html`<div class="columns">
+        ${select('Campaign A', options, a.id, chooseA)} ${select('Campaign B', options, b.id, chooseB)}
+      </div>
+      <div class="columns">${renderConditions(comparison)} ${renderVerdict(comparison)}</div>`;
+  }
+}
