@@ -8,9 +8,11 @@ export const LIMITS = {
   /** A manifest, a signature, a head or the list of heads. */
   smallFileBytes: 4 * MIB,
   zipBytes: 256 * MIB,
-  zipEntries: 60_000,
+  zipUnpackedBytes: 1024 * MIB,
+  zipEntries: 65_000,
   chains: 2000,
   segments: 10_000,
+  segmentEntries: 1000,
   jsonDepth: 32,
   /** Objects, arrays and commas in one JSON text. Each costs far more memory parsed than written. */
   jsonParts: 2_000_000,

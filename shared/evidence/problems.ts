@@ -49,6 +49,7 @@ export class EvidenceError extends Error {
     readonly code: ProblemCode,
     readonly file: string,
     readonly detail: string,
+    readonly digests?: { expected: string; found: string },
   ) {
     super(`${file}: ${detail}`);
   }
@@ -57,7 +58,7 @@ export class EvidenceError extends Error {
 /** Turns a refusal into a finding. Any other error is a bug of ours, and is thrown on. */
 export function toProblem(question: Question, error: unknown): Problem {
   if (!(error instanceof EvidenceError)) throw error;
-  return { question, code: error.code, file: error.file, detail: error.detail };
+  return { question, code: error.code, file: error.file, detail: error.detail, ...error.digests };
 }
 
 /** Whether it shows a fault in the evidence. A failed download or a newer format shows nothing either way. */
@@ -78,4 +79,18 @@ export function toAnswers(problems: Problem[], atBest: Partial<Answers> = {}): A
     answers[problem.question] = worse(answers[problem.question], isFinding(problem) ? 'no' : 'unknown');
   }
   return answers;
+}
+
+/** Runs one step of a verification. When the evidence is refused, that goes into `problems` and there is no result. */
+export async function attempt<T>(
+  question: Question,
+  problems: Problem[],
+  step: () => T | Promise<T>,
+): Promise<T | undefined> {
+  try {
+    return await step();
+  } catch (error) {
+    problems.push(toProblem(question, error));
+    return undefined;
+  }
 }

@@ -1,0 +1,53 @@
+import type { Plan } from '../formats/run.ts';
+import type { ListedRun } from './index/format.ts';
+import type { Ledger } from './index/ledger.ts';
+import type { Problem } from './problems.ts';
+
+type Planned = { plan: Plan; run: Plan['runs'][number] };
+
+/** Holds the runs of a fully loaded index against its plans: none dropped, none slipped in, none swapped. */
+export function checkPlans(index: Ledger): Problem[] {
+  const problems: Problem[] = [];
+  const report = (code: Problem['code'], file: string, detail: string): void => {
+    problems.push({ question: 'complete', code, file, detail });
+  };
+  for (const { id, task, campaign, state } of index.absentRuns()) {
+    if (state === 'missing')
+      report('missing-run', 'index', `Campaign ${campaign} planned run ${id} of ${task}, and no entry lists it.`);
+  }
+  const planned = new Map<string, Planned>();
+  for (const plan of index.plans.values()) {
+    for (const run of plan.runs) {
+      if (planned.has(run.id)) report('conflict', 'index', `Run ${run.id} is planned twice.`);
+      planned.set(run.id, { plan, run });
+    }
+  }
+  for (const [id, listed] of index.runs) {
+    const fault = findFault(listed, planned.get(id), index);
+    if (fault) report('unplanned-run', listed.bundle ?? 'index', `Run ${id} ${fault}.`);
+  }
+  return problems;
+}
+
+function findFault(
+  { summary, bundle, state, reason }: ListedRun,
+  planned: Planned | undefined,
+  index: Ledger,
+): string | null {
+  const isShown = state !== 'private' && state !== 'held-back' && state !== 'retracted';
+  if (isShown ? !bundle : !reason) return `is listed as ${state} without its ${isShown ? 'bundle' : 'reason'}`;
+  if (summary.follows !== undefined) {
+    if (planned) return 'is planned, and so cannot be a later verification';
+    const first = index.runs.get(summary.follows)?.summary;
+    if (!first || first.id === summary.id) return `follows run ${summary.follows}, which is not listed`;
+    return first.contract === summary.contract ? null : 'has another contract than the run that it follows';
+  }
+  if (!planned) return 'is in no plan';
+  const { plan, run } = planned;
+  const isSame =
+    plan.id === summary.campaign &&
+    run.contract === summary.contract &&
+    // The names of a run without files may be masked.
+    (!bundle || state === 'unpublished' || (run.task === summary.task && run.model === summary.model));
+  return isSame ? null : 'has another campaign, task, contract or model than its plan gives';
+}

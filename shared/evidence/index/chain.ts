@@ -1,0 +1,48 @@
+import { parseAs, parseJson, readJson, toText } from '../json.ts';
+import { LIMITS } from '../limits.ts';
+import { EvidenceError } from '../problems.ts';
+import { Envelope, openEnvelope } from '../signature.ts';
+import { readByDigest, readFile } from '../sources/read.ts';
+import type { Source } from '../sources/source.ts';
+import { Entry, HEAD_TYPE, Head, headPath, isChainOf, nameOfHead, SegmentHeader, segmentPath } from './format.ts';
+
+/** One append-only list of entries, known by its verified head. */
+export interface Chain {
+  /** The head's name: what a reader remembers, and what `verify --since` takes. */
+  name: string;
+  signer: string;
+  head: Head;
+}
+
+export function readChain(source: Source, name: string): Promise<Chain> {
+  const path = headPath(name);
+  return readFile(source, path, LIMITS.smallFileBytes, async (bytes) => {
+    const { payload, signer } = await openEnvelope(readJson(Envelope, bytes, path), HEAD_TYPE, path);
+    const head = readJson(Head, payload, path);
+    if (!isChainOf(signer, head.chain)) throw new EvidenceError('bad-signature', path, "It is not its signer's chain.");
+    if (nameOfHead(head) !== name)
+      throw new EvidenceError('broken-chain', path, 'It is not the head that it is named for.');
+    return { name, signer, head };
+  });
+}
+
+/** A segment's lines, its header first, once the segment is known to stand at this position of the chain. */
+export async function readSegmentLines(source: Source, { head }: Chain, position: number): Promise<string[]> {
+  const { digest = '', entries = 0 } = head.segments[position] ?? {};
+  const path = segmentPath(digest);
+  const lines = toText(await readByDigest(source, path, digest), path).split('\n', LIMITS.segmentEntries + 3);
+  if (lines.pop() !== '' || lines.length !== entries + 1) {
+    throw new EvidenceError('broken-chain', path, `It does not hold the ${entries} entries that its head states.`);
+  }
+  const header = parseAs(SegmentHeader, parseJson(lines[0] ?? '', path), path);
+  if (header.chain !== head.chain || header.previous !== (head.segments[position - 1]?.digest ?? null)) {
+    throw new EvidenceError('broken-chain', path, 'It does not follow the segment before it.');
+  }
+  return lines;
+}
+
+export async function readSegment(source: Source, chain: Chain, position: number): Promise<Entry[]> {
+  const path = segmentPath(chain.head.segments[position]?.digest ?? '');
+  const lines = await readSegmentLines(source, chain, position);
+  return lines.slice(1).map((line) => parseAs(Entry, parseJson(line, path), path));
+}

@@ -1,0 +1,101 @@
+import { canonicalJson } from '../../digest.ts';
+import type { ProbeReport } from '../../formats/probes.ts';
+import type { Receipt } from '../../formats/receipt.ts';
+import type { Plan } from '../../formats/run.ts';
+import type { Problem } from '../problems.ts';
+import { type Entry, type ListedRun, type RunEntry, RunState, type ValidationEntry } from './format.ts';
+
+export type AbsentRun = Plan['runs'][number] & { campaign: string; state: 'unfinished' | 'missing' };
+
+/** What index entries add up to. The result is the same in whatever order they arrive. */
+export class Ledger {
+  readonly runs = new Map<string, ListedRun>();
+  readonly plans = new Map<string, Plan>();
+  readonly validations: ValidationEntry[] = [];
+  readonly probes: ProbeReport[] = [];
+  readonly receipts: Receipt[] = [];
+  /** Runs that an entry has called unfinished, whether or not they have finished since. */
+  readonly unfinished = new Set<string>();
+  readonly problems: Problem[] = [];
+  private readonly idsByBundle = new Map<string, string>();
+  private readonly validationPlaces = new Map<string, number>();
+  private readonly seen = new Set<string>();
+
+  add(entry: Entry, signer: string, file: string): void {
+    if (entry.kind === 'run') this.addRun({ ...entry, signer }, file);
+    else if (entry.kind === 'plan') this.addPlan(entry.plan, file);
+    else if (entry.kind === 'validation') this.addValidation(entry);
+    else if (entry.kind === 'unfinished') for (const id of entry.runs) this.unfinished.add(id);
+    else if (entry.kind === 'probes') this.addOnce(this.probes, entry.probes);
+    else this.addOnce(this.receipts, entry.receipt);
+  }
+
+  /** Among the runs that are loaded, by the id of the run or of its bundle. */
+  get(id: string): ListedRun | undefined {
+    return this.runs.get(this.idsByBundle.get(id) ?? id);
+  }
+
+  /** Whether this probe report or receipt is listed. */
+  has(record: ProbeReport | Receipt): boolean {
+    return this.seen.has(canonicalJson(record));
+  }
+
+  /** The entry that holds for this validation. */
+  getValidation(validation: ValidationEntry['validation']): ValidationEntry | undefined {
+    return this.validations[this.validationPlaces.get(canonicalJson(validation)) ?? -1];
+  }
+
+  /** Planned runs that have no entry. It means something only once every segment is loaded. */
+  absentRuns(): AbsentRun[] {
+    return [...this.plans.values()].flatMap((plan) =>
+      plan.runs
+        .filter(({ id }) => !this.runs.has(id))
+        .map(
+          (run): AbsentRun => ({
+            ...run,
+            campaign: plan.id,
+            state: this.unfinished.has(run.id) ? 'unfinished' : 'missing',
+          }),
+        ),
+    );
+  }
+
+  private addRun(run: ListedRun, file: string): void {
+    const { id } = run.summary;
+    const known = this.runs.get(id);
+    if (known && !agree(known, run)) this.conflict(file, `run ${id}`);
+    if (run.bundle) this.idsByBundle.set(run.bundle, id);
+    const rank = ({ state }: RunEntry): number => RunState.options.indexOf(state);
+    if (!known || rank(run) > rank(known)) this.runs.set(id, run);
+  }
+
+  private addPlan(plan: Plan, file: string): void {
+    const known = this.plans.get(plan.id);
+    if (!known) this.plans.set(plan.id, plan);
+    else if (canonicalJson(known) !== canonicalJson(plan)) this.conflict(file, `the plan of campaign ${plan.id}`);
+  }
+
+  private addValidation(entry: ValidationEntry): void {
+    const key = canonicalJson(entry.validation);
+    const place = this.validationPlaces.get(key) ?? this.validations.length;
+    this.validationPlaces.set(key, place);
+    if (this.validations[place]?.survivors?.withheld !== false) this.validations[place] = entry;
+  }
+
+  private addOnce<T>(records: T[], record: T): void {
+    const key = canonicalJson(record);
+    if (!this.seen.has(key)) records.push(record);
+    this.seen.add(key);
+  }
+
+  private conflict(file: string, subject: string): void {
+    this.problems.push({ question: 'complete', code: 'conflict', file, detail: `Two entries disagree on ${subject}.` });
+  }
+}
+
+/** A later entry may change where a run's files are, and never what came of the run. */
+function agree(a: RunEntry, b: RunEntry): boolean {
+  const essence = ({ bundle, summary }: RunEntry): unknown =>
+    a.bundle && b.bundle ? [bundle, summary] : [summary.contract, summary.outcome, summary.attempts];
+  return canonicalJson(essence(a)) === canonicalJson(essence(b));
+}

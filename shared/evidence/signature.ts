@@ -1,0 +1,107 @@
+import * as z from 'zod';
+import { sha256, toHex, utf8 } from '../digest.ts';
+import { Digest } from '../formats/common.ts';
+import { EvidenceError } from './problems.ts';
+
+/** A DSSE envelope with one signature. `publicKey` is the raw Ed25519 key in hex, and `keyid` is its SHA-256. */
+export const Envelope = z.strictObject({
+  payloadType: z.string(),
+  payload: z.string(),
+  signatures: z.tuple([z.strictObject({ keyid: Digest, publicKey: Digest, sig: z.string() })]),
+});
+export type Envelope = z.infer<typeof Envelope>;
+
+export interface Signer {
+  fingerprint: string;
+  /** The raw key in hex. */
+  publicKey: string;
+  sign(message: Uint8Array): Uint8Array;
+}
+
+type Bytes = Uint8Array<ArrayBuffer>;
+export type Verifier = (publicKey: string, message: Bytes, signature: Bytes) => boolean | Promise<boolean>;
+
+let verifier: Verifier = async (publicKey, message, signature) => {
+  try {
+    const key = await crypto.subtle.importKey('raw', fromHex(publicKey), 'Ed25519', false, ['verify']);
+    return await crypto.subtle.verify('Ed25519', key, signature, message);
+  } catch {
+    // There is no crypto.subtle on plain HTTP off localhost, and no Ed25519 in older browsers.
+    const { verifyWithLibrary } = await import('./signature-library.ts');
+    return verifyWithLibrary(fromHex(publicKey), message, signature);
+  }
+};
+
+/** Lets a host supply its own Ed25519, as `useHasher` does for SHA-256. */
+export function useVerifier(replacement: Verifier): void {
+  verifier = replacement;
+}
+
+export function toEnvelope(signer: Signer, payloadType: string, payload: Uint8Array): Envelope {
+  const sig = toBase64(signer.sign(toSignedBytes(payloadType, payload)));
+  return {
+    payloadType,
+    payload: toBase64(payload),
+    signatures: [{ keyid: signer.fingerprint, publicKey: signer.publicKey, sig }],
+  };
+}
+
+/** Gives the very bytes that the signature covers, and the fingerprint of the key that made it. */
+export async function openEnvelope(
+  envelope: Envelope,
+  payloadType: string,
+  file: string,
+): Promise<{ payload: Uint8Array; signer: string }> {
+  const refuse = (detail: string): EvidenceError => new EvidenceError('bad-signature', file, detail);
+  const [{ keyid, publicKey, sig }] = envelope.signatures;
+  const payload = fromBase64(envelope.payload);
+  const signature = fromBase64(sig);
+  if (envelope.payloadType !== payloadType) throw refuse(`It does not sign the type ${payloadType}.`);
+  if (!payload || signature?.length !== 64) throw refuse('Its payload or signature is not well-formed base64.');
+  if (keyid !== (await sha256(fromHex(publicKey)))) throw refuse('Its key id is not the fingerprint of its key.');
+  if (!(await verifier(publicKey, toSignedBytes(payloadType, payload), signature))) {
+    throw refuse('The signature does not match what it signs.');
+  }
+  return { payload, signer: keyid };
+}
+
+/** DSSE's pre-authentication encoding. Both lengths count bytes. */
+function toSignedBytes(payloadType: string, payload: Uint8Array): Bytes {
+  const prefix = utf8(`DSSEv1 ${utf8(payloadType).length} ${payloadType} ${payload.length} `);
+  const bytes = new Uint8Array(prefix.length + payload.length);
+  bytes.set(prefix);
+  bytes.set(payload, prefix.length);
+  return bytes;
+}
+
+export function fromHex(hex: string): Bytes {
+  const bytes = new Uint8Array(hex.length / 2);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = Number.parseInt(hex.slice(at * 2, at * 2 + 2), 16);
+  return bytes;
+}
+
+export function randomHex(bytes: number): string {
+  return toHex(crypto.getRandomValues(new Uint8Array(bytes)));
+}
+
+function toBase64(bytes: Uint8Array): string {
+  let binary = '';
+  for (let at = 0; at < bytes.length; at += 4096) {
+    binary += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 4096));
+  }
+  return btoa(binary);
+}
+
+/** Takes the standard and the URL-safe alphabet, padded or not. Spare bits must be zero, so every character counts. */
+function fromBase64(text: string): Bytes | null {
+  const standard = text.replaceAll('-', '+').replaceAll('_', '/');
+  try {
+    const binary = atob(standard);
+    if (btoa(binary) !== standard.padEnd(Math.ceil(standard.length / 4) * 4, '=')) return null;
+    const bytes = new Uint8Array(binary.length);
+    for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+    return bytes;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,110 @@
+import { isValid } from '../formats/validation.ts';
+import { plural } from '../text.ts';
+import { verifyBundle } from './bundle/verify.ts';
+import { checkPlans } from './complete.ts';
+import { hasFiles } from './index/format.ts';
+import { checkHistory } from './index/history.ts';
+import { type EvidenceIndex, openIndex } from './index/open.ts';
+import { readSurvivors } from './index/survivors.ts';
+import { increment } from './index/totals.ts';
+import { type Answers, attempt, type Problem, QUESTIONS, toAnswers, worse } from './problems.ts';
+import type { BundleReport, EvidenceOptions, EvidenceReport } from './reports.ts';
+import type { Source } from './sources/source.ts';
+import { findStrays } from './strays.ts';
+
+const PARALLEL_BUNDLES = 6;
+
+/** Verifies an index and every bundle that it lists. Bad evidence never throws: it shows in the report's problems. */
+export async function verifyEvidence(source: Source, options: EvidenceOptions = {}): Promise<EvidenceReport> {
+  const index = await (await openIndex(source)).loadAll();
+  const strays = await findStrays(source, index);
+  const problems = [
+    ...index.problems,
+    ...(await checkHistory(source, index, [...new Set([...index.names.older, ...(options.since ?? [])])])),
+    ...(index.isWhole ? checkPlans(index) : []),
+    ...(await checkValidations(source, index)),
+    ...strays.problems,
+  ];
+  const report = startReport(index, problems, strays.notes);
+  const listed = [...index.runs.values()].flatMap((run) => (hasFiles(run) ? [run.bundle] : []));
+  const work = [...listed.reverse(), ...strays.bundles];
+  const step = source.isRemote ? PARALLEL_BUNDLES : 1;
+  for (let at = 0; at < work.length; at += step) {
+    options.signal?.throwIfAborted();
+    const batch = work.slice(at, at + step);
+    const verified = await Promise.all(
+      batch.map((bundle) => verifyBundle(source, bundle, { listed: index.get(bundle), pinned: options.pinned })),
+    );
+    for (const bundle of verified) {
+      addBundle(report, bundle);
+      await options.onBundle?.(bundle, index.get(bundle.bundle ?? ''));
+    }
+    options.onProgress?.(report.bundles, work.length);
+  }
+  for (const signer of report.signers) signer.pinned = options.pinned?.includes(signer.fingerprint) ?? false;
+  return report;
+}
+
+/** A lone bundle's report, in the form that a whole folder's has. */
+export function reportOnBundle(bundle: BundleReport): EvidenceReport {
+  return {
+    answers: bundle.answers,
+    problems: bundle.problems,
+    notes: [],
+    signers: bundle.signer ? [{ fingerprint: bundle.signer, pinned: bundle.pinned }] : [],
+    heads: [],
+    bundles: 1,
+    runs: bundle.run ? { [bundle.sealed ? 'sealed' : 'published']: 1 } : {},
+    checks: bundle.checks,
+  };
+}
+
+async function checkValidations(source: Source, index: EvidenceIndex): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const entry of index.validations) {
+    await attempt('intact', problems, () => readSurvivors(source, entry));
+    const { task, valid, findings } = entry.validation;
+    if (valid === isValid(findings)) continue;
+    const detail = `The validation of ${task} has a result that its findings do not give.`;
+    problems.push({ question: 'verdicts', code: 'wrong-verdict', file: 'index', detail });
+  }
+  return problems;
+}
+
+function startReport(index: EvidenceIndex, problems: Problem[], notes: string[]): EvidenceReport {
+  const runs: EvidenceReport['runs'] = {};
+  for (const { state } of [...index.runs.values(), ...(index.isWhole ? index.absentRuns() : [])])
+    increment(runs, state);
+  // What an unread part of the index lists is not verified, so no answer can be a plain yes.
+  const unread: Partial<Answers> = { intact: 'unknown', bound: 'unknown', verdicts: 'unknown', signed: 'unknown' };
+  const atBest = index.isWhole && index.exists ? {} : unread;
+  const fileless = (runs.private ?? 0) + (runs['held-back'] ?? 0) + (runs.retracted ?? 0);
+  if (fileless > 0) {
+    notes.push(
+      `The outcome of ${plural(fileless, 'private, held-back or retracted run')} is signed and not recomputed.`,
+    );
+  }
+  return {
+    answers: toAnswers(problems, { ...atBest, complete: runs.unfinished ? 'partly' : 'yes' }),
+    problems,
+    notes,
+    signers: index.signers.map((fingerprint) => ({ fingerprint, pinned: false })),
+    heads: index.chains.map(({ name }) => name),
+    bundles: 0,
+    runs,
+    checks: { recomputed: 0, withheld: 0 },
+  };
+}
+
+function addBundle(report: EvidenceReport, { answers, problems, checks, signer }: BundleReport): void {
+  report.bundles++;
+  report.checks.recomputed += checks.recomputed;
+  report.checks.withheld += checks.withheld;
+  for (const problem of problems) report.problems.push(problem);
+  for (const question of QUESTIONS) {
+    if (question !== 'complete') report.answers[question] = worse(report.answers[question], answers[question]);
+  }
+  if (signer && !report.signers.some(({ fingerprint }) => fingerprint === signer)) {
+    report.signers.push({ fingerprint: signer, pinned: false });
+  }
+}
