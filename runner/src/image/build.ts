@@ -12,6 +12,7 @@ import { assertImageName, followEvents } from '../sandbox/docker/images.ts';
 import { openDocker } from '../sandbox/docker/open.ts';
 import { SandboxError } from '../sandbox/sandbox.ts';
 import { note } from '../terminal/output.ts';
+import { gatherLibraries } from './libraries.ts';
 import { fetchWheels, Platform } from './wheels.ts';
 
 export interface ImageRequest {
@@ -100,7 +101,11 @@ async function installFromHost(build: Build, requirements: string): Promise<void
   note(`Fetching wheels for Python ${platform.version} on ${platform.machine} with this machine's pip.`);
   mkdirSync(join(folder, 'packages'));
   await fetchWheels(requirements, platform, join(folder, 'packages'));
-  await runBuild(build, [`COPY ${JSON.stringify(['packages/', `${platform.packages}/`])}`], 'none');
+  const steps = [`COPY ${JSON.stringify(['packages/', `${platform.packages}/`])}`];
+  if (gatherLibraries(join(folder, 'packages'), platform, join(folder, 'libraries'))) {
+    steps.push('COPY libraries/ /usr/lib/');
+  }
+  await runBuild(build, steps, 'none');
 }
 
 async function runBuild(

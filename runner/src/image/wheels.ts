@@ -16,6 +16,7 @@ export const Platform = z.object({
   glibcMinor: z.int().max(99).nullable(),
   packages: z.string(),
   standardLibrary: z.string(),
+  lacks: z.array(z.string().regex(/^lib[\w+.]+$/)),
   hasPip: z.boolean(),
 });
 export type Platform = z.infer<typeof Platform>;
