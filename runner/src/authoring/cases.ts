@@ -1,0 +1,76 @@
+import { basename } from 'node:path';
+import type { Observation } from '../../../shared/formats/observation.ts';
+import type { Check, Task } from '../../../shared/formats/task.ts';
+import { excerpt, toPlainText } from '../../../shared/text.ts';
+import { describeObserved } from '../../../shared/verdict/describe.ts';
+import { readText } from '../input/text.ts';
+import { isWithin, toPortablePath } from './exclusions.ts';
+import type { Layout } from './layout.ts';
+import { observe, toExpectable } from './observe.ts';
+import { type Project, toRealPath } from './project.ts';
+import type { CheckDraft } from './toml.ts';
+import type { Conversion, Skipped, Source, Tools } from './tools.ts';
+
+export interface Converted {
+  /** Each with the file and line that it came from. */
+  checks: { check: CheckDraft; origin: string }[];
+  skipped: Skipped[];
+}
+
+/** Makes checks out of the project's doctests and the given test files. `task` runs the starting code. */
+export async function convertTests(
+  { project, layout, task }: { project: Project; layout: Layout; task: Task },
+  testFiles: string[],
+  tools: Tools,
+): Promise<Converted> {
+  const { cases, skipped } = await findCases(project, layout, testFiles, tools);
+  const toBuild = cases.filter(({ build }) => build);
+  const builds = toBuild.map(({ build }, index): Check => ({ id: `${index}`, covers: [], public: false, ...build }));
+  const observations = await observe(task, {}, builds, tools.sandbox);
+  const ids = new Set<string>();
+  const checks = cases.flatMap((each) => {
+    const { file, line, name, build, public: isPublic, setup, call, returns: written, ...expected } = each;
+    const built = observations[toBuild.indexOf(each)];
+    const literal = built?.end.kind === 'returned' ? built.end.value : written;
+    const returns = (literal && toExpectable(literal)) || undefined;
+    if (returns === undefined && expected.raises === undefined) {
+      skipped.push({ file, line, reason: `${name}: ${whyNoValue(literal, built)}` });
+      return [];
+    }
+    const check = { id: toFreshId(name, ids), public: isPublic, setup, call, returns, ...expected };
+    return { check, origin: `${file}:${line}` };
+  });
+  return { checks, skipped };
+}
+
+function whyNoValue(literal: string | undefined, built: Observation | undefined): string {
+  if (literal !== undefined || !built) return `its expected value, ${excerpt(literal ?? '', 80)}, cannot be compared`;
+  return `making its expected value ${describeObserved({ id: '', covers: [], public: false }, built)}`;
+}
+
+async function findCases(project: Project, layout: Layout, testFiles: string[], tools: Tools): Promise<Conversion> {
+  const paths = Object.keys(project.surveys);
+  const sources = paths.map((path): Source => {
+    return { file: path, module: layout.moduleOf(path), text: toPlainText(project.saved[path] ?? '') };
+  });
+  const tests = testFiles.map((file): Source => {
+    const real = toRealPath(file, '--tests');
+    const path = isWithin(project.root, real) ? toPortablePath(project.root, real) : basename(real);
+    return { file, module: layout.moduleOf(path), text: readText(file) };
+  });
+  const folders = paths.filter((path) => path.includes('/')).map((path) => path.split('/')[0] ?? '');
+  const { cases, skipped } = await tools.convert({ sources, tests, main: layout.main, folders });
+  // The doctests of a file that is only imported say nothing of the code under repair.
+  const isWanted = ({ file }: { file: string }): boolean => project.own.includes(file) || testFiles.includes(file);
+  return { cases: cases.filter(isWanted), skipped: skipped.filter(isWanted) };
+}
+
+/** A name made of the test's own, numbered from its second use on. */
+export function toFreshId(name: string, taken: Set<string>): string {
+  const words = name.replace(/^test_?/, '').match(/[\p{L}\p{N}]+/gu) ?? ['check'];
+  const stem = words.join('-').toLowerCase().slice(0, 80);
+  let id = stem;
+  for (let number = 2; taken.has(id); number += 1) id = `${stem}-${number}`;
+  taken.add(id);
+  return id;
+}

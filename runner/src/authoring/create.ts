@@ -1,0 +1,126 @@
+import { join } from 'node:path';
+import type { Files } from '../../../shared/formats/common.ts';
+import type { HttpStep } from '../../../shared/formats/task.ts';
+import { formatText } from '../../../shared/values/format.ts';
+import { writeFolderAtomically } from '../input/atomic.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { convertTests, toFreshId } from './cases.ts';
+import { type Exchange, readHar } from './har/exchange.ts';
+import { type Layout, toLayout } from './layout.ts';
+import { type Project, readProject } from './project.ts';
+import { RECORDED_MARK, type Recording, readReference, readUnfinished, record } from './record.ts';
+import { formatSchema, SCHEMA_FILE } from './schema.ts';
+import { type Entry, formatTaskFile } from './template.ts';
+import { type Skipped, Tools } from './tools.ts';
+
+export interface CreateOptions {
+  from: string;
+  root?: string;
+  function?: string;
+  editable?: string[];
+  tests?: string[];
+  call?: string[];
+  har?: string;
+  harOnly?: string;
+  reference?: string;
+  record?: boolean;
+  /** The image to name in the task. */
+  image?: string;
+}
+
+export interface Created extends Recording {
+  root: string;
+  files: string[];
+  editable: string[];
+  leftOut: Project['leftOut'];
+  /** The ids of the checks that came from doctests and test files. */
+  converted: string[];
+  skipped: Skipped[];
+  /** The ids of the checks that were written as comments, as they expect nothing yet. */
+  unfinished: string[];
+  har?: Omit<Exchange, 'steps'> & { steps: number };
+}
+
+/** Makes a task folder out of an author's code and tests. It appears whole or not at all. */
+export async function createTask(folder: string, options: CreateOptions, sandbox: Sandbox): Promise<Created> {
+  const { tests = [], image } = options;
+  const exchange = options.har === undefined ? undefined : readHar(options.har, options.harOnly);
+  const tools = new Tools(sandbox, image);
+  const project = await readProject({ ...options, withheld: withheldPaths(folder, options) }, tools);
+  const layout = toLayout(project, options);
+  const read = (entries: Entry[]): ReturnType<typeof readUnfinished> =>
+    readUnfinished(join(folder, 'task.toml'), formatTaskFile(layout, image, entries, []), project.saved);
+
+  const { task: bare } = await read([importEntry(layout)]);
+  const reference = options.reference === undefined ? null : readReference(options.reference, bare.terms);
+  const { checks, skipped } = await convertTests({ project, layout, task: bare }, tests, tools);
+  const converted = checks.map(({ check, origin }): Entry => ({ check, comment: `From ${origin}` }));
+  const calls = callEntries(options, layout, exchange?.steps, converted);
+
+  const { task, open } = await read(withOneCheck([...converted, ...calls], layout));
+  const mayRecord = options.record && reference;
+  const recording = await record(task, mayRecord ? open : [], reference ?? {}, sandbox);
+  const added = calls.map((entry) => withExpected(entry, recording));
+  const text = formatTaskFile(layout, image, withOneCheck([...converted, ...added], layout), skipped);
+  writeTask(folder, text, project, reference);
+
+  return {
+    root: project.root,
+    files: [...project.bytes.keys()],
+    editable: layout.editable,
+    leftOut: project.leftOut,
+    converted: converted.map(({ check }) => check.id),
+    skipped,
+    unfinished: added.filter(({ unfinished }) => unfinished).map(({ check }) => check.id),
+    ...recording,
+    ...(exchange && { har: { ...exchange, steps: exchange.steps.length } }),
+  };
+}
+
+function withheldPaths(folder: string, { tests = [], har, reference }: CreateOptions): [string, string][] {
+  const paths: [string | undefined, string][] = [
+    [folder, 'it is the task itself'],
+    [reference, 'it is the reference'],
+    [har, 'it may hold credentials'],
+    ...tests.map((path): [string, string] => [path, 'its tests became checks']),
+  ];
+  return paths.filter((pair): pair is [string, string] => pair[0] !== undefined);
+}
+
+function callEntries(options: CreateOptions, layout: Layout, http: HttpStep[] | undefined, earlier: Entry[]): Entry[] {
+  const ids = new Set(['imports', ...earlier.map(({ check }) => check.id)]);
+  const calls = options.call ?? (http ? [`${layout.function ?? 'your_function'}()`] : []);
+  const comment = http ? `From ${options.har}, with its credentials removed.` : 'From --call.';
+  return calls.map((call) => ({ check: { id: toFreshId(/[\w.]+/.exec(call)?.[0] ?? '', ids), call, http }, comment }));
+}
+
+function withExpected({ check, comment }: Entry, { recorded }: Recording): Entry {
+  const expected = recorded.find(({ id }) => id === check.id);
+  if (expected) return { check: { ...check, ...expected }, comment: `${comment}\n${RECORDED_MARK.slice(2)}` };
+  return {
+    check,
+    comment: `${comment}\nRemove the comment marks, then add returns or use --record.`,
+    unfinished: true,
+  };
+}
+
+/** A task needs a check to load. */
+function withOneCheck(entries: Entry[], layout: Layout): Entry[] {
+  return entries.some(({ unfinished }) => !unfinished) ? entries : [importEntry(layout), ...entries];
+}
+
+function importEntry({ main }: Layout): Entry {
+  return {
+    check: { id: 'imports', setup: 'import sys', call: `${formatText(main)} in sys.modules`, returns: 'True' },
+    comment: 'This shows only that the code can be imported. Add a check that shows the fault.',
+  };
+}
+
+function writeTask(folder: string, text: string, project: Project, reference: Files | null): void {
+  writeFolderAtomically(folder, [
+    ['task.toml', text],
+    [SCHEMA_FILE, formatSchema()],
+    ...[...project.bytes].map(([path, bytes]): [string, Uint8Array] => [`start/${path}`, bytes]),
+    ...Object.entries(reference ?? {}).map(([path, source]): [string, string] => [`reference/${path}`, source]),
+  ]);
+}

@@ -1,0 +1,59 @@
+import * as z from 'zod';
+import type { Files } from '../../../shared/formats/common.ts';
+import { Match } from '../../../shared/formats/task.ts';
+import { callTool } from '../checking/tool.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+
+const Names = z.array(z.string());
+const Survey = z.object({ functions: Names, methods: Names, imports: Names, error: z.string().nullable() });
+export type Survey = z.infer<typeof Survey>;
+
+const Place = z.object({ file: z.string(), line: z.int() });
+const Snippet = z.object({ setup: z.string(), call: z.string() });
+
+const Case = Place.extend({
+  ...Snippet.shape,
+  name: z.string(),
+  public: z.boolean().optional(),
+  returns: z.string().optional(),
+  /** Python that makes the expected value, where that is more than a literal. */
+  build: Snippet.optional(),
+  raises: z.string().optional(),
+  message: z.string().optional(),
+  match: Match.optional(),
+  tolerance: z.number().optional(),
+});
+export type Case = z.infer<typeof Case>;
+
+const Skipped = Place.extend({ reason: z.string() });
+export type Skipped = z.infer<typeof Skipped>;
+
+const Conversion = z.object({ cases: z.array(Case), skipped: z.array(Skipped) });
+export type Conversion = z.infer<typeof Conversion>;
+
+export interface Source {
+  /** The name that the author knows it by. */
+  file: string;
+  module: string;
+  text: string;
+}
+
+/** The readers of Python source. They run in the task's sandbox, whose Python is the one that counts. */
+export class Tools {
+  constructor(
+    readonly sandbox: Sandbox,
+    private readonly image: string | undefined,
+  ) {}
+
+  async survey(sources: Files): Promise<Record<string, Survey>> {
+    return z.record(z.string(), Survey).parse(await this.call('survey', sources));
+  }
+
+  async convert(request: { sources: Source[]; tests: Source[]; main: string; folders: string[] }): Promise<Conversion> {
+    return Conversion.parse(await this.call('convert', request));
+  }
+
+  private call(name: string, argument: unknown): Promise<unknown> {
+    return callTool(this.sandbox, { module: name, name, argument, image: this.image, seconds: 120 });
+  }
+}
