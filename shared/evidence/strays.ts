@@ -25,11 +25,12 @@ export interface Strays {
   notes: string[];
   /** Bundle folders that no entry lists. */
   bundles: string[];
+  isInterrupted: boolean;
 }
 
 /** Finds what lies in an evidence folder and is not accounted for. A static host cannot be asked this. */
 export async function findStrays(source: Source, index: EvidenceIndex): Promise<Strays> {
-  const strays: Strays = { problems: [], notes: [], bundles: [] };
+  const strays: Strays = { problems: [], notes: [], bundles: [], isInterrupted: false };
   if (!source.list) return strays;
   for (const [folder, form] of Object.entries(EXPECTED)) {
     for (const { name } of (await source.list(folder)).filter((each) => !form.test(each.name))) {
@@ -38,6 +39,7 @@ export async function findStrays(source: Source, index: EvidenceIndex): Promise<
     }
   }
   const pending = await readPending(source);
+  strays.isInterrupted = pending.size > 0;
   const folders = (await source.list('')).flatMap(({ name }) => toBundleId(name) ?? []);
   strays.bundles = folders.filter((bundle) => !index.get(bundle) && !pending.has(bundle));
   for (const file of index.isWhole ? strays.bundles : []) {
@@ -51,7 +53,7 @@ export async function findStrays(source: Source, index: EvidenceIndex): Promise<
   const retracted = folders.filter((bundle) => index.get(bundle)?.state === 'retracted').length;
   const mend = 'Run patchdesk publish to mend that.';
   if (retracted > 0) strays.notes.push(`Files of ${plural(retracted, 'retracted run')} are still here. ${mend}`);
-  if (pending.size > 0) strays.notes.push(`A publish did not finish. What it has not listed is ignored. ${mend}`);
+  if (strays.isInterrupted) strays.notes.push(`A publish did not finish. What it has not listed is ignored. ${mend}`);
   if (index.names.unlisted.length > 0) strays.notes.push(`${HEADS_LIST} lacks a head that the folder holds. ${mend}`);
   return strays;
 }

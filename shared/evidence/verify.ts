@@ -2,7 +2,7 @@ import { isValid } from '../formats/validation.ts';
 import { plural } from '../text.ts';
 import { verifyBundle } from './bundle/verify.ts';
 import { checkPlans } from './complete.ts';
-import { hasFiles } from './index/format.ts';
+import { HEADS_LIST, hasFiles } from './index/format.ts';
 import { checkHistory } from './index/history.ts';
 import { type EvidenceIndex, openIndex } from './index/open.ts';
 import { readSurvivors } from './index/survivors.ts';
@@ -19,7 +19,8 @@ export async function verifyEvidence(source: Source, options: EvidenceOptions = 
   const index = await (await openIndex(source)).loadAll();
   const strays = await findStrays(source, index);
   const problems = [
-    ...index.problems,
+    // A first publish writes the list last, so one that was killed can lack only that.
+    ...index.problems.filter(({ file, code }) => !(strays.isInterrupted && file === HEADS_LIST && code === 'missing')),
     ...(await checkHistory(source, index, [...new Set([...index.names.older, ...(options.since ?? [])])])),
     ...(index.isWhole ? checkPlans(index) : []),
     ...(await checkValidations(source, index)),

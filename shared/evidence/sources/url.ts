@@ -11,18 +11,17 @@ export function urlSource(base: string | URL, cache?: DigestCache): Source {
   return {
     isRemote: true,
     cache,
-    async read(path, options) {
-      try {
-        return await download(new URL(path.split('/').map(encodeURIComponent).join('/'), folder), options);
-      } catch (error) {
-        const { message, cause } = error as Error;
-        return notLoaded(cause instanceof Error && cause.message ? cause.message : message);
-      }
-    },
+    read: (path, options) => download(new URL(path.split('/').map(encodeURIComponent).join('/'), folder), options),
   };
 }
 
-export async function download(url: URL, options: ReadOptions, redirects = 0): Promise<Reading> {
+export function download(url: URL, options: ReadOptions): Promise<Reading> {
+  return request(url, options, 0).catch(({ message, cause }: Error) =>
+    notLoaded(cause instanceof Error && cause.message ? cause.message : message),
+  );
+}
+
+async function request(url: URL, options: ReadOptions, redirects: number): Promise<Reading> {
   const response = await fetch(url, {
     cache: options.fresh ? 'reload' : 'default',
     redirect: 'manual',
@@ -36,7 +35,7 @@ export async function download(url: URL, options: ReadOptions, redirects = 0): P
   const next = new URL(location, url);
   const isUpgrade = next.protocol === 'https:' && next.host === url.host;
   if (next.origin !== url.origin && !isUpgrade) return notLoaded(`it redirects to another origin, ${next.origin}`);
-  return redirects < MOST_REDIRECTS ? download(next, options, redirects + 1) : notLoaded('it redirects too often');
+  return redirects < MOST_REDIRECTS ? request(next, options, redirects + 1) : notLoaded('it redirects too often');
 }
 
 /** Counts bytes as they arrive, because `Content-Length` is the compressed size, and is only a claim. */
@@ -59,7 +58,7 @@ async function readBody(response: Response, limit: number): Promise<Reading> {
   return isPage ? notLoaded('the host sent a web page in its place') : { kind: 'found', bytes };
 }
 
-export function concatenate(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
+function concatenate(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
   let offset = 0;
   for (const chunk of chunks) {

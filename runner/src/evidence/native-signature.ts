@@ -1,0 +1,14 @@
+import { createPublicKey, type KeyObject, verify } from 'node:crypto';
+import { useVerifier } from '../../../shared/evidence/signature.ts';
+
+const SPKI_PREFIX = '302a300506032b6570032100';
+
+/** Importing a key costs more than a verification, and thousands of bundles in a row have one signer. */
+let last: { hex: string; key: KeyObject } | undefined;
+
+useVerifier((hex, message, signature) => {
+  if (last?.hex !== hex) {
+    last = { hex, key: createPublicKey({ key: Buffer.from(SPKI_PREFIX + hex, 'hex'), format: 'der', type: 'spki' }) };
+  }
+  return verify(null, message, last.key, signature);
+});

@@ -1,0 +1,111 @@
+import '../native-hash.ts';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { digestOf } from '../../../shared/digest.ts';
+import { type Packed, packRun } from '../../../shared/evidence/bundle/pack.ts';
+import { formatWithholdable } from '../../../shared/evidence/padding.ts';
+import { Digest } from '../../../shared/formats/common.ts';
+import { ProbeReport } from '../../../shared/formats/probes.ts';
+import { Receipt } from '../../../shared/formats/receipt.ts';
+import { Plan, Run, RunSummary } from '../../../shared/formats/run.ts';
+import { Validation } from '../../../shared/formats/validation.ts';
+import { summarizeRun } from '../../../shared/verdict/summary.ts';
+import type { Workspace } from '../workspace.ts';
+import { sanitizeRun } from './sanitize/run.ts';
+import { Scanner } from './sanitize/scanner.ts';
+import { Shelf } from './shelf.ts';
+
+const StoredRun = z.object({ bundle: Digest, summary: RunSummary, private: z.boolean(), hold: z.string().nullable() });
+export type StoredRun = z.infer<typeof StoredRun>;
+
+const StoredPlan = z.object({ plan: Plan, privateContracts: z.array(Digest) });
+const StoredValidation = z.object({
+  validation: Validation.omit({ survivors: true }),
+  /** The text of the file of surviving mutants. It is made once, so that its digest never changes. */
+  survivors: z.string().nullable(),
+});
+const BundleFiles = z.record(z.string(), z.string());
+
+export interface Secrets {
+  /** Values that must not be published, beyond those that the environment shows. */
+  secrets?: readonly string[];
+}
+
+export function openOutbox(workspace: Workspace): Outbox {
+  return new Outbox(join(workspace.state, 'outbox'));
+}
+
+/**
+ * Everything that this workspace has recorded, sanitized and ready to publish. Records stay after they are published:
+ * the hidden half of a sealed run exists nowhere else.
+ */
+export class Outbox {
+  readonly runs: Shelf<StoredRun>;
+  readonly plans: Shelf<z.infer<typeof StoredPlan>>;
+  readonly validations: Shelf<z.infer<typeof StoredValidation>>;
+  readonly probes: Shelf<{ probes: ProbeReport }>;
+  readonly receipts: Shelf<{ receipt: Receipt }>;
+  /** Kept here too, so that publishing to another folder does not bring a retracted run back. */
+  readonly retractions: Shelf<{ reason: string }>;
+  private readonly scanners = new Map<string, Scanner>();
+
+  constructor(folder: string) {
+    this.runs = new Shelf(join(folder, 'runs'), StoredRun);
+    this.plans = new Shelf(join(folder, 'plans'), StoredPlan);
+    this.validations = new Shelf(join(folder, 'validations'), StoredValidation);
+    this.probes = new Shelf(join(folder, 'probes'), z.object({ probes: ProbeReport }));
+    this.receipts = new Shelf(join(folder, 'receipts'), z.object({ receipt: Receipt }));
+    this.retractions = new Shelf(join(folder, 'retractions'), z.object({ reason: z.string() }));
+  }
+
+  /** `privateContracts` are those of private tasks, whose names are masked when the plan is published. */
+  async addPlan(plan: Plan, options: Secrets & { privateContracts?: readonly string[] } = {}): Promise<void> {
+    if (this.plans.has(plan.id)) return;
+    const redacted = this.scanner(options).redactAll(Plan.parse(plan));
+    // A task's name stands unredacted in its bundle, and the two must agree.
+    const runs = redacted.runs.map((run, place) => ({ ...run, task: plan.runs[place]?.task ?? run.task }));
+    this.plans.add(plan.id, { plan: { ...redacted, runs }, privateContracts: [...(options.privateContracts ?? [])] });
+  }
+
+  hasRun(id: string): boolean {
+    return this.runs.has(id);
+  }
+
+  /** Makes the run's one bundle. Adding a run's id again changes nothing, and gives the first result. */
+  async addRun(finished: Run, options: Secrets = {}): Promise<StoredRun> {
+    if (this.runs.has(finished.id)) return this.runs.read(finished.id);
+    const { run, hold } = sanitizeRun(Run.parse(finished), this.scanner(options));
+    const { bundle, files } = await packRun(run);
+    return this.runs.add(run.id, { bundle, summary: await summarizeRun(run), private: run.task.private, hold }, files);
+  }
+
+  readBundle({ bundle, summary }: StoredRun): Packed {
+    return { bundle, files: this.runs.readBulk(summary.id, BundleFiles) };
+  }
+
+  async addValidation(record: Validation): Promise<void> {
+    const { survivors = [], ...rest } = Validation.parse(record);
+    const scanner = this.scanner();
+    const validation = scanner.redactAll(rest);
+    const text =
+      survivors.length > 0 ? formatWithholdable({ survivors: scanner.redactAll(survivors, () => true) }) : null;
+    this.validations.add(await digestOf(validation), { validation, survivors: text });
+  }
+
+  async addProbes(report: ProbeReport): Promise<void> {
+    const probes = this.scanner().redactAll(ProbeReport.parse(report));
+    this.probes.add(await digestOf(probes), { probes });
+  }
+
+  async addReceipt(record: Receipt): Promise<void> {
+    const receipt = this.scanner().redactAll(Receipt.parse(record));
+    this.receipts.add(await digestOf(receipt), { receipt });
+  }
+
+  private scanner({ secrets = [] }: Secrets = {}): Scanner {
+    const key = JSON.stringify(secrets);
+    const scanner = this.scanners.get(key) ?? new Scanner(secrets);
+    this.scanners.set(key, scanner);
+    return scanner;
+  }
+}

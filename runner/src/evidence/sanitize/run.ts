@@ -1,0 +1,94 @@
+import type { Observation } from '../../../../shared/formats/observation.ts';
+import type { Execution } from '../../../../shared/formats/result.ts';
+import type { Run } from '../../../../shared/formats/run.ts';
+import { type Check, knownChecks } from '../../../../shared/formats/task.ts';
+import type { Scanner } from './scanner.ts';
+
+export interface Sanitized {
+  run: Run;
+  /** Why the run's files must not be published. It names the place, and not the secret. */
+  hold: string | null;
+}
+
+type Redact = <T>(value: T) => T;
+
+/**
+ * Redacts the words around a run. The task, the proposals and all that a verdict is computed from are never altered,
+ * so every verdict still follows; a secret in one of those holds the run back instead.
+ */
+export function sanitizeRun(run: Run, scanner: Scanner): Sanitized {
+  const checks = new Map(knownChecks(run.task).map((check) => [check.id, check]));
+  const fixed = [...fixedTexts(run, checks)];
+  const allFixed = fixed.map(([, text]) => text).join('\n');
+  const isFixture = (value: string): boolean => allFixed.includes(value);
+  const redact: Redact = (value) => scanner.redactAll(value, isFixture);
+  const redactExecution = (execution: Execution | null): Execution | null =>
+    execution && {
+      ...execution,
+      runtime: scanner.redactAll(execution.runtime),
+      results: execution.results.map((result) =>
+        result.observation
+          ? { ...result, observation: redactObservation(result.observation, checks.get(result.id), redact) }
+          : result,
+      ),
+    };
+  const sanitized: Run = {
+    ...run,
+    ...scanner.redactAll({ model: run.model, provider: run.provider }),
+    start: redactExecution(run.start),
+    attempts: run.attempts.map((attempt) => ({
+      ...attempt,
+      ...redact({ calls: attempt.calls, exchange: attempt.exchange }),
+      execution: redactExecution(attempt.execution),
+    })),
+  };
+  return { run: sanitized, hold: scanner.findCertain(allFixed, '') && findPlace(fixed, scanner) };
+}
+
+function findPlace(fixed: [string, string][], scanner: Scanner): string | null {
+  for (const [place, text] of fixed) {
+    const found = scanner.findCertain(text, place);
+    if (found) return `Redacting ${found} would alter source code or a compared value.`;
+  }
+  return null;
+}
+
+function redactObservation(observation: Observation, check: Check | undefined, redact: Redact): Observation {
+  const { end, stdout, stderr, worker } = observation;
+  const redacted = { ...observation, ...redact({ stderr, worker }) };
+  if (check?.prints === undefined) redacted.stdout = redact(stdout);
+  if (end.kind === 'fault') redacted.end = redact(end);
+  if (end.kind === 'raised' && check?.message === undefined) redacted.end = { ...end, message: redact(end.message) };
+  return redacted;
+}
+
+/** Each text that cannot be redacted, after the name of its place. */
+function* fixedTexts({ task, start, attempts }: Run, checks: Map<string, Check>): Generator<[string, string]> {
+  const { files, examples: _examples, ...terms } = task.terms;
+  for (const [path, text] of Object.entries(files)) yield [`the task's file ${path}`, text];
+  for (const check of checks.values()) yield [`check ${check.id}`, stringsOf(check)];
+  for (const [field, value] of Object.entries({ id: task.id, tags: task.tags, paths: Object.keys(files), ...terms })) {
+    yield [`the task's ${field}`, stringsOf(value)];
+  }
+  for (const { number, proposal } of attempts) {
+    for (const [path, text] of Object.entries(proposal?.files ?? {})) yield [`${path} of attempt ${number}`, text];
+  }
+  for (const [number, execution] of [start, ...attempts.map((attempt) => attempt.execution)].entries()) {
+    for (const { id, observation } of execution?.results ?? []) {
+      const place = `what check ${id} observed of ${number ? `attempt ${number}` : 'the starting code'}`;
+      if (observation) yield [place, stringsOf(comparedParts(observation, checks.get(id)))];
+    }
+  }
+}
+
+function comparedParts({ end, stdout, calls, requests, watched }: Observation, check: Check | undefined): unknown[] {
+  const parts: unknown[] = [calls, requests, watched, check?.prints === undefined ? null : stdout];
+  if (end.kind === 'returned') parts.push(end.value);
+  if (end.kind === 'raised') parts.push(end.types, end.file, check?.message === undefined ? null : end.message);
+  return parts;
+}
+
+function stringsOf(value: unknown): string {
+  if (typeof value === 'string') return value;
+  return typeof value === 'object' && value !== null ? Object.values(value).map(stringsOf).join(' ') : '';
+}
