@@ -8,6 +8,7 @@ import { Database } from './database.ts';
 import { waitForLock } from './lock.ts';
 import { Runs } from './runs.ts';
 import { prepareSchema } from './schema.ts';
+import { Visits } from './visits.ts';
 
 const BUSY_WAIT_MS = 60_000;
 
@@ -17,6 +18,7 @@ export interface Journal {
   runs: Runs;
   calls: Calls;
   budget: Budget;
+  visits: Visits;
   /** Makes several writes one step: after a crash, all of them are there or none. */
   atomically<T>(work: () => T): T;
   /** The file whose lock a process holds while it works on a campaign. */
@@ -52,6 +54,7 @@ export async function openJournal(workspace: Workspace): Promise<Journal> {
     runs,
     calls: new Calls(database, budget, runs),
     budget,
+    visits: new Visits(database),
     atomically: (work) => database.durableStep(work),
     lockPath,
     close: () => database.close(),

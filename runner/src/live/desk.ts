@@ -1,0 +1,172 @@
+import type { LiveRun, LiveState, LiveTask, StartRequest } from '../../../shared/live.ts';
+import type { Bench } from '../campaign/conduct.ts';
+import { type WorstCase, worstCaseOf } from '../campaign/estimate.ts';
+import { newCampaignId, planCampaign } from '../campaign/start.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { RunResult } from '../journal/records.ts';
+import type { Visit } from '../journal/visits.ts';
+import type { Connection } from '../models/connect.ts';
+import { providerLabel } from '../models/endpoint.ts';
+import { toPico } from '../models/price.ts';
+import type { LoadedTask } from '../task/load.ts';
+import type { Allowances, LiveSettings } from './flags.ts';
+import { Line } from './line.ts';
+import { Readiness } from './readiness.ts';
+import { Refused } from './refused.ts';
+
+/** All live runs of a workspace share their caps on dollars, calls and tokens, across restarts. */
+export const LIVE_ACCOUNT = 'live';
+const DAY_MS = 24 * 60 * 60 * 1000;
+const LISTED_RUNS = 10;
+
+export interface Offering {
+  tasks: LoadedTask[];
+  settings: LiveSettings;
+  allowances: Allowances;
+  isPublic: boolean;
+}
+
+/** Accepts or refuses runs, and tells how they stand. All that it knows of them is in the journal. */
+export class Desk {
+  readonly #journal: Journal;
+  readonly #readiness: Readiness;
+  readonly #line: Line;
+
+  constructor(
+    bench: Bench & { connection: Connection },
+    private readonly offering: Offering,
+  ) {
+    this.#journal = bench.journal;
+    this.#readiness = new Readiness(bench, offering.settings, offering.isPublic);
+    this.#line = new Line(bench, () => this.#readiness.settings);
+    for (const { campaign } of this.#journal.visits.unfinished()) this.#line.add(campaign);
+  }
+
+  state(visitor: string): LiveState {
+    const { policy, calling } = this.#readiness.settings;
+    const tasks = this.offering.tasks.map(({ task }) => ({ id: task.id, title: task.terms.title, tags: task.tags }));
+    const sizeOf = ({ task }: LoadedTask): number => JSON.stringify(task.terms).length;
+    const smallest = this.offering.tasks.reduce((least, each) => (sizeOf(each) < sizeOf(least) ? each : least));
+    return {
+      public: this.offering.isPublic,
+      model: calling.endpoint.model,
+      provider: providerLabel(calling.endpoint),
+      policy,
+      paid: calling.isPaid,
+      tasks,
+      left: this.#left(visitor),
+      refusal: this.#objection(visitor, smallest)?.toJSON() ?? null,
+      runs: this.#journal.visits.latestOf(visitor, LISTED_RUNS).map((visit) => this.#toRun(visit)),
+    };
+  }
+
+  task(id: string): LiveTask {
+    const loaded = this.#listed(id);
+    const { calls, tokens, usd } = this.#worstCase([loaded]);
+    const { contract, terms } = loaded.task;
+    return { id, contract, terms, worstCase: { calls, tokens: tokens.input + tokens.output, usd } };
+  }
+
+  run(id: string): LiveRun {
+    const visit = this.#journal.visits.find('run', id);
+    if (!visit) throw new Refused(404, 'unknown-run', 'This workspace has started no such run.');
+    return this.#toRun(visit);
+  }
+
+  async start(visitor: string, request: StartRequest): Promise<LiveRun> {
+    const loaded = this.#listed(request.task);
+    const key = `${visitor}:${request.key}`;
+    const known = this.#screen(visitor, key, loaded);
+    if (known) return known;
+    const started = await this.#readiness.ensure(loaded);
+    // Others have come in during that wait. From here to the commit nothing else runs, so no limit is passed.
+    const twin = this.#screen(visitor, key, loaded);
+    if (twin) return twin;
+    const { settings } = this.#readiness;
+    const campaign = newCampaignId();
+    const visit = this.#journal.atomically(() => {
+      const order = { loaded, model: settings.calling.endpoint.model };
+      const plan = planCampaign(this.#journal, { id: campaign, account: LIVE_ACCOUNT }, settings, [started], [order]);
+      const accepted = { key, visitor, campaign, run: plan.runs[0]?.id as string };
+      this.#journal.visits.add(accepted);
+      return accepted;
+    });
+    this.#line.add(campaign);
+    return this.#toRun(visit);
+  }
+
+  close(): Promise<void> {
+    return this.#line.close();
+  }
+
+  #listed(id: string): LoadedTask {
+    const loaded = this.offering.tasks.find(({ task }) => task.id === id);
+    if (!loaded) throw new Refused(404, 'unknown-task', 'That task is not on the list.');
+    return loaded;
+  }
+
+  /** Gives the run that this key has started already. Throws if it has none and may not start one. */
+  #screen(visitor: string, key: string, loaded: LoadedTask): LiveRun | null {
+    const visit = this.#journal.visits.find('key', key);
+    const run = visit ? this.#toRun(visit) : null;
+    if (run && run.task !== loaded.task.id) throw new Refused(409, 'key-used', 'That key has started another task.');
+    const objection = run ? null : this.#objection(visitor, loaded);
+    if (objection) throw objection;
+    return run;
+  }
+
+  #left(visitor: string): LiveState['left'] {
+    const { visits } = this.#journal;
+    const { total, visitor: each } = this.offering.allowances;
+    return {
+      total: total === null ? null : Math.max(0, total - visits.count()),
+      visitor: each === null ? null : Math.max(0, each - visits.countOf(visitor, new Date(Date.now() - DAY_MS))),
+    };
+  }
+
+  #objection(visitor: string, loaded: LoadedTask): Refused | null {
+    const left = this.#left(visitor);
+    if (left.total === 0) return new Refused(429, 'allowance', "This workspace's allowance of runs is used up.");
+    if (left.visitor === 0) return new Refused(429, 'visitor-allowance', 'You have used your runs for these 24 hours.');
+    const waiting = this.#journal.visits.unfinished();
+    if (waiting.length >= this.offering.allowances.queue) {
+      return new Refused(429, 'queue-full', 'Too many runs are waiting. Try again in a few minutes.');
+    }
+    const promised = waiting.flatMap(({ task }) => this.offering.tasks.find((each) => each.task.id === task) ?? []);
+    return this.#line.objection ?? this.#overBudget([...promised, loaded]);
+  }
+
+  /** A run is accepted only if its worst case fits beside those of the runs before it. */
+  #overBudget(tasks: LoadedTask[]): Refused | null {
+    const { caps, calling } = this.#readiness.settings;
+    const { calls, tokens, usd } = this.#worstCase(tasks);
+    const wanted = { tokens: tokens.input + tokens.output, usd: usd === null ? null : toPico(usd) };
+    const stop = this.#journal.budget.objection(LIVE_ACCOUNT, caps, calling.isPaid, wanted, calls);
+    if (!stop) return null;
+    const limit = stop.reason === 'ceiling' ? 'patchdesk budget --ceiling' : stop.reason.replace('cap-', '--max-');
+    const wayOut = this.offering.isPublic ? '' : ` Raise it with ${limit}.`;
+    return new Refused(402, 'budget', `What is left of the budget does not cover this run's worst case.${wayOut}`);
+  }
+
+  #worstCase(tasks: LoadedTask[]): WorstCase {
+    const { policy, calling } = this.#readiness.settings;
+    return worstCaseOf(
+      tasks.map(({ task }) => task),
+      policy,
+      calling.price,
+    );
+  }
+
+  #toRun({ campaign, run }: Visit): LiveRun {
+    const { task, outcome, bundle } = this.#journal.runs.results(campaign)[0] as RunResult;
+    const events = this.#journal.runs.events(run);
+    if (bundle !== null) return { id: run, task, state: 'finished', ahead: null, events, outcome, bundle };
+    const open = { id: run, task, events, outcome: null, bundle };
+    if (events.length > 0) return { ...open, state: 'running', ahead: null };
+    return {
+      ...open,
+      state: 'queued',
+      ahead: this.#journal.visits.unfinished().findIndex((visit) => visit.run === run),
+    };
+  }
+}
