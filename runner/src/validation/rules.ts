@@ -26,6 +26,11 @@ export function referencePasses(task: Task, execution: Execution): Ruling {
   return rule({ rule: 'reference-passes' }, [execution], failed.length > 0 ? fault : null);
 }
 
+/** A model that sent the reference word for word would be turned away before any check ran. */
+export function referenceRejected(why: string): Ruling {
+  return { rule: 'reference-passes', result: 'broken', detail: `As a proposal it would be rejected: ${why}` };
+}
+
 export function referenceRepeats(task: Task, first: Execution, second: Execution): Ruling {
   const unsteady = knownChecks(task).filter(
     (check, index) => !isAlike(check, first.results[index], second.results[index]),
@@ -73,7 +78,9 @@ export function skipped(name: Finding['rule'], detail: string): Ruling {
 export function doubtOver(topic: Topic, results: CheckResult[]): Ruling | undefined {
   const lost = results.find(({ status }) => status === 'inconclusive');
   if (!lost) return undefined;
-  const detail = `Check ${lost.id} was not observed: ${REASON_LABELS[lost.reason]}. Validate again.`;
+  const end = lost.observation?.end;
+  const cause = end?.kind === 'fault' ? `\n${end.detail}` : '';
+  const detail = `Check ${lost.id} was not observed: ${REASON_LABELS[lost.reason]}.${cause}`;
   return { ...topic, result: 'inconclusive', detail };
 }
 

@@ -6,6 +6,7 @@ import { plural } from '../../../shared/text.ts';
 import { executeChecks } from '../checking/execute.ts';
 import { preflight } from '../checking/preflight.ts';
 import { VERSION } from '../installation.ts';
+import { readProposal } from '../proposal/read.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { LoadedTask } from '../task/load.ts';
 import { memoriserFails } from './memoriser.ts';
@@ -14,6 +15,7 @@ import {
   nearMissFails,
   type Ruling,
   referencePasses,
+  referenceRejected,
   referenceRepeats,
   requirementsCovered,
   skipped,
@@ -88,15 +90,30 @@ export function toRecord(validation: ExplainedValidation): Validation {
   return { ...validation, findings: validation.findings.map(({ detail: _, ...finding }) => finding) };
 }
 
-async function testReference({ task, reference }: LoadedTask, sandbox: Sandbox): Promise<ReferenceTest> {
+async function testReference(loaded: LoadedTask, sandbox: Sandbox): Promise<ReferenceTest> {
+  const { task, reference } = loaded;
   if (!reference) {
     const why = 'The task has no reference/, so nothing shows that its checks can all be passed.';
     return { rulings: [skipped('reference-passes', why), skipped('reference-repeats', 'The task has no reference/.')] };
   }
   const execute = (): Promise<Execution> => executeChecks(task, reference, sandbox);
-  const [first, second] = await Promise.all([execute(), execute()]);
-  const rulings = [referencePasses(task, first), referenceRepeats(task, first, second)];
+  const [first, second, read] = await Promise.all([
+    execute(),
+    execute(),
+    readProposal(task, { files: reference }, sandbox),
+  ]);
+  // Only a strict preflight looks at the reference's own imports, and refuses a missing one with the way out.
+  if (lacksModule(first)) await preflight(loaded, sandbox, { strict: true });
+  const passes = read.kind === 'rejected' ? referenceRejected(read.detail) : referencePasses(task, first);
+  const rulings = [passes, referenceRepeats(task, first, second)];
   return isValid(rulings) ? { rulings, sound: { reference, passing: first } } : { rulings };
+}
+
+function lacksModule({ results }: Execution): boolean {
+  return results.some(({ status, observation }) => {
+    const end = observation?.end;
+    return status === 'failed' && end?.kind === 'raised' && end.types.includes('ModuleNotFoundError');
+  });
 }
 
 async function executeNearMisses({ task, nearMisses }: LoadedTask, sandbox: Sandbox): Promise<Map<string, Execution>> {
