@@ -1,0 +1,70 @@
+import type { ListedRun } from '../../shared/evidence/index/format.ts';
+import type { AttemptSummary, RunSummary } from '../../shared/formats/run.ts';
+
+/** The values that a run has under each filter. It matches when the chosen value is among them. */
+export const FILTERS = {
+  task: ({ summary }) => [summary.task],
+  model: ({ summary }) => [summary.model],
+  approach: ({ summary }) => [summary.approach],
+  outcome: ({ summary }) => [summary.outcome],
+  attempt: ({ summary }) => [...new Set(summary.attempts.map(({ outcome }) => outcome))],
+  origin: ({ summary }) => [summary.origin],
+  campaign: ({ summary }) => [summary.campaign],
+  contract: ({ summary }) => [summary.contract],
+} satisfies Record<string, (run: ListedRun) => string[]>;
+export type FilterName = keyof typeof FILTERS;
+export const FILTER_NAMES = Object.keys(FILTERS) as FilterName[];
+
+export function selectedAttempt(summary: RunSummary): AttemptSummary | undefined {
+  return summary.attempts[summary.selected - 1];
+}
+
+/** The share of checks that the selected attempt passed. */
+export function shareOf(summary: RunSummary): number {
+  const attempt = selectedAttempt(summary);
+  return attempt?.total ? attempt.passed / attempt.total : 0;
+}
+
+const SORTS = {
+  finished: (summary) => summary.finishedAt,
+  task: (summary) => summary.title.toLowerCase(),
+  outcome: (summary) => summary.outcome,
+  checks: shareOf,
+  model: (summary) => summary.model.toLowerCase(),
+} satisfies Record<string, (summary: RunSummary) => string | number>;
+export type SortName = keyof typeof SORTS;
+
+/** `sort=task` rises and `sort=-task` falls. The newest run comes first unless the link says otherwise. */
+export function sortOf(params: URLSearchParams): { by: SortName; falling: boolean } {
+  const text = params.get('sort') ?? '';
+  const by = text.replace(/^-/, '');
+  return Object.hasOwn(SORTS, by) ? { by: by as SortName, falling: text !== by } : { by: 'finished', falling: true };
+}
+
+function hasWords({ summary, bundle, state }: ListedRun, words: string[]): boolean {
+  const { title, task, model, outcome, origin, id, campaign } = summary;
+  const text = `${title} ${task} ${model} ${outcome} ${origin} ${state} ${id} ${campaign}`.toLowerCase();
+  return words.every((word) => text.includes(word) || (word.length >= 6 && bundle?.startsWith(word)));
+}
+
+/** The runs that a link's search and filters leave, in its order. */
+export function queryRuns(runs: ListedRun[], params: URLSearchParams): ListedRun[] {
+  const words = params.get('q')?.toLowerCase().match(/\S+/g) ?? [];
+  const chosen = FILTER_NAMES.flatMap((name) => {
+    const value = params.get(name);
+    return value ? [(run: ListedRun) => (FILTERS[name](run) as string[]).includes(value)] : [];
+  });
+  const { by, falling } = sortOf(params);
+  return runs
+    .filter((run) => chosen.every((matches) => matches(run)) && (words.length === 0 || hasWords(run, words)))
+    .map((run) => ({ run, key: SORTS[by](run.summary) }))
+    .sort((a, b) => (a.key === b.key ? 0 : a.key < b.key === falling ? 1 : -1))
+    .map(({ run }) => run);
+}
+
+/** How many runs have each value of a filter. */
+export function countValues(runs: ListedRun[], name: FilterName): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const run of runs) for (const value of FILTERS[name](run)) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return counts;
+}

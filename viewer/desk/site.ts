@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import type { Place } from './place.ts';
+
+/** An address that is safe to link to. Anything else, such as `javascript:`, counts as not set. */
+const Address = z
+  .string()
+  .regex(/^(https?:\/\/|mailto:)/i)
+  .optional()
+  .catch(undefined);
+
+/** What the operator set for this site, in `site.json`. */
+const Site = z.object({
+  feedbackUrl: Address,
+  liveUrl: Address,
+  live: z.boolean().optional(),
+  unpublished: z.boolean().optional(),
+  /** Tells apart the evidence folders that one loopback address serves at different times. */
+  scope: z.string().optional(),
+});
+export type Site = z.infer<typeof Site>;
+
+/** A single-file export carries its files as base64, in script elements that do not run. */
+function embedded(id: string): Uint8Array | null {
+  const text = document.getElementById(id)?.textContent;
+  if (typeof text !== 'string') return null;
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let index = 0; index < binary.length; index++) bytes[index] = binary.charCodeAt(index);
+  return bytes;
+}
+
+export function isSingleFile(): boolean {
+  return import.meta.env.MODE === 'single-file';
+}
+
+export function sitePlace(): Place {
+  const bytes = embedded('evidence');
+  return bytes ? { kind: 'zip', bytes } : { kind: 'url', url: new URL('evidence/', location.href).href };
+}
+
+/** A site needs no settings, so a file that is absent or unreadable means none. */
+export async function loadSite(): Promise<Site> {
+  try {
+    const bytes = embedded('site');
+    const text = bytes ? new TextDecoder().decode(bytes) : await (await fetch('site.json')).text();
+    return Site.parse(JSON.parse(text));
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,82 @@
+import { html, type TemplateResult } from 'lit';
+import { Outcome } from '../../../shared/formats/result.ts';
+import { Origin } from '../../../shared/formats/run.ts';
+import { link } from '../../shell/route.ts';
+import { ORIGIN_MEANINGS, OUTCOME_MEANINGS } from '../../ui/meanings.ts';
+import { originBadge, outcomeStatus } from '../../ui/status.ts';
+
+export function renderTryIt(): TemplateResult {
+  return html`<ol class="stack tight prose">
+    <li>On the <a href=${link('')}>start page</a>, open a check that failed. Read its input, what was expected and what was observed.</li>
+    <li>In the same row, open the cell of a later attempt, and see what it recovered or broke.</li>
+    <li>Under <b>Inspect the patch</b>, read the diff. The exact prompt and reply are below it.</li>
+    <li>Under <b>Export</b>, download the bundle.</li>
+    <li>Drop it on the <a href=${link('verify')}>Verify page</a>. Then unzip it, change one byte, and drop the folder: the page names the file.</li>
+    <li>See <a href=${link('runs', { attempt: 'failed' })}>the attempts that failed</a>. They are published like any other.</li>
+  </ol>`;
+}
+
+export function renderProtocol(): TemplateResult {
+  return html`<ol class="stack tight prose">
+    <li><b>Fix the contract.</b> The request, source and checks get a digest. Editing any of them starts a separate record.</li>
+    <li><b>Check the starting code,</b> to record how it fails.</li>
+    <li><b>Ask.</b> The model sees the request, the requirements, the source and the examples. It never sees the hidden checks or the reference repair.</li>
+    <li><b>Read the reply by a fixed rule.</b> It is taken whole or rejected whole, and may change only the editable files.</li>
+    <li><b>Execute</b> each check in a sandbox. The verdict is decided outside it, from what was observed.</li>
+    <li><b>Allow a bounded correction,</b> if the approach has one. Its feedback tells of the failed checks, and is on record.</li>
+    <li><b>Publish every attempt</b> in a signed bundle, under an index that can only grow.</li>
+  </ol>
+  <p class="prose">
+    A run’s outcome is that of its selected attempt: the one that passed the most checks, and the earliest on a tie. With
+    several samples, that is the best of k, chosen by the hidden checks. A user without those checks could not choose so well.
+  </p>`;
+}
+
+function glossary(entries: [term: unknown, meaning: string][]): TemplateResult {
+  return html`<dl class="glossary card divided">
+    ${entries.map(([term, meaning]) => html`<div class="padded"><dt>${term}</dt><dd>${meaning}</dd></div>`)}
+  </dl>`;
+}
+
+export function renderOutcomes(): TemplateResult {
+  return glossary(Outcome.options.map((outcome) => [outcomeStatus(outcome), OUTCOME_MEANINGS[outcome]]));
+}
+
+export function renderOrigins(): TemplateResult {
+  return glossary(Origin.options.map((origin) => [originBadge(origin), ORIGIN_MEANINGS[origin]]));
+}
+
+export function renderTrust(): TemplateResult {
+  return glossary([
+    [
+      html`<b>The patch</b>`,
+      'Not trusted. It runs in a sandbox with no network and no keys, and the expected values stay outside.',
+    ],
+    [
+      html`<b>The model’s words</b>`,
+      'Not trusted. A summary is shown as a claim, and all text from evidence stays text.',
+    ],
+    [
+      html`<b>The record</b>`,
+      'Verified in your browser before it is shown: digests, bindings, verdicts, signature and index.',
+    ],
+    [
+      html`<b>The signer</b>`,
+      'Trusted only once you pin the key. A signer could invent observations or leave out a whole campaign. A replay exposes the first, and nothing here exposes the second.',
+    ],
+    [
+      html`<b>This page</b>`,
+      'It comes from the same host as the evidence. To trust neither, run patchdesk verify on your own machine.',
+    ],
+  ]);
+}
+
+export function renderLimits(): TemplateResult {
+  return html`<ul class="stack tight prose">
+    <li>Finite checks prove no correctness. “All listed checks passed” means just that.</li>
+    <li>The tasks that come with patchdesk are small, synthetic and model-written. They are no general benchmark.</li>
+    <li>No model judges anything. Every verdict is a comparison that your browser makes again.</li>
+    <li>The record cannot prove which model a provider really ran. Costs are estimates from stated prices.</li>
+    <li>Nothing is merged. A person decides what to do with a patch.</li>
+  </ul>`;
+}

@@ -1,0 +1,71 @@
+import { html, type TemplateResult } from 'lit';
+import { keyed } from 'lit/directives/keyed.js';
+import { toMarkdown } from '../../../shared/export/markdown.ts';
+import { toPatch } from '../../../shared/export/patch.ts';
+import { changesBetween } from '../../../shared/verdict/outcome.ts';
+import { download } from '../../ui/download.ts';
+import { counted, short } from '../../ui/format.ts';
+import { icon } from '../../ui/icons.ts';
+import { shellWord } from '../../ui/pd-command.ts';
+import { notice } from '../../ui/states.ts';
+import { outcomeWords } from '../../ui/status.ts';
+import { visible } from '../../ui/visible.ts';
+import type { Focus } from './focus.ts';
+import './pd-review.ts';
+
+function fileName({ run, bundle }: Focus, ending: string): string {
+  return `${run.task.id.slice(0, 60)}-${short(bundle)}${ending}`.replace(/[^\w.-]+/g, '-').replace(/^[.-]+/, '');
+}
+
+function offer(label: string, about: unknown, save: (() => unknown) | null, isFirst = false): TemplateResult {
+  return html`<li class="offer padded">
+    <button class="button ${isFirst ? 'primary' : ''}" ?disabled=${!save} @click=${save}>${icon('download')} ${label}</button>
+    <div class="muted">${about}</div>
+  </li>`;
+}
+
+function renderWarning({ run, shown }: Focus): TemplateResult | string {
+  const { broke } = changesBetween(run.start, shown.execution);
+  if (broke.length > 0) {
+    const title = `This patch breaks ${counted(broke.length, 'check')} that the starting code passed`;
+    return notice('warn', title, html`<code>${visible(broke.join(', '), 600)}</code>`);
+  }
+  const outcome = shown.attempt?.outcome;
+  if (!shown.files || !outcome || outcome === 'passed') return '';
+  return notice('warn', 'This patch has not passed every check', `${outcomeWords(outcome)}.`);
+}
+
+/** The last step: everything that a reviewer takes away. Each file is made in the page from verified bytes. */
+export function renderExport(focus: Focus): TemplateResult {
+  const { run, bundle, shown, report, desk } = focus;
+  const attempt = shown.attempt ?? undefined;
+  const changed = attempt?.proposal?.files ?? {};
+  const hasPatch = Object.entries(changed).some(([path, text]) => run.task.terms.files[path] !== text);
+  const patchName = fileName(focus, run.attempts.length > 1 ? `-attempt-${shown.number}.patch` : '.patch');
+  const savePatch = (): void => download(patchName, toPatch(run.task, changed));
+  const saveSummary = (): void => download(fileName(focus, '.md'), toMarkdown(run, { bundle, attempt }));
+  const saveBundle = async (): Promise<void> => {
+    const { toZip } = await import('../../../shared/evidence/bundle/zip.ts');
+    download(fileName(focus, '.zip'), await toZip(report));
+  };
+  const isOnHost = desk.place.kind === 'url';
+  const target = isOnHost ? `${location.origin}${location.pathname}#/run/${bundle}` : fileName(focus, '.zip');
+  return html`${renderWarning(focus)}
+    <div class="columns">
+      <ul class="card bare divided">
+        ${offer(
+          'Download patch',
+          hasPatch ? html`${shown.name}, for <code>git apply</code>.` : `${shown.name} changes no file.`,
+          hasPatch ? savePatch : null,
+          true,
+        )}
+        ${offer('Download bundle', 'The whole signed record as a zip, which anyone can verify.', saveBundle)}
+        ${offer('Download summary', 'Markdown for a pull request. It shows no hidden value.', saveSummary)}
+        <li class="padded stack tight">
+          <span class="muted">Execute the proposals again on your own machine, with no model call:</span>
+          <pd-command .text=${`patchdesk replay ${shellWord(target)}`}></pd-command>
+        </li>
+      </ul>
+      ${keyed(bundle, html`<pd-review .bundle=${bundle} .run=${run.id} .attempt=${shown.number} .name=${fileName(focus, '-review.json')}></pd-review>`)}
+    </div>`;
+}

@@ -1,0 +1,40 @@
+import { selectAttempt } from '../../../shared/verdict/outcome.ts';
+import type { Column } from '../../desk/columns.ts';
+import type { Desk } from '../../desk/desk.ts';
+import type { VerifiedRun } from '../../desk/open-run.ts';
+
+/** A verified run, and the parts of it that the link points at. Every part of the run page renders from this. */
+export interface Focus extends VerifiedRun {
+  desk: Desk;
+  params: URLSearchParams;
+  columns: Column[];
+  /** The attempt that gives the run its outcome. */
+  selected: Column;
+  /** The attempt whose patch is shown and exported. */
+  shown: Column;
+  /** The check that is open, and the version of the code that it is open on. */
+  open: { check: string; column: Column } | null;
+}
+
+export function columnAt(columns: Column[], number: string | null): Column | undefined {
+  return columns.find((column) => String(column.number) === number);
+}
+
+/** Unless the link says otherwise, the failure that matters most is open: the patch's own, or the one it repaired. */
+function openCheck(params: URLSearchParams, columns: Column[], shown: Column): Focus['open'] {
+  const check = params.get('check');
+  if (check !== null) return { check, column: columnAt(columns, params.get('on')) ?? shown };
+  for (const column of [shown, ...columns.slice(0, shown.number).reverse()]) {
+    const unpassed = column.execution?.results.filter(({ status }) => status !== 'passed') ?? [];
+    const first = unpassed.find(({ observation }) => observation) ?? unpassed[0];
+    if (first) return { check: first.id, column };
+  }
+  return null;
+}
+
+export function toFocus(verified: VerifiedRun, columns: Column[], desk: Desk, params: URLSearchParams): Focus {
+  const attempt = selectAttempt(verified.run.attempts);
+  const selected = columns.find((column) => column.attempt === attempt) as Column;
+  const shown = columnAt(columns.slice(1), params.get('attempt')) ?? selected;
+  return { ...verified, desk, params, columns, selected, shown, open: openCheck(params, columns, shown) };
+}

@@ -1,0 +1,110 @@
+import { html, type TemplateResult } from 'lit';
+import type { Run } from '../../../shared/formats/run.ts';
+import type { Decision } from '../../../shared/formats/task.ts';
+import { reasonLabel } from '../../../shared/verdict/labels.ts';
+import { countPassed } from '../../../shared/verdict/outcome.ts';
+import type { Column } from '../../desk/columns.ts';
+import { amend, link } from '../../shell/route.ts';
+import { answerStrip } from '../../ui/answers.ts';
+import { count, counted, moment, short } from '../../ui/format.ts';
+import { ORIGIN_MEANINGS, OUTCOME_MEANINGS } from '../../ui/meanings.ts';
+import { linkMatch } from '../../ui/signer.ts';
+import { notice } from '../../ui/states.ts';
+import { badge, OUTCOME_LOOKS, originBadge, outcomeStatus } from '../../ui/status.ts';
+import { tally } from '../../ui/tally.ts';
+import { visible } from '../../ui/visible.ts';
+import type { Focus } from './focus.ts';
+
+const DECISION_WORDS: Record<Decision, string> = { clarify: 'ask a question', patch: 'go ahead with a patch' };
+
+function approachOf({ policy }: Run): string {
+  if (policy.approach === 'sample') return `best of ${policy.samples}, chosen by the hidden checks`;
+  return policy.approach === 'correct' ? `up to ${counted(policy.corrections, 'correction')}` : 'single attempt';
+}
+
+/** The top of a run: what it is, how it ended, where its proposals came from, and whether the record holds. */
+export function renderHeading(focus: Focus): TemplateResult {
+  const { run, report, bundle } = focus;
+  const taskLink = link(['task', run.task.id], { contract: run.task.contract });
+  return html`<header class="stack">
+    <p class="row small muted">
+      <span>Run of <a href=${taskLink}>${visible(run.task.id, 100)}</a></span>
+      <span>${moment(run.finishedAt)}</span>
+      <span>Bundle <code title=${bundle}>${short(bundle)}</code></span>
+    </p>
+    <h1>${visible(run.task.terms.title, 300)}</h1>
+    <p class="row">
+      ${originBadge(run.origin)}
+      <b>${visible(run.model, 200)}</b>
+      <span class="muted">${ORIGIN_MEANINGS[run.origin]}</span>
+    </p>
+    <div class="card divided">
+      ${renderOutcome(focus)}
+      <ol class="track bare" aria-label="Attempts">${focus.columns.map((column) => renderStation(focus, column))}</ol>
+      <div class="padded row spread">
+        ${answerStrip(report)}
+        <span class="row small">
+          ${report.sealed ? badge(['plain', 'lock'], 'Hidden checks withheld') : ''}
+          ${linkMatch(report.signer ? [report.signer] : [])}
+          <a href=${amend({ step: 'evidence' })}>Verified in this browser</a>
+        </span>
+      </div>
+    </div>
+    ${renderDecision(focus)}${renderRelatives(focus)}
+  </header>`;
+}
+
+function renderOutcome({ run, selected }: Focus): TemplateResult {
+  const { execution } = selected;
+  const finding =
+    execution && (run.outcome === 'passed' || run.outcome === 'failed')
+      ? `${count(countPassed(execution))} of ${count(execution.results.length)} checks passed.`
+      : OUTCOME_MEANINGS[run.outcome];
+  return html`<div class="outcome padded row spread ${OUTCOME_LOOKS[run.outcome][0]}">
+    <p class="row">${outcomeStatus(run.outcome)}<span>${finding}</span></p>
+    <p class="muted">Stopped: ${reasonLabel(run.stop)}. Approach: ${approachOf(run)}.</p>
+  </div>`;
+}
+
+function renderStation({ columns, selected, shown }: Focus, column: Column): TemplateResult {
+  const { attempt, execution, changes } = column;
+  const isScored = execution && (!attempt || attempt.outcome === 'passed' || attempt.outcome === 'failed');
+  const unscored = attempt ? outcomeStatus(attempt.outcome) : html`<span class="muted">Not checked</span>`;
+  const name =
+    attempt && columns.length > 2
+      ? html`<a href=${amend({ attempt: column.number, base: null, check: null, on: null, source: null })} aria-current=${column === shown}>${column.name}</a>`
+      : column.name;
+  return html`<li class="stack tight">
+    <span class="small">${name}${column === selected && columns.length > 2 ? html`<span class="muted"> · selected</span>` : ''}</span>
+    <span class="row">
+      ${isScored ? tally(countPassed(execution), execution.results.length) : unscored}
+      ${changes.recovered.length > 0 ? badge(['good', 'up'], `${count(changes.recovered.length)} recovered`) : ''}
+      ${changes.broke.length > 0 ? badge(['bad', 'down'], `${count(changes.broke.length)} broke`) : ''}
+    </span>
+  </li>`;
+}
+
+function renderDecision({ summary }: Focus): TemplateResult | string {
+  if (!summary.decision) return '';
+  const { expected, made } = summary.decision;
+  const verdict = made === expected ? 'the expected decision' : 'not the expected decision';
+  return notice(
+    made === expected ? 'info' : 'warn',
+    `Decision control: ${made ? verdict : 'no decision was made'}`,
+    html`Expected: ${DECISION_WORDS[expected]}. Made: ${made ? DECISION_WORDS[made] : 'none'}.
+      This task tests whether a model asks when it should. It is no test of a patch.`,
+    'question',
+  );
+}
+
+/** Other records that this one could be mistaken for a correction of. */
+function renderRelatives({ run, desk }: Focus): TemplateResult {
+  const { id, contract } = run.task;
+  const isEdited = desk.runs.some(({ summary }) => summary.task === id && summary.contract !== contract);
+  const edited = html`This run belongs to version <code>${short(contract)}</code>. Runs of other versions are separate
+    records, not corrections of this one. <a href=${link(['task', id], { contract })}>See what changed</a>`;
+  const later = html`It checks the replies of <a href=${link(['run', run.follows ?? ''])}>an earlier run</a> again, and
+    stands beside that run without replacing it.`;
+  return html`${isEdited ? notice('plain', 'This task has been edited', edited, 'pen') : ''}
+    ${run.follows ? notice('plain', 'A later verification', later, 'again') : ''}`;
+}

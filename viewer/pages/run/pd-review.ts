@@ -1,0 +1,64 @@
+import { html, type PropertyValues, type TemplateResult } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import { DECISIONS, type Review, reviewKey, reviews } from '../../desk/reviews.ts';
+import { download } from '../../ui/download.ts';
+import { short } from '../../ui/format.ts';
+import { icon } from '../../ui/icons.ts';
+import { View } from '../../ui/view.ts';
+
+/** The reader's own decision on one attempt. It stays in this browser until it is downloaded. */
+@customElement('pd-review')
+export class PdReview extends View {
+  @property() bundle = '';
+  @property() run = '';
+  @property({ type: Number }) attempt = 1;
+  /** The name of the file that it is downloaded as. */
+  @property() name = '';
+  @state() private review: Review | undefined;
+  @state() private message = '';
+
+  protected override willUpdate(changed: PropertyValues): void {
+    if (changed.has('attempt')) void this.recall();
+  }
+
+  override render(): TemplateResult {
+    const { review } = this;
+    const choice = ([decision, label]: [string, string]) => html`<label class="choice">
+      <input type="radio" name="decision" .checked=${review?.decision === decision}
+        @change=${() => this.change({ decision: decision as Review['decision'] })}>
+      ${label}
+    </label>`;
+    return html`<div class="card padded stack">
+      <h3 id="review-title">Your decision on attempt ${this.attempt}</h3>
+      <div class="row" role="radiogroup" aria-labelledby="review-title">${Object.entries(DECISIONS).map(choice)}</div>
+      <label class="field">
+        <span>Note</span>
+        <textarea rows="3" .value=${review?.note ?? ''}
+          @input=${(event: Event) => this.change({ note: (event.target as HTMLTextAreaElement).value })}></textarea>
+      </label>
+      <p class="row">
+        <button class="button" ?disabled=${!review} @click=${() => download(this.name, `${JSON.stringify(review, null, 2)}\n`)}>
+          ${icon('download')} Download decision
+        </button>
+        <span class="small muted" role="status">${this.message}</span>
+      </p>
+      <p class="small muted">It is bound to bundle <code>${short(this.bundle)}</code>, is sent nowhere, and merges nothing.</p>
+    </div>`;
+  }
+
+  private async recall(): Promise<void> {
+    const { attempt } = this;
+    this.review = undefined;
+    this.message = '';
+    const saved = await reviews.get(reviewKey(this.bundle, attempt));
+    if (attempt === this.attempt) this.review ??= saved;
+  }
+
+  private async change(part: Partial<Review>): Promise<void> {
+    const { bundle, run, attempt } = this;
+    const at = new Date().toISOString();
+    this.review = { format: 1, bundle, run, attempt, decision: null, note: '', ...this.review, ...part, at };
+    const isKept = await reviews.put(reviewKey(bundle, attempt), this.review);
+    this.message = isKept ? 'Saved in this browser.' : 'This browser cannot keep it. Download it before you leave.';
+  }
+}

@@ -1,0 +1,66 @@
+import { html, type TemplateResult } from 'lit';
+import { customElement, state } from 'lit/decorators.js';
+import { type Column, toColumns } from '../../desk/columns.ts';
+import { type OpenedRun, openRun, type VerifiedRun } from '../../desk/open-run.ts';
+import { Loader } from '../../ui/loader.ts';
+import { Page } from '../../ui/page.ts';
+import { problemList } from '../../ui/problems.ts';
+import { notice } from '../../ui/states.ts';
+import { toFocus } from './focus.ts';
+import { renderHeading } from './heading.ts';
+import './pd-steps.ts';
+import './run.css';
+import { renderNoFiles, renderRefused, renderUnknown } from './unavailable.ts';
+
+@customElement('pd-run-page')
+export class PdRunPage extends Page {
+  @state() private distrustWaived = false;
+  private readonly opened = new Loader<OpenedRun>(this);
+  private columns: { of: VerifiedRun; all: Column[] } | undefined;
+
+  protected override willUpdate(): void {
+    const { desk, route } = this;
+    const isListed = desk.runs.some(({ bundle, summary }) => bundle === route.subject || summary.id === route.subject);
+    // A new pin, or finding the run in the index, changes the answers. The page stays up while they are worked out.
+    this.opened.load([desk.pinned, !desk.isSmall && isListed], () => openRun(desk, route.subject), { keep: true });
+  }
+
+  override render(): unknown {
+    return this.opened.render('Verifying this run', (opened) => {
+      if (opened.kind === 'unknown') return renderUnknown(this.route.subject);
+      if (opened.kind === 'no-files') return renderNoFiles(opened.listed);
+      if (opened.kind === 'refused') return renderRefused(this.desk, opened);
+      if (opened.kind === 'untrusted' && !this.distrustWaived) {
+        return renderRefused(this.desk, opened, () => {
+          this.distrustWaived = true;
+        });
+      }
+      return this.renderRun(opened);
+    });
+  }
+
+  private renderRun(verified: VerifiedRun): TemplateResult {
+    if (this.columns?.of !== verified) this.columns = { of: verified, all: toColumns(verified.run) };
+    const focus = toFocus(verified, this.columns.all, this.desk, this.route.params);
+    const { problems } = verified.report;
+    document.title = `${verified.run.task.terms.title} · patchdesk`;
+    return html`
+      ${
+        verified.fromCache
+          ? notice(
+              'warn',
+              'The host did not deliver this run',
+              'It is shown from files that this browser kept, hashed again just now.',
+            )
+          : ''
+      }
+      ${
+        problems.length > 0 && !verified.fromCache
+          ? notice(this.distrustWaived ? 'bad' : 'warn', 'This run is not fully verified', problemList(problems))
+          : ''
+      }
+      ${renderHeading(focus)}
+      <pd-steps .view=${focus}></pd-steps>
+    `;
+  }
+}

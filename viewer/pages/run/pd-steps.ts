@@ -1,0 +1,88 @@
+import { html, type TemplateResult } from 'lit';
+import { customElement, property } from 'lit/decorators.js';
+import { amend } from '../../shell/route.ts';
+import { moment } from '../../ui/format.ts';
+import { icon } from '../../ui/icons.ts';
+import { notice } from '../../ui/states.ts';
+import { View } from '../../ui/view.ts';
+import { renderEvidence } from './evidence.ts';
+import { renderExport } from './export.ts';
+import { renderFailure } from './failure.ts';
+import type { Focus } from './focus.ts';
+import { renderPatch } from './patch.ts';
+
+const STEPS = [
+  { id: 'failure', title: 'Understand the failure', short: 'Failure', render: renderFailure },
+  { id: 'patch', title: 'Inspect the patch', short: 'Patch', render: renderPatch },
+  { id: 'evidence', title: 'Review the evidence', short: 'Evidence', render: renderEvidence },
+  { id: 'export', title: 'Export', short: 'Export', render: renderExport },
+];
+type Step = (typeof STEPS)[number];
+
+/** The four steps of a review: on one page, or one at a time when the link has `tour`. */
+@customElement('pd-steps')
+export class PdSteps extends View {
+  @property({ attribute: false }) view!: Focus;
+  private scrolledTo = '';
+
+  protected override updated(): void {
+    const { params } = this.view;
+    const place = `${params.get('step')} ${params.get('tour')}`;
+    if (place !== this.scrolledTo && !params.has('line')) requestAnimationFrame(() => this.show(params.get('step')));
+    this.scrolledTo = place;
+  }
+
+  override render(): TemplateResult {
+    const { params } = this.view;
+    const at = Math.max(
+      0,
+      STEPS.findIndex(({ id }) => id === params.get('step')),
+    );
+    const isTour = params.has('tour');
+    return html`
+      <nav class="steps" aria-label="Steps">
+        ${STEPS.map(
+          (step, index) => html`<a href=${this.linkTo(step)} aria-current=${isTour && index === at ? 'step' : 'false'}
+            @click=${() => this.show(step.id)}>
+            <span class="numeral">${index + 1}</span><span class="wide">${step.title}</span><span class="slim">${step.short}</span>
+          </a>`,
+        )}
+        <a class="button small wide" href=${amend({ tour: isTour ? null : 1, step: isTour ? params.get('step') : 'failure' })}>
+          ${isTour ? 'Show all four' : html`${icon('play')} Step through`}
+        </a>
+      </nav>
+      ${STEPS.map((step, index) => (isTour && index !== at ? '' : this.renderStep(step, index, isTour)))}
+    `;
+  }
+
+  private renderStep(step: Step, index: number, isTour: boolean): TemplateResult {
+    const recorded = `Stage ${index + 1} of ${STEPS.length}, as recorded on ${moment(this.view.run.finishedAt)}`;
+    return html`<section id="step-${step.id}" class="stack" tabindex="-1" aria-labelledby="title-${step.id}">
+      <h2 id="title-${step.id}"><span class="numeral" aria-hidden="true">${index + 1}</span>${step.title}</h2>
+      ${isTour ? notice('plain', recorded, 'You are stepping through a record. Nothing is running now.', 'clock') : ''}
+      ${step.render(this.view)}
+      ${isTour ? this.renderTurn(STEPS[index - 1], STEPS[index + 1]) : ''}
+    </section>`;
+  }
+
+  private renderTurn(previous: Step | undefined, next: Step | undefined): TemplateResult {
+    return html`<p class="row">
+      ${previous && html`<a class="button" href=${this.linkTo(previous)}>${icon('left')} Back: ${previous.title}</a>`}
+      ${next && html`<a class="button primary" href=${this.linkTo(next)}>Next: ${next.title} ${icon('right')}</a>`}
+    </p>`;
+  }
+
+  private linkTo(step: Step): string {
+    return amend({ step: step.id, line: null });
+  }
+
+  /** A link to the first step with a check in it leads to that check. */
+  private show(id: string | null): void {
+    const section = document.getElementById(`step-${id}`);
+    section?.scrollIntoView();
+    section?.focus({ preventScroll: true });
+    if (id === 'failure' && this.view.params.has('check')) {
+      section?.querySelector('.detail')?.scrollIntoView({ block: 'nearest' });
+    }
+  }
+}

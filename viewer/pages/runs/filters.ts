@@ -1,0 +1,68 @@
+import { html, type TemplateResult } from 'lit';
+import type { ListedRun } from '../../../shared/evidence/index/format.ts';
+import { Outcome } from '../../../shared/formats/result.ts';
+import { Origin } from '../../../shared/formats/run.ts';
+import { ORIGIN_LABELS } from '../../../shared/verdict/labels.ts';
+import { countValues, type FilterName } from '../../desk/run-query.ts';
+import { amend, go } from '../../shell/route.ts';
+import { count } from '../../ui/format.ts';
+import { type Option, select } from '../../ui/select.ts';
+import { outcomeWords } from '../../ui/status.ts';
+
+export interface Menu {
+  name: FilterName;
+  label: string;
+  options: Option[];
+}
+
+const OUTCOMES = Outcome.options.map((outcome): Option => [outcome, outcomeWords(outcome)]);
+
+/** Every outcome and origin is on offer, even with no run, so that a reader can see that there is none. */
+const MENUS: [FilterName, string, Option[]?][] = [
+  ['task', 'Task'],
+  ['model', 'Model'],
+  ['approach', 'Approach'],
+  ['outcome', 'Outcome', OUTCOMES],
+  ['attempt', 'Any attempt', OUTCOMES],
+  ['origin', 'Origin', Origin.options.map((origin): Option => [origin, ORIGIN_LABELS[origin]])],
+];
+
+/** A longer menu is of no use, and slow to build. The search finds the rest. */
+const MOST_OPTIONS = 500;
+
+export function toMenus(runs: ListedRun[]): Menu[] {
+  return MENUS.map(([name, label, fixed]) => {
+    const counts = countValues(runs, name);
+    const values =
+      fixed ??
+      [...counts.keys()]
+        .sort()
+        .slice(0, MOST_OPTIONS)
+        .map((value): Option => [value, value]);
+    return {
+      name,
+      label,
+      options: values.map(([value, text]): Option => [value, `${text} (${count(counts.get(value) ?? 0)})`]),
+    };
+  });
+}
+
+function choose(name: string, value: string): void {
+  go(amend({ [name]: value, page: null, focus: null }), { replace: true });
+}
+
+export function renderFilters(menus: Menu[], params: URLSearchParams): TemplateResult {
+  const menu = ({ name, label, options }: Menu): TemplateResult => {
+    const chosen = params.get(name) ?? '';
+    const unlisted: Option[] = chosen && !options.some(([value]) => value === chosen) ? [[chosen, chosen]] : [];
+    return select(label, [['', 'All'], ...options, ...unlisted], chosen, (value) => choose(name, value));
+  };
+  return html`<div class="filters" role="search">
+    <label class="field">
+      <span>Search</span>
+      <input type="search" placeholder="Title, task, model or id" spellcheck="false" .value=${params.get('q') ?? ''}
+        @input=${(event: Event) => choose('q', (event.target as HTMLInputElement).value)}>
+    </label>
+    ${menus.map(menu)}
+  </div>`;
+}

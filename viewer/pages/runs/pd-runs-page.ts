@@ -1,0 +1,105 @@
+import { html, type TemplateResult } from 'lit';
+import { customElement } from 'lit/decorators.js';
+import type { ListedRun } from '../../../shared/evidence/index/format.ts';
+import { FILTER_NAMES, queryRuns, type SortName, sortOf } from '../../desk/run-query.ts';
+import { versionsByTask } from '../../desk/tasks.ts';
+import { amend, link } from '../../shell/route.ts';
+import { absentRuns } from '../../ui/absent-runs.ts';
+import { download } from '../../ui/download.ts';
+import { count, counted } from '../../ui/format.ts';
+import { icon } from '../../ui/icons.ts';
+import { noRuns } from '../../ui/no-evidence.ts';
+import { Page } from '../../ui/page.ts';
+import { runTable } from '../../ui/run-table.ts';
+import { empty } from '../../ui/states.ts';
+import { visible } from '../../ui/visible.ts';
+import { toCsv } from './csv.ts';
+import { type Menu, renderFilters, toMenus } from './filters.ts';
+import './runs.css';
+
+const PAGE_SIZE = 50;
+
+@customElement('pd-runs-page')
+export class PdRunsPage extends Page {
+  /** What depends on the runs alone, and so is not worked out again for each keystroke. */
+  private derived: { runs: ListedRun[]; menus: Menu[]; edited: Set<string> } | undefined;
+
+  protected override firstUpdated(): void {
+    void this.desk.loadAll();
+    if (this.route.params.has('focus')) this.querySelector('input')?.focus();
+  }
+
+  override render(): TemplateResult {
+    const { desk } = this;
+    const { params } = this.route;
+    if (this.derived?.runs !== desk.runs) {
+      const edited = [...versionsByTask(desk)].filter(([, versions]) => versions.length > 1).map(([task]) => task);
+      this.derived = { runs: desk.runs, menus: toMenus(desk.runs), edited: new Set(edited) };
+    }
+    const found = queryRuns(desk.runs, params);
+    return html`
+      <h1>Runs</h1>
+      ${absentRuns(desk)}
+      <div class="stack">
+        ${renderFilters(this.derived.menus, params)}
+        ${desk.runs.length > 0 ? this.renderFound(found, this.derived.edited) : html`<div class="card">${noRuns(desk)}</div>`}
+      </div>
+    `;
+  }
+
+  private renderFound(found: ListedRun[], edited: Set<string>): TemplateResult {
+    const pages = Math.ceil(found.length / PAGE_SIZE);
+    const page = Math.min(pages, Math.max(1, Math.floor(Number(this.route.params.get('page'))) || 1));
+    const shown = found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+    const heading = (name: SortName, label: string) => this.renderHeading(name, label);
+    return html`${this.renderCount(found)}
+      <div class="card">
+        ${found.length > 0 ? runTable(shown, { edited, heading }) : empty('No run matches', 'Try fewer words or filters.')}
+      </div>
+      ${pages > 1 ? this.renderPager(page, pages) : ''}`;
+  }
+
+  private renderCount(found: ListedRun[]): TemplateResult {
+    const { runs, index } = this.desk;
+    const { params } = this.route;
+    const isFiltered = ['q', ...FILTER_NAMES].some((name) => params.has(name));
+    const total = counted(runs.length, 'run');
+    const within = ['campaign', 'contract'].flatMap((name) =>
+      params.has(name) ? ` in ${name} ${params.get(name)}` : [],
+    );
+    return html`<div class="row spread">
+      <p class="row">
+        <span role="status">
+          <b>${isFiltered ? `${count(found.length)} of ${total}` : total}</b>${visible(within.join(''), 200)}
+          ${index.done ? '' : html`<span class="muted">so far. Reading all ${count(index.totals.runs)}…</span>`}
+        </span>
+        ${isFiltered ? html`<a href=${link('runs')}>Clear filters</a>` : ''}
+      </p>
+      <button class="button small" ?disabled=${!index.done || found.length === 0} @click=${() => download('runs.csv', toCsv(found))}>
+        ${icon('download')} Download CSV
+      </button>
+    </div>`;
+  }
+
+  private renderHeading(name: SortName, label: string): TemplateResult {
+    const { by, falling } = sortOf(this.route.params);
+    const willFall = by === name ? !falling : name === 'finished' || name === 'checks';
+    const anchor = html`<a href=${amend({ sort: willFall ? `-${name}` : name, page: null })}>
+      <span class="offscreen">Sort by</span> ${label}${by === name ? icon(falling ? 'down' : 'up') : ''}
+    </a>`;
+    const order = falling ? 'descending' : 'ascending';
+    return html`<th scope="col" .ariaSort=${by === name ? order : null}>${anchor}</th>`;
+  }
+
+  private renderPager(page: number, pages: number): TemplateResult {
+    const turn = (to: number, label: unknown) =>
+      to < 1 || to > pages
+        ? html`<button class="button" disabled>${label}</button>`
+        : html`<a class="button" href=${amend({ page: to })} @click=${() => scrollTo(0, 0)}>${label}</a>`;
+    return html`<nav class="row spread" aria-label="Pages of runs">
+      ${turn(page - 1, html`${icon('left')} Previous`)}
+      <span class="muted">Page ${count(page)} of ${count(pages)}</span>
+      ${turn(page + 1, html`Next ${icon('right')}`)}
+    </nav>`;
+  }
+}

@@ -1,0 +1,88 @@
+import { html, type TemplateResult } from 'lit';
+import { customElement } from 'lit/decorators.js';
+import type { ListedRun } from '../../../shared/evidence/index/format.ts';
+import { type OpenedRun, openRun } from '../../desk/open-run.ts';
+import { selectedAttempt } from '../../desk/run-query.ts';
+import { link } from '../../shell/route.ts';
+import { absentRuns } from '../../ui/absent-runs.ts';
+import { Loader } from '../../ui/loader.ts';
+import { noRuns } from '../../ui/no-evidence.ts';
+import { Page } from '../../ui/page.ts';
+import { problemList } from '../../ui/problems.ts';
+import { runLink } from '../../ui/run-link.ts';
+import { notice } from '../../ui/states.ts';
+import { checkStatus, isFromModel, originBadge } from '../../ui/status.ts';
+import { tally } from '../../ui/tally.ts';
+import { visible } from '../../ui/visible.ts';
+import { type Choice, choose } from './choose.ts';
+import { renderFeature } from './feature.ts';
+import './start.css';
+import { renderTotals } from './totals.ts';
+
+@customElement('pd-start-page')
+export class PdStartPage extends Page {
+  private readonly chosen = new Loader<{ choice: Choice; opened: OpenedRun | undefined }>(this);
+
+  protected override willUpdate(): void {
+    const { desk } = this;
+    this.chosen.load([desk.pinned], async () => {
+      await desk.loadAll();
+      const choice = choose(desk.runs);
+      return { choice, opened: choice.featured?.bundle ? await openRun(desk, choice.featured.bundle) : undefined };
+    });
+  }
+
+  override render(): TemplateResult {
+    return html`
+      <header class="intro stack">
+        <h1>Model-written repairs, with the evidence</h1>
+        <p>
+          patchdesk asks a model to repair Python code, runs the patch in a sandbox against checks that the model cannot
+          see or alter, and publishes every attempt for you to verify. <a href=${link(['guide', 'try'])}>Try it in two minutes</a>
+        </p>
+      </header>
+      ${this.chosen.render('Verifying the evidence', ({ choice, opened }) => this.renderEvidence(choice, opened))}
+    `;
+  }
+
+  private renderEvidence({ fixed, failed, references }: Choice, opened: OpenedRun | undefined): TemplateResult {
+    const { desk } = this;
+    if (desk.runs.length === 0) return html`${absentRuns(desk)}<div class="card">${noRuns(desk)}</div>`;
+    return html`
+      ${opened?.kind === 'verified' ? renderFeature(opened) : ''}
+      ${opened && opened.kind !== 'verified' && 'report' in opened ? notice('bad', 'The run chosen for this page did not verify', problemList(opened.report.problems)) : ''}
+      <section class="stack" aria-labelledby="ways">
+        <h2 id="ways">Where to look first</h2>
+        <div class="columns ways">
+          ${this.renderWay(checkStatus('passed', 'A fixed repair'), fixed, 'No proposed patch here passed every check.')}
+          ${this.renderWay(checkStatus('failed', 'A failed repair'), failed, 'No proposed patch here failed a check.')}
+          ${this.renderReferences(references)}
+        </div>
+      </section>
+      ${renderTotals(desk.runs)}${absentRuns(desk)}
+    `;
+  }
+
+  private renderWay(heading: TemplateResult, run: ListedRun | undefined, none: string): TemplateResult {
+    if (!run) return html`<div class="card padded stack"><h3>${heading}</h3><p class="muted">${none}</p></div>`;
+    const { title, origin, model } = run.summary;
+    const attempt = selectedAttempt(run.summary);
+    return html`<div class="card padded stack">
+      <div class="row spread"><h3>${heading}</h3>${attempt && tally(attempt.passed, attempt.total)}</div>
+      <a data-stop href=${runLink(run)}>${visible(title, 200)}</a>
+      <p class="row small muted">
+        ${originBadge(origin)}${isFromModel(origin) ? visible(model, 100) : 'No model here had this outcome.'}
+      </p>
+    </div>`;
+  }
+
+  private renderReferences(references: ListedRun[]): TemplateResult | string {
+    if (references.length === 0) return '';
+    return html`<div class="card padded stack">
+      <h3>Reference demonstrations</h3>
+      <ul class="bare stack tight">
+        ${references.map((run) => html`<li><a data-stop href=${runLink(run)}>${visible(run.summary.title, 200)}</a></li>`)}
+      </ul>
+    </div>`;
+  }
+}

@@ -1,0 +1,135 @@
+import { html, type TemplateResult } from 'lit';
+import { customElement, state } from 'lit/decorators.js';
+import { drops } from '../../desk/desk.ts';
+import type { History } from '../../desk/history.ts';
+import { keptFiles } from '../../desk/open-run.ts';
+import { go, link } from '../../shell/route.ts';
+import { count, counted } from '../../ui/format.ts';
+import { icon } from '../../ui/icons.ts';
+import { Page } from '../../ui/page.ts';
+import { shellWord } from '../../ui/pd-command.ts';
+import { section } from '../../ui/section.ts';
+import { failure } from '../../ui/states.ts';
+import './pd-drop-zone.ts';
+import './pd-keys.ts';
+import { renderResult } from './result.ts';
+import { startVerification } from './verification.ts';
+import './verify.css';
+import type { Message } from './verify.worker.ts';
+
+const HISTORY_WORDS: Record<History['kind'], string> = {
+  'first-visit': 'This browser now remembers the index, and will warn if a later one does not extend it.',
+  extends: 'The index extends the one that this browser saw here before.',
+  rewritten: 'The index does not extend the one that this browser saw here before.',
+  unchecked: '',
+};
+
+@customElement('pd-verify-page')
+export class PdVerifyPage extends Page {
+  @state() private work: Message | undefined;
+  @state() private hasForgotten = false;
+  private stop: (() => void) | undefined;
+
+  protected override willUpdate(): void {
+    if (!this.hasUpdated && this.desk.dropped !== null) this.start();
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.stop?.();
+  }
+
+  override render(): TemplateResult {
+    const { desk, work } = this;
+    const found = work?.kind === 'done' ? work.result.report.signers.map(({ fingerprint }) => fingerprint) : [];
+    const signers = [...new Set([...desk.index.signers, ...found])];
+    return html`
+      <header class="stack tight">
+        <h1>Verify</h1>
+        <p class="prose muted">
+          Five questions, answered apart, by the same code as <code>patchdesk verify</code>. None of them shows that the
+          code really ran: a replay does. None shows that the operator published every campaign.
+        </p>
+      </header>
+      ${desk.hasIndex || desk.dropped !== null ? this.renderEverything() : ''}
+      ${section('Your own copy', html`<pd-drop-zone></pd-drop-zone>`)}
+      ${section('Signing keys', html`<pd-keys .desk=${desk} .route=${this.route} .signers=${signers}></pd-keys>`)}
+      ${section('Without this page', this.renderCommands(signers))}
+      <p class="row small muted" role="status">
+        This browser keeps verified files and what you drop here.
+        <button class="button small" @click=${this.forget}>Forget them</button>${this.hasForgotten ? 'Forgotten.' : ''}
+      </p>
+    `;
+  }
+
+  private renderEverything(): TemplateResult {
+    const { desk, work } = this;
+    const isRunning = work?.kind === 'progress';
+    const { opened, index } = desk;
+    const read = opened.kind === 'bundle' ? link(['run', opened.bundle ?? 'dropped']) : link('runs');
+    const about = `The signed index lists ${counted(index.totals.runs, 'run')}. ${HISTORY_WORDS[desk.history.kind]}`;
+    return html`<section class="card divided" aria-labelledby="everything">
+      <div class="padded row spread">
+        <div>
+          <h2 id="everything">${desk.dropped === null ? 'This site’s evidence' : 'The evidence that you dropped'}</h2>
+          <p class="muted">${opened.kind === 'bundle' ? 'One bundle, without an index.' : about}</p>
+        </div>
+        <div class="row">
+          ${desk.dropped === null ? '' : html`<a class="button primary" href=${read}>Open ${opened.kind === 'bundle' ? 'the run' : 'its runs'} ${icon('right')}</a>`}
+          <button class="button ${work ? '' : 'primary'}" @click=${isRunning ? this.cancel : this.start}>
+            ${isRunning ? 'Stop' : 'Verify everything'}
+          </button>
+        </div>
+      </div>
+      ${
+        isRunning
+          ? html`<label class="padded stack tight">
+              <span>${work.total === 0 ? 'Reading the index…' : `${count(work.done)} of ${counted(work.total, 'bundle')} verified…`}</span>
+              <progress max=${work.total || 1} .value=${work.done}></progress>
+            </label>`
+          : ''
+      }
+      ${work?.kind === 'done' ? renderResult(desk, work.result) : ''}
+      ${work?.kind === 'failed' ? html`<div class="padded">${failure(work.message)}</div>` : ''}
+    </section>`;
+  }
+
+  private renderCommands(signers: string[]): TemplateResult {
+    const { place, pinned } = this.desk;
+    const target = place.kind === 'url' ? shellWord(location.origin + location.pathname) : 'PATH';
+    const key = signers.find((signer) => pinned.includes(signer)) ?? 'FINGERPRINT';
+    const commands = [
+      [
+        'Answer the five questions. A host could serve a viewer that lies, and this needs none:',
+        `patchdesk verify ${target} --key ${key}`,
+      ],
+      ['Execute every recorded proposal again, with no model call, and compare:', `patchdesk replay ${target}`],
+      [
+        'Check one bundle’s folder with no patchdesk at all. The first digest must be the bundle’s id:',
+        'sha256sum manifest.json && sha256sum -c SHA256SUMS',
+      ],
+    ];
+    return html`${commands.map(
+      ([about, text]) =>
+        html`<div class="stack tight"><span class="muted">${about}</span><pd-command .text=${text}></pd-command></div>`,
+    )}`;
+  }
+
+  private start(): void {
+    this.work = { kind: 'progress', done: 0, total: 0 };
+    this.stop = startVerification(this.desk.place, (message) => {
+      this.work = message;
+    });
+  }
+
+  private cancel(): void {
+    this.stop?.();
+    this.work = undefined;
+  }
+
+  private async forget(): Promise<void> {
+    await Promise.all([keptFiles.clear(), drops.clear()]);
+    this.hasForgotten = true;
+    go(link('verify', { in: null }));
+  }
+}

@@ -1,0 +1,52 @@
+import { html, type TemplateResult } from 'lit';
+import { STATE_LABELS } from '../../../shared/evidence/labels.ts';
+import { QUESTIONS, type Question } from '../../../shared/evidence/problems.ts';
+import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
+import type { Desk } from '../../desk/desk.ts';
+import { holdToPins } from '../../desk/pins.ts';
+import { answerList } from '../../ui/answers.ts';
+import { fileTable } from '../../ui/file-table.ts';
+import { count, counted } from '../../ui/format.ts';
+import { problemList } from '../../ui/problems.ts';
+import { visible } from '../../ui/visible.ts';
+import type { Result } from './verify.worker.ts';
+
+/** The worker knows the evidence alone. What this browser has pinned and remembered is added here. */
+function asSeenHere(desk: Desk, report: EvidenceReport): EvidenceReport {
+  const held = holdToPins(
+    report,
+    report.signers.map(({ fingerprint }) => fingerprint),
+    desk.pinned,
+  );
+  if (desk.history.kind !== 'rewritten') return held;
+  return {
+    ...held,
+    answers: { ...held.answers, complete: 'no' },
+    problems: [...held.problems, ...desk.history.problems],
+  };
+}
+
+function describeWork({ bundles, checks, problems }: EvidenceReport): string {
+  const withheld = checks.withheld > 0 ? ` (${count(checks.withheld)} withheld and not recomputed)` : '';
+  const recomputed = `${counted(checks.recomputed, 'status', 'statuses')} recomputed${withheld}`;
+  return `${counted(bundles, 'bundle')} read, ${recomputed}, ${problems.length === 0 ? 'no problems' : counted(problems.length, 'problem')}.`;
+}
+
+export function renderResult(desk: Desk, result: Result): TemplateResult {
+  const report = asSeenHere(desk, result.report);
+  const pinned =
+    report.signers.length > 0 && report.signers.every(({ fingerprint }) => desk.pinned.includes(fingerprint));
+  const problemsOf = (question: Question): [Question, unknown] => {
+    const problems = report.problems.filter((problem) => problem.question === question);
+    return [question, problems.length > 0 ? problemList(problems) : ''];
+  };
+  const states = Object.entries(report.runs).map(
+    ([state, runs]) => `${count(runs)} ${STATE_LABELS[state as keyof typeof STATE_LABELS].toLowerCase()}`,
+  );
+  return html`
+    <p class="padded" role="status"><b>${describeWork(report)}</b> ${states.length > 0 ? `Runs: ${states.join(', ')}.` : ''}</p>
+    ${answerList({ answers: report.answers, pinned }, Object.fromEntries(QUESTIONS.map(problemsOf)))}
+    ${report.notes.map((note) => html`<p class="padded muted">${visible(note)}</p>`)}
+    ${result.files.length > 0 ? fileTable(result.files) : ''}
+  `;
+}

@@ -1,0 +1,113 @@
+import { html, type TemplateResult } from 'lit';
+import { customElement, state } from 'lit/decorators.js';
+import { keyed } from 'lit/directives/keyed.js';
+import { type Desk, openDesk } from '../desk/desk.ts';
+import { isSingleFile } from '../desk/site.ts';
+import { icon } from '../ui/icons.ts';
+import { Loader } from '../ui/loader.ts';
+import type { Page } from '../ui/page.ts';
+import { empty } from '../ui/states.ts';
+import { View } from '../ui/view.ts';
+import { PAGES } from './pages.ts';
+import './pd-banners.ts';
+import './pd-help.ts';
+import { switchTheme } from './preferences.ts';
+import { currentRoute, link, type Route } from './route.ts';
+import './shell.css';
+import { onShortcut, showHelp } from './shortcuts.ts';
+
+@customElement('pd-app')
+export class PdApp extends View {
+  @state() private route: Route = currentRoute();
+  private readonly desk = new Loader<Desk>(this);
+  private readonly page = new Loader<Page | null>(this);
+  private opening!: Promise<Desk>;
+  private readings = 0;
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    addEventListener('hashchange', () => this.navigate());
+    addEventListener('keydown', onShortcut);
+  }
+
+  /** The evidence on show, once it has opened. */
+  currentDesk(): Promise<Desk> {
+    return this.opening;
+  }
+
+  protected override willUpdate(): void {
+    const { page, subject, params } = this.route;
+    this.desk.load([params.get('in'), this.readings], () => {
+      this.opening = openDesk(params.get('in'));
+      return this.opening;
+    });
+    this.page.load([this.opening, page, subject], async () => {
+      const entry = PAGES.get(page);
+      document.title = page === '' ? 'patchdesk' : `${entry?.title ?? 'No such page'} · patchdesk`;
+      return entry ? new (await entry.load())() : null;
+    });
+  }
+
+  override render(): TemplateResult {
+    return html`
+      <button class="button primary skip" @click=${this.focusMain}>Skip to content</button>
+      ${this.renderHeader()}
+      <main class="page" tabindex="-1">
+        ${this.desk.render('Reading the index', (desk) => this.renderPage(desk))}
+      </main>
+      ${this.renderFooter()}
+      <pd-help></pd-help>
+    `;
+  }
+
+  private renderPage(desk: Desk): TemplateResult {
+    const { route } = this;
+    const page = this.page.render('Loading', (element) =>
+      element
+        ? Object.assign(element, { route, desk })
+        : html`<h1>No such page</h1>${empty('This link leads nowhere', html`<a href=${link('runs')}>See every run</a>`)}`,
+    );
+    return html`${keyed(desk, html`<pd-banners .desk=${desk} .route=${route}></pd-banners>`)}${page}`;
+  }
+
+  private renderHeader(): TemplateResult {
+    const current = PAGES.get(this.route.page)?.under ?? this.route.page;
+    // A bundle that was dropped on its own has no other pages.
+    const params = this.desk.value?.opened.kind === 'index' ? {} : { in: null };
+    const tabs = [...PAGES].filter(([path, { under }]) => path !== '' && !under);
+    return html`<header class="masthead">
+      <a class="brand" href=${link('', params)}>${icon('logo')} patchdesk</a>
+      <nav aria-label="Pages">
+        ${tabs.map(
+          ([path, { title }]) =>
+            html`<a href=${link(path, params)} aria-current=${path === current ? 'page' : 'false'}>${title}</a>`,
+        )}
+      </nav>
+      <button class="button quiet small" @click=${switchTheme}>${icon('theme')} Theme</button>
+    </header>`;
+  }
+
+  private renderFooter(): TemplateResult {
+    const feedback = this.desk.value?.site.feedbackUrl;
+    return html`<footer class="colophon row small muted">
+      <span>This page reads records and verifies them in your browser. It runs no candidate code.</span>
+      <button class="button quiet small" @click=${showHelp}>Shortcuts <kbd>?</kbd></button>
+      ${feedback ? html`<a href=${feedback} rel="noreferrer">Send feedback</a>` : ''}
+      ${isSingleFile() ? '' : html`<a href="third-party-notices.txt">Third-party notices</a>`}
+    </footer>`;
+  }
+
+  private navigate(): void {
+    const before = this.route;
+    this.route = currentRoute();
+    if (before.page === this.route.page && before.subject === this.route.subject) return;
+    // A live workspace adds runs while the page is open, so its index is read again for each page.
+    if (this.desk.value?.site.live) this.readings += 1;
+    scrollTo(0, 0);
+    this.focusMain();
+  }
+
+  private focusMain(): void {
+    this.querySelector('main')?.focus({ preventScroll: true });
+  }
+}

@@ -1,0 +1,48 @@
+import { html, type TemplateResult } from 'lit';
+import { customElement } from 'lit/decorators.js';
+import { isFinding } from '../../shared/evidence/problems.ts';
+import { Page } from '../ui/page.ts';
+import { problemList } from '../ui/problems.ts';
+import { notice } from '../ui/states.ts';
+import { visible } from '../ui/visible.ts';
+import { link } from './route.ts';
+
+/** What a reader must know on every page: whose evidence this is, and anything wrong with its index. */
+@customElement('pd-banners')
+export class PdBanners extends Page {
+  override render(): unknown[] {
+    return [this.renderWhose(), this.renderHistory(), this.renderIndexProblems()];
+  }
+
+  private renderWhose(): TemplateResult | string {
+    const { dropped, site } = this.desk;
+    if (dropped !== null) {
+      const back = html`It stays in this browser. <a href=${link('verify', { in: null })}>Back to this site’s evidence</a>`;
+      return notice('info', html`You are reading ${visible(dropped, 100)}, not this site’s evidence`, back, 'tray');
+    }
+    if (!site.unpublished) return '';
+    return notice('info', 'A preview on this machine', html`It includes runs that are not published yet.`);
+  }
+
+  private renderHistory(): TemplateResult | string {
+    const { history } = this.desk;
+    if (history.kind !== 'rewritten') return '';
+    return notice(
+      'bad',
+      'History was rewritten since your last visit',
+      html`<div class="stack">
+        <p>The index may only grow, and this one does not extend the one that this browser saw here before. Runs may have been dropped or changed.</p>
+        ${problemList(history.problems)}
+        <p><button class="button small" @click=${() => this.desk.acceptHistory()}>Accept the new history</button></p>
+      </div>`,
+    );
+  }
+
+  private renderIndexProblems(): TemplateResult | string {
+    const { problems } = this.desk.index;
+    if (problems.length === 0 || !this.desk.hasIndex) return '';
+    return problems.some(isFinding)
+      ? notice('bad', 'The index failed verification, so runs may be missing here', problemList(problems))
+      : notice('warn', 'Could not load the whole index', problemList(problems));
+  }
+}

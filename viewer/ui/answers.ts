@@ -1,0 +1,54 @@
+import { html, type TemplateResult } from 'lit';
+import { describeAnswer, QUESTION_LABELS } from '../../shared/evidence/labels.ts';
+import { type Answer, type Answers, QUESTIONS, type Question } from '../../shared/evidence/problems.ts';
+import './answers.css';
+import { type Look, status } from './status.ts';
+
+export const ANSWER_LOOKS: Record<Answer, Look> = {
+  yes: ['good', 'passed'],
+  partly: ['warn', 'none'],
+  unknown: ['plain', 'question'],
+  no: ['bad', 'failed'],
+};
+
+const ANSWER_WORDS: Record<Answer, string> = { yes: 'Yes', partly: 'Partly', unknown: 'Not checked', no: 'No' };
+
+/** What the answers are about. A signature says little until the reader has pinned its key. */
+export interface Verified {
+  answers: Answers;
+  pinned: boolean;
+}
+
+function answerStatus({ answers, pinned }: Verified, question: Question): TemplateResult {
+  const answer = answers[question];
+  if (question !== 'signed' || answer !== 'yes') return status(ANSWER_LOOKS[answer], ANSWER_WORDS[answer]);
+  return pinned
+    ? status(ANSWER_LOOKS.yes, 'Yes, by a key you pinned')
+    : status(['info', 'info'], 'Yes, key not pinned');
+}
+
+/** The five answers side by side. They are never added up to one badge. */
+export function answerStrip(verified: Verified): TemplateResult {
+  return html`<dl class="answers">
+    ${QUESTIONS.map(
+      (question) => html`<div data-question=${question}>
+        <dt>${QUESTION_LABELS[question]}</dt><dd>${answerStatus(verified, question)}</dd>
+      </div>`,
+    )}
+  </dl>`;
+}
+
+/** The five answers, each with what it means. `more` adds to a question's row. */
+export function answerList(verified: Verified, more: Partial<Record<Question, unknown>> = {}): TemplateResult {
+  return html`<dl class="answer-list divided">
+    ${QUESTIONS.map(
+      (question) => html`<div class="padded">
+        <dt>${QUESTION_LABELS[question]}</dt>
+        <dd>${answerStatus(verified, question)}</dd>
+        <dd class="stack tight">
+          <span class="muted">${describeAnswer(question, verified.answers[question])}</span>${more[question]}
+        </dd>
+      </div>`,
+    )}
+  </dl>`;
+}

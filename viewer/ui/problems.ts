@@ -1,0 +1,30 @@
+import { html, type TemplateResult } from 'lit';
+import type { Problem } from '../../shared/evidence/problems.ts';
+import { counted } from './format.ts';
+import { visible } from './visible.ts';
+
+const MOST_SHOWN = 20;
+
+function renderProblem({ file, detail, expected, found }: Problem): TemplateResult {
+  return html`<li class="stack tight">
+    <code><b>${visible(file, 300)}</b></code>
+    <span>${visible(detail)}</span>
+    ${
+      expected && found
+        ? html`<dl class="facts small">
+            <dt>Expected digest</dt><dd><code>${visible(expected)}</code></dd>
+            <dt>Found digest</dt><dd><code>${visible(found)}</code></dd>
+          </dl>`
+        : ''
+    }
+  </li>`;
+}
+
+/** Each problem with its file, and with both digests where a file was changed. */
+export function problemList(problems: Problem[]): TemplateResult {
+  const rest = problems.length - MOST_SHOWN;
+  return html`<ul class="bare stack">
+    ${problems.slice(0, MOST_SHOWN).map(renderProblem)}
+    ${rest > 0 ? html`<li>And ${counted(rest, 'more problem')}. <code>patchdesk verify --json</code> lists them all.</li>` : ''}
+  </ul>`;
+}

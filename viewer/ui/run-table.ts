@@ -1,0 +1,71 @@
+import { html, type TemplateResult } from 'lit';
+import type { ListedRun } from '../../shared/evidence/index/format.ts';
+import { STATE_LABELS } from '../../shared/evidence/labels.ts';
+import type { RunSummary } from '../../shared/formats/run.ts';
+import { type SortName, selectedAttempt } from '../desk/run-query.ts';
+import { counted, moment, short } from './format.ts';
+import { runLink } from './run-link.ts';
+import './run-table.css';
+import { badge, originBadge, outcomeStatus } from './status.ts';
+import { tally } from './tally.ts';
+import { visible } from './visible.ts';
+
+const COLUMNS: [SortName, string][] = [
+  ['task', 'Task'],
+  ['outcome', 'Outcome'],
+  ['checks', 'Checks passed'],
+  ['model', 'Model'],
+  ['finished', 'Finished'],
+];
+
+/** Each attempt in a word, so that a rejected or cut-off one shows even where another was selected. */
+function attemptWords({ attempts, approach }: RunSummary): string {
+  if (attempts.length === 1) return counted(1, 'attempt');
+  const outcomes = attempts.slice(0, 5).map(({ outcome }) => outcome);
+  const more = attempts.length > outcomes.length ? ` and ${attempts.length - outcomes.length} more` : '';
+  return approach === 'sample'
+    ? `best of ${attempts.length}: ${outcomes.join(', ')}${more}`
+    : outcomes.join(' → ') + more;
+}
+
+function renderScore(summary: RunSummary): TemplateResult {
+  const { decision } = summary;
+  if (decision) {
+    return html`<span class="small">Decision: ${decision.made ?? 'none'}</span>
+      <div class="small muted">expected ${decision.expected}</div>`;
+  }
+  const attempt = selectedAttempt(summary);
+  const isScored = attempt?.outcome === 'passed' || attempt?.outcome === 'failed';
+  return isScored ? tally(attempt.passed, attempt.total) : html`<span class="muted">no score</span>`;
+}
+
+function renderRow(run: ListedRun, edited: ReadonlySet<string>): TemplateResult {
+  const { summary, state } = run;
+  return html`<tr>
+    <th scope="row">
+      <a data-stop href=${runLink(run)}>${visible(summary.title, 200)}</a>
+      <div class="row small muted">
+        <span>${visible(summary.task, 100)}</span>
+        ${edited.has(summary.task) ? badge(['plain', 'pen'], `version ${short(summary.contract).slice(0, 7)}`) : ''}
+        ${state === 'published' ? '' : badge(['plain', 'lock'], STATE_LABELS[state])}
+      </div>
+    </th>
+    <td>${outcomeStatus(summary.outcome)}<div class="small muted">${attemptWords(summary)}</div></td>
+    <td>${renderScore(summary)}</td>
+    <td>${visible(summary.model, 100)}<div>${originBadge(summary.origin)}</div></td>
+    <td class="small muted">${moment(summary.finishedAt)}<div>${summary.approach}</div></td>
+  </tr>`;
+}
+
+export interface RunTableOptions {
+  /** Tasks that have more than one version. Their runs say which is theirs. */
+  edited?: ReadonlySet<string>;
+  heading?: (name: SortName, label: string) => TemplateResult;
+}
+
+export function runTable(runs: ListedRun[], { edited = new Set(), heading }: RunTableOptions = {}): TemplateResult {
+  return html`<table class="table runs">
+    <thead><tr>${COLUMNS.map(([name, label]) => heading?.(name, label) ?? html`<th scope="col">${label}</th>`)}</tr></thead>
+    <tbody>${runs.map((run) => renderRow(run, edited))}</tbody>
+  </table>`;
+}
