@@ -14,7 +14,7 @@ import { type SandboxOptions, withSandbox } from '../sandbox/open.ts';
 import { SandboxError } from '../sandbox/sandbox.ts';
 import type { LoadedTask } from '../task/load.ts';
 import { resolveTask } from '../task/resolve.ts';
-import { print, printJson } from '../terminal/output.ts';
+import { note, print, printJson } from '../terminal/output.ts';
 
 interface CheckOptions extends SandboxOptions {
   source?: string;
@@ -22,6 +22,7 @@ interface CheckOptions extends SandboxOptions {
   junit?: string;
   markdown?: string;
   save?: boolean;
+  author: string;
   json?: boolean;
 }
 
@@ -37,6 +38,7 @@ export function register(program: Command): void {
     .option('--junit <file>', 'also write the checks as JUnit XML')
     .option('--markdown <file>', 'also write a summary for a pull request')
     .option('--save', 'keep the result as a run, to export or publish')
+    .option('--author <name>', 'with --save: who or what wrote the patch', 'unknown author')
     .option('--json', 'print one JSON value');
   addSandboxFlags(command)
     .addHelpText('after', '\nExample:\n  git diff | patchdesk check my-task --patch - --junit checks.xml')
@@ -48,10 +50,7 @@ async function check(name: string, options: CheckOptions): Promise<void> {
   const { task } = loaded;
   const source = options.source === undefined ? {} : readSource(task.terms, options.source);
   const files = options.patch === undefined ? source : await readPatch(task.terms, options.patch);
-  const report =
-    files instanceof Rejection
-      ? toUnchecked('rejected', files.reason, files.message)
-      : await checkFiles(loaded, files, options);
+  const report = await (files instanceof Rejection ? refuse(files, options) : checkFiles(loaded, files, options));
   if (options.junit) writeAtomically(options.junit, toJunit(task, report));
   if (options.markdown) writeAtomically(options.markdown, checkedToMarkdown(task, report.start, report));
   if (options.json) printJson(toCheckJson(task, report));
@@ -59,9 +58,18 @@ async function check(name: string, options: CheckOptions): Promise<void> {
   process.exitCode = EXITS[report.outcome] ?? Exit.inconclusive;
 }
 
+function refuse({ reason, message }: Rejection, { save }: CheckOptions): CheckReport {
+  if (save) note('Nothing is saved: this diff cannot be read as a proposal.');
+  return toUnchecked('rejected', reason, message);
+}
+
 async function checkFiles(loaded: LoadedTask, files: Files, options: CheckOptions): Promise<CheckReport> {
   try {
-    return await withSandbox(options, (sandbox) => checkCandidate(loaded, files, sandbox));
+    return await withSandbox(options, async (sandbox) =>
+      options.save
+        ? (await import('../gate/save.ts')).checkAndSave(loaded, files, sandbox, options)
+        : checkCandidate(loaded, files, sandbox),
+    );
   } catch (error) {
     if (error instanceof SandboxError) return toUnchecked('error', error.reason, error.message);
     throw error;

@@ -18,3 +18,13 @@ export function decimalNumber(least: number, most: number): (text: string) => nu
     throw new InvalidArgumentError(`It must be a number from ${least} to ${most}.`);
   };
 }
+
+/** Reads a flag that names signers, and may be repeated. */
+export function addFingerprints(text: string, earlier: string[] = []): string[] {
+  const keys = text
+    .toLowerCase()
+    .split(',')
+    .map((key) => key.trim().replace(/^sha256:/, ''));
+  if (keys.every((key) => /^[0-9a-f]{64}$/.test(key))) return [...earlier, ...keys];
+  throw new InvalidArgumentError('A fingerprint is 64 hex digits, as publish and verify print it after "Signer".');
+}

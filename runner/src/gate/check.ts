@@ -11,6 +11,8 @@ import type { LoadedTask } from '../task/load.ts';
 /** One candidate's outcome, beside the checks on the starting code. */
 export interface CheckReport extends Checked {
   start: Execution | null;
+  /** The id of the run that keeps it, if it was saved. */
+  run?: string;
 }
 
 /** Takes changed files through the same gates and checks as a model's reply. With none, checks the starting code. */

@@ -28,11 +28,12 @@ export function toCheckText(task: Task, { start, execution, outcome, reason, exc
   return [...rows, '', ...changes, verdict].join('\n');
 }
 
-export function toCheckJson(task: Task, { start, execution, outcome, reason, exchange }: CheckReport): object {
+export function toCheckJson(task: Task, { start, execution, outcome, reason, exchange, run }: CheckReport): object {
   const checks = knownChecks(task);
   const { recovered, broke } = changesBetween(start, execution);
   return {
     task: task.id,
+    run,
     contract: task.contract,
     outcome,
     reason,
