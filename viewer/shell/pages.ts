@@ -1,3 +1,4 @@
+import { PdStartPage } from '../pages/start/pd-start-page.ts';
 import type { Page } from '../ui/page.ts';
 
 export interface PageEntry {
@@ -7,9 +8,9 @@ export interface PageEntry {
   load(): Promise<new () => Page>;
 }
 
-/** Every page by the first part of its path. Each loads when it is first shown. */
+/** Every page by the first part of its path. All but the first load when they are first shown. */
 export const PAGES = new Map<string, PageEntry>([
-  ['', { title: 'Start', load: async () => (await import('../pages/start/pd-start-page.ts')).PdStartPage }],
+  ['', { title: 'Start', load: async () => PdStartPage }],
   ['runs', { title: 'Runs', load: async () => (await import('../pages/runs/pd-runs-page.ts')).PdRunsPage }],
   ['run', { title: 'Run', under: 'runs', load: async () => (await import('../pages/run/pd-run-page.ts')).PdRunPage }],
   ['tasks', { title: 'Tasks', load: async () => (await import('../pages/task/pd-tasks-page.ts')).PdTasksPage }],

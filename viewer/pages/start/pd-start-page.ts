@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
-import { type OpenedRun, openRun } from '../../desk/open-run.ts';
+import type { OpenedRun } from '../../desk/open-run.ts';
 import { selectedAttempt } from '../../desk/run-query.ts';
 import { link } from '../../shell/route.ts';
 import { absentRuns } from '../../ui/absent-runs.ts';
@@ -26,7 +26,7 @@ export class PdStartPage extends Page {
   protected override willUpdate(): void {
     const { desk } = this;
     this.chosen.load([desk.pinned], async () => {
-      await desk.loadAll();
+      const [{ openRun }] = await Promise.all([import('../../desk/open-run.ts'), desk.loadAll()]);
       const choice = choose(desk.runs);
       return { choice, opened: choice.featured?.bundle ? await openRun(desk, choice.featured.bundle) : undefined };
     });
