@@ -45,5 +45,5 @@ export function csvCell(cell: string | number | null): string {
 
 /** Text without a byte order mark, and with LF line ends. */
 export function toPlainText(text: string): string {
-  return text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+  return text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
 }

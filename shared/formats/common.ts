@@ -22,7 +22,9 @@ export function isProjectPath(path: string): boolean {
   return path.split('/').every((part) => !['', '.', '..', '__proto__'].includes(part));
 }
 
-export const ProjectPath = z.string().refine(isProjectPath, 'must be a relative path that stays inside the project');
+export const ProjectPath = z
+  .string()
+  .refine(isProjectPath, 'must be a relative path inside the project, with forward slashes and no . or .. parts');
 
 /** Text files by their path in the project. Line ends are LF. */
 export const Files = z.record(ProjectPath, z.string());

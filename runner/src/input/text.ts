@@ -32,6 +32,8 @@ export async function readStandardInput(): Promise<string> {
 /** Another encoding cannot be told from its bytes, so it is refused rather than guessed. */
 export function decodeText(bytes: Uint8Array, name: string): string {
   const encoding = encodingOf(bytes);
+  const binary = (): Error => new InputError(`${name}: this is a binary file, and only text is read. Leave it out.`);
+  if (encoding === 'utf-8' && bytes.includes(0)) throw binary();
   let text: string;
   try {
     text = new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
@@ -39,7 +41,7 @@ export function decodeText(bytes: Uint8Array, name: string): string {
     const line = new TextDecoder(encoding).decode(bytes).split('\ufffd', 1)[0]?.split('\n').length;
     throw new InputError(`${name}:${line}: this is not ${encoding.toUpperCase()} text. Save the file as UTF-8.`);
   }
-  if (text.includes('\0')) throw new InputError(`${name}: this is a binary file, not UTF-8 or UTF-16 text.`);
+  if (text.includes('\0')) throw binary();
   return text;
 }
 

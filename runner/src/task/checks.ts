@@ -9,7 +9,7 @@ import { ValueError } from '../../../shared/values/value.ts';
 import { toBoundCall } from '../../../shared/verdict/exchange.ts';
 import { parseRequestLine } from '../../../shared/verdict/http.ts';
 import { suggestNearest } from '../input/nearest.ts';
-import type { Faults, FieldPath } from './faults.ts';
+import { adviceOnCharacters, type Faults, type FieldPath } from './faults.ts';
 import type { CheckFile, TaskFile } from './file.ts';
 
 type Report = (path: FieldPath, problem: string) => void;
@@ -124,10 +124,14 @@ function toLiteral(text: string | undefined, report: Report): string | undefined
   if (text === undefined) return undefined;
   const value = tryReading(
     () => parseValue(text),
-    (problem) => report(['returns'], `bad Python literal: ${problem}`),
+    (problem) => report(['returns'], `bad Python literal: ${problem}${adviceOnCharacters(text) || adviceOnText(text)}`),
   );
   if (value && keyOf(value, 'exact') === null) report(['returns'], 'it holds an opaque object, which equals nothing.');
   return value && formatValue(value);
+}
+
+function adviceOnText(text: string): string {
+  return /^\p{L}[^'"(]*$/u.test(text) ? ' Text needs quotes of its own inside the TOML string.' : '';
 }
 
 function tryReading<T>(read: () => T, complain: (problem: string) => void): T | undefined {

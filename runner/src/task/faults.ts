@@ -55,3 +55,9 @@ export function lineOf(lines: string[], path: FieldPath): number {
   const found = lines.slice(start, headers[position + 1]).findIndex((line) => keyAt(line) === key);
   return found >= 0 ? (start ?? 0) + found + 1 : (start ?? -1) + 1;
 }
+
+/** Word processors and web pages put in characters that look like the ones that were meant. */
+export function adviceOnCharacters(text = ''): string {
+  if (/[\u2018\u2019\u201c\u201d]/.test(text)) return ' It holds curly quotes; use straight ones.';
+  return /[\u00a0\u200b\u202f]/.test(text) ? ' It holds a no-break or zero-width space; use a plain one.' : '';
+}

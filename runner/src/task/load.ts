@@ -25,6 +25,7 @@ export async function loadTask(folder: string): Promise<LoadedTask> {
   const path = join(folder, 'task.toml');
   assertNoLink(path);
   const { file, faults } = parseTaskFile(path, readText(path));
+  assertFolderNames(folder);
   if (!existsSync(join(folder, 'start')))
     throw new InputError(`${folder}: there is no start/ folder with the project's files.`);
   const task = await toTask(
@@ -78,6 +79,14 @@ export async function toTask(id: string, file: TaskFile, saved: Files, faults: F
     ...parts,
     ...(originals.length > 0 && { originals: Object.fromEntries(originals) }),
   };
+}
+
+/** A misspelt folder of repairs would be passed over, and validation would then test less than its author thinks. */
+function assertFolderNames(folder: string): void {
+  for (const name of readdirSync(folder)) {
+    const meant = /^references?$/i.test(name) ? 'reference' : /^near[-_ ]?miss(es)?$/i.test(name) ? 'near-miss' : name;
+    if (meant !== name) throw new InputError(`${join(folder, name)}: this folder must be named ${meant}.`);
+  }
 }
 
 function readRepair(folder: string, { terms }: Task): Files {

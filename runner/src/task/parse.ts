@@ -2,7 +2,7 @@ import { parse, TomlError } from 'smol-toml';
 import type * as z from 'zod';
 import { InputError } from '../errors.ts';
 import { suggestNearest } from '../input/nearest.ts';
-import { Faults } from './faults.ts';
+import { adviceOnCharacters, Faults } from './faults.ts';
 import { CheckFile, ExchangeStepFile, HttpStepFile, LimitsFile, TASK_FORMAT, TaskFile } from './file.ts';
 
 const TABLES: Record<string, z.ZodObject> = {
@@ -48,11 +48,21 @@ function parseToml(path: string, text: string): Record<string, unknown> {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
-    throw new InputError(`${path}:${error.line}: not valid TOML: ${cause}.\n${error.codeblock.trimEnd()}`);
+    throw new InputError(
+      `${path}:${error.line}: not valid TOML: ${cause}.${adviceOnCharacters(text.split('\n')[error.line - 1])}\n${error.codeblock.trimEnd()}`,
+    );
   }
 }
 
 function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'invalid_value')
+    return `must be ${issue.values.map((value) => JSON.stringify(value)).join(' or ')}`;
+  if (issue.code === 'too_big')
+    return `must be at most ${issue.maximum}${issue.origin === 'string' ? ' characters' : ''}`;
+  if (issue.code === 'too_small') {
+    if (issue.origin === 'string' || issue.origin === 'array') return 'is empty';
+    return `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
+  }
   if (issue.code !== 'invalid_type') return undefined;
   return issue.input === undefined ? 'is missing' : `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
 }
