@@ -18,7 +18,12 @@ const common = {
 } satisfies BuildOptions;
 
 const results = await Promise.all([
-  build({ ...common, entryPoints: ['src/cli.ts'], splitting: true, chunkNames: 'chunks/[name]-[hash]' }),
+  build({
+    ...common,
+    entryPoints: ['src/cli.ts', 'src/index.ts'],
+    splitting: true,
+    chunkNames: 'chunks/[name]-[hash]',
+  }),
   // Each `*.entry.ts` runs as a process or thread of its own, so it becomes one self-contained file in `dist/`.
   build({ ...common, entryPoints: ['src/**/*.entry.ts'], entryNames: '[name]', logLevel: 'error' }),
 ]);
