@@ -23,7 +23,7 @@ export function checkPlans(index: Ledger): Problem[] {
     }
   }
   for (const [id, listed] of index.runs) {
-    const fault = findFault(listed, planned.get(id), index);
+    const fault = findFault(listed, planned, index);
     if (fault) report('unplanned-run', listed.bundle ?? 'index', `Run ${id} ${fault}.`);
   }
   return problems;
@@ -31,14 +31,15 @@ export function checkPlans(index: Ledger): Problem[] {
 
 function findFault(
   { summary, bundle, state, reason }: ListedRun,
-  planned: Planned | undefined,
+  allPlanned: Map<string, Planned>,
   index: Ledger,
 ): string | null {
+  const planned = allPlanned.get(summary.id);
   const isShown = state !== 'private' && state !== 'held-back' && state !== 'retracted';
   if (isShown ? !bundle : !reason) return `is listed as ${state} without its ${isShown ? 'bundle' : 'reason'}`;
   if (summary.follows !== undefined) {
     if (planned) return 'is planned, and so cannot be a later verification';
-    const first = index.runs.get(summary.follows)?.summary;
+    const first = index.runs.get(summary.follows)?.summary ?? allPlanned.get(summary.follows)?.run;
     if (!first || first.id === summary.id) return `follows run ${summary.follows}, which is not listed`;
     return first.contract === summary.contract ? null : 'has another contract than the run that it follows';
   }

@@ -1,0 +1,150 @@
+import { type Draft, toCandidate, toContract } from '../../shared/contract.ts';
+import { digestOf } from '../../shared/digest.ts';
+import type { Observation, Runtime } from '../../shared/formats/observation.ts';
+import type { Attempt, Exchange, Run } from '../../shared/formats/run.ts';
+import { type Check, knownChecks, type Task } from '../../shared/formats/task.ts';
+import type { Validation } from '../../shared/formats/validation.ts';
+import { outcomeOf, selectAttempt } from '../../shared/verdict/outcome.ts';
+import { toResult } from '../../shared/verdict/status.ts';
+
+// Records for tests of formats, made without a sandbox. A real sandbox observes the same of this code.
+
+export const AT = '2026-01-01T00:00:00.000Z';
+export const RUNTIME: Runtime = { sandbox: 'wasm', python: '3.14.0', engine: 'sample', harness: 'sample' };
+
+const OPERATORS = {
+  '+': (a: number, b: number) => a + b,
+  '-': (a: number, b: number) => a - b,
+  '*': (a: number, b: number) => a * b,
+};
+type Operator = keyof typeof OPERATORS;
+
+const source = (operator: Operator) => `def add(a, b):\n    return a ${operator} b\n`;
+const check = (id: string, a: number, b: number, isPublic = false): Check => ({
+  id,
+  covers: ['sum'],
+  public: isPublic,
+  call: `add(${a}, ${b})`,
+  returns: `${a + b}`,
+});
+
+/** All that gives the hidden checks away: an input, an expected value, observed values, the salt. */
+export const HIDDEN_MARKERS = ['918273645', '918273652', '918273638', '6427915515', 'salt-of-the-sums'];
+
+export async function sampleTask({
+  id = 'sums',
+  isPrivate = false,
+  ...draft
+}: Partial<Draft> & { id?: string; isPrivate?: boolean } = {}): Promise<Task> {
+  const contract = await toContract({
+    title: 'Sums are wrong – naïve',
+    request: 'Make add return the sum.',
+    requirements: [{ id: 'sum', text: 'Return a + b.' }],
+    files: { 'sums.py': source('-') },
+    editable: ['sums.py'],
+    setup: 'from sums import add',
+    limits: { seconds: 5, memory_mb: 256 },
+    salt: 'salt-of-the-sums',
+    checks: [check('twos', 2, 2, true), check('large', 918273645, 7), check('negative', -1, 4)],
+    ...draft,
+  });
+  return { id, tags: [], private: isPrivate, ...contract };
+}
+
+export interface Sketch {
+  task?: Task;
+  campaign?: string;
+  /** The operator of each attempt's code: `+` passes, `*` passes only the public check. Later ones are corrections. */
+  tries?: Operator[];
+  /** Added to each proposal's source. */
+  comment?: string;
+  exchange?: Partial<Exchange>;
+  observation?: Partial<Observation>;
+  model?: string;
+}
+
+export async function sampleRun(id: string, sketch: Sketch = {}): Promise<Run> {
+  const { task = await sampleTask(), campaign = 'first', tries = ['+'], comment = '', model = 'sample-model' } = sketch;
+  const execute = async (operator: Operator, changed: Record<string, string>) => ({
+    candidate: await digestOf(toCandidate(task.terms, changed)),
+    runtime: RUNTIME,
+    results: await Promise.all(
+      knownChecks(task).map((each) => {
+        const [a = 0, b = 0] = each.call?.match(/-?\d+/g)?.map(Number) ?? [];
+        const end = { kind: 'returned' as const, value: `${OPERATORS[operator](a, b)}` };
+        return toResult(task.terms, each, { end, ms: 1, ...sketch.observation });
+      }),
+    ),
+  });
+  const attempts = await Promise.all(
+    tries.map(async (operator, place): Promise<Attempt> => {
+      const files = { 'sums.py': source(operator) + comment };
+      const execution = await execute(operator, files);
+      const request = JSON.stringify({ content: place === 0 ? task.terms.request : 'It failed on 918273645.' });
+      return {
+        number: place + 1,
+        kind: place === 0 ? 'answer' : 'correction',
+        ...outcomeOf(execution),
+        calls: [],
+        exchange: {
+          request,
+          reply: `\`\`\`python\n${files['sums.py']}\`\`\``,
+          replyFormat: 'text',
+          ...sketch.exchange,
+        },
+        proposal: { files, rule: 'only-block' },
+        execution,
+      };
+    }),
+  );
+  return {
+    id,
+    campaign,
+    task,
+    origin: 'scripted',
+    model,
+    provider: null,
+    policy: {
+      approach: tries.length > 1 ? 'correct' : 'single',
+      samples: 1,
+      corrections: tries.length - 1,
+      feedback: 'exceptions',
+      maxOutputTokens: null,
+      temperature: null,
+      thinking: null,
+      timeoutSeconds: null,
+      prompt: 1,
+    },
+    runner: '1.0.0',
+    startedAt: AT,
+    finishedAt: AT,
+    start: await execute('-', {}),
+    attempts,
+    outcome: selectAttempt(attempts).outcome,
+    stop: 'done',
+    events: [{ at: AT, type: 'started' }],
+  };
+}
+
+/** A pass, a failure, and a failure with its correction. */
+export function sampleCampaign(campaign = 'first', task?: Task) {
+  const tries: Record<string, Operator[]> = { pass: ['+'], fail: ['*'], fixed: ['*', '+'] };
+  return Promise.all(
+    Object.entries(tries).map(([name, each]) => sampleRun(`${campaign}-${name}`, { campaign, task, tries: each })),
+  );
+}
+
+export function sampleValidation(task: Task): Validation {
+  return {
+    task: task.id,
+    private: task.private,
+    contract: task.contract,
+    at: AT,
+    runner: '1.0.0',
+    runtime: RUNTIME,
+    valid: true,
+    findings: [{ rule: 'reference-passes', result: 'held' }],
+    mutants: { total: 2, caught: 1, inconclusive: 0 },
+    survivors: [{ file: 'sums.py', line: 2, operator: 'swap', diff: '-a + b\n+surviving_mutant' }],
+  };
+}
