@@ -7,7 +7,6 @@ import ctypes
 import mmap
 import os
 import resource
-import select
 import signal
 import sys
 from collections.abc import Callable
@@ -65,8 +64,8 @@ class Supervisor:
         self.oom_kills = count_oom_kills()
 
     def serve(self) -> None:
-        self.wire.send(READY, encode({"python": sys.version.split()[0]}).encode())
-        while select.select([0], [], [], self.idle_seconds)[0]:
+        self.wire.queue(READY, encode({"python": sys.version.split()[0]}).encode())
+        while self.wire.await_order(self.idle_seconds):
             order = self.wire.read_order()
             if order.kind != CHECK:
                 # A reply to a check that has ended meanwhile.
@@ -104,10 +103,14 @@ class Supervisor:
             seconds * 1000,
             b"true" if is_clean else b"false",
         )
-        self.wire.send(DONE, b'{"verdict":"%s","code":%d,"ms":%.2f,"isClean":%s}' % report)
+        self.wire.queue(DONE, b'{"verdict":"%s","code":%d,"ms":%.2f,"isClean":%s}' % report)
         return is_clean
 
 
 def main(settings: dict[str, Any]) -> None:
-    Supervisor(settings).serve()
+    supervisor = Supervisor(settings)
+    try:
+        supervisor.serve()
+    finally:
+        supervisor.wire.flush()
     os._exit(0)

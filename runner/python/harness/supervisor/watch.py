@@ -12,6 +12,9 @@ from .wire import CHUNK, MESSAGES, STDERR, STDOUT, STOP, Order, Wire
 
 now = REAL["monotonic"]
 
+# Most checks end within this time. Their pipes hold what they wrote, and the supervisor wakes once, not for each write.
+HEAD_START = 0.02
+
 
 def open_exit_notice(pid: int) -> int | None:
     try:
@@ -40,14 +43,10 @@ class Watch:
         notice = open_exit_notice(pid)
         for descriptor in self.child_ends:
             os.close(descriptor)
-        if self.order.is_interactive:
-            os.set_blocking(self.answers, False)
-        else:
+        if not self.order.is_interactive:
             os.close(self.answers)
-        for descriptor in (*self.sources, *([] if notice is None else [notice])):
-            self.poller.register(descriptor, select.POLLIN)
-        self.poller.register(0, 0)
-        self.wait(pid, notice)
+        if self.order.is_interactive or notice is None or not select.select([notice], [], [], HEAD_START)[0]:
+            self.wait(pid, notice)
         if self.verdict:
             kill_all(self.user)
         _, status, usage = os.wait4(pid, 0)
@@ -62,6 +61,12 @@ class Watch:
         return status, max(self.meter.cpu, usage.ru_utime + usage.ru_stime) + self.meter.blocked
 
     def wait(self, pid: int, notice: int | None) -> None:
+        self.wire.flush()
+        if self.order.is_interactive:
+            os.set_blocking(self.answers, False)
+        for descriptor in (*self.sources, *([] if notice is None else [notice])):
+            self.poller.register(descriptor, select.POLLIN)
+        self.poller.register(0, 0)
         started = sampled = now()
         while not self.verdict:
             for descriptor, events in self.poller.poll(1 if notice is None else TICK * 1000):
@@ -70,7 +75,8 @@ class Watch:
                 if descriptor == 0:
                     self.hear_host(events)
                 elif descriptor in self.sources:
-                    self.relay(descriptor)
+                    if not self.relay(descriptor):
+                        self.poller.unregister(descriptor)
                 else:
                     self.pass_answer()
             if notice is None and os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
@@ -92,7 +98,8 @@ class Watch:
     def end(self, verdict: str) -> None:
         self.verdict = self.verdict or verdict
 
-    def relay(self, descriptor: int) -> None:
+    def relay(self, descriptor: int) -> bool:
+        """Tells whether the pipe is still open."""
         kind = self.sources[descriptor]
         length = self.wire.relay(kind, descriptor)
         self.room[kind] -= length
@@ -101,8 +108,7 @@ class Watch:
             self.end("output")
         if length == 0 or self.room[kind] < 0:
             del self.sources[descriptor]
-            self.poller.unregister(descriptor)
-            # A pipe that is still written to stays open: an error from it would change what the check prints.
+            # Writers die before their pipe closes, since an error from it would change what they print.
             if length:
                 kill_all(self.user)
             os.close(descriptor)
@@ -110,6 +116,7 @@ class Watch:
             self.replies_owed += 1
             self.wire.flush()
             self.listen()
+        return descriptor in self.sources
 
     def listen(self) -> None:
         self.poller.register(0, select.POLLIN if self.replies_owed and not self.unsent else 0)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import mmap
 import os
+import select
 import struct
 from typing import NamedTuple
 
@@ -68,11 +69,16 @@ class Wire:
             self.used = start + length
         return length
 
-    def send(self, kind: bytes, payload: bytes) -> None:
+    def queue(self, kind: bytes, payload: bytes) -> None:
         frame = FRAME.pack(kind, len(payload)) + payload
         self.outgoing[self.used : self.used + len(frame)] = frame
         self.used += len(frame)
-        self.flush()
+
+    def await_order(self, seconds: float) -> bool:
+        """While orders are waiting, frames are held back: each write wakes the engine and the host."""
+        if self.used > CHUNK or not select.select([0], [], [], 0)[0]:
+            self.flush()
+        return bool(select.select([0], [], [], seconds)[0])
 
     def flush(self) -> None:
         sent = 0
