@@ -82,9 +82,6 @@ async function amend(
 ): Promise<{ settings: Settings; connection: Connection | null }> {
   const caps = toCaps(flags, earlier.caps);
   const settings = Settings.parse({ ...earlier, caps, sandbox: { ...earlier.sandbox, ...flags } });
-  if (settings.sandbox.sandbox === 'queue' && flags.queue === undefined) {
-    throw new InputError('This campaign uses a queue, whose URL the journal does not keep. Give --queue URL again.');
-  }
   if (!earlier.calling || !mayCall) return { settings, connection: null };
   const asked = amendCalling(earlier.calling, flags);
   const refusal = missingConsent(asked, caps, earlier.calling.isPaid || flags.allowPaid === true);

@@ -14,7 +14,7 @@ export function addSandboxFlags(command: Command): Command {
     )
     .addOption(new Option('--image <name>', 'the image for tasks that name none').env('PATCHDESK_IMAGE'))
     .option('--jobs <n>', 'checks to run at once (default: one for each core, at most 8)', wholeNumber(1, MOST_JOBS))
-    .option('--queue <url>', 'the Redis or Valkey server of --sandbox queue');
+    .option('--queue <url>', 'the Redis or Valkey server of --sandbox queue (env: PATCHDESK_QUEUE)');
   const hasAllowPaid = command.options.some((option) => option.long === '--allow-paid');
   return hasAllowPaid ? command : command.option('--allow-paid', 'permit a sandbox that costs money');
 }

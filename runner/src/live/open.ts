@@ -65,8 +65,8 @@ export async function openLive(workspace: Workspace, flags: LiveFlags): Promise<
 
 async function prepare(sandbox: Sandbox, tasks: LoadedTask[], isPublic: boolean): Promise<void> {
   for (const image of new Set(tasks.map(({ task }) => task.terms.image))) {
-    const isWasm = sandbox.name === 'wasm' && isPublic ? true : (await sandbox.prepare(image)).sandbox === 'wasm';
-    if (isPublic && isWasm) {
+    const runtime = await sandbox.prepare(image);
+    if (isPublic && runtime.sandbox === 'wasm') {
       throw new InputError('--public does not start on the wasm sandbox. Use --sandbox docker, nebius or queue.');
     }
   }

@@ -35,7 +35,6 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
     case 'nebius':
       return (await import('./nebius/open.ts')).openNebius({ image, jobs, allowPaid: options.allowPaid });
     case 'queue':
-      if (!queue) throw new InputError('--sandbox queue needs --queue URL, such as redis://127.0.0.1:6379.');
       // Without --jobs the queue takes as many as its workers offer, whatever this machine's cores.
       return (await import('./queue/open.ts')).openQueue({ url: queue, jobs: options.jobs });
   }
