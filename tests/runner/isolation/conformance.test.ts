@@ -1,0 +1,67 @@
+import { beforeAll, expect, test } from 'vitest';
+import { executeChecks } from '../../../runner/src/checking/execute.ts';
+import { CheckResult } from '../../../shared/formats/result.ts';
+import { onEachSandbox, taskOf } from '../../support/sandboxes.ts';
+import { CASES, PROJECT } from './conformance-cases.ts';
+
+const task = await taskOf({
+  files: PROJECT,
+  setup: 'from shop import *',
+  api: ['fetch(cursor)'],
+  checks: CASES.map(([id, , check]) => ({ id, ...check })),
+});
+
+let firstFingerprints: Record<string, string | undefined> | undefined;
+
+onEachSandbox((sandbox, name) => {
+  const results = new Map<string, CheckResult>();
+  beforeAll(async () => {
+    for (const result of (await executeChecks(task, {}, sandbox())).results) results.set(result.id, result);
+  });
+
+  test.each(CASES)('%s: %s', (id, reason) => {
+    const result = CheckResult.parse(results.get(id));
+    expect(result.reason, JSON.stringify(result.observation).slice(0, 500)).toBe(reason);
+    expect(result.status).toBe(reason === 'as-expected' ? 'passed' : 'failed');
+  });
+
+  test('output that is cut is kept up to the limit, and marked', () => {
+    expect(results.get('output over the limit')?.observation?.stdout).toEqual({ text: 'x'.repeat(65536), cut: true });
+    expect(results.get('output at the limit')?.observation?.stdout?.cut).toBe(false);
+  });
+
+  test('an exception names its place in the project', () => {
+    expect(results.get('another message')?.observation?.end).toMatchObject({ file: 'shop.py', line: 20 });
+  });
+
+  test('computing and blocking both run out of time, and what was printed before is kept', async () => {
+    const slow = await taskOf({
+      limits: { seconds: 0.5, memory_mb: 64 },
+      checks: [
+        { call: "print('begun') or sum(range(10 ** 12))", returns: '0' },
+        {
+          setup: 'import _thread\nlock = _thread.allocate_lock()',
+          call: 'lock.acquire() and lock.acquire()',
+          returns: 'True',
+        },
+      ],
+    });
+    const {
+      results: [computing, blocking],
+    } = await executeChecks(slow, {}, sandbox());
+    expect([computing?.reason, blocking?.reason]).toEqual(['time', 'time']);
+    expect(computing?.observation?.stdout?.text).toBe('begun\n');
+  });
+
+  test('the runtime names the sandbox', async () => {
+    expect(await sandbox().prepare()).toMatchObject({ sandbox: name, python: expect.stringMatching(/^3\.\d+\.\d+/) });
+  });
+
+  test('each failure has a fingerprint, the same as on the other sandboxes', () => {
+    const failed = [...results.values()].filter(({ status }) => status === 'failed');
+    const fingerprints = Object.fromEntries(failed.map(({ id, fingerprint }) => [id, fingerprint]));
+    firstFingerprints ??= fingerprints;
+    expect(new Set(Object.values(fingerprints)).size).toBe(failed.length);
+    expect(fingerprints).toEqual(firstFingerprints);
+  });
+});
