@@ -1,0 +1,21 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+
+/** A name that is not localhost, so a page served under it is no secure context. It resolves to this machine. */
+export const PLAIN_HOST = 'viewer.test';
+
+/** The Chromium of PATCHDESK_CHROMIUM, or one on PATH. `undefined` leaves Playwright to use its own. */
+export function findChromium(): string | undefined {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
+  return process.env.PATCHDESK_CHROMIUM || onPath;
+}
+
+export function launchOptions(args: string[] = []): { executablePath: string | undefined; args: string[] } {
+  return {
+    executablePath: findChromium(),
+    args: [`--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`, '--no-proxy-server', ...args],
+  };
+}
