@@ -207,6 +207,20 @@ def test_opaque():
     expect(checks.map(({ id }) => id)).toEqual(['forms']);
   });
 
+  it('takes a date as the expected value after the code was handed it', async () => {
+    const { checks, skipped } = await convert(
+      SHOP,
+      `import pytest, shop
+from datetime import date
+@pytest.mark.parametrize("day", [date(2026, 1, 2)])
+def test_day(day):
+    assert str(day) == "2026-01-02"
+    assert shop._opening() == day
+`,
+    );
+    expect([checks.map(({ returns }) => returns), skipped]).toEqual([["'2026-01-02'", 'date(2026, 1, 2)'], []]);
+  });
+
   it('names the line of bad syntax', async () => {
     const { skipped } = await convert(SHOP, 'x = 1\ndef test_(:\n');
     expect(skipped).toEqual([expect.stringMatching(/^2 the file is not valid Python/)]);
@@ -245,5 +259,27 @@ ${SHOP}`);
     ]);
     expect(skipped.map((each) => Number.parseInt(each, 10))).toEqual([14, 16, 18]);
     expect(await failing()).toEqual([]);
+  });
+
+  it('that only illustrate are listed, and do not spoil the examples after them', async () => {
+    const { checks, skipped, failing } = await convert(`"""
+>>> order = client.order(7)
+>>> order.id
+'007'
+>>> [price(n) for n in map(lambda x: x, [1])]
+[10]
+>>> _ + [double(2)]
+[10, 4]
+"""
+${SHOP}
+if True:
+    def double(n):
+        return 2 * n
+`);
+    expect(skipped).toEqual([
+      '2 shop: it uses client, which neither the module nor an earlier example defines',
+      '3 shop: it uses order, which neither the module nor an earlier example defines',
+    ]);
+    expect([checks.map(({ returns }) => returns), await failing()]).toEqual([['[10]', '[10, 4]'], []]);
   });
 });

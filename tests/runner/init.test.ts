@@ -3,6 +3,7 @@ import { appendFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } 
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type CreateOptions, createTask } from '../../runner/src/authoring/create.ts';
+import { describeCreated } from '../../runner/src/authoring/present.ts';
 import { RECORDED_MARK, recordTask } from '../../runner/src/authoring/record.ts';
 import { tryTask } from '../../runner/src/authoring/trial.ts';
 import { openSandbox } from '../../runner/src/sandbox/open.ts';
@@ -90,6 +91,36 @@ describe('a new task', () => {
     const input = toPatch(task, { 'src/shop/maths.py': repaired });
     execFileSync('git', ['-c', 'core.autocrlf=false', 'apply'], { cwd: tree, input });
     expect(readFileSync(join(tree, 'src/shop/maths.py'), 'utf8')).toBe(saved.replace('n + 2', 'n * RATE'));
+  });
+
+  it("gives checks the package's own names, and warns of a project too large for a model", async () => {
+    const tree = scratch({
+      'shop/__init__.py': `from .maths import double as twice\n${'# padding\n'.repeat(15_000)}`,
+      'shop/maths.py': FAULTY,
+      'right.py': RIGHT,
+    });
+    const options = { reference: join(tree, 'right.py'), record: true, call: ['twice(5)'] };
+    const { folder, created, trial } = await init({ from: join(tree, 'shop/maths.py'), ...options });
+    expect(created.recorded).toEqual([{ id: 'twice', returns: '10' }]);
+    expect(describeCreated(folder, created, trial)).toContain('A model is sent all 147 KiB');
+  });
+
+  it('names the set-up of a conftest.py, and comments out the tests that the reference fails without it', async () => {
+    const tree = scratch({
+      'maths.py': FAULTY,
+      'right.py': RIGHT,
+      'tests/conftest.py': 'import pytest\n@pytest.fixture(autouse=True)\ndef mock_it(): ...\n',
+      'tests/unit/test_maths.py': 'from maths import double\ndef test_mocked():\n    assert double(1) == "mock"\n',
+    });
+    const options = { reference: join(tree, 'right.py'), tests: [join(tree, 'tests/unit/test_maths.py')] };
+    const { folder, created, trial } = await init({ from: join(tree, 'maths.py'), ...options });
+    expect(created.skipped).toEqual([
+      { file: expect.stringMatching(/conftest\.py$/), line: 3, reason: 'mock_it: the checks do not run this set-up' },
+    ]);
+    expect([created.disproved, trial]).toEqual([['mocked'], { total: 1, start: ['double'], reference: [] }]);
+    expect(readFileSync(join(folder, 'task.toml'), 'utf8')).toContain(
+      'fails this check.\n# [[checks]]\n# id = "mocked"',
+    );
   });
 
   it('runs none of the code on this machine', async () => {

@@ -58,6 +58,7 @@ describe('a bad task is refused with its place', () => {
     [edited('"total"', '"totl"'), /:4: function: no editable file defines totl/],
     [edited('"6"', '"6"\nexchange = [{ call = "fetch(1)" }]'), /:22: .*api declares no method fetch/],
     [edited('"6"', '"6"\nhttp = [{ request = "/orders" }]'), /:22: .*a method and a full URL/],
+    [edited('"6"', '"6"\nhttp = [{ request = "GET https://a.example/My Table" }]'), /:22: .*a space in the URL as %20/],
     [edited('title = "', 'title = '), /task\.toml:1: not valid TOML/],
     [edited('"6"', '"‘6’"'), /:21: .*curly quotes/],
     [edited('"Totals are too small"', '""'), /:1: title: is empty/],

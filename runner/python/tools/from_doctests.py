@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import doctest
+import re
 
 from .scenario import Fields, Findings, Project, Scenario
 from .statements import (
     Unconvertible,
+    assign,
     call_of,
     is_fixed,
     is_literal,
     last_name,
     names_bound,
+    names_needed,
 )
 from .survey import FUNCTIONS
 
@@ -22,7 +26,7 @@ LOOSE_MESSAGE = (doctest.ELLIPSIS, doctest.IGNORE_EXCEPTION_DETAIL)
 def convert_doctests(tree: ast.Module, module: str, project: Project, findings: Findings) -> None:
     # A doctest sees every name of its module, private ones too.
     names = sorted({name for statement in tree.body for name in names_bound(statement)})
-    imports: list[ast.stmt] = [ast.ImportFrom(module, [ast.alias(name)], 0) for name in names if name != "*"]
+    imports: list[ast.stmt] = [ast.ImportFrom(module, [ast.alias(name)], 0) for name in names]
     printers = {node.name for node in ast.walk(tree) if isinstance(node, FUNCTIONS) and prints(node)}
     owners = [node for node in ast.walk(tree) if isinstance(node, (ast.Module, ast.ClassDef, *FUNCTIONS))]
     for owner in sorted(owners, key=lambda node: getattr(node, "lineno", 0)):
@@ -36,9 +40,10 @@ def convert_doctests(tree: ast.Module, module: str, project: Project, findings: 
             findings.skip(first_line, f"{name}: doctest cannot read this docstring")
             continue
         scenario = Scenario(project, imports)
+        keeps_result = "_" not in names and any(re.search(r"\b_\b", each.source) for each in examples)
         for example in examples:
             try:
-                fields = convert_example(example, scenario, printers)
+                fields = convert_example(example, scenario, printers, keeps_result)
                 if fields:
                     findings.add(first_line + example.lineno, name, {**fields, "public": True})
             except (Unconvertible, SyntaxError) as reason:
@@ -50,11 +55,15 @@ def prints(function: ast.AST) -> bool:
     return any(isinstance(node, ast.Call) and last_name(node) in ("print", "pprint") for node in ast.walk(function))
 
 
-def convert_example(example: doctest.Example, scenario: Scenario, printers: set[str]) -> Fields | None:
-    """Gives nothing for an example that only prepares later ones."""
+def convert_example(
+    example: doctest.Example, scenario: Scenario, printers: set[str], keeps_result: bool
+) -> Fields | None:
+    """Gives nothing for an example that only prepares later ones. With `keeps_result`, those may read it as `_`."""
     if example.options.get(doctest.SKIP):
         raise Unconvertible("it is marked SKIP")
     statements = ast.parse(example.source).body
+    if "NameError" not in (example.exc_msg or ""):
+        require_names(statements, scenario)
     if not example.want:
         scenario.steps += statements
         return None
@@ -70,7 +79,18 @@ def convert_example(example: doctest.Example, scenario: Scenario, printers: set[
             raise Unconvertible("the function prints, and a check compares what it returns")
         return read_output(call, example, scenario)
     finally:
-        scenario.replay(call, may_raise=example.exc_msg is not None)
+        if keeps_result and example.exc_msg is None and last_name(call) != "print":
+            scenario.steps.append(assign("_", call))
+        else:
+            scenario.replay(call, may_raise=example.exc_msg is not None)
+
+
+def require_names(statements: list[ast.stmt], scenario: Scenario) -> None:
+    """Many docstrings only illustrate, with a `client` that the reader is to imagine. No repair could pass those."""
+    known = {name for each in [*scenario.definitions, *scenario.steps] for name in names_bound(each)}
+    missing = names_needed(statements) - known - vars(builtins).keys()
+    if missing and "*" not in known:
+        raise Unconvertible(f"it uses {min(missing)}, which neither the module nor an earlier example defines")
 
 
 def read_exception(text: str, options: dict[int, bool]) -> Fields:

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 
 from .survey import FUNCTIONS
 
-VALUE_MAKERS = {"date", "datetime", "time", "timedelta", "timezone", "set", "frozenset", "bytearray", "bytes"}
-VALUE_MAKERS |= {"complex", "float", "int", "dict", "list", "tuple", "range"}
+IMMUTABLE_MAKERS = {"date", "datetime", "time", "timedelta", "timezone", "Decimal", "Fraction", "UUID"}
+IMMUTABLE_MAKERS |= {"bytes", "complex", "float", "int", "range"}
+VALUE_MAKERS = IMMUTABLE_MAKERS | {"set", "frozenset", "bytearray", "dict", "list", "tuple"}
 NAMED_VALUES = {"inf", "nan", "pi", "utc"}
 
 
@@ -30,7 +31,17 @@ def names_bound(statement: ast.stmt) -> set[str]:
             names.add(node.asname or node.name.partition(".")[0])
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
+        elif isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+            names.add(node.name)
     return names
+
+
+def names_needed(statements: list[ast.stmt]) -> set[str]:
+    """The names that the statements use and do not bind anywhere themselves."""
+    block = ast.If(ast.Constant(True), statements, [])
+    parameters = {node.arg for node in ast.walk(block) if isinstance(node, ast.arg)}
+    caught = {node.name for node in ast.walk(block) if isinstance(node, ast.ExceptHandler) and node.name}
+    return names_used(block) - names_bound(block) - parameters - caught
 
 
 def last_name(node: ast.expr) -> str:
@@ -63,6 +74,8 @@ def is_literal(node: ast.expr) -> bool:
 
 
 def is_immutable(node: ast.expr) -> bool:
+    if isinstance(node, ast.Call):
+        return last_name(node) in IMMUTABLE_MAKERS and is_fixed(node)
     return is_literal(node) and not any(
         isinstance(each, (ast.List, ast.Dict, ast.Set, ast.Call)) for each in ast.walk(node)
     )

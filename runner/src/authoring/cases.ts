@@ -1,4 +1,5 @@
-import { basename } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
 import type { Observation } from '../../../shared/formats/observation.ts';
 import type { Check, Task } from '../../../shared/formats/task.ts';
 import { excerpt, toPlainText } from '../../../shared/text.ts';
@@ -53,7 +54,8 @@ async function findCases(project: Project, layout: Layout, testFiles: string[], 
   const sources = paths.map((path): Source => {
     return { file: path, module: layout.moduleOf(path), text: toPlainText(project.saved[path] ?? '') };
   });
-  const tests = testFiles.map((file): Source => {
+  const files = [...new Set([...testFiles, ...testFiles.flatMap((file) => conftestsOf(file, project.root))])];
+  const tests = files.map((file): Source => {
     const real = toRealPath(file, '--tests');
     const path = isWithin(project.root, real) ? toPortablePath(project.root, real) : basename(real);
     return { file, module: layout.moduleOf(path), text: readText(file) };
@@ -61,8 +63,17 @@ async function findCases(project: Project, layout: Layout, testFiles: string[], 
   const folders = paths.filter((path) => path.includes('/')).map((path) => path.split('/')[0] ?? '');
   const { cases, skipped } = await tools.convert({ sources, tests, main: layout.main, folders });
   // The doctests of a file that is only imported say nothing of the code under repair.
-  const isWanted = ({ file }: { file: string }): boolean => project.own.includes(file) || testFiles.includes(file);
+  const isWanted = ({ file }: { file: string }): boolean => project.own.includes(file) || files.includes(file);
   return { cases: cases.filter(isWanted), skipped: skipped.filter(isWanted) };
+}
+
+/** pytest runs their automatic fixtures around each test. Checks do not, and the author must hear of that. */
+function conftestsOf(testFile: string, root: string): string[] {
+  const files: string[] = [];
+  for (let folder = dirname(toRealPath(testFile, '--tests')); ; folder = dirname(folder)) {
+    files.push(relative('.', join(folder, 'conftest.py')));
+    if (folder === root || !isWithin(root, folder)) return files.filter((file) => existsSync(file));
+  }
 }
 
 /** A name made of the test's own, numbered from its second use on. */

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Files } from '../../../shared/formats/common.ts';
-import type { HttpStep } from '../../../shared/formats/task.ts';
+import { type HttpStep, knownChecks, type Task } from '../../../shared/formats/task.ts';
 import { formatText } from '../../../shared/values/format.ts';
+import { executeChecks } from '../checking/execute.ts';
 import { writeFolderAtomically } from '../input/atomic.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { convertTests, toFreshId } from './cases.ts';
@@ -31,11 +32,15 @@ export interface CreateOptions {
 export interface Created extends Recording {
   root: string;
   files: string[];
+  /** The size of those files, all of which a model is sent. */
+  bytes: number;
   editable: string[];
   leftOut: Project['leftOut'];
   /** The ids of the checks that came from doctests and test files. */
   converted: string[];
   skipped: Skipped[];
+  /** The ids of the converted checks that were written as comments, as the reference fails them. */
+  disproved: string[];
   /** The ids of the checks that were written as comments, as they expect nothing yet. */
   unfinished: string[];
   har?: Omit<Exchange, 'steps'> & { steps: number };
@@ -61,16 +66,20 @@ export async function createTask(folder: string, options: CreateOptions, sandbox
   const mayRecord = options.record && reference;
   const recording = await record(task, mayRecord ? open : [], reference ?? {}, sandbox);
   const added = calls.map((entry) => withExpected(entry, recording));
-  const text = formatTaskFile(layout, image, withOneCheck([...converted, ...added], layout), skipped);
+  const disproved = reference ? await failedByReference(task, converted, reference, sandbox) : [];
+  const kept = converted.map((entry) => (disproved.includes(entry.check.id) ? toDisproved(entry) : entry));
+  const text = formatTaskFile(layout, image, withOneCheck([...kept, ...added], layout), skipped);
   writeTask(folder, text, project, reference);
 
   return {
     root: project.root,
     files: [...project.bytes.keys()],
+    bytes: [...project.bytes.values()].reduce((sum, { length }) => sum + length, 0),
     editable: layout.editable,
     leftOut: project.leftOut,
     converted: converted.map(({ check }) => check.id),
     skipped,
+    disproved,
     unfinished: added.filter(({ unfinished }) => unfinished).map(({ check }) => check.id),
     ...recording,
     ...(exchange && { har: { ...exchange, steps: exchange.steps.length } }),
@@ -102,6 +111,21 @@ function withExpected({ check, comment }: Entry, { recorded }: Recording): Entry
     comment: `${comment}\nRemove the comment marks, then add returns or use --record.`,
     unfinished: true,
   };
+}
+
+/**
+ * An example that only illustrates, or a test that leans on a mock, fails on working code too.
+ * If every one fails, the fault is more likely in the reference or the sandbox, and all are kept.
+ */
+async function failedByReference(task: Task, entries: Entry[], reference: Files, sandbox: Sandbox): Promise<string[]> {
+  const checks = knownChecks(task).filter(({ id }) => entries.some(({ check }) => check.id === id));
+  const { results } = await executeChecks(task, reference, sandbox, { checks });
+  const failed = results.filter(({ status }) => status === 'failed').map(({ id }) => id);
+  return failed.length < checks.length ? failed : [];
+}
+
+function toDisproved({ check, comment }: Entry): Entry {
+  return { check, comment: `${comment}\nThe reference fails this check.`, unfinished: true };
 }
 
 /** A task needs a check to load. */

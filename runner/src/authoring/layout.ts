@@ -31,7 +31,11 @@ export function toLayout(project: Project, options: { function?: string; editabl
       .replaceAll('/', '.');
   const main = moduleOf(mainFile);
   const search = importRoot ? ['import sys', `sys.path.insert(0, ${formatText(importRoot)})`] : [];
-  return { editable, function: options.function, main, setup: [...search, importAll(main)].join('\n'), moduleOf };
+  // A check reaches an inner module as the package's users do, through names such as its Client.
+  const top = main.split('.')[0] ?? main;
+  const isPackage = Object.entries(project.saved).some(([path, text]) => moduleOf(path) === top && text.trim() !== '');
+  const imports = [...new Set(isPackage ? [top, main] : [main])].map(importAll);
+  return { editable, function: options.function, main, setup: [...search, ...imports].join('\n'), moduleOf };
 }
 
 function importAll(module: string): string {

@@ -6,9 +6,11 @@ import { toLines } from './toml.ts';
 import type { Trial } from './trial.ts';
 
 const MOST_NAMES = 8;
+/** At about four bytes a token, more than this overflows a context of 32,000 tokens. */
+const LARGE_PROJECT_KIB = 128;
 
 export function describeCreated(folder: string, created: Created, trial: Trial): string {
-  const { files, root, editable, leftOut, converted, skipped, unfinished } = created;
+  const { files, root, editable, leftOut, converted, skipped, disproved, unfinished } = created;
   const taskFile = join(folder, 'task.toml');
   return [
     `Wrote ${taskFile}, with ${plural(trial.total, 'check')}.`,
@@ -26,6 +28,8 @@ export function describeCreated(folder: string, created: Created, trial: Trial):
     ...describeHar(created),
     ...describeRecording(created),
     ...(unfinished.length > 0 ? [`Written as comments, as they expect nothing yet: ${listOf(unfinished)}`] : []),
+    ...(disproved.length > 0 ? [`Written as comments, as the reference fails them: ${listOf(disproved)}`] : []),
+    ...describeSize(created),
     ...describeTrial(trial),
     `Next: describe the fault in ${taskFile}, then run \`patchdesk check ${folder}\`.`,
   ].join('\n');
@@ -40,6 +44,12 @@ export function describeRecording({ recorded, unrecorded }: Recording): string[]
       unrecorded.map(({ id, reason }) => `${id}: ${reason}`),
     ),
   ];
+}
+
+function describeSize({ bytes }: Created): string[] {
+  const size = Math.round(bytes / 1024);
+  if (size <= LARGE_PROJECT_KIB) return [];
+  return [`A model is sent all ${size} KiB of start/, which may be more than it takes. \`check\` has no such limit.`];
 }
 
 function describeHar({ har }: Created): string[] {

@@ -7,6 +7,9 @@ import { preflight } from '../checking/preflight.ts';
 import { InputError } from '../errors.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { loadTask } from '../task/load.ts';
+import { note } from '../terminal/output.ts';
+
+const QUICK_CHECKS = 20;
 
 /** How a new task fares. Each list holds the ids of the checks that did not pass. */
 export interface Trial {
@@ -22,6 +25,7 @@ export async function tryTask(folder: string, sandbox: Sandbox): Promise<Trial> 
   const loaded = await loadTask(folder);
   const checks = knownChecks(loaded.task);
   const total = checks.length;
+  if (total > QUICK_CHECKS) note(`Running the task's ${total} checks.`);
   try {
     const start = await preflight(loaded, sandbox);
     const [check, first] = [checks[0], start.results[0]?.observation];

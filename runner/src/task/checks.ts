@@ -92,7 +92,10 @@ function toExchangeStep(step: ExchangeStep, api: string[], report: Report): Exch
 
 function toHttpStep(step: HttpStep, report: Report): HttpStep {
   const line = parseRequestLine(step.request);
-  if (!line) report(['request'], 'must be a method and a full URL, such as GET https://shop.example/orders.');
+  if (!line) {
+    const advice = /:\/\/\S+ +\S/.test(step.request) ? ' Write a space in the URL as %20.' : '';
+    report(['request'], `must be a method and a full URL, such as GET https://shop.example/orders.${advice}`);
+  }
   if (step.json !== undefined && step.body !== undefined) report([], 'a step has json or body, not both.');
   if (step.request_json !== undefined && step.request_body !== undefined) {
     report([], 'a step has request_json or request_body, not both.');
