@@ -6,8 +6,8 @@ import { publicModelName } from '../models/endpoint.ts';
 import { knownKeys } from '../models/keys.ts';
 import { toScrub } from '../models/scrub.ts';
 import type { Answer } from '../proposal/read.ts';
-import type { LoadedTask } from '../task/load.ts';
-import type { Order } from './start.ts';
+import type { Order } from './plan.ts';
+import type { Selection } from './select.ts';
 
 const MOST_PROBLEMS = 10;
 const ANSWER_FIELDS = ['reply', 'replies', 'source', 'solution', 'completion'] as const;
@@ -32,13 +32,6 @@ interface Entry {
   task: string;
   model: string | undefined;
   answers: Answer[];
-}
-
-export interface Selection {
-  /** The tasks to run. */
-  chosen: LoadedTask[];
-  /** Whether an id names a task that exists beside the chosen ones, so that leaving it out was a choice. */
-  isLeftOut(id: string): boolean;
 }
 
 /** Reads a whole answers file before anything runs, and gives its runs in the file's order. */
@@ -94,7 +87,8 @@ function* readEntries(path: string): Generator<Entry | { line: number; problem: 
 function toEntry(text: string): Omit<Entry, 'line'> | string {
   let json: unknown;
   try {
-    json = JSON.parse(text);
+    // Files that were joined end to end have a byte order mark at each seam.
+    json = JSON.parse(text.replace(/^\ufeff/, ''));
   } catch (error) {
     return `not JSON (${excerpt(messageOf(error), 120)}). Write one JSON object on each line.`;
   }

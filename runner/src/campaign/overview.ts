@@ -1,30 +1,8 @@
-import type { Approach, Origin } from '../../../shared/formats/run.ts';
 import { formatUsd } from '../../../shared/money.ts';
-import { hasJournal, type Journal, withJournal } from '../journal/journal.ts';
-import { tryLock } from '../journal/lock.ts';
+import { hasJournal, withJournal } from '../journal/journal.ts';
 import type { Caps } from '../journal/records.ts';
 import type { Workspace } from '../workspace.ts';
-import { type CampaignResult, resultOf, toUsed, type Used } from './result.ts';
-
-export interface CampaignStatus extends CampaignResult {
-  state: 'running' | 'stopped' | 'finished' | 'closed';
-  createdAt: string;
-  origin: Origin;
-  approach: Approach;
-}
-
-export async function statusOf(journal: Journal, name: string): Promise<CampaignStatus> {
-  const { id, createdAt, settings } = journal.campaigns.find(name);
-  const { runs, ...result } = resultOf(journal, id);
-  const state = result.finished ? (result.closed ? 'closed' : 'finished') : await idleOrRunning(journal, id);
-  return { ...result, state, createdAt, origin: settings.origin, approach: settings.policy.approach, runs };
-}
-
-async function idleOrRunning(journal: Journal, id: string): Promise<'running' | 'stopped'> {
-  const lock = await tryLock(journal.lockPath(id));
-  lock?.release();
-  return lock ? 'stopped' : 'running';
-}
+import { toUsed, type Used } from './result.ts';
 
 export interface BudgetOverview extends Used {
   ceilingUsd: string | null;

@@ -4,9 +4,10 @@ import { Settings } from '../journal/records.ts';
 import type { SandboxOptions } from '../sandbox/open.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Workspace } from '../workspace.ts';
+import type { Order } from './plan.ts';
 import { PROMPT_VERSION } from './prompt.ts';
 import type { CampaignResult } from './result.ts';
-import { type Order, runCampaign } from './start.ts';
+import { runCampaign } from './start.ts';
 
 export interface Recording {
   workspace: Workspace;

@@ -15,9 +15,10 @@ import type { Workspace } from '../workspace.ts';
 import { conduct } from './conduct.ts';
 import { missingConsent, withCurrentPrice } from './consent.ts';
 import type { Lender } from './lender.ts';
+import { newRunId } from './plan.ts';
 import { noteResult } from './print.ts';
 import { type CampaignResult, resultOf, unverified } from './result.ts';
-import { lockCampaign, newRunId } from './start.ts';
+import { lockCampaign } from './start.ts';
 
 /** Only the flags that were typed: the rest stays as the campaign began. */
 export interface ResumeFlags extends SpendingFlags, SandboxOptions {

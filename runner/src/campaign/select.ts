@@ -4,8 +4,13 @@ import { isProjectPath } from '../../../shared/formats/common.ts';
 import { InputError } from '../errors.ts';
 import type { LoadedTask } from '../task/load.ts';
 import { resolveTasks } from '../task/resolve.ts';
-import type { Selection } from './answers-file.ts';
-import type { Order } from './start.ts';
+
+export interface Selection {
+  /** The tasks to run. */
+  chosen: LoadedTask[];
+  /** Whether an id names a task that exists beside the chosen ones, so that leaving it out was a choice. */
+  isLeftOut(id: string): boolean;
+}
 
 /** The named tasks that carry every one of the tags. */
 export async function selectTasks(names: string[], tags: string[] = []): Promise<Selection> {
@@ -19,15 +24,4 @@ export async function selectTasks(names: string[], tags: string[] = []): Promise
   const isLeftOut = (id: string): boolean =>
     isProjectPath(id) && parents.some((parent) => existsSync(join(parent, id, 'task.toml')));
   return { chosen, isLeftOut };
-}
-
-export const BASELINES = ['reference', 'unchanged'] as const;
-
-/** A run for each task that needs no model: its reference repair, or its starting code. */
-export function baselineOrders(tasks: LoadedTask[], baseline: (typeof BASELINES)[number]): Required<Order>[] {
-  return tasks.map((loaded) => {
-    const files = baseline === 'reference' ? loaded.reference : {};
-    if (files) return { loaded, model: baseline, answers: [{ files }] };
-    throw new InputError(`${loaded.folder} has no reference/ folder. Add one, or leave the task out.`);
-  });
 }

@@ -1,13 +1,14 @@
 import { type Command, Option } from 'commander';
 import { plural } from '../../../shared/text.ts';
-import { readAnswers, type Selection } from '../campaign/answers-file.ts';
+import { readAnswers } from '../campaign/answers-file.ts';
 import { askModel } from '../campaign/ask-model.ts';
+import { BASELINES, baselineOrders } from '../campaign/baseline.ts';
 import { describeEstimate, describeFiles } from '../campaign/estimate.ts';
 import { lendSandbox } from '../campaign/lender.ts';
 import { printCampaign } from '../campaign/print.ts';
 import { type Recording, recordAnswers } from '../campaign/record-answers.ts';
 import { type CampaignResult, exitStatusOf } from '../campaign/result.ts';
-import { BASELINES, baselineOrders, selectTasks } from '../campaign/select.ts';
+import { type Selection, selectTasks } from '../campaign/select.ts';
 import { Exit, InputError } from '../errors.ts';
 import { addModelFlags, type ModelFlags } from '../flags/model.ts';
 import { addSandboxFlags } from '../flags/sandbox.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { type CampaignStatus, statusOf } from '../campaign/overview.ts';
 import { describeOutcomes, formatRuns, printCampaign } from '../campaign/print.ts';
+import { type CampaignStatus, statusOf } from '../campaign/status.ts';
 import { noCampaign } from '../journal/campaigns.ts';
 import { hasJournal, withJournal } from '../journal/journal.ts';
 import { print, printJson } from '../terminal/output.ts';

@@ -35,7 +35,7 @@ function toEntry(row: Row): Entry {
   };
 }
 
-export function toReservation(worst: Tokens, price: Price | null): Reservation {
+function toReservation(worst: Tokens, price: Price | null): Reservation {
   return { tokens: worst.input + worst.output, usd: price && costOf(worst, price) };
 }
 

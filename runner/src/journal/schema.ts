@@ -1,7 +1,7 @@
 import { InputError } from '../errors.ts';
 import type { Database } from './database.ts';
 
-export const JOURNAL_VERSION = 1;
+const JOURNAL_VERSION = 1;
 
 // Money is text that holds whole picodollars. Words of users and models are stored as JSON, which escapes NUL.
 const TABLES = `

@@ -12,11 +12,7 @@ export function allowanceOf(policy: Policy): number {
   return policy.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS;
 }
 
-export function toChatBody(
-  endpoint: Endpoint,
-  policy: Policy,
-  messages: Message[],
-): ChatCompletionCreateParamsNonStreaming {
+function toChatBody(endpoint: Endpoint, policy: Policy, messages: Message[]): ChatCompletionCreateParamsNonStreaming {
   return {
     model: endpoint.model,
     messages,

@@ -24,7 +24,7 @@ const ANY_SERVER = {
   models: {},
 } satisfies Omit<Profile, 'baseUrl'>;
 
-export const PROFILES = {
+const PROFILES = {
   nebius: {
     ...ANY_SERVER,
     baseUrl: 'https://api.tokenfactory.nebius.com/v1',
