@@ -35,6 +35,7 @@ async function serve(options: ServeOptions): Promise<void> {
     const settings = { ...options, scope, ...(isLive && { live: true, unpublished: true }) };
     const server = await serveSite(await openSiteEvidence(workspace, settings), settings, options, live?.handle);
     const stopped = untilStopped();
+    live?.takeUp();
     const url = server.url + (live?.fragment ?? '');
     if (options.json) printJson({ url });
     else print(`The viewer is at ${url}`);

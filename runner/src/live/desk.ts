@@ -1,36 +1,27 @@
 import type { LiveRun, LiveState, LiveTask, StartRequest } from '../../../shared/live.ts';
 import type { Bench } from '../campaign/conduct.ts';
-import { type WorstCase, worstCaseOf } from '../campaign/estimate.ts';
-import { newCampaignId, planCampaign } from '../campaign/start.ts';
+import { worstCaseOf } from '../campaign/estimate.ts';
+import { newCampaignId, planCampaign } from '../campaign/plan.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { RunResult } from '../journal/records.ts';
 import type { Visit } from '../journal/visits.ts';
 import type { Connection } from '../models/connect.ts';
 import { providerLabel } from '../models/endpoint.ts';
-import { toPico } from '../models/price.ts';
 import type { LoadedTask } from '../task/load.ts';
-import type { Allowances, LiveSettings } from './flags.ts';
+import { Admission, LIVE_ACCOUNT } from './admission.ts';
+import type { Offering } from './flags.ts';
 import { Line } from './line.ts';
 import { Readiness } from './readiness.ts';
 import { Refused } from './refused.ts';
 
-/** All live runs of a workspace share their caps on dollars, calls and tokens, across restarts. */
-export const LIVE_ACCOUNT = 'live';
-const DAY_MS = 24 * 60 * 60 * 1000;
 const LISTED_RUNS = 10;
 
-export interface Offering {
-  tasks: LoadedTask[];
-  settings: LiveSettings;
-  allowances: Allowances;
-  isPublic: boolean;
-}
-
-/** Accepts or refuses runs, and tells how they stand. All that it knows of them is in the journal. */
+/** Starts runs, and tells how they stand. All that it knows of them is in the journal. */
 export class Desk {
   readonly #journal: Journal;
   readonly #readiness: Readiness;
   readonly #line: Line;
+  readonly #admission: Admission;
 
   constructor(
     bench: Bench & { connection: Connection },
@@ -39,6 +30,11 @@ export class Desk {
     this.#journal = bench.journal;
     this.#readiness = new Readiness(bench, offering.settings, offering.isPublic);
     this.#line = new Line(bench, () => this.#readiness.settings);
+    this.#admission = new Admission(bench.journal, offering, () => this.#readiness.settings);
+  }
+
+  /** Goes on with the runs that the last process left. */
+  takeUp(): void {
     for (const { campaign } of this.#journal.visits.unfinished()) this.#line.add(campaign);
   }
 
@@ -54,16 +50,17 @@ export class Desk {
       policy,
       paid: calling.isPaid,
       tasks,
-      left: this.#left(visitor),
+      left: this.#admission.left(visitor),
       refusal: this.#objection(visitor, smallest)?.toJSON() ?? null,
       runs: this.#journal.visits.latestOf(visitor, LISTED_RUNS).map((visit) => this.#toRun(visit)),
     };
   }
 
   task(id: string): LiveTask {
-    const loaded = this.#listed(id);
-    const { calls, tokens, usd } = this.#worstCase([loaded]);
-    const { contract, terms } = loaded.task;
+    const { task } = this.#listed(id);
+    const { policy, calling } = this.#readiness.settings;
+    const { calls, tokens, usd } = worstCaseOf([task], policy, calling.price);
+    const { contract, terms } = task;
     return { id, contract, terms, worstCase: { calls, tokens: tokens.input + tokens.output, usd } };
   }
 
@@ -115,46 +112,8 @@ export class Desk {
     return run;
   }
 
-  #left(visitor: string): LiveState['left'] {
-    const { visits } = this.#journal;
-    const { total, visitor: each } = this.offering.allowances;
-    return {
-      total: total === null ? null : Math.max(0, total - visits.count()),
-      visitor: each === null ? null : Math.max(0, each - visits.countOf(visitor, new Date(Date.now() - DAY_MS))),
-    };
-  }
-
   #objection(visitor: string, loaded: LoadedTask): Refused | null {
-    const left = this.#left(visitor);
-    if (left.total === 0) return new Refused(429, 'allowance', "This workspace's allowance of runs is used up.");
-    if (left.visitor === 0) return new Refused(429, 'visitor-allowance', 'You have used your runs for these 24 hours.');
-    const waiting = this.#journal.visits.unfinished();
-    if (waiting.length >= this.offering.allowances.queue) {
-      return new Refused(429, 'queue-full', 'Too many runs are waiting. Try again in a few minutes.');
-    }
-    const promised = waiting.flatMap(({ task }) => this.offering.tasks.find((each) => each.task.id === task) ?? []);
-    return this.#line.objection ?? this.#overBudget([...promised, loaded]);
-  }
-
-  /** A run is accepted only if its worst case fits beside those of the runs before it. */
-  #overBudget(tasks: LoadedTask[]): Refused | null {
-    const { caps, calling } = this.#readiness.settings;
-    const { calls, tokens, usd } = this.#worstCase(tasks);
-    const wanted = { tokens: tokens.input + tokens.output, usd: usd === null ? null : toPico(usd) };
-    const stop = this.#journal.budget.objection(LIVE_ACCOUNT, caps, calling.isPaid, wanted, calls);
-    if (!stop) return null;
-    const limit = stop.reason === 'ceiling' ? 'patchdesk budget --ceiling' : stop.reason.replace('cap-', '--max-');
-    const wayOut = this.offering.isPublic ? '' : ` Raise it with ${limit}.`;
-    return new Refused(402, 'budget', `What is left of the budget does not cover this run's worst case.${wayOut}`);
-  }
-
-  #worstCase(tasks: LoadedTask[]): WorstCase {
-    const { policy, calling } = this.#readiness.settings;
-    return worstCaseOf(
-      tasks.map(({ task }) => task),
-      policy,
-      calling.price,
-    );
+    return this.#line.objection ?? this.#admission.objection(visitor, loaded);
   }
 
   #toRun({ campaign, run }: Visit): LiveRun {

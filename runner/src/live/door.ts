@@ -69,7 +69,7 @@ function isLocalHost(host: string): boolean {
 }
 
 /** One IPv6 customer has a whole /64 of addresses. */
-export function networkOf(address: string): string {
+function networkOf(address: string): string {
   const plain = address.replace(/^::ffff:(?=\d+\.)|%.*$/gi, '').replace(/^([\d.]+):\d+$/, '$1');
   if (isIPv4(plain) || !isIPv6(plain)) return plain;
   const [head = [], tail = []] = new URL(`http://[${plain}]`).hostname

@@ -5,6 +5,7 @@ import { wholeNumber } from '../flags/parsers.ts';
 import { addSandboxFlags } from '../flags/sandbox.ts';
 import { type Calling, Settings } from '../journal/records.ts';
 import type { SandboxOptions } from '../sandbox/open.ts';
+import type { LoadedTask } from '../task/load.ts';
 
 const PUBLIC_SECONDS = 600;
 const DEFAULT_VISITOR_ALLOWANCE = 5;
@@ -24,7 +25,7 @@ export interface LiveFlags extends ModelFlags, SandboxOptions {
 }
 
 /** How much visitors may start. `null` is no limit. */
-export interface Allowances {
+interface Allowances {
   total: number | null;
   /** In any 24 hours. */
   visitor: number | null;
@@ -33,6 +34,14 @@ export interface Allowances {
 }
 
 export type LiveSettings = Settings & { calling: Calling };
+
+/** What a live workspace offers, and on which terms. */
+export interface Offering {
+  tasks: LoadedTask[];
+  settings: LiveSettings;
+  allowances: Allowances;
+  isPublic: boolean;
+}
 
 export function addLiveFlags(command: Command): Command {
   command

@@ -12,7 +12,8 @@ import type { LoadedTask } from '../task/load.ts';
 import { resolveTasks, shippedTasks } from '../task/resolve.ts';
 import { note } from '../terminal/output.ts';
 import type { Workspace } from '../workspace.ts';
-import { Desk, LIVE_ACCOUNT } from './desk.ts';
+import { LIVE_ACCOUNT } from './admission.ts';
+import { Desk } from './desk.ts';
 import { Door, secretOf } from './door.ts';
 import { type LiveFlags, toAllowances, toLiveSettings } from './flags.ts';
 import { handle } from './routes.ts';
@@ -22,11 +23,13 @@ export interface Live {
   handle(request: IncomingMessage, response: ServerResponse): Promise<boolean>;
   /** What follows the server's address in the link to print. */
   fragment: string;
+  /** Goes on with the runs that the last process left. Call it once the server listens, so a failed start pays nothing. */
+  takeUp(): void;
   /** Stores the replies on their way, and leaves unfinished runs for the next start. */
   close(): Promise<void>;
 }
 
-/** Opens the live workspace and takes up the runs that its last process left. It refuses to start half ready. */
+/** Opens the live workspace. It refuses to start half ready. */
 export async function openLive(workspace: Workspace, flags: LiveFlags): Promise<Live> {
   const [asked, allowances, isPublic] = [toLiveSettings(flags), toAllowances(flags), flags.public === true];
   const { policy, caps } = asked;
@@ -56,7 +59,12 @@ export async function openLive(workspace: Workspace, flags: LiveFlags): Promise<
     const offering = { tasks, settings: { ...asked, calling }, allowances, isPublic };
     const desk = new Desk({ workspace, journal, sandbox, connection }, offering);
     undo.push(() => desk.close());
-    return { handle: (request, response) => handle(desk, door, request, response), fragment: door.fragment, close };
+    return {
+      handle: (request, response) => handle(desk, door, request, response),
+      fragment: door.fragment,
+      takeUp: () => desk.takeUp(),
+      close,
+    };
   } catch (error) {
     await close();
     throw error;

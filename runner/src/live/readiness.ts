@@ -10,7 +10,7 @@ import type { Connection } from '../models/connect.ts';
 import type { LoadedTask } from '../task/load.ts';
 import { note } from '../terminal/output.ts';
 import type { LiveSettings } from './flags.ts';
-import { Refused } from './refused.ts';
+import { noPrice, Refused } from './refused.ts';
 
 const RECHECK_MS = 5000;
 
@@ -54,7 +54,7 @@ export class Readiness {
       this.settings = { ...this.settings, calling: priced };
     } catch (error) {
       note(`Refusing new runs: ${messageOf(error)}`);
-      throw new Refused(503, 'price', "The model's current price is not known, so the budget cannot be kept.");
+      throw noPrice();
     }
   });
 

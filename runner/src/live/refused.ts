@@ -14,3 +14,7 @@ export class Refused extends Error {
     return { reason: this.reason, message: this.message };
   }
 }
+
+export function noPrice(): Refused {
+  return new Refused(503, 'price', "The model's current price is not known, so the budget cannot be kept.");
+}
