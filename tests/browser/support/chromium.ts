@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import type { LaunchOptions } from '@playwright/test';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 
@@ -13,9 +14,11 @@ export function findChromium(): string | undefined {
   return process.env.PATCHDESK_CHROMIUM || onPath;
 }
 
-export function launchOptions(args: string[] = []): { executablePath: string | undefined; args: string[] } {
+export function launchOptions(args: string[] = []): LaunchOptions {
+  const executablePath = findChromium();
   return {
-    executablePath: findChromium(),
+    // The channel selects Playwright's whole browser. Its headless shell is a different program.
+    ...(executablePath ? { executablePath } : { channel: 'chromium' }),
     args: [`--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`, '--no-proxy-server', ...args],
   };
 }
