@@ -11,6 +11,9 @@ if (absence) console.warn(`Skipping the tests that need Docker: ${absence}.`);
 
 export const hasDocker = absence === null;
 
+/** The variables of a command that finds no engine. */
+export const NO_ENGINE = { DOCKER_HOST: `unix://${join(scratch(), 'absent.sock')}`, PATCHDESK_IMAGE: '' };
+
 /** The base image with requests, httpx and pydantic. It is built once for each base, and stays in the engine. */
 export async function clientImage() {
   const { Id } = await (await connect()).getImage(BASE_IMAGE).inspect();

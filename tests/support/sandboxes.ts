@@ -1,8 +1,10 @@
+import { join } from 'node:path';
 import { beforeAll, describe, vi } from 'vitest';
 import { openSandbox } from '../../runner/src/sandbox/open.ts';
 import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
 import { type Draft, toContract } from '../../shared/contract.ts';
 import type { Check, Task } from '../../shared/formats/task.ts';
+import { scratch } from './cli.ts';
 import { BASE_IMAGE, hasDocker } from './docker.ts';
 import { startNebiusServer } from './nebius-server.ts';
 
@@ -48,4 +50,11 @@ export async function taskOf(parts: Partial<Omit<Draft, 'checks'>> & { checks: C
     checks: parts.checks.map((check, index) => ({ id: `check-${index}`, covers: [], public: false, ...check })),
   });
   return { id: 'test', tags: [], private: false, ...contract };
+}
+
+/** The folder of a task whose one check expects `call` to return 1. `top` is more of task.toml. */
+export function oneCheckTask({ call = '1', top = '' } = {}) {
+  const toml = `title = "A"\nrequest = "B"\neditable = ["a.py"]\n${top}\n[limits]\nseconds = 300\n
+[[checks]]\nid = "one"\ncall = "${call}"\nreturns = "1"\n`;
+  return join(scratch({ 'task/task.toml': toml, 'task/start/a.py': '' }), 'task');
 }

@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { executeChecks } from '../../../runner/src/checking/execute.ts';
 import { connect } from '../../../runner/src/sandbox/docker/engine.ts';
 import { openDocker } from '../../../runner/src/sandbox/docker/open.ts';
 import type { Sandbox } from '../../../runner/src/sandbox/sandbox.ts';
 import { patchdesk, scratch } from '../../support/cli.ts';
 import { BASE_IMAGE, clientImage, hasDocker } from '../../support/docker.ts';
 import { briefly } from '../../support/jobs.ts';
+import { taskOf } from '../../support/sandboxes.ts';
 
 const SOURCE = `
-import httpx, pydantic, requests
+import asyncio, httpx, pydantic, requests, time
 from urllib3.util import Retry
 URL = 'https://shop.example/orders'
 
@@ -20,6 +22,17 @@ def patient():
 async def later():
     async with httpx.AsyncClient(follow_redirects=True) as client:
         return (await client.get(URL)).json()
+
+def retrying(get):
+    while (response := get(URL)).status_code == 429:
+        time.sleep(int(response.headers['Retry-After']))
+    return response.json()
+
+async def retrying_later():
+    async with httpx.AsyncClient() as client:
+        while (response := await client.get(URL)).status_code == 429:
+            await asyncio.sleep(int(response.headers['Retry-After']))
+    return response.json()
 
 class Order(pydantic.BaseModel):
     id: str
@@ -56,6 +69,18 @@ describe.skipIf(!hasDocker)('an image with packages', () => {
       "Order(id='007', lines=[1])",
     ]);
   });
+
+  test.each(['retrying(requests.get)', 'retrying(httpx.get)', 'await retrying_later()'])(
+    '%s is held to its requests and its sleeps',
+    async (call) => {
+      const busy = { request: GET, status: 429, headers: { 'Retry-After': '600' } };
+      const check = { call, returns: '[2]', sleeps: [600], http: [busy, { request: GET, json: '[2]' }] };
+      const checks = [check, { ...check, sleeps: [60] }, { ...check, http: [busy, { request: `${GET}?page=2` }] }];
+      const task = await taskOf({ files: { 'client.py': SOURCE }, setup: 'from client import *', checks });
+      const { results } = await executeChecks(task, {}, sandbox);
+      expect(results.map(({ reason }) => reason)).toEqual(['as-expected', 'wrong-sleep', 'wrong-api-call']);
+    },
+  );
 
   test("a step's error arrives as the library's own", async () => {
     const errors = ['ConnectionResetError()', 'TimeoutError()', 'ConnectionRefusedError()'];

@@ -4,6 +4,10 @@ import { join } from 'node:path';
 import { connect } from '../../../runner/src/sandbox/docker/engine.ts';
 import { scratch } from '../../support/cli.ts';
 
+/** A call that never returns, and uses no CPU. */
+export const BLOCKS = "__import__('select').select([], [], [])";
+export const SOON = { timeout: 120_000, interval: 100 };
+
 /** A socket in front of the engine. It tells which containers its clients made, and can go down without harm. */
 export async function startProxy() {
   const docker = await connect();
