@@ -1,5 +1,5 @@
 import type { Plan } from '../formats/run.ts';
-import type { ListedRun } from './index/format.ts';
+import { type ListedRun, maskedName } from './index/format.ts';
 import type { Ledger } from './index/ledger.ts';
 import type { Problem } from './problems.ts';
 
@@ -45,10 +45,12 @@ function findFault(
   }
   if (!planned) return 'is in no plan';
   const { plan, run } = planned;
+  // A private copy of the task has the same contract, and masks the name throughout its campaign's plan.
+  const hasSameNames = [summary.task, maskedName(run.contract)].includes(run.task) && run.model === summary.model;
   const isSame =
     plan.id === summary.campaign &&
     run.contract === summary.contract &&
     // The names of a run without files may be masked.
-    (!bundle || state === 'unpublished' || (run.task === summary.task && run.model === summary.model));
+    (!bundle || state === 'unpublished' || hasSameNames);
   return isSame ? null : 'has another campaign, task, contract or model than its plan gives';
 }

@@ -13,6 +13,10 @@ export function toText(bytes: Uint8Array, file: string): string {
   }
 }
 
+export function formatJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
 /** Reads JSON that has one meaning to every parser, and that is measured before memory is spent on it. */
 export function parseJson(text: string, file: string): unknown {
   const members = measure(text, file);
@@ -26,8 +30,19 @@ export function parseJson(text: string, file: string): unknown {
   return value;
 }
 
+type Compiler = <T>(schema: z.ZodType<T>) => z.ZodType<T>;
+
+let compiler: Compiler = (schema) => schema;
+const compiled = new WeakMap<z.ZodType, z.ZodType>();
+
+/** Lets a host that may generate code compile each schema once, as `useHasher` lets it hash. */
+export function useCompiler(replacement: Compiler): void {
+  compiler = replacement;
+}
+
 export function parseAs<T>(schema: z.ZodType<T>, value: unknown, file: string): T {
-  const parsed = schema.safeParse(value);
+  if (!compiled.has(schema)) compiled.set(schema, compiler(schema));
+  const parsed = (compiled.get(schema) as z.ZodType<T>).safeParse(value);
   if (parsed.success) return parsed.data;
   assertKnownFormat((value as { format?: unknown } | null)?.format, file);
   const issue = parsed.error.issues[0];

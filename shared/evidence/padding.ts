@@ -4,10 +4,6 @@ import { randomHex } from './signature.ts';
 const SMALLEST = 4096;
 const LARGEST_STEP = 1024 * 1024;
 
-export function formatJson(value: unknown): string {
-  return `${JSON.stringify(value, null, 2)}\n`;
-}
-
 /**
  * The text of a file that can be withheld while its digest and size are published. The nonce keeps its content from
  * being guessed from the digest, and the padding from the size.

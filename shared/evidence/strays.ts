@@ -42,20 +42,17 @@ export async function findStrays(source: Source, index: EvidenceIndex): Promise<
   strays.isInterrupted = pending.size > 0;
   const folders = (await source.list('')).flatMap(({ name }) => toBundleId(name) ?? []);
   strays.bundles = folders.filter((bundle) => !index.get(bundle) && !pending.has(bundle));
-  for (const file of index.isWhole ? strays.bundles : []) {
-    strays.problems.push({
-      question: 'complete',
-      code: 'unlisted-bundle',
-      file,
-      detail: 'No index lists this bundle.',
-    });
-  }
+  for (const bundle of index.isWhole ? strays.bundles : []) strays.problems.push(unlistedBundle(bundle));
   const retracted = folders.filter((bundle) => index.get(bundle)?.state === 'retracted').length;
   const mend = 'Run patchdesk publish to mend that.';
   if (retracted > 0) strays.notes.push(`Files of ${plural(retracted, 'retracted run')} are still here. ${mend}`);
   if (strays.isInterrupted) strays.notes.push(`A publish did not finish. What it has not listed is ignored. ${mend}`);
   if (index.names.unlisted.length > 0) strays.notes.push(`${HEADS_LIST} lacks a head that the folder holds. ${mend}`);
   return strays;
+}
+
+export function unlistedBundle(bundle: string): Problem {
+  return { question: 'complete', code: 'unlisted-bundle', file: bundle, detail: 'No index lists this bundle.' };
 }
 
 export async function readPending(source: Source): Promise<Set<string>> {

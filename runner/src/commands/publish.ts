@@ -15,6 +15,13 @@ interface Options {
   json?: boolean;
 }
 
+const ENTRY_NAMES = {
+  plan: 'campaign plan',
+  validation: 'validation',
+  probes: 'probe report',
+  receipt: 'replay receipt',
+};
+
 export function register(program: Command): void {
   program
     .command('publish')
@@ -63,11 +70,12 @@ function printPublication({ entries, signer, heads }: Publication, { dryRun, evi
   for (const entry of entries) {
     if (entry.kind === 'run') increment(runs, entry.state);
     else if (entry.kind === 'unfinished') increment(runs, 'unfinished', entry.runs.length);
-    else increment(others, entry.kind === 'probes' ? 'probe report' : entry.kind);
+    else increment(others, ENTRY_NAMES[entry.kind]);
   }
-  const parts = [describeRuns(runs), ...Object.entries(others).map(([name, count = 0]) => plural(count, name))];
+  const parts = Object.entries(others).map(([name, count = 0]) => plural(count, name));
+  if (Object.keys(runs).length > 0) parts.unshift(describeRuns(runs));
   if (entries.length === 0) print('Nothing new to publish.');
-  else print(`${dryRun ? 'Would add' : 'Added'} to ${evidence}: ${parts.join('; ')}.`);
+  else print(`${dryRun ? 'Would add' : 'Added'} to ${evidence}: ${parts.join(', ')}.`);
   if (signer) print(`Signer ${signer}`);
   printHeads(heads);
 }

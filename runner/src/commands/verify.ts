@@ -5,6 +5,7 @@ import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
 import { Exit } from '../errors.ts';
 import { printVerification } from '../evidence/terminal.ts';
 import { verifyPlace } from '../evidence/verify.ts';
+import { addFingerprints } from '../flags/parsers.ts';
 import { printJson } from '../terminal/output.ts';
 
 interface Options {
@@ -36,17 +37,6 @@ export function register(program: Command): void {
       else printVerification(report);
       process.exitCode = toExit(report.problems);
     });
-}
-
-function addFingerprints(text: string, earlier: string[] = []): string[] {
-  const keys = text.split(',').map((key) =>
-    key
-      .trim()
-      .toLowerCase()
-      .replace(/^sha256:/, ''),
-  );
-  if (keys.every((key) => /^[0-9a-f]{64}$/.test(key))) return [...earlier, ...keys];
-  throw new InvalidArgumentError('A fingerprint is 64 hex digits, as publish and verify print it after "Signer".');
 }
 
 function addHeads(text: string, earlier: string[] = []): string[] {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { signBundle } from '../../../shared/evidence/bundle/pack.ts';
 import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
-import { HEADS_LIST, hasFiles, type RunState } from '../../../shared/evidence/index/format.ts';
+import { byFinish, HEADS_LIST, hasFiles, type RunState } from '../../../shared/evidence/index/format.ts';
 import { openIndex } from '../../../shared/evidence/index/open.ts';
 import type { BundleReport } from '../../../shared/evidence/reports.ts';
 import type { Signer } from '../../../shared/evidence/signature.ts';
@@ -56,7 +56,7 @@ export async function openCatalog(workspace: Workspace): Promise<Catalog> {
       reason: listed?.reason ?? hold ?? undefined,
     });
   }
-  const runs = [...byId.values()].sort((a, b) => Date.parse(a.summary.finishedAt) - Date.parse(b.summary.finishedAt));
+  const runs = [...byId.values()].sort(byFinish);
 
   const fromOutbox = async (id: string, signer: Signer, isSealed: boolean): Promise<BundleReport> => {
     const packed = outbox.readBundle(outbox.runs.read(id));

@@ -1,5 +1,4 @@
-import '../native-hash.ts';
-import './native-signature.ts';
+import './native.ts';
 import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Reading, type Source, tooLarge } from '../../../shared/evidence/sources/source.ts';

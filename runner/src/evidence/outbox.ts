@@ -15,7 +15,14 @@ import { sanitizeRun } from './sanitize/run.ts';
 import { Scanner } from './sanitize/scanner.ts';
 import { Shelf } from './shelf.ts';
 
-const StoredRun = z.object({ bundle: Digest, summary: RunSummary, private: z.boolean(), hold: z.string().nullable() });
+const StoredRun = z.object({
+  bundle: Digest,
+  summary: RunSummary,
+  private: z.boolean(),
+  hold: z.string().nullable(),
+  /** What the index may say of a held-back run. The secret can be in its task's name or title. */
+  heldSummary: RunSummary.optional(),
+});
 export type StoredRun = z.infer<typeof StoredRun>;
 
 const StoredPlan = z.object({ plan: Plan, privateContracts: z.array(Digest) });
@@ -61,9 +68,13 @@ export class Outbox {
   /** `privateContracts` are those of private tasks, whose names are masked when the plan is published. */
   async addPlan(plan: Plan, options: Secrets & { privateContracts?: readonly string[] } = {}): Promise<void> {
     if (this.plans.has(plan.id)) return;
-    const redacted = this.scanner(options).redactAll(Plan.parse(plan));
-    // A task's name stands unredacted in its bundle, and the two must agree.
-    const runs = redacted.runs.map((run, place) => ({ ...run, task: plan.runs[place]?.task ?? run.task }));
+    const scanner = this.scanner(options);
+    const redacted = scanner.redactAll(Plan.parse(plan));
+    // A task's name must agree with its bundle's, so only a secret that holds the bundle back is taken out of it.
+    const runs = redacted.runs.map((run, place) => ({
+      ...run,
+      task: scanner.redactCertain(plan.runs[place]?.task ?? run.task),
+    }));
     this.plans.add(plan.id, { plan: { ...redacted, runs }, privateContracts: [...(options.privateContracts ?? [])] });
   }
 
@@ -74,9 +85,12 @@ export class Outbox {
   /** Makes the run's one bundle. Adding a run's id again changes nothing, and gives the first result. */
   async addRun(finished: Run, options: Secrets = {}): Promise<StoredRun> {
     if (this.runs.has(finished.id)) return this.runs.read(finished.id);
-    const { run, hold } = sanitizeRun(Run.parse(finished), this.scanner(options));
+    const scanner = this.scanner(options);
+    const { run, hold } = sanitizeRun(Run.parse(finished), scanner);
     const { bundle, files } = await packRun(run);
-    return this.runs.add(run.id, { bundle, summary: await summarizeRun(run), private: run.task.private, hold }, files);
+    const summary = await summarizeRun(run);
+    const heldSummary = hold ? scanner.redactAll(summary) : undefined;
+    return this.runs.add(run.id, { bundle, summary, private: run.task.private, hold, heldSummary }, files);
   }
 
   readBundle({ bundle, summary }: StoredRun): Packed {
@@ -87,8 +101,7 @@ export class Outbox {
     const { survivors = [], ...rest } = Validation.parse(record);
     const scanner = this.scanner();
     const validation = scanner.redactAll(rest);
-    const text =
-      survivors.length > 0 ? formatWithholdable({ survivors: scanner.redactAll(survivors, () => true) }) : null;
+    const text = survivors.length > 0 ? formatWithholdable({ survivors: scanner.redactCertain(survivors) }) : null;
     this.validations.add(await digestOf(validation), { validation, survivors: text });
   }
 

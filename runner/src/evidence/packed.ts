@@ -1,4 +1,4 @@
-import './native-signature.ts';
+import './native.ts';
 import { utf8 } from '../../../shared/digest.ts';
 import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
 import type { BundleReport } from '../../../shared/evidence/reports.ts';

@@ -1,7 +1,7 @@
 import { utf8 } from '../../../shared/digest.ts';
 import { signBundle } from '../../../shared/evidence/bundle/pack.ts';
 import { appendEntries, type ChainStart } from '../../../shared/evidence/index/append.ts';
-import type { Entry, RunEntry } from '../../../shared/evidence/index/format.ts';
+import { byFinish, type Entry, type RunEntry } from '../../../shared/evidence/index/format.ts';
 import type { Ledger } from '../../../shared/evidence/index/ledger.ts';
 import type { Signer } from '../../../shared/evidence/signature.ts';
 import { memorySource } from '../../../shared/evidence/sources/memory.ts';
@@ -61,6 +61,6 @@ export class Preview {
       const { bundle, summary } = this.outbox.runs.read(id);
       return [{ kind: 'run', at, state: 'unpublished', bundle, summary, again: listed ? true : undefined }];
     });
-    return entries.sort((a, b) => Date.parse(a.summary.finishedAt) - Date.parse(b.summary.finishedAt));
+    return entries.sort(byFinish);
   }
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Entry, RunEntry } from '../../../shared/evidence/index/format.ts';
+import { byFinish, type Entry, type RunEntry } from '../../../shared/evidence/index/format.ts';
 import type { EvidenceIndex } from '../../../shared/evidence/index/open.ts';
 import type { Signer } from '../../../shared/evidence/signature.ts';
 import type { Task } from '../../../shared/formats/task.ts';
@@ -106,20 +106,21 @@ async function stageRuns(
     progress.advance();
   }
   progress.finish();
-  return entries.sort((a, b) => Date.parse(a.summary.finishedAt) - Date.parse(b.summary.finishedAt));
+  return entries.sort(byFinish);
 }
 
 function newPlans(outbox: Outbox, index: EvidenceIndex, runs: RunEntry[], scanner: Scanner, at: string): Entry[] {
   const finished = new Set(runs.map(({ summary }) => summary.id));
-  const seenPrivate = runs.filter(({ state }) => state === 'private').map(({ summary }) => summary.contract);
+  const seenPrivate = runs.filter(({ state }) => state === 'private').map(({ summary }) => summary);
   return outbox.plans
     .names()
     .filter((id) => !index.plans.has(id))
     .map((id) => outbox.plans.read(id))
     .sort((a, b) => a.plan.createdAt.localeCompare(b.plan.createdAt))
     .flatMap(({ plan, privateContracts }) => {
-      const masked = maskPlan(plan, new Set([...privateContracts, ...seenPrivate]));
-      const shown = scanner.findCertain(JSON.stringify(masked), '') ? scanner.redactAll(masked, () => true) : masked;
+      const seen = seenPrivate.filter(({ campaign }) => campaign === plan.id).map(({ contract }) => contract);
+      const masked = maskPlan(plan, new Set([...privateContracts, ...seen]));
+      const shown = scanner.findCertain(JSON.stringify(masked), '') ? scanner.redactCertain(masked) : masked;
       return planEntries(shown, (id) => finished.has(id) || index.runs.has(id), at);
     });
 }

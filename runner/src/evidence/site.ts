@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { utf8 } from '../../../shared/digest.ts';
 import { DISCLOSED, HIDDEN } from '../../../shared/evidence/bundle/format.ts';
-import { HEADS_LIST, hasFiles, headPath, segmentPath, survivorsPath } from '../../../shared/evidence/index/format.ts';
+import { HEADS_LIST, hasFiles, headPath, segmentPath } from '../../../shared/evidence/index/format.ts';
 import { findHeads, formatHeadsList } from '../../../shared/evidence/index/heads.ts';
 import { type EvidenceIndex, openIndex } from '../../../shared/evidence/index/open.ts';
 import { LIMITS } from '../../../shared/evidence/limits.ts';
@@ -71,7 +71,7 @@ export class SiteEvidence {
       '.gitattributes',
       ...index.chains.flatMap(({ head }) => head.segments.map(({ digest }) => segmentPath(digest))),
       ...index.names.newest.map(headPath),
-      ...this.survivorPaths(),
+      ...index.survivorPaths(),
       ...(preview?.files.keys() ?? []),
     ]);
     for (const run of index.runs.values()) {
@@ -111,16 +111,10 @@ export class SiteEvidence {
 
   private isShown(path: string): boolean {
     const [, bundle, name] = BUNDLE_FILE.exec(path) ?? [];
-    if (!bundle) return INDEX_FILE.test(path) || this.survivorPaths().includes(path);
+    if (!bundle) return INDEX_FILE.test(path) || this.view.index.survivorPaths().includes(path);
     const run = this.view.index.get(bundle);
     const isWithheld = run?.state === 'sealed' && [HIDDEN, DISCLOSED].includes(name?.toLowerCase() ?? '');
     return run !== undefined && hasFiles(run) && !isWithheld;
-  }
-
-  private survivorPaths(): string[] {
-    return this.view.index.validations.flatMap(({ survivors }) =>
-      survivors?.withheld === false ? survivorsPath(survivors.digest) : [],
-    );
   }
 }
 

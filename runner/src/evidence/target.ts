@@ -10,6 +10,7 @@ import { EvidenceError, isFinding, type Problem } from '../../../shared/evidence
 import type { BundleReport } from '../../../shared/evidence/reports.ts';
 import { type Source, subSource } from '../../../shared/evidence/sources/source.ts';
 import { download, urlSource } from '../../../shared/evidence/sources/url.ts';
+import { unlistedBundle } from '../../../shared/evidence/strays.ts';
 import { InputError, StoppedError } from '../errors.ts';
 import { folderSource } from './folder.ts';
 
@@ -118,12 +119,6 @@ async function openListedRun(evidence: Source, id: string): Promise<Target> {
     throw new InputError(`Run ${id} is ${listed.state}, so it has no files. ${listed.reason}`);
   const bundle = listed?.bundle ?? toBundleId(id);
   if (!bundle) throw new InputError(`The site lists no run ${id}.`);
-  const unlisted: Problem = {
-    question: 'complete',
-    code: 'unlisted-bundle',
-    file: bundle,
-    detail: 'No index lists this bundle.',
-  };
-  const problems = [...index.problems, ...(!listed && index.isWhole ? [unlisted] : [])];
+  const problems = [...index.problems, ...(!listed && index.isWhole ? [unlistedBundle(bundle)] : [])];
   return { kind: 'bundle', source: subSource(evidence, bundle), bundle, listed, problems };
 }

@@ -17,7 +17,7 @@ export function describeRuns(runs: EvidenceReport['runs']): string {
   const counts = Object.entries(runs) as [keyof typeof runs, number][];
   const total = counts.reduce((sum, [, count]) => sum + count, 0);
   const parts = counts.map(([state, count]) => `${count} ${STATE_LABELS[state].toLowerCase()}`);
-  return total === 0 ? 'No runs' : `${plural(total, 'run')}: ${parts.join(', ')}`;
+  return total === 0 ? 'No runs' : `${plural(total, 'run')} (${parts.join(', ')})`;
 }
 
 export function printHeads(heads: string[]): void {
@@ -35,7 +35,7 @@ export function printVerification({ answers, problems, notes, signers, heads, ru
     formatTable(QUESTIONS.map((each) => [QUESTION_LABELS[each], answers[each], describeAnswer(each, answers[each])])),
   );
   print();
-  const withheld = checks.withheld > 0 ? `; ${checks.withheld} sealed: withheld and not recomputed` : '';
+  const withheld = checks.withheld > 0 ? `, ${checks.withheld} withheld and not recomputed` : '';
   print(`${describeRuns(runs)}. ${plural(checks.recomputed, 'check result')} recomputed${withheld}.`);
   for (const text of notes) print(text);
   for (const { fingerprint, pinned } of signers) {

@@ -1,3 +1,5 @@
+import { SIGNATURE } from '../../../shared/evidence/bundle/format.ts';
+import { HEADS_FOLDER } from '../../../shared/evidence/index/format.ts';
 import { type Problem, toAnswers } from '../../../shared/evidence/problems.ts';
 import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
 import { reportOnBundle, verifyEvidence } from '../../../shared/evidence/verify.ts';
@@ -19,7 +21,7 @@ export async function verifyPlace(
   const target = await openTarget(place);
   if (target.kind === 'bundle') {
     if (since.length > 0) throw new InputError(`${place} is one bundle. --since needs an evidence folder or a site.`);
-    return requireSigners(reportOnBundle(await verifyTargetBundle(target, keys)), keys, 'manifest.dsse.json');
+    return requireSigners(reportOnBundle(await verifyTargetBundle(target, keys)), keys, SIGNATURE);
   }
   let progress: Progress | undefined;
   let shown = 0;
@@ -35,7 +37,7 @@ export async function verifyPlace(
   progress?.finish();
   if (report.heads.length + report.problems.length === 0)
     throw new InputError(`${place}: nothing is published here yet.`);
-  return requireSigners(report, keys, 'index/heads');
+  return requireSigners(report, keys, HEADS_FOLDER);
 }
 
 function requireSigners(report: EvidenceReport, keys: string[], file: string): EvidenceReport {

@@ -1,7 +1,8 @@
 import { digestOf, sha256, utf8 } from '../../digest.ts';
 import type { Execution } from '../../formats/result.ts';
 import type { Attempt, Run } from '../../formats/run.ts';
-import { formatJson, formatWithholdable } from '../padding.ts';
+import { formatJson } from '../json.ts';
+import { formatWithholdable } from '../padding.ts';
 import { type Signer, toEnvelope } from '../signature.ts';
 import {
   type Binds,

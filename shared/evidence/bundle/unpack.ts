@@ -29,6 +29,7 @@ export interface Unpacked {
   binds: (Binds | undefined)[];
 }
 
+const SourceText = z.string();
 const TASK_CACHE = { entries: 500, bytesEach: 128 * 1024 };
 
 /** Many runs share a task, whose file is then the same byte for byte. */
@@ -98,7 +99,7 @@ function readSources(names: Files, files: Map<string, Uint8Array>, used: Set<str
     }
     used.add(name);
     const bytes = need(files, name);
-    sources[path] = name.endsWith('.json') ? readJson(z.string(), bytes, name) : toText(bytes, name);
+    sources[path] = name.endsWith('.json') ? readJson(SourceText, bytes, name) : toText(bytes, name);
   }
   return sources;
 }

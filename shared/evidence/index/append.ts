@@ -1,7 +1,7 @@
 import { sha256, utf8 } from '../../digest.ts';
 import { type Signer, toEnvelope } from '../signature.ts';
 import type { Source } from '../sources/source.ts';
-import { type Chain, readSegmentLines } from './chain.ts';
+import { type Chain, charactersOf, readSegmentLines } from './chain.ts';
 import { type Entry, HEAD_TYPE, type Head, headPath, nameOfHead, segmentPath } from './format.ts';
 import { countEntry, sumTotals } from './totals.ts';
 
@@ -58,6 +58,5 @@ export async function appendEntries(
 }
 
 function isFull(lines: string[]): boolean {
-  const characters = lines.reduce((sum, line) => sum + line.length, 0);
-  return lines.length > FULL_SEGMENT.entries || characters >= FULL_SEGMENT.characters;
+  return lines.length > FULL_SEGMENT.entries || charactersOf(lines) >= FULL_SEGMENT.characters;
 }

@@ -26,6 +26,10 @@ export function readChain(source: Source, name: string): Promise<Chain> {
   });
 }
 
+export function charactersOf(lines: string[]): number {
+  return lines.reduce((sum, line) => sum + line.length, 0);
+}
+
 /** A segment's lines, its header first, once the segment is known to stand at this position of the chain. */
 export async function readSegmentLines(source: Source, { head }: Chain, position: number): Promise<string[]> {
   const { digest = '', entries = 0 } = head.segments[position] ?? {};
@@ -41,8 +45,15 @@ export async function readSegmentLines(source: Source, { head }: Chain, position
   return lines;
 }
 
-export async function readSegment(source: Source, chain: Chain, position: number): Promise<Entry[]> {
+/** `spend` is told the segment's length before its entries are parsed, and may refuse it. */
+export async function readSegment(
+  source: Source,
+  chain: Chain,
+  position: number,
+  spend?: (characters: number, path: string) => void,
+): Promise<Entry[]> {
   const path = segmentPath(chain.head.segments[position]?.digest ?? '');
   const lines = await readSegmentLines(source, chain, position);
+  spend?.(charactersOf(lines), path);
   return lines.slice(1).map((line) => parseAs(Entry, parseJson(line, path), path));
 }

@@ -129,3 +129,13 @@ export interface ListedRun extends RunEntry {
 export function hasFiles(run: RunEntry): run is RunEntry & { bundle: string } {
   return run.bundle !== null && run.state !== 'retracted';
 }
+
+/** What stands for a private task's name. It still tells one task from another. */
+export function maskedName(contract: string): string {
+  return `private-${contract.slice(0, 8)}`;
+}
+
+/** Orders runs oldest first. */
+export function byFinish(a: { summary: RunSummary }, b: { summary: RunSummary }): number {
+  return Date.parse(a.summary.finishedAt) - Date.parse(b.summary.finishedAt);
+}

@@ -3,7 +3,7 @@ import type { ProbeReport } from '../../formats/probes.ts';
 import type { Receipt } from '../../formats/receipt.ts';
 import type { Plan } from '../../formats/run.ts';
 import type { Problem } from '../problems.ts';
-import { type Entry, type ListedRun, type RunEntry, RunState, type ValidationEntry } from './format.ts';
+import { type Entry, type ListedRun, type RunEntry, RunState, survivorsPath, type ValidationEntry } from './format.ts';
 
 export type AbsentRun = Plan['runs'][number] & { campaign: string; state: 'unfinished' | 'missing' };
 
@@ -43,6 +43,13 @@ export class Ledger {
   /** The entry that holds for this validation. */
   getValidation(validation: ValidationEntry['validation']): ValidationEntry | undefined {
     return this.validations[this.validationPlaces.get(canonicalJson(validation)) ?? -1];
+  }
+
+  /** The files of surviving mutants that are not withheld. */
+  survivorPaths(): string[] {
+    return this.validations.flatMap(({ survivors }) =>
+      survivors?.withheld === false ? survivorsPath(survivors.digest) : [],
+    );
   }
 
   /** Planned runs that have no entry. It means something only once every segment is loaded. */

@@ -1,5 +1,6 @@
 import { canonicalJson } from '../../digest.ts';
-import { attempt, type Problem, toProblem } from '../problems.ts';
+import { LIMITS } from '../limits.ts';
+import { attempt, EvidenceError, type Problem, toProblem } from '../problems.ts';
 import type { Source } from '../sources/source.ts';
 import { type Chain, readChain, readSegment } from './chain.ts';
 import { type Entry, headPath, type ListedRun, segmentPath, type Totals } from './format.ts';
@@ -37,6 +38,8 @@ export async function openIndex(source: Source): Promise<EvidenceIndex> {
 export class EvidenceIndex extends Ledger {
   /** What the heads state, until all is loaded; then what the entries add up to, each run counted once. */
   totals: Totals;
+  /** The length of the segments that have been read. */
+  characters = 0;
   private readonly cursors: Cursor[];
   private readonly counted = new Set<string>();
   private loading: Promise<unknown> = Promise.resolve();
@@ -94,7 +97,9 @@ export class EvidenceIndex extends Ledger {
     const cursor = this.cursors.reduce((a, b) => (a && timeOf(a) >= timeOf(b) ? a : b), this.cursors[0]);
     if (!cursor || cursor.position < 0) return false;
     const { chain, position } = cursor;
-    const entries = await attempt('complete', this.problems, () => readSegment(this.source, chain, position));
+    const entries = await attempt('complete', this.problems, () =>
+      readSegment(this.source, chain, position, this.spend),
+    );
     if (!entries) cursor.counted = null;
     const file = segmentPath(chain.head.segments[position]?.digest ?? '');
     for (const entry of entries?.reverse() ?? []) this.take(entry, cursor, file);
@@ -102,6 +107,14 @@ export class EvidenceIndex extends Ledger {
     if (this.isWhole) this.settleTotals();
     return true;
   }
+
+  private readonly spend = (characters: number, path: string): void => {
+    this.characters += characters;
+    if (this.characters <= LIMITS.indexCharacters) return;
+    for (const cursor of this.cursors) Object.assign(cursor, { position: -1, counted: null });
+    const detail = `With it, the index is longer than the limit of ${LIMITS.indexCharacters} characters.`;
+    throw new EvidenceError('too-large', path, detail);
+  };
 
   private take(entry: Entry, { chain, counted }: Cursor, file: string): void {
     this.add(entry, chain.signer, file);

@@ -19,7 +19,7 @@ afterEach(() => {
 describe.each(['Node', 'WebCrypto', 'the library'])('an envelope, opened by %s', (engine) => {
   async function load() {
     vi.resetModules();
-    if (engine === 'Node') await import('../../../runner/src/evidence/native-signature.ts');
+    if (engine === 'Node') await import('../../../runner/src/evidence/native.ts');
     const { openEnvelope } = await import('../../../shared/evidence/signature.ts');
     if (engine === 'the library') vi.stubGlobal('crypto', {});
     return openEnvelope;

@@ -37,7 +37,7 @@ async function prepared(hasEarlier: boolean) {
 
 async function stateOf({ evidence }: Workspace) {
   const report = await verifyPlace(evidence).catch((error) => {
-    expect(error.message).toMatch(/no such file|no patchdesk evidence/);
+    expect(error.message).toMatch(/no such file|no patchdesk evidence|nothing is published here yet/);
     return null;
   });
   expect(report?.problems ?? []).toEqual([]);

@@ -1,12 +1,13 @@
 import { mkdirSync, renameSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Zippable, zipSync } from 'fflate';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { verifyFiles } from '../../../runner/src/evidence/packed.ts';
 import { verifyPlace } from '../../../runner/src/evidence/verify.ts';
 import { sha256, utf8 } from '../../../shared/digest.ts';
 import type { Manifest } from '../../../shared/evidence/bundle/format.ts';
 import { packRun, signBundle } from '../../../shared/evidence/bundle/pack.ts';
+import { zipFiles } from '../../../shared/evidence/bundle/zip.ts';
 import { parseJson } from '../../../shared/evidence/json.ts';
 import { LIMITS } from '../../../shared/evidence/limits.ts';
 import { zipSource } from '../../../shared/evidence/sources/zip.ts';
@@ -49,6 +50,11 @@ describe('a zip', () => {
     await expect(zipSource(new Uint8Array())).rejects.toThrow(/not a zip/);
   });
 
+  test('that readers would refuse is not written', () => {
+    const files = Array.from({ length: LIMITS.zipEntries + 1 }, (_, at): [string, Uint8Array] => [`${at}`, file]);
+    expect(() => zipFiles(files)).toThrow(/65001 files/);
+  });
+
   test('is never unpacked beyond a limit or the size that it states', async () => {
     const zip = Buffer.from(zipSync({ bomb: new Uint8Array(4 << 20) }, { level: 1 }));
     const read = async (limit: number) => (await zipSource(zip)).read('bomb', { limit });
@@ -88,6 +94,20 @@ describe('a well-signed manifest', () => {
       files: [{ name: 'manifest.json' }],
     });
   });
+});
+
+test('an index beyond its limit is neither written nor read', async () => {
+  const workspace = newWorkspace();
+  await publishRuns(workspace, [await sampleRun('one')]);
+  const { indexCharacters } = LIMITS;
+  onTestFinished(() => void Object.assign(LIMITS, { indexCharacters }));
+  Object.assign(LIMITS, { indexCharacters: 2000 });
+  await expect(publishRuns(workspace, [await sampleRun('two', { campaign: 'second' })])).rejects.toThrow(
+    /index is full/,
+  );
+  expect(await verifyPlace(workspace.evidence)).toMatchObject({ problems: [], bundles: 1 });
+  Object.assign(LIMITS, { indexCharacters: 500 });
+  expect(await verifyPlace(workspace.evidence)).toMatchObject({ problems: [{ code: 'too-large' }] });
 });
 
 describe('a folder', () => {

@@ -166,6 +166,19 @@ describe('no way to hide a failure', () => {
     expect((await catalog.readRun(catalog.findRun('one'))).task).toEqual(task);
   });
 
+  test.each(['first', 'second'])(
+    'a private copy of a task, in campaign %s, spoils no run of the open one',
+    async (campaign) => {
+      const workspace = newWorkspace();
+      const open = await sampleRun('open');
+      const closed = await sampleRun('closed', { campaign, task: await sampleTask({ isPrivate: true }) });
+      for (const runs of campaign === 'first' ? [[open, closed]] : [[open], [closed]])
+        await recordRuns(workspace, runs);
+      await publish(workspace, { signer: operator });
+      expect(await verifyPlace(workspace.evidence)).toMatchObject({ problems: [], runs: { published: 1, private: 1 } });
+    },
+  );
+
   test('a retracted run keeps its outcome and reason, and no publish brings its files back', async () => {
     const workspace = newWorkspace();
     const { bundles, heads } = await publishRuns(workspace, await sampleCampaign());

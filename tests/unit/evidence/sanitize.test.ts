@@ -85,6 +85,7 @@ describe('a secret that cannot be redacted holds the run back, with its outcome 
     ["a private key in the task's file settings.py, line 2", () => inTask(PEM)],
     ["credentials in a URL in the task's file settings.py", () => inTask(`postgres://app:${RANDOM}@db.acme.com`)],
     ["a key in the task's title", async () => ({ task: await sampleTask({ title: KNOWN }) })],
+    ["a key in the task's id", async () => ({ task: await sampleTask({ id: KNOWN }) })],
     ['a key in sums.py of attempt 1, line 3', () => ({ comment: `# ghp_${RANDOM}\n` })],
     ['a key in what check twos observed', () => ({ observation: { end: { kind: 'returned', value: `'${KNOWN}'` } } })],
   ])('%s', async (place, sketch) => {

@@ -1,13 +1,8 @@
 import { sha256 } from '../../../../shared/digest.ts';
-import { type Entry, survivorsPath } from '../../../../shared/evidence/index/format.ts';
+import { type Entry, maskedName, survivorsPath } from '../../../../shared/evidence/index/format.ts';
 import type { Ledger } from '../../../../shared/evidence/index/ledger.ts';
 import type { Plan } from '../../../../shared/formats/run.ts';
 import type { Outbox } from '../outbox.ts';
-
-/** What stands for a private task's name. It still tells one task from another. */
-export function maskedName(contract: string): string {
-  return `private-${contract.slice(0, 8)}`;
-}
 
 export function maskPlan(plan: Plan, privateContracts: ReadonlySet<string>): Plan {
   const runs = plan.runs.map((run) =>

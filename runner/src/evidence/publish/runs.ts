@@ -1,13 +1,12 @@
 import { canonicalJson } from '../../../../shared/digest.ts';
 import { signBundle } from '../../../../shared/evidence/bundle/pack.ts';
-import type { RunEntry } from '../../../../shared/evidence/index/format.ts';
+import { maskedName, type RunEntry } from '../../../../shared/evidence/index/format.ts';
 import type { Signer } from '../../../../shared/evidence/signature.ts';
 import type { Run } from '../../../../shared/formats/run.ts';
 import { summarizeRun } from '../../../../shared/verdict/summary.ts';
 import type { Outbox, StoredRun } from '../outbox.ts';
 import { verifyFiles } from '../packed.ts';
 import type { Scanner } from '../sanitize/scanner.ts';
-import { maskedName } from './entries.ts';
 
 export interface RunContext {
   outbox: Outbox;
@@ -23,7 +22,11 @@ export type PreparedRun = { entry: RunEntry; bundle?: { id: string; files: Recor
 export async function prepareRun(stored: StoredRun, context: RunContext): Promise<PreparedRun> {
   const { outbox, scanner, signer, at } = context;
   const { summary } = stored;
-  const withoutFiles = (state: RunEntry['state'], reason: string, shown = summary): PreparedRun => ({
+  const withoutFiles = (
+    state: RunEntry['state'],
+    reason: string,
+    shown = stored.heldSummary ?? summary,
+  ): PreparedRun => ({
     entry: { kind: 'run', at, state, bundle: null, summary: scanner.redactAll(shown), reason },
   });
   if (stored.private) {

@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { appendEntries } from '../../../../shared/evidence/index/append.ts';
-import { type Entry, HEADS_LIST, headPath, survivorsPath } from '../../../../shared/evidence/index/format.ts';
+import { type Entry, HEADS_LIST, headPath } from '../../../../shared/evidence/index/format.ts';
 import { formatHeadsList } from '../../../../shared/evidence/index/heads.ts';
 import { type EvidenceIndex, openIndex } from '../../../../shared/evidence/index/open.ts';
+import { LIMITS } from '../../../../shared/evidence/limits.ts';
 import type { Signer } from '../../../../shared/evidence/signature.ts';
 import { PENDING, readPending, STAGING } from '../../../../shared/evidence/strays.ts';
 import { codeOf, InputError, StoppedError } from '../../errors.ts';
@@ -79,6 +80,7 @@ export class Transaction {
     const memory = memoryPath(this.workspace, signer);
     const start = await findOwnChain(memory, folderSource(this.root), this.index, signer);
     const { chain, files, replaced } = await appendEntries(start, entries, signer, new Date().toISOString());
+    this.assertRoom(files.values());
     const heads = [...this.heads.filter((name) => !name.startsWith(chain.head.chain)), chain.name].sort();
     for (const [path, text] of files) this.stageFile(path, text);
     this.stageFile(HEADS_LIST, formatHeadsList(heads));
@@ -99,17 +101,22 @@ export class Transaction {
   /** Brings the folder in line with its index: after a failure, after a kill, after a merge, after a retraction. */
   async tidy(): Promise<void> {
     this.lock.renew();
-    const shown = new Set(
-      this.index.validations.flatMap(({ survivors }) =>
-        survivors?.withheld === false ? survivorsPath(survivors.digest) : [],
-      ),
-    );
+    const shown = new Set(this.index.survivorPaths());
     for (const path of await readPending(folderSource(this.root))) {
       if (REMOVABLE.test(path) && !this.index.get(path) && !shown.has(path)) this.remove(path);
     }
     for (const { state, bundle } of this.index.runs.values()) if (state === 'retracted' && bundle) this.remove(bundle);
     for (const name of readdirSync(join(this.root, STAGING))) if (!isTicket(name)) this.remove(`${STAGING}/${name}`);
     if (this.heads.length > 0) this.replace(HEADS_LIST, formatHeadsList(this.heads));
+  }
+
+  /** Readers would refuse an index beyond the limit, and with it all that was published before. */
+  private assertRoom(texts: Iterable<string>): void {
+    const size = [...texts].reduce((sum, text) => sum + text.length, this.index.characters);
+    if (size <= LIMITS.indexCharacters) return;
+    throw new InputError(
+      `${this.root}: the index is full. Nothing was written. Choose another folder with --evidence.`,
+    );
   }
 
   private draftFor(path: string): string {

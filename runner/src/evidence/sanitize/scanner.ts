@@ -1,7 +1,7 @@
 import { type Machine, machineRules, thisMachine } from './machine.ts';
 import { FORM_RULES, type Rule, type SecretKind } from './rules.ts';
 
-export const KIND_LABELS: Record<SecretKind, string> = {
+const KIND_LABELS: Record<SecretKind, string> = {
   key: 'a key',
   'private-key': 'a private key',
   authorization: 'an authorization value',
@@ -45,6 +45,11 @@ export class Scanner {
       done = end;
     }
     return redacted + text.slice(done);
+  }
+
+  /** Like `redactAll`, but what only looks like a secret stays. */
+  redactCertain<T>(value: T): T {
+    return this.redactAll(value, () => true);
   }
 
   /** A copy of a record with every string in it redacted. */

@@ -1,4 +1,8 @@
+// Gives the shared verifier the faster parts that Node has and a page under a strict policy has not.
+import '../native-hash.ts';
 import { createPublicKey, type KeyObject, verify } from 'node:crypto';
+import { compile } from 'zod';
+import { useCompiler } from '../../../shared/evidence/json.ts';
 import { useVerifier } from '../../../shared/evidence/signature.ts';
 
 const SPKI_PREFIX = '302a300506032b6570032100';
@@ -12,3 +16,5 @@ useVerifier((hex, message, signature) => {
   }
   return verify(null, message, last.key, signature);
 });
+
+useCompiler(compile);
