@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { Execution } from '../../../shared/formats/result.ts';
 import { Plan } from '../../../shared/formats/run.ts';
 import { Task } from '../../../shared/formats/task.ts';
@@ -46,6 +47,12 @@ function toCampaign(row: Row): Campaign {
   };
 }
 
+/** A task within the current folder moves with the journal, so `resume` has to find it there after a move. */
+function toKept(folder: string): string {
+  const near = relative('.', folder) || '.';
+  return near.startsWith('..') ? folder : near;
+}
+
 export function noCampaign(): InputError {
   return new InputError('This folder has no campaign. Start one with patchdesk run.');
 }
@@ -59,7 +66,7 @@ export class Campaigns {
       this.database.run(sql, plan.id, account, plan.createdAt, JSON.stringify(settings));
       this.database.run('INSERT INTO plans VALUES (?, ?)', plan.id, JSON.stringify(plan));
       for (const { folder, task, start } of tasks) {
-        const values = [plan.id, task.id, task.contract, folder, JSON.stringify(task), JSON.stringify(start)];
+        const values = [plan.id, task.id, task.contract, toKept(folder), JSON.stringify(task), JSON.stringify(start)];
         this.database.run('INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?)', ...values);
       }
     });
