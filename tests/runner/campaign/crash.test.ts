@@ -56,3 +56,12 @@ test.skipIf(process.platform === 'win32')('Ctrl-C stores the reply on its way, a
   expect([code, json().runs[0].outcome, json().stopped.reason]).toEqual([3, 'not-run', 'interrupted']);
   expect([(await resume()).runs[0]?.outcome, server.heard.length]).toEqual(['passed', 2]);
 });
+
+test.skipIf(process.platform === 'win32')('Ctrl-C gives up a call that hangs, and it is not sent again', async () => {
+  const { folder: cwd, server, resume } = await setUp(numberedReply);
+  const { child, ended } = startPatchdesk(runOn(server.url), { cwd });
+  server.respond = () => () => child.kill('SIGINT');
+  const { code, json } = await ended;
+  expect([code, json().runs]).toMatchObject([3, [{ outcome: 'uncertain', reason: 'interrupted' }]]);
+  expect([(await resume()).runs[0]?.outcome, server.heard.length]).toEqual(['uncertain', 1]);
+});

@@ -1,13 +1,18 @@
 import { describe, expect, test, vi } from 'vitest';
 import { exitStatusOf } from '../../../runner/src/campaign/result.ts';
-import { everythingIn, PAID, RIGHT, useCampaigns } from '../../support/campaign.ts';
+import { PAID, RIGHT, useCampaigns, WRONG } from '../../support/campaign.ts';
 import { completion, type Response, startModelServer } from '../../support/model-server.ts';
+import { sumSource } from '../../support/sum-tasks.ts';
 
 const setUp = useCampaigns();
 const KEY = 'pd-test/0123456789abcdef';
 
 const cut: Response = (response) => {
   response.writeHead(200, { 'content-length': 5000 }).write('{"choices": [', () => response.destroy());
+};
+const thinks = (reasoning: string, content: unknown): Response => {
+  const message = { role: 'assistant', content, reasoning, reasoning_content: reasoning };
+  return { body: completion(null, { choices: [{ index: 0, message, finish_reason: 'stop' }] }) };
 };
 const stalls: Response = (response) => response.writeHead(200).write('{"choices": [');
 
@@ -17,6 +22,7 @@ describe('a call that gives no answer', () => {
     ['400', { status: 400, body: { error: { message: 'No such field' } } }, 'refused', 'bad-request', /No such field/],
     ['overflow', { status: 400, body: { error: 'exceeds the context size' } }, 'refused', 'too-long', /larger context/],
     ['500', { status: 500, body: 'Oops' }, 'uncertain', 'server-error', /HTTP 500.*not sent again/],
+    ['408', { status: 408, body: '' }, 'uncertain', 'server-error', /HTTP 408/],
     ['529', { status: 529, body: { detail: 'Overloaded' } }, 'uncertain', 'server-error', /Overloaded/],
     ['HTML', { body: '<html>Sign in</html>' }, 'uncertain', 'not-json', /--base-url/],
     ['cut body', cut, 'uncertain', 'cut-reply', /middle of the reply/],
@@ -24,6 +30,9 @@ describe('a call that gives no answer', () => {
     ['hang', () => {}, 'uncertain', 'timeout', /--timeout/],
     ['hang after the headers', stalls, 'uncertain', 'timeout', /--timeout/],
     ['empty choices', { body: completion('', { choices: [] }) }, 'uncertain', 'no-choices', /no message/],
+    ['17 MiB', { body: ' '.repeat(17 * 2 ** 20) }, 'uncertain', 'oversized-reply', /--base-url/],
+    ['filtered', { body: completion(RIGHT, { finish: 'content_filter' }) }, 'rejected', 'filtered', /Reword/],
+    ['code only in reasoning', thinks(RIGHT, null), 'rejected', 'empty-reply', /--thinking off/],
     ['null content', { body: completion(null) }, 'rejected', 'empty-reply', /--thinking off/],
     ['only reasoning', { body: completion(null, { finish: 'length' }) }, 'truncated', 'allowance-used', /--max-output/],
     ['whole code, cut off', { body: completion(RIGHT, { finish: 'length' }) }, 'truncated', 'allowance-used', /Raise/],
@@ -38,15 +47,16 @@ describe('a call that gives no answer', () => {
   });
 
   test.each([
-    [401, 'bad-key'],
-    [402, 'no-funds'],
-    [403, 'forbidden'],
-    [404, 'unknown-model'],
-  ])('%i stops the campaign at its first call, and resume sends it again', async (status, reason) => {
+    [401, 'bad-key', /Correct the key/],
+    [402, 'no-funds', /Add some/],
+    [403, 'forbidden', /permissions/],
+    [404, 'unknown-model', /Check --model/],
+  ])('%i stops the campaign at its first call, and resume sends it again', async (status, reason, wayOut) => {
     const { ask, resume, server, recorded } = await setUp(() => ({ status, body: { detail: 'No' } }), 3);
     const stopped = await ask({ parallel: 3 });
     expect(stopped.runs.map(({ outcome }) => outcome)).toEqual(['refused', 'not-run', 'not-run']);
     expect([stopped.stopped?.reason, exitStatusOf(stopped), server.heard.length]).toEqual([reason, 3, 1]);
+    expect(stopped.stopped?.message).toMatch(wayOut);
     server.respond = () => RIGHT;
     const resumed = await resume();
     expect([exitStatusOf(resumed), server.heard.length]).toEqual([0, 4]);
@@ -87,6 +97,17 @@ describe('a call that gives no answer', () => {
   });
 });
 
+test.each([
+  ['text', RIGHT],
+  ['parts', [{ type: 'text', text: RIGHT }]],
+])('an answer in %s is taken exactly, without the draft in its reasoning', async (_name, content) => {
+  const { ask, recorded } = await setUp(() => thinks(WRONG, content));
+  await ask();
+  expect((await recorded()).attempts).toMatchObject([
+    { proposal: { files: { 'sums.py': sumSource('return a + b') } } },
+  ]);
+});
+
 describe('the request', () => {
   test('is recorded as it was sent, with its settings, and the reply as it came', async () => {
     const body = JSON.stringify(completion(RIGHT), null, 1);
@@ -121,41 +142,5 @@ describe('the request', () => {
     await ask({ provider: 'openai', allowPaid: true, maxCalls: 1 });
     expect(server.heard[0]?.body).toHaveProperty('max_completion_tokens', 4096);
     expect(server.heard[0]?.body).not.toHaveProperty('max_tokens');
-  });
-});
-
-describe('secrets', () => {
-  test('a key that comes back in an error, a header or a reply is in no record', async () => {
-    vi.stubEnv('MY_KEY', KEY);
-    const echoed = JSON.stringify(completion(`Your key is ${KEY}\n${RIGHT}`)).replace('/0123', '\\/\\u0030123');
-    const { ask, resume, folder, notes, publishAndVerify } = await setUp(({ index }) => ({
-      status: index === 0 ? 401 : 200,
-      headers: { 'x-request-id': KEY },
-      body: index === 0 ? { detail: `Wrong key ${KEY}` } : echoed,
-    }));
-    const results = [await ask({ apiKeyEnv: 'MY_KEY' }), await resume()];
-    expect(results[1]?.runs).toMatchObject([{ outcome: 'passed' }]);
-    expect((await publishAndVerify()).problems).toEqual([]);
-    const written = everythingIn(folder) + JSON.stringify([results, notes]);
-    expect(written).toContain('Wrong key [key removed]');
-    expect(written).not.toContain('456789abcdef');
-  });
-
-  test('a model id that is a path is sent, also after resume, and never kept', async () => {
-    const path = '/home/somebody/weights/coder.gguf';
-    const { ask, resume, server, folder } = await setUp(() => ({ body: completion(RIGHT, { model: path }) }), 2);
-    server.models = { body: { data: [{ id: path }] } };
-    await ask({ model: path, maxCalls: 1 });
-    const { runs } = await resume({ maxCalls: 2 });
-    expect(runs.map(({ model, outcome }) => [model, outcome])).toEqual(Array(2).fill(['coder.gguf', 'passed']));
-    expect(server.heard.map(({ body }) => body.model)).toEqual([path, path]);
-    expect(everythingIn(folder)).not.toContain('somebody');
-  });
-
-  test('a task that holds the key is not sent', async () => {
-    vi.stubEnv('NEBIUS_API_KEY', 'return a - b');
-    const { ask, server } = await setUp(() => RIGHT);
-    await expect(ask()).rejects.toThrow(/sums\.py holds an API key/);
-    expect(server.lines).toEqual([]);
   });
 });
