@@ -30,7 +30,7 @@ export interface Recording {
   unrecorded: { id: string; reason: string }[];
 }
 
-export function expectsNothing({ returns, raises, prints }: Expected): boolean {
+function expectsNothing({ returns, raises, prints }: Expected): boolean {
   return returns === undefined && raises === undefined && prints === undefined;
 }
 

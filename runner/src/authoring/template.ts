@@ -6,7 +6,7 @@ import { type CheckDraft, formatCheck, formatField, formatString, toComment } fr
 import type { Skipped } from './tools.ts';
 
 /** The one requirement that a new task has. */
-export const REQUIREMENT = 'behaviour';
+const REQUIREMENT = 'behaviour';
 
 /** A check with the comment above it. One that is `unfinished` is written as a comment too, so that the task loads. */
 export interface Entry {

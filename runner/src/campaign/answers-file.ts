@@ -1,6 +1,8 @@
 import * as z from 'zod';
-import { excerpt, plural } from '../../../shared/text.ts';
-import { InputError, messageOf } from '../errors.ts';
+import { excerpt } from '../../../shared/text.ts';
+import { InputError } from '../errors.ts';
+import { parseJsonLines } from '../input/json-lines.ts';
+import { suggestNearest } from '../input/nearest.ts';
 import { readText } from '../input/text.ts';
 import { publicModelName } from '../models/endpoint.ts';
 import { knownKeys } from '../models/keys.ts';
@@ -9,30 +11,20 @@ import type { Answer } from '../proposal/read.ts';
 import type { Order } from './plan.ts';
 import type { Selection } from './select.ts';
 
-const MOST_PROBLEMS = 10;
 const ANSWER_FIELDS = ['reply', 'replies', 'source', 'solution', 'completion'] as const;
 
-const Text = z.string('must be text').nullish();
-const Line = z.object(
-  {
-    task: Text,
-    task_id: Text,
-    model: Text,
-    reply: Text,
-    replies: z.array(z.string('must be text'), 'must be a list of texts').min(1, 'must not be empty').nullish(),
-    source: Text,
-    solution: Text,
-    completion: Text,
-  },
-  'must be a JSON object',
-);
-
-interface Entry {
-  line: number;
-  task: string;
-  model: string | undefined;
-  answers: Answer[];
-}
+const Text = z.string().nullish();
+const Line = z.object({
+  task: Text,
+  task_id: Text,
+  model: Text,
+  reply: Text,
+  replies: z.array(z.string()).min(1, 'must not be empty').nullish(),
+  source: Text,
+  solution: Text,
+  completion: Text,
+});
+type Line = z.infer<typeof Line>;
 
 /** Reads a whole answers file before anything runs, and gives its runs in the file's order. */
 export function readAnswers(
@@ -41,28 +33,21 @@ export function readAnswers(
   model: string,
 ): { orders: Required<Order>[]; skipped: number } {
   const byId = new Map(selection.chosen.map((loaded) => [loaded.task.id, loaded]));
-  const orders: Required<Order>[] = [];
-  const problems: string[] = [];
-  let skipped = 0;
-  for (const entry of readEntries(path)) {
-    if ('problem' in entry) {
-      problems.push(`${path}, line ${entry.line}: ${entry.problem}`);
-      continue;
-    }
-    const ids = idsFor(entry.task);
+  const read = (line: Line): Required<Order>[] | string => {
+    const task = (line.task ?? line.task_id)?.trim().normalize();
+    if (!task) return 'names no task. Add "task" or "task_id".';
+    const answers = answersIn(line);
+    if (typeof answers === 'string') return answers;
+    const ids = idsFor(task);
     const loaded = ids.map((id) => byId.get(id)).find(Boolean);
-    if (loaded) orders.push({ loaded, model: publicModelName(entry.model || model), answers: entry.answers });
-    else if (ids.some(selection.isLeftOut)) skipped++;
-    else {
-      const problem = `task "${excerpt(entry.task, 80)}" is not among the tasks given. Add its folder, or correct the name.`;
-      problems.push(`${path}, line ${entry.line}: ${problem}`);
-    }
-  }
-  if (problems.length > 0) {
-    const more =
-      problems.length > MOST_PROBLEMS ? [`and ${plural(problems.length - MOST_PROBLEMS, 'more line')}.`] : [];
-    throw new InputError([...problems.slice(0, MOST_PROBLEMS), ...more, 'Nothing was run.'].join('\n'));
-  }
+    if (loaded) return [{ loaded, model: publicModelName(line.model || model), answers }];
+    if (ids.some(selection.isLeftOut)) return [];
+    const advice = suggestNearest(task, [...byId.keys()]) || ' Add its folder, or correct the name.';
+    return `task "${excerpt(task, 80)}" is not among the tasks given.${advice}`;
+  };
+  const lines = parseJsonLines(path, toScrub(knownKeys())(readText(path)), { schema: Line, read });
+  const orders = lines.flat();
+  const skipped = lines.length - orders.length;
   if (orders.length === 0) {
     throw new InputError(`${path} holds no answer${skipped > 0 ? ' for the tasks given' : ''}. Nothing was run.`);
   }
@@ -74,40 +59,14 @@ function idsFor(name: string): string[] {
   return [...new Set([name, name.replace(/^HumanEval[/_-](\d+)$/, 'Python-$1').replaceAll('/', '-')])];
 }
 
-function* readEntries(path: string): Generator<Entry | { line: number; problem: string }> {
-  const lines = toScrub(knownKeys())(readText(path)).split('\n');
-  for (const [index, text] of lines.entries()) {
-    if (text.trim() === '') continue;
-    const entry = toEntry(text);
-    yield typeof entry === 'string' ? { line: index + 1, problem: entry } : { line: index + 1, ...entry };
-  }
-}
-
-/** Gives the entry, or what is wrong with the line. */
-function toEntry(text: string): Omit<Entry, 'line'> | string {
-  let json: unknown;
-  try {
-    // Files that were joined end to end have a byte order mark at each seam.
-    json = JSON.parse(text.replace(/^\ufeff/, ''));
-  } catch (error) {
-    return `not JSON (${excerpt(messageOf(error), 120)}). Write one JSON object on each line.`;
-  }
-  const parsed = Line.safeParse(json);
-  if (!parsed.success) {
-    return parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'the line'} ${message}.`).join(' ');
-  }
-  const line = parsed.data;
-  const task = line.task ?? line.task_id;
-  if (!task) return 'names no task. Add "task" or "task_id".';
+/** Gives the line's answers, or what is wrong with it. */
+function answersIn(line: Line): Answer[] | string {
   const given = ANSWER_FIELDS.filter((field) => line[field] !== undefined && line[field] !== null);
   if (given.length !== 1) {
     const found = given.length === 0 ? 'holds no answer' : `holds ${given.join(' and ')}`;
     return `${found}. Give exactly one of ${ANSWER_FIELDS.join(', ')}.`;
   }
-  return { task, model: line.model ?? undefined, answers: answersIn(line) };
-}
-
-function answersIn({ reply, replies, source, solution, completion }: z.infer<typeof Line>): Answer[] {
+  const { reply, replies, source, solution, completion } = line;
   if (replies) return replies.map((each) => ({ reply: each }));
   if (typeof reply === 'string') return [{ reply }];
   return typeof completion === 'string' ? [{ completion }] : [{ source: source ?? solution ?? '' }];

@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Terms } from '../../../shared/formats/task.ts';
 import { InputError } from '../errors.ts';
@@ -48,11 +49,30 @@ export async function readPatch(terms: Terms, path: string): Promise<Files | Rej
   if (diff.trim() === '')
     throw new InputError(`${name}: the patch is empty. Leave out --patch to check the starting code.`);
   try {
-    return applyDiff(terms.files, diff, { fallback: soleTarget(terms), fromElsewhere: true });
+    return applyDiff(terms.files, unwrap(diff), { fallback: soleTarget(terms), fromElsewhere: true });
   } catch (error) {
     if (!(error instanceof Rejection)) throw error;
     // A diff that cannot be applied is bad input. One that oversteps is a finding about the patch.
     if (error.reason === 'not-editable') return error;
-    throw new InputError(`${name}: ${error.message}`);
+    const advice = /^\*{15}$/m.test(diff) ? ' This is a context diff: make it with diff -u.' : '';
+    throw new InputError(`${name}: ${error.message}${advice}`);
   }
+}
+
+/** Takes off what git and editors put around a diff: colour, a commit's message, a mail's signature, blank lines. */
+function unwrap(text: string): string {
+  const plain = text.startsWith('\u001b[') ? stripVTControlCharacters(text) : text;
+  const start = /^(From|commit) [0-9a-f]{40}/.test(plain) ? Math.max(0, plain.search(/^diff --git /m)) : 0;
+  return withoutSpareLines(plain.slice(start).replace(/^-- \n\d+\.\d+.*\n/gm, ''));
+}
+
+/** A line of spaces may be context, so only the last hunk's own count tells where the spare ones begin. */
+function withoutSpareLines(diff: string): string {
+  const header = [...diff.matchAll(/^@@ -\d+(?:,(\d+))? .*\n/gm)].at(-1);
+  if (!header) return diff;
+  const start = header.index + header[0].length;
+  const lines = diff.slice(start).split(/(?<=\n)/);
+  let spare = lines.filter((line) => /^[ \n-]/.test(line)).length - Number(header[1] ?? 1);
+  for (; spare > 0 && lines.at(-1)?.trim() === ''; spare -= 1) lines.pop();
+  return diff.slice(0, start) + lines.join('');
 }

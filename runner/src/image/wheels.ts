@@ -47,7 +47,10 @@ export async function fetchWheels(requirements: string, platform: Platform, fold
   const tags = platformTags(platform).map((tag) => `--platform=${tag}`);
   try {
     const where = [`--target=${folder}`, `--requirement=${requirements}`];
-    await run(python, [...pip, ...quietly, ...forImage, ...tags, ...where], { maxBuffer: 64 * 1024 * 1024 });
+    // Outside UTF-8 mode, pip reads a requirements file in the locale's encoding.
+    await run(python, ['-X', 'utf8', ...pip, ...quietly, ...forImage, ...tags, ...where], {
+      maxBuffer: 64 * 1024 * 1024,
+    });
   } catch (error) {
     const said = ((error as { stderr?: string }).stderr || messageOf(error)).trim().split('\n').slice(-6).join('\n');
     throw new InputError(

@@ -3,7 +3,8 @@ import * as z from 'zod';
 import type { Files } from '../../../shared/formats/common.ts';
 import { callTool } from '../checking/tool.ts';
 import { InputError, messageOf } from '../errors.ts';
-import { readJsonLines } from '../input/json-lines.ts';
+import { parseJsonLines } from '../input/json-lines.ts';
+import { readText } from '../input/text.ts';
 import { type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
 import { toTask } from '../task/load.ts';
 import { parseTaskFile } from '../task/parse.ts';
@@ -26,11 +27,14 @@ export type Problem = z.infer<typeof Row> & { id: string; place: string };
 
 export function readProblems(path: string): Problem[] {
   const seen = new Set<string>();
-  return readJsonLines(path, Row).map(({ line, data }) => {
-    if (seen.has(data.task_id)) throw new InputError(`${path}:${line}: an earlier line has ${data.task_id} too.`);
-    seen.add(data.task_id);
-    return { ...data, id: data.task_id.replace('/', '-'), place: `${path}:${line}` };
-  });
+  const read = (row: z.infer<typeof Row>, place: string): Problem | string => {
+    if (seen.has(row.task_id)) return `an earlier line has ${row.task_id} too.`;
+    seen.add(row.task_id);
+    return { ...row, id: row.task_id.replace('/', '-'), place };
+  };
+  const problems = parseJsonLines(path, readText(path), { schema: Row, read });
+  if (problems.length === 0) throw new InputError(`${path}: the file is empty.`);
+  return problems;
 }
 
 /** The files of a problem's task folder. Its test runs in the sandbox, where each assert is written down. */

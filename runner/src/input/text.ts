@@ -30,7 +30,7 @@ export async function readStandardInput(): Promise<string> {
 }
 
 /** Another encoding cannot be told from its bytes, so it is refused rather than guessed. */
-export function decodeText(bytes: Uint8Array, name: string): string {
+function decodeText(bytes: Uint8Array, name: string): string {
   const encoding = encodingOf(bytes);
   const binary = (): Error => new InputError(`${name}: this is a binary file, and only text is read. Leave it out.`);
   if (encoding === 'utf-8' && bytes.includes(0)) throw binary();

@@ -41,7 +41,7 @@ function toFieldName(path: FieldPath): string {
 }
 
 /** The TOML parser keeps no positions. This finds the field's line in the usual layout, or else its table's. */
-export function lineOf(lines: string[], path: FieldPath): number {
+function lineOf(lines: string[], path: FieldPath): number {
   const [first, second] = path;
   const header = first === 'checks' ? /^\s*\[\[\s*checks\s*\]\]/ : /^\s*\[\s*([\w-]+)\s*\]/;
   const headers = [...lines.keys()].filter((at) => {

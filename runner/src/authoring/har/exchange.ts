@@ -10,6 +10,7 @@ const KEPT_HEADER = new RegExp(
     '(^|-)(rate-?limit|total|count|pages?|pagination|next|cursor|offset)(-|$)',
   'i',
 );
+const NOTES_IN_ERROR = 5;
 const PAGE_RESOURCES = ['image', 'font', 'stylesheet', 'script', 'media', 'manifest', 'preflight', 'websocket'];
 
 export interface Exchange {
@@ -33,7 +34,8 @@ export function readHar(file: string, only = ''): Exchange {
     return reason ? [] : { ...toRequest(entry, credentials, remark), ...toResponse(entry, credentials, remark) };
   });
   if (steps.length === 0) {
-    throw new InputError(`${file}: it holds no API request${only && ` whose URL contains ${only}`}. Record one first.`);
+    const problem = `${file}: it holds no API request${only && ` whose URL contains ${only}`}. Record one first.`;
+    throw new InputError([...notes.slice(0, NOTES_IN_ERROR), problem].join('\n'));
   }
   return { steps, redacted: credentials.count, notes };
 }

@@ -43,12 +43,14 @@ export function readEntries(file: string): Entry[] {
 }
 
 function parseJson(file: string, text: string): unknown {
+  if (text.trim() === '') throw new InputError(`${file}: the file is empty. ${WAY_OUT}`);
   try {
     return JSON.parse(text);
   } catch (error) {
     // The parser's own message quotes the text around the fault, which may be a credential.
-    const place = /position \d+/.exec(messageOf(error))?.[0];
-    throw new InputError(`${file}: this is not JSON${place ? ` (at ${place})` : ''}. ${WAY_OUT}`);
+    const position = /at position (\d+)/.exec(messageOf(error))?.[1];
+    const line = position ? `:${text.slice(0, Number(position)).split('\n').length}` : '';
+    throw new InputError(`${file}${line}: this is not JSON. ${WAY_OUT}`);
   }
 }
 
