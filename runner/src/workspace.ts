@@ -1,4 +1,5 @@
-import { resolve } from 'node:path';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 
 /** Where a command keeps its state and where it publishes. Neither folder need exist yet. */
 export interface Workspace {
@@ -9,4 +10,12 @@ export interface Workspace {
 
 export function workspaceAt(options: { evidence?: string } = {}, folder: string = process.cwd()): Workspace {
   return { state: resolve(folder, '.patchdesk'), evidence: resolve(folder, options.evidence ?? 'evidence') };
+}
+
+/** Comes before any write to the state folder. It holds hidden checks, so neither git nor another user may see into it. */
+export function createState({ state }: Workspace): void {
+  const ignore = join(state, '.gitignore');
+  if (existsSync(ignore)) return;
+  mkdirSync(state, { recursive: true, mode: 0o700 });
+  writeFileSync(ignore, '*\n');
 }

@@ -33,6 +33,12 @@ beforeAll(async () => {
   expect((await run('publish')).code).toBe(0);
 });
 
+test('git sees nothing of the unpublished state', () => {
+  const git = (...args) => execFileSync('git', args, { cwd, encoding: 'utf8' });
+  git('init', '--quiet');
+  expect(git('status', '--porcelain')).toBe('?? evidence/\n?? fix.py\n?? sealed/\n?? wrong.py\n');
+});
+
 describe('export', () => {
   test("a task's latest run gives a patch for the maintainer's own CRLF tree", async () => {
     const tree = scratch({ 'money.py': crlf(TOY_START) });

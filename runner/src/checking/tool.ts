@@ -12,8 +12,6 @@ export interface ToolCall {
   module: string;
   name: string;
   argument: unknown;
-  /** Files beside the tool, for one that imports the user's code. */
-  files?: Files;
   image?: string;
   seconds?: number;
 }
@@ -35,7 +33,7 @@ function packageOf(module: string): Files {
 /** Calls one of our Python functions, JSON in and JSON out. It runs in the sandbox, so the host needs no Python. */
 export async function callTool(
   sandbox: Sandbox,
-  { module, name, argument, files, image, seconds = 30 }: ToolCall,
+  { module, name, argument, image, seconds = 30 }: ToolCall,
 ): Promise<unknown> {
   const input = {
     setup: [`import json\nfrom ${PACKAGE}.${module} import ${name} as tool`],
@@ -45,7 +43,7 @@ export async function callTool(
   };
   await sandbox.prepare(image);
   const [observation] = await sandbox.execute({
-    files: { ...files, ...packageOf(module) },
+    files: packageOf(module),
     limits: { seconds, memory_mb: 256 },
     image,
     checks: [{ input, script: { exchange: [] } }],

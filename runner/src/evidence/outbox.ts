@@ -10,7 +10,7 @@ import { Receipt } from '../../../shared/formats/receipt.ts';
 import { Plan, Run, RunSummary } from '../../../shared/formats/run.ts';
 import { Validation } from '../../../shared/formats/validation.ts';
 import { summarizeRun } from '../../../shared/verdict/summary.ts';
-import type { Workspace } from '../workspace.ts';
+import { createState, type Workspace } from '../workspace.ts';
 import { sanitizeRun } from './sanitize/run.ts';
 import { Scanner } from './sanitize/scanner.ts';
 import { Shelf } from './shelf.ts';
@@ -39,7 +39,7 @@ export interface Secrets {
 }
 
 export function openOutbox(workspace: Workspace): Outbox {
-  return new Outbox(join(workspace.state, 'outbox'));
+  return new Outbox(workspace);
 }
 
 /**
@@ -56,13 +56,15 @@ export class Outbox {
   readonly retractions: Shelf<{ reason: string }>;
   private readonly scanners = new Map<string, Scanner>();
 
-  constructor(folder: string) {
-    this.runs = new Shelf(join(folder, 'runs'), StoredRun);
-    this.plans = new Shelf(join(folder, 'plans'), StoredPlan);
-    this.validations = new Shelf(join(folder, 'validations'), StoredValidation);
-    this.probes = new Shelf(join(folder, 'probes'), z.object({ probes: ProbeReport }));
-    this.receipts = new Shelf(join(folder, 'receipts'), z.object({ receipt: Receipt }));
-    this.retractions = new Shelf(join(folder, 'retractions'), z.object({ reason: z.string() }));
+  constructor(workspace: Workspace) {
+    const shelf = <T>(name: string, schema: z.ZodType<T>): Shelf<T> =>
+      new Shelf(join(workspace.state, 'outbox', name), schema, () => createState(workspace));
+    this.runs = shelf('runs', StoredRun);
+    this.plans = shelf('plans', StoredPlan);
+    this.validations = shelf('validations', StoredValidation);
+    this.probes = shelf('probes', z.object({ probes: ProbeReport }));
+    this.receipts = shelf('receipts', z.object({ receipt: Receipt }));
+    this.retractions = shelf('retractions', z.object({ reason: z.string() }));
   }
 
   /** `privateContracts` are those of private tasks, whose names are masked when the plan is published. */

@@ -12,6 +12,7 @@ export class Shelf<T> {
   constructor(
     private readonly folder: string,
     private readonly schema: z.ZodType<T>,
+    private readonly beforeWriting: () => void,
   ) {}
 
   pathOf(name: string): string {
@@ -29,6 +30,7 @@ export class Shelf<T> {
 
   /** Gives the record that stands: this one, or the one that was there first. */
   add(name: string, record: T, bulk?: unknown): T {
+    this.beforeWriting();
     const text = `${JSON.stringify({ format: 1, ...record })}\n${bulk === undefined ? '' : `${JSON.stringify(bulk)}\n`}`;
     return createOnce(this.pathOf(name), text, 0o600) ? record : this.read(name);
   }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Workspace } from '../workspace.ts';
+import { createState, type Workspace } from '../workspace.ts';
 import { Budget } from './budget.ts';
 import { Calls } from './calls.ts';
 import { Campaigns } from './campaigns.ts';
@@ -36,6 +36,7 @@ export function hasJournal(workspace: Workspace): boolean {
 
 export async function openJournal(workspace: Workspace): Promise<Journal> {
   const lockPath = (name: string): string => join(workspace.state, 'locks', name);
+  createState(workspace);
   const database = await Database.open(pathOf(workspace), BUSY_WAIT_MS);
   // SQLite does not wait its turn when two processes switch a new file to write-ahead logging.
   const lock = await waitForLock(lockPath('journal'), AbortSignal.timeout(BUSY_WAIT_MS), () => {});
