@@ -8,6 +8,8 @@ import warnings
 from collections.abc import Iterator
 from typing import NamedTuple, TypedDict
 
+from .statements import names_bound, names_used
+
 # Each operator's spelling, and what takes its place.
 COMPARISONS: dict[type[ast.AST], tuple[str, list[str]]] = {
     ast.Lt: ("<", ["<=", ">="]),
@@ -37,7 +39,6 @@ ARITHMETIC: dict[type[ast.AST], tuple[str, str]] = {
 }
 CALLS = {"min": "max", "max": "min", "any": "all", "all": "any", "sorted": "list", "reversed": "list"}
 DROPPABLE = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.Return, ast.Raise, ast.Delete)
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class Request(TypedDict):
@@ -83,14 +84,8 @@ def in_scope(module: ast.Module, function: str | None) -> list[ast.stmt]:
     chosen: list[ast.stmt] = []
     while added := [each for each in module.body if each not in chosen and wanted & names_bound(each)]:
         chosen += added
-        wanted |= {node.id for each in added for node in ast.walk(each) if isinstance(node, ast.Name)}
+        wanted |= names_used(*added)
     return [each for each in module.body if each in chosen or not chosen]
-
-
-def names_bound(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, DEFINITIONS):
-        return {statement.name}
-    return {node.id for node in ast.walk(statement) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
 
 
 def compiles(statement: ast.stmt, lines: list[bytes], number: int, new: bytes) -> bool:
