@@ -15,8 +15,8 @@ function hashOf(text: string): string {
 
 /** One page that holds its script and styles. `site --single-file` fills in the two markers. */
 function toSinglePage(html: string, code: string, style: string, extras: Extras): string {
-  // Inside a script element, these two sequences would end it or change how it is parsed.
-  const script = code.replace(/<(?=\/script|!--)/gi, '\\x3C');
+  // Inside a script element, these two sequences would end it or change how it is parsed, and a NUL would be replaced.
+  const script = code.replace(/<(?=\/script|!--)/gi, '\\x3C').replaceAll('\0', '\\x00');
   const icon = `data:image/svg+xml;base64,${readFileSync(extras.icon, 'base64')}`;
   const notices = readFileSync(extras.notices, 'utf8').replaceAll('<', '&lt;');
   const inert = (id: string, text: string): string => `<script type="text/plain" id="${id}">${text}</script>\n`;
@@ -40,15 +40,19 @@ export function singleFile(extras: Extras): Plugin {
     name: 'single-file',
     enforce: 'post',
     config: () => ({ resolve: { alias: [{ find: /\?worker$/, replacement: '?worker&inline' }] } }),
-    generateBundle(_options, bundle) {
-      const take = (ending: string): string => {
-        const [name, file] = Object.entries(bundle).find(([each]) => each.endsWith(ending)) ?? [];
-        if (!name || !file) throw new Error(`The single-file build made no ${ending} file.`);
-        delete bundle[name];
-        return file.type === 'chunk' ? file.code : String(file.source);
-      };
-      const source = toSinglePage(take('.html'), take('.js'), take('.css'), extras);
-      this.emitFile({ type: 'asset', fileName: 'index.html', source });
+    generateBundle: {
+      // Vite finishes the code's dynamic imports in this same hook.
+      order: 'post',
+      handler(_options, bundle) {
+        const take = (ending: string): string => {
+          const [name, file] = Object.entries(bundle).find(([each]) => each.endsWith(ending)) ?? [];
+          if (!name || !file) throw new Error(`The single-file build made no ${ending} file.`);
+          delete bundle[name];
+          return file.type === 'chunk' ? file.code : String(file.source);
+        };
+        const source = toSinglePage(take('.html'), take('.js'), take('.css'), extras);
+        this.emitFile({ type: 'asset', fileName: 'index.html', source });
+      },
     },
   };
 }
