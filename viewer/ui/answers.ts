@@ -31,7 +31,7 @@ function answerStatus({ answers, pinned }: Verified, question: Question): Templa
 export function answerStrip(verified: Verified): TemplateResult {
   return html`<dl class="answers">
     ${QUESTIONS.map(
-      (question) => html`<div data-question=${question}>
+      (question) => html`<div data-question=${question} title=${describeAnswer(question, verified.answers[question])}>
         <dt>${QUESTION_LABELS[question]}</dt><dd>${answerStatus(verified, question)}</dd>
       </div>`,
     )}
@@ -42,7 +42,7 @@ export function answerStrip(verified: Verified): TemplateResult {
 export function answerList(verified: Verified, more: Partial<Record<Question, unknown>> = {}): TemplateResult {
   return html`<dl class="answer-list divided">
     ${QUESTIONS.map(
-      (question) => html`<div class="padded">
+      (question) => html`<div class="padded" data-question=${question}>
         <dt>${QUESTION_LABELS[question]}</dt>
         <dd>${answerStatus(verified, question)}</dd>
         <dd class="stack tight">

@@ -53,7 +53,7 @@ function renderRow(run: ListedRun, edited: ReadonlySet<string>): TemplateResult 
     <td>${outcomeStatus(summary.outcome)}<div class="small muted">${attemptWords(summary)}</div></td>
     <td>${renderScore(summary)}</td>
     <td>${visible(summary.model, 100)}<div>${originBadge(summary.origin)}</div></td>
-    <td class="small muted">${moment(summary.finishedAt)}<div>${summary.approach}</div></td>
+    <td class="small muted">${moment(summary.finishedAt)}<div>approach: ${summary.approach}</div></td>
   </tr>`;
 }
 

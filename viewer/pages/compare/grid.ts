@@ -44,7 +44,7 @@ export function renderGrid(sides: Side[], runs: Runs, params: URLSearchParams): 
   const shown = Math.max(PAGE, Number(params.get('rows')) || 0);
   const table = html`<table class="table sides">
     <thead>
-      <tr><th scope="col">Task</th>${sides.map((side) => html`<th scope="col">${sideLabel(side, side.figures.approach)}</th>`)}</tr>
+      <tr><th scope="col">Task</th>${sides.map((side) => html`<th scope="col">${sideLabel(side, side.approach)}</th>`)}</tr>
     </thead>
     <tbody>${rows.slice(0, shown).map((row) => renderRow(row, runs))}</tbody>
   </table>`;

@@ -1,6 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { compareEntrants } from '../../../shared/statistics/compare.ts';
+import { describeApproach } from '../../../shared/statistics/differences.ts';
 import { type Entrant, toEntrants } from '../../../shared/statistics/entrants.ts';
 import { nameOf } from '../../../shared/statistics/wording.ts';
 import { amend, go, link } from '../../shell/route.ts';
@@ -33,7 +34,7 @@ export class PdComparePage extends Page {
   }
 
   override render(): TemplateResult {
-    return html`<div class="page">
+    return html`
       <header class="stack tight">
         <h1>Compare</h1>
         <p class="muted">
@@ -41,7 +42,7 @@ export class PdComparePage extends Page {
         </p>
       </header>
       ${this.entrants.render('Reading the index', (entrants) => this.renderEntrants(entrants))}
-    </div>`;
+    `;
   }
 
   private renderEntrants(entrants: Entrant[]): unknown {
@@ -72,7 +73,7 @@ export class PdComparePage extends Page {
     const options = entrants.map(
       (entrant): Option => [
         entrant.id,
-        `${nameOf(entrant)} · ${entrant.approach} · ${counted(entrant.slots.length, 'run')} · ${entrant.campaign}`,
+        `${nameOf(entrant)} · ${describeApproach(entrant)} · ${counted(entrant.slots.length, 'run')} · ${entrant.campaign}`,
       ],
     );
     // Choosing the other side's campaign swaps the two.

@@ -25,7 +25,7 @@ export function renderUsage(sides: Side[]): TemplateResult {
 }
 
 function renderRow(side: Side): TemplateResult {
-  const { runs, attempts, usage, approach } = side.figures;
+  const { runs, attempts, usage } = side.figures;
   const tokens = usage.tokens ? [usage.tokens.input, usage.tokens.output].map(count) : [NOT_MEASURED, NOT_MEASURED];
   const cells = [
     ...[runs.total, attempts.total, usage.calls].map(count),
@@ -34,7 +34,7 @@ function renderRow(side: Side): TemplateResult {
     dollars(usage.usd),
   ];
   return html`<tr>
-    <th scope="row">${sideLabel(side, approach)}</th>
+    <th scope="row">${sideLabel(side, side.approach)}</th>
     ${cells.map((cell) => html`<td class="number">${cell}</td>`)}
   </tr>`;
 }

@@ -22,7 +22,7 @@ export function renderConditions(comparison: Comparison): TemplateResult {
 
 function renderDifference({ group, aspect, a, b }: Difference): TemplateResult {
   return html`<li class="difference padded">
-    <span><strong>${words(aspect)}</strong> <span class="small muted">${group === 'subject' ? '' : 'a condition'}</span></span>
+    <span><strong>${words(aspect)}</strong> <span class="small muted">${group === 'subject' ? '' : 'Should be the same'}</span></span>
     <span class="stack tight">
       <span class="side">${letterMark('A')} <span>${visible(a, 400)}</span></span>
       <span class="side">${letterMark('B')} <span>${visible(b, 400)}</span></span>

@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import * as z from 'zod';
-import type { Exchange, Run } from '../../../shared/formats/run.ts';
+import type { Attempt, Exchange, Run } from '../../../shared/formats/run.ts';
 import type { Column } from '../../desk/columns.ts';
 import '../../ui/pd-text.ts';
 import { notice } from '../../ui/states.ts';
@@ -34,13 +34,14 @@ function text(name: string, content: string): TemplateResult {
   return html`<pd-text class="block" name=${name} limit="20000" .text=${content}></pd-text>`;
 }
 
-function fold(title: string, content: unknown): TemplateResult {
-  return html`<details class="folded"><summary>${title}</summary><div class="stack">${content}</div></details>`;
+function fold(title: string, content: unknown, isOpen = false): TemplateResult {
+  return html`<details class="folded" ?open=${isOpen}><summary>${title}</summary><div class="stack">${content}</div></details>`;
 }
 
-function renderFolds({ request, reply, replyFormat }: Exchange, isCorrection: boolean): unknown[] {
+/** Where a reply gave no patch, its words are all that there is to inspect, so they stand open. */
+function renderFolds({ request, reply, replyFormat }: Exchange, { kind, proposal }: Attempt): unknown[] {
   const messages = read(Request, request)?.messages ?? [];
-  const feedback = isCorrection ? messages.at(-1) : undefined;
+  const feedback = kind === 'correction' ? messages.at(-1) : undefined;
   const words = replyFormat === 'text' ? undefined : read(Reply, reply)?.choices[0]?.message.content;
   const prompt = messages.map(
     ({ role, content }) =>
@@ -49,9 +50,9 @@ function renderFolds({ request, reply, replyFormat }: Exchange, isCorrection: bo
   return [
     feedback && fold('The feedback that it was given', text('feedback.txt', feedback.content)),
     messages.length > 0 ? fold('The exact prompt', prompt) : '',
-    words === undefined ? '' : fold('The reply', text('reply.txt', words)),
+    words === undefined ? '' : fold('The reply', text('reply.txt', words), !proposal),
     request === null ? '' : fold('The raw request', text('request.json', request)),
-    reply === null ? '' : fold('The raw reply', text('reply.txt', reply)),
+    reply === null ? '' : fold('The raw reply', text('reply.txt', reply), !proposal && words === undefined),
   ];
 }
 
@@ -64,5 +65,5 @@ export function renderExchange(run: Run, { attempt }: Column): TemplateResult | 
     return notice('plain', 'Withheld', visible(why), 'lock');
   }
   if (exchange.request === null && exchange.reply === null) return '';
-  return html`<div class="card divided">${renderFolds(exchange, attempt.kind === 'correction')}</div>`;
+  return html`<div class="card divided">${renderFolds(exchange, attempt)}</div>`;
 }

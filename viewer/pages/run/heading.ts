@@ -17,6 +17,17 @@ import type { Focus } from './focus.ts';
 
 const DECISION_WORDS: Record<Decision, string> = { clarify: 'ask a question', patch: 'go ahead with a patch' };
 
+const STOP_WORDS = new Map([
+  ['passed', 'every check passed'],
+  ['samples-drawn', 'every sample was drawn'],
+  ['single-answer', 'one answer was allowed'],
+  ['corrections-used', 'no correction was left'],
+  ['no-more-answers', 'no more answers were recorded'],
+  ['clarify', 'a question needs a person'],
+  ['rejected', 'a rejected proposal earns no correction'],
+  ['truncated', 'a truncated reply earns no correction'],
+]);
+
 function approachOf({ policy }: Run): string {
   if (policy.approach === 'sample') return `best of ${policy.samples}, chosen by the hidden checks`;
   return policy.approach === 'correct' ? `up to ${counted(policy.corrections, 'correction')}` : 'single attempt';
@@ -46,7 +57,7 @@ export function renderHeading(focus: Focus): TemplateResult {
         <span class="row small">
           ${report.sealed ? badge(['plain', 'lock'], 'Hidden checks withheld') : ''}
           ${linkMatch(report.signer ? [report.signer] : [])}
-          <a href=${amend({ step: 'evidence' })}>Verified in this browser</a>
+          <a href=${amend({ step: 'evidence' })}>${report.problems.length === 0 ? 'Verified in this browser' : 'What was verified'}</a>
         </span>
       </div>
     </div>
@@ -55,19 +66,33 @@ export function renderHeading(focus: Focus): TemplateResult {
 }
 
 function renderOutcome({ run, selected }: Focus): TemplateResult {
-  const { execution } = selected;
+  const { execution, attempt } = selected;
+  const said = attempt?.exchange?.question ?? attempt?.exchange?.detail;
   const finding =
     execution && (run.outcome === 'passed' || run.outcome === 'failed')
       ? `${count(countPassed(execution))} of ${count(execution.results.length)} checks passed.`
       : OUTCOME_MEANINGS[run.outcome];
-  return html`<div class="outcome padded row spread ${OUTCOME_LOOKS[run.outcome][0]}">
+  return html`<div class="outcome padded stack tight ${OUTCOME_LOOKS[run.outcome][0]}">
     <p class="row">${outcomeStatus(run.outcome)}<span>${finding}</span></p>
-    <p class="muted">Stopped: ${reasonLabel(run.stop)}. Approach: ${approachOf(run)}.</p>
+    ${said ? html`<blockquote class="quoted written prose">${visible(said, 400)}</blockquote>` : ''}
+    <p class="muted">Approach: ${approachOf(run)}. Stopped: ${STOP_WORDS.get(run.stop) ?? reasonLabel(run.stop)}.</p>
   </div>`;
 }
 
-function renderStation({ columns, selected, shown }: Focus, column: Column): TemplateResult {
+/** A reply that changes nothing is checked like any other, and its score is easily taken for the model's own work. */
+function sameCodeAs({ run, summary }: Focus, { attempt, number }: Column): string | null {
+  if (summary.attempts[number - 1]?.repeats) return `attempt ${number - 1}`;
+  if (!attempt?.proposal) return null;
+  const isUnchanged = Object.entries(attempt.proposal.files).every(
+    ([path, text]) => run.task.terms.files[path] === text,
+  );
+  return isUnchanged ? 'the start' : null;
+}
+
+function renderStation(focus: Focus, column: Column): TemplateResult {
+  const { columns, selected, shown } = focus;
   const { attempt, execution, changes } = column;
+  const same = sameCodeAs(focus, column);
   const isScored = execution && (!attempt || attempt.outcome === 'passed' || attempt.outcome === 'failed');
   const unscored = attempt ? outcomeStatus(attempt.outcome) : html`<span class="muted">Not checked</span>`;
   const name =
@@ -80,6 +105,7 @@ function renderStation({ columns, selected, shown }: Focus, column: Column): Tem
       ${isScored ? tally(countPassed(execution), execution.results.length) : unscored}
       ${changes.recovered.length > 0 ? badge(['good', 'up'], `${count(changes.recovered.length)} recovered`) : ''}
       ${changes.broke.length > 0 ? badge(['bad', 'down'], `${count(changes.broke.length)} broke`) : ''}
+      ${same ? badge(['plain', 'again'], `same code as ${same}`) : ''}
     </span>
   </li>`;
 }

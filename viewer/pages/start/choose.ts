@@ -42,7 +42,9 @@ export function choose(all: ListedRun[]): Choice {
 
   const corrections = runs.filter((run) => byModel(run) && isCorrected(run.summary));
   const fixed = best(repairs('passed'), byModel, ({ summary }) => isCorrected(summary), isLive, isOpen, isDemonstrated);
-  const failed = best(repairs('failed'), byModel, isLive, isOpen, isDemonstrated, ({ summary }) => shareOf(summary));
+  const isOther = ({ summary }: ListedRun): boolean => summary.task !== fixed?.summary.task;
+  const nearness = ({ summary }: ListedRun): number => shareOf(summary);
+  const failed = best(repairs('failed'), byModel, isLive, isOpen, isOther, isDemonstrated, nearness);
   const featured =
     best(corrections, isLive, isOpen, isDemonstrated) ??
     references[0] ??

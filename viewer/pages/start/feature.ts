@@ -16,6 +16,9 @@ import { isCorrected } from './choose.ts';
 
 const MOST_CHECKS = 12;
 
+/** The first grid stands for itself: what it changed from the starting code is not on this page. */
+const NO_CHANGES = { recovered: [], broke: [] };
+
 function tell({ run, summary }: VerifiedRun): [heading: string, story: unknown] {
   const model = html`<b>${visible(run.model, 100)}</b>`;
   if (isCorrected(summary)) {
@@ -72,7 +75,7 @@ export function renderFeature(verified: VerifiedRun): TemplateResult {
       </div>
       <a class="button primary" href=${link(['run', bundle])}>Open this run ${icon('right')}</a>
     </div>
-    <div class="columns">${renderGrid(bundle, before, checks, ids.length)}${renderGrid(bundle, after, checks, ids.length)}</div>
+    <div class="columns">${renderGrid(bundle, { ...before, changes: NO_CHANGES }, checks, ids.length)}${renderGrid(bundle, after, checks, ids.length)}</div>
     <div class="card padded row spread">
       ${answerStrip(report)}
       <span class="row small">

@@ -1,23 +1,20 @@
 import { html, type TemplateResult } from 'lit';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
-import type { Outcome } from '../../../shared/formats/result.ts';
+import { Outcome } from '../../../shared/formats/result.ts';
 import type { RunSummary } from '../../../shared/formats/run.ts';
 import { link } from '../../shell/route.ts';
-import { count, counted } from '../../ui/format.ts';
+import { count, counted, words } from '../../ui/format.ts';
 import { scrolling } from '../../ui/scrolling.ts';
 import { isFromModel, originBadge } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
 
 const MOST_ROWS = 12;
 
-const KINDS: [label: string, outcomes: Outcome[]][] = [
-  ['Passed', ['passed']],
-  ['Failed', ['failed']],
-  ['Rejected', ['rejected']],
-  ['Asked', ['clarify']],
-  ['Needs review', ['truncated', 'inconclusive', 'uncertain', 'refused', 'not-run']],
-  ['Error', ['error']],
-];
+const labelOf = (outcome: Outcome): string => (outcome === 'clarify' ? 'Asked' : words(outcome));
+
+function outcomesOf(summaries: RunSummary[]): Outcome[] {
+  return summaries.flatMap(({ attempts }) => attempts.map(({ outcome }) => outcome));
+}
 
 /** Runs by origin and model, so that no demonstration is counted with a model's own work. */
 function toGroups(runs: ListedRun[]): RunSummary[][] {
@@ -29,48 +26,54 @@ function toGroups(runs: ListedRun[]): RunSummary[][] {
   return [...groups.values()].sort((a, b) => b.length - a.length);
 }
 
-function renderRow(summaries: RunSummary[]): TemplateResult {
+function renderRow(summaries: RunSummary[], kinds: Outcome[]): TemplateResult {
   const [{ model, origin }] = summaries as [RunSummary];
-  const outcomes = summaries.flatMap(({ attempts }) => attempts.map(({ outcome }) => outcome));
-  const cell = (total: number) => html`<td class="number ${total === 0 ? 'muted' : ''}">${count(total)}</td>`;
+  const outcomes = outcomesOf(summaries);
+  const cell = (label: string, content: unknown) => html`<td class="number" data-label=${label}>${content}</td>`;
+  const total = (attempt: Outcome): TemplateResult => {
+    const { length } = outcomes.filter((outcome) => outcome === attempt);
+    return length === 0
+      ? html`<span class="muted">0</span>`
+      : html`<a href=${link('runs', { model, origin, attempt })}>${count(length)}<span class="offscreen"> ${attempt}</span></a>`;
+  };
   return html`<tr>
     <th scope="row"><span class="row"><a href=${link('runs', { model, origin })}>${visible(model, 100)}</a>${originBadge(origin)}</span></th>
-    ${cell(summaries.length)}${cell(outcomes.length)}
-    ${KINDS.map(([, kinds]) => cell(outcomes.filter((outcome) => kinds.includes(outcome)).length))}
+    ${cell('Runs', count(summaries.length))}${cell('Attempts', count(outcomes.length))}
+    ${kinds.map((kind) => cell(labelOf(kind), total(kind)))}
   </tr>`;
 }
 
-function renderGroups(groups: RunSummary[][], title?: string): TemplateResult | string {
+function renderGroups(groups: RunSummary[][], kinds: Outcome[], title?: string): TemplateResult | string {
   if (groups.length === 0) return '';
   const note = (text: string) =>
-    html`<tr class="aside"><td class="small muted" colspan=${KINDS.length + 3}>${text}</td></tr>`;
+    html`<tr class="aside"><td class="small muted" colspan=${kinds.length + 3}>${text}</td></tr>`;
   return html`<tbody>
-    ${title && note(title)}${groups.slice(0, MOST_ROWS).map(renderRow)}
+    ${title && note(title)}${groups.slice(0, MOST_ROWS).map((group) => renderRow(group, kinds))}
     ${groups.length > MOST_ROWS ? note(`And ${count(groups.length - MOST_ROWS)} more, on the Runs page.`) : ''}
   </tbody>`;
 }
 
+/** Every outcome that occurred has a column of its own, and each figure leads to its runs. */
 export function renderTotals(runs: ListedRun[]): TemplateResult {
   const groups = toGroups(runs);
   const byModel = ([first]: RunSummary[]): boolean => first !== undefined && isFromModel(first.origin);
-  const attempts = runs.reduce((sum, { summary }) => sum + summary.attempts.length, 0);
+  const outcomes = outcomesOf(groups.flat());
+  const kinds = Outcome.options.filter((kind) => kind === 'passed' || kind === 'failed' || outcomes.includes(kind));
+  const demonstrations = groups.filter((group) => !byModel(group));
   const table = html`<table class="table totals">
     <thead><tr>
       <th scope="col">Answers by</th>
-      ${['Runs', 'Attempts', ...KINDS.map(([label]) => label)].map((label) => html`<th scope="col" class="number">${label}</th>`)}
+      ${['Runs', 'Attempts', ...kinds.map(labelOf)].map((label) => html`<th scope="col" class="number">${label}</th>`)}
     </tr></thead>
-    ${renderGroups(groups.filter(byModel))}
-    ${renderGroups(
-      groups.filter((group) => !byModel(group)),
-      'Demonstrations, which count in no model’s figures',
-    )}
+    ${renderGroups(groups.filter(byModel), kinds)}
+    ${renderGroups(demonstrations, kinds, 'Demonstrations, which count in no model’s figures')}
   </table>`;
   return html`<section class="stack" aria-labelledby="totals">
     <div class="stack tight">
       <h2 id="totals">Every attempt counts</h2>
       <p class="muted">
-        ${counted(runs.length, 'run')} made ${counted(attempts, 'attempt')}. The outcomes below are those of attempts,
-        as the signed index lists them.
+        ${counted(runs.length, 'run')} made ${counted(outcomes.length, 'attempt')}. The outcomes below are those of
+        attempts, as the signed index lists them. <a href=${link(['guide', 'outcomes'])}>What each means</a>
       </p>
     </div>
     <div class="card">${scrolling('Totals', table)}</div>

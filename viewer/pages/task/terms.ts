@@ -8,6 +8,7 @@ import { section } from '../../ui/section.ts';
 import { notice } from '../../ui/states.ts';
 import { trafficTable } from '../../ui/traffic.ts';
 import { visible } from '../../ui/visible.ts';
+import './task.css';
 
 const MOST_EXAMPLES = 20;
 
@@ -25,8 +26,9 @@ function renderExample(terms: Terms, check: Check): TemplateResult {
 /** What a model is given: the request, the requirements, the examples and the source. */
 export function renderTerms(terms: Terms, isSealed = false): TemplateResult {
   const { request, requirements, outline, examples, files, editable, decision } = terms;
-  const requirement = ({ id, text }: { id: string; text: string }) => html`<li class="padded">
-    <b>${visible(id, 100)}</b> ${visible(text)}
+  const requirement = ({ id, text }: { id: string; text: string }) => html`<li class="requirement padded">
+    <b>${visible(id, 100)}</b>
+    <span>${visible(text)}</span>
     <span class="muted whole">${counted(outline.filter(({ covers }) => covers.includes(id)).length, 'check')}</span>
   </li>`;
   const hidden = outline.length - examples.length;
