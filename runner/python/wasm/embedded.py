@@ -48,7 +48,7 @@ class HarnessImporter:
 
     def exec_module(self, module: ModuleType) -> None:
         code = compile(self.sources[module.__name__], f"<{module.__name__}>", "exec", dont_inherit=True)
-        exec(code, vars(module))  # noqa: S102
+        exec(code, vars(module))
 
 
 def prepare() -> Callable[[], None]:

@@ -53,21 +53,30 @@ class Line:
         return kind, self.frames.read(length)
 
 
+def take_lines(unfinished: bytearray, payload: bytes) -> list[bytes]:
+    """Only the new bytes are searched, or one endless line would use up the instance's time."""
+    *lines, rest = payload.split(b"\n")
+    if lines:
+        lines[0] = bytes(unfinished) + lines[0]
+        unfinished.clear()
+    unfinished += rest
+    return lines
+
+
 def play(line: Line, plan: Message, check: Message, backstop: float) -> tuple[bytes, Message]:
     """Returns the check's frames, and the supervisor's report from the last of them."""
     script = Script(check)
     is_interactive = bool(check["exchange"] or check["http"])
     request = json.dumps({**check["request"], "files": plan["files"]})
     line.send(CHECK, request, (plan["limits"]["seconds"], backstop, plan["limits"]["memory_mb"], is_interactive))
-    frames, unfinished, is_stopped = bytearray(), b"", False
+    frames, unfinished, is_stopped = bytearray(), bytearray(), False
     while True:
         kind, payload = line.read()
         frames += FRAME.pack(kind, len(payload)) + payload
         if kind == DONE:
             return bytes(frames), json.loads(payload)
         if kind == MESSAGES and is_interactive:
-            *messages, unfinished = (unfinished + payload).split(b"\n")
-            answers = [script.answer(message) for message in messages]
+            answers = [script.answer(message) for message in take_lines(unfinished, payload)]
             is_stopped = is_stopped or None in answers
             line.send(STOP if is_stopped else ANSWER, "" if is_stopped else "".join(filter(None, answers)))
 
