@@ -31,7 +31,8 @@ export function register(program: Command): void {
 }
 
 async function doctor(options: Options): Promise<void> {
-  const { describeDiagnosis, diagnose, exitStatusOf } = await import('../doctor/diagnosis.ts');
+  const { diagnose, exitStatusOf } = await import('../doctor/diagnosis.ts');
+  const { describeDiagnosis } = await import('../doctor/describe.ts');
   const workspace = workspaceAt();
   const diagnosis = await diagnose(workspace, options);
   if (options.json) printJson(diagnosis);

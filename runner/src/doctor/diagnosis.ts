@@ -3,11 +3,10 @@ import { Exit } from '../errors.ts';
 import { VERSION } from '../installation.ts';
 import { providerKeys } from '../models/keys.ts';
 import type { SandboxOptions } from '../sandbox/open.ts';
-import { formatTable } from '../terminal/table.ts';
 import type { Workspace } from '../workspace.ts';
 import { type Examination, examineSandboxes } from './examine.ts';
 
-const OLDEST_NODE = '20.20';
+export const OLDEST_NODE = '20.20';
 
 export interface Diagnosis {
   runner: string;
@@ -36,31 +35,4 @@ export function exitStatusOf({ sandboxes }: Diagnosis): number {
   if (results.includes('leaked')) return Exit.finding;
   const isUnsettled = results.includes('inconclusive') || sandboxes.some(({ state }) => state === 'broken');
   return isUnsettled ? Exit.inconclusive : Exit.good;
-}
-
-export function describeDiagnosis({ runner, node, keys, budget, sandboxes }: Diagnosis): string {
-  const age = node.supported ? '' : ` This Node is too old: install ${OLDEST_NODE} or later.`;
-  const ceiling = budget.ceilingUsd === null ? 'no ceiling' : `a ceiling of $${budget.ceilingUsd}`;
-  const places = { environment: 'set in the environment', '.env': 'set in .env' };
-  const keyRows = keys.map(({ provider, variable, source }) => [
-    provider,
-    variable,
-    source ? places[source] : 'not set',
-  ]);
-  return [
-    `patchdesk ${runner} on Node ${node.version}, ${node.platform}.${age}`,
-    formatTable([['provider', 'key', ''], ...keyRows]),
-    `Budget: $${budget.countedUsd} counted in this folder, with ${ceiling}.`,
-    ...sandboxes.map(describeExamination),
-  ].join('\n\n');
-}
-
-function describeExamination(examination: Examination): string {
-  const { sandbox } = examination;
-  if (examination.state === 'absent') return `Sandbox ${sandbox}: not at hand, as ${examination.why}.`;
-  if (examination.state === 'broken') return `Sandbox ${sandbox}: does not work. ${examination.why}`;
-  const { runtime, probes } = examination;
-  const parts = [`Python ${runtime.python}`, runtime.engine, ...(runtime.image ? [`image ${runtime.image}`] : [])];
-  const rows = probes.map(({ title, result, detail }) => [title, result, detail]);
-  return `Sandbox ${sandbox}: ${parts.join(', ')}\n${formatTable([['probe', 'result', 'detail'], ...rows])}`;
 }

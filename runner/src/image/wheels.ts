@@ -22,7 +22,7 @@ export const Platform = z.object({
 export type Platform = z.infer<typeof Platform>;
 
 /** The wheel tags that the image can load, the newest first. */
-export function platformTags({ machine, glibcMinor }: Pick<Platform, 'machine' | 'glibcMinor'>): string[] {
+function platformTags({ machine, glibcMinor }: Platform): string[] {
   if (glibcMinor === null) return [`musllinux_1_2_${machine}`, `musllinux_1_1_${machine}`];
   const minors = Array.from({ length: glibcMinor - OLDEST_GLIBC_MINOR + 1 }, (_, age) => glibcMinor - age);
   return [...minors.map((minor) => `manylinux_2_${minor}_${machine}`), `manylinux2014_${machine}`];

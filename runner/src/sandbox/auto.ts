@@ -1,5 +1,6 @@
 import { note } from '../terminal/output.ts';
 import { DEFAULT_IMAGE, whyNoDocker } from './docker/engine.ts';
+import { remember } from './remember.ts';
 import type { Sandbox } from './sandbox.ts';
 
 type Local = 'docker' | 'wasm';
@@ -21,16 +22,10 @@ export async function openAuto(
     const name = obstacle === null ? 'docker' : 'wasm';
     const loss = image === DEFAULT_IMAGE ? '' : ` It has only the standard library, not the packages of ${image}.`;
     note(obstacle === null ? `Sandbox: docker, with the image ${image}.` : `Sandbox: wasm, as ${obstacle}.${loss}`);
-    const sandbox = opened.get(name) ?? open(name);
-    opened.set(name, sandbox);
-    return sandbox;
+    return remember(opened, name, () => open(name));
   }
 
-  function sandboxFor(image = usual): Promise<Sandbox> {
-    const sandbox = chosen.get(image) ?? choose(image);
-    chosen.set(image, sandbox);
-    return sandbox;
-  }
+  const sandboxFor = (image = usual): Promise<Sandbox> => remember(chosen, image, () => choose(image));
 
   return {
     name: usualObstacle === null ? 'docker' : 'wasm',

@@ -1,10 +1,11 @@
 import type { Runtime } from '../../../../shared/formats/observation.ts';
 import { messageOf } from '../../errors.ts';
 import { harnessDigest } from '../harness.ts';
+import { remember } from '../remember.ts';
 import { type Sandbox, SandboxError } from '../sandbox.ts';
 import { preloadFor } from '../supervisor/settings.ts';
 import { Dispatcher } from './dispatcher.ts';
-import { connect, DEFAULT_IMAGE, fromEngine } from './engine.ts';
+import { connect, DEFAULT_IMAGE, fromEngine, statusOf } from './engine.ts';
 import { type Image, obtainImage } from './images.ts';
 import { Pool } from './pool.ts';
 
@@ -38,14 +39,12 @@ export async function openDocker({ image: usual = DEFAULT_IMAGE, jobs }: DockerO
   }
 
   function prepare(name = usual): Promise<Prepared> {
-    const preparation =
-      prepared.get(name) ??
+    return remember(prepared, name, () =>
       prepareOnce(name).catch((error) => {
-        prepared.delete(name);
-        throw 'statusCode' in error ? new SandboxError('engine-down', `Docker refused: ${messageOf(error)}`) : error;
-      });
-    prepared.set(name, preparation);
-    return preparation;
+        if (statusOf(error) === undefined) throw error;
+        throw new SandboxError('engine-down', `Docker refused: ${messageOf(error)}`);
+      }),
+    );
   }
 
   return {

@@ -3,6 +3,7 @@ import type { Observation, Runtime } from '../../../../shared/formats/observatio
 import { InputError } from '../../errors.ts';
 import { DEFAULT_IMAGE } from '../docker/engine.ts';
 import { harnessDigest } from '../harness.ts';
+import { remember } from '../remember.ts';
 import { type ExecuteOptions, type Job, type OperationLog, type Sandbox, SandboxError } from '../sandbox.ts';
 import { lost } from '../supervisor/reading.ts';
 import { bootProgram, bootSettings, preloadFor } from '../supervisor/settings.ts';
@@ -34,16 +35,6 @@ export async function openNebius({ image = DEFAULT_IMAGE, jobs, allowPaid }: Neb
 /** The service knows an image by its UUID, or by a tag that may move. */
 function toReference(image: string): string {
   return /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^tag:/i.test(image) ? image : `tag:${image}`;
-}
-
-/** Keeps what is promised under a key, and forgets it if it fails. */
-function remember<T>(memory: Map<string, Promise<T>>, key: string, make: () => Promise<T>): Promise<T> {
-  const known = memory.get(key);
-  if (known) return known;
-  const made = make();
-  memory.set(key, made);
-  made.catch(() => memory.delete(key));
-  return made;
 }
 
 class Nebius implements Sandbox {

@@ -12,7 +12,7 @@ const LONGEST_SECONDS = 3600;
 /** Kept back from an instance's time-out, for Python to start and for the report to be written. */
 const MARGIN_SECONDS = 4;
 /** The most that the service allows. */
-export const OUTPUT_BYTES = 10 * 1024 * 1024;
+const OUTPUT_BYTES = 10 * 1024 * 1024;
 const DISK_BYTES = 256 * 1024 * 1024;
 const BOOT_PATH = '/opt/patchdesk/boot.py';
 const SETTINGS_PATH = '/opt/patchdesk/settings.json';
