@@ -4,6 +4,14 @@ import type { LaunchOptions } from '@playwright/test';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 
+const DISABLED = [
+  // Each new window would start renderers for an address bar that nobody sees.
+  ...['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'InitialWebUI', 'SpareRendererForSitePerProcess'],
+  // This list replaces Playwright's, so it repeats the part of that which these tests need.
+  ...['HttpsUpgrades', 'HttpsFirstBalancedModeAutoEnable', 'PaintHolding', 'DestroyProfileOnBrowserClose'],
+  ...['AvoidUnnecessaryBeforeUnloadCheckSync', 'MediaRouter', 'OptimizationHints', 'NetworkTimeServiceQuerying'],
+];
+
 /** A name that is not localhost, so a page served under it is no secure context. It resolves to this machine. */
 export const PLAIN_HOST = 'viewer.test';
 
@@ -19,6 +27,12 @@ export function launchOptions(args: string[] = []): LaunchOptions {
   return {
     // The channel selects Playwright's whole browser. Its headless shell is a different program.
     ...(executablePath ? { executablePath } : { channel: 'chromium' }),
-    args: [`--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`, '--no-proxy-server', ...args],
+    args: [
+      `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`,
+      '--no-proxy-server',
+      '--disable-gpu',
+      `--disable-features=${DISABLED}`,
+      ...args,
+    ],
   };
 }

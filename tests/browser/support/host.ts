@@ -49,8 +49,10 @@ export async function startHost(site: string, evidence = join(site, 'evidence'))
     const path = pathname.slice(PREFIX.length) || 'index.html';
     host.asked.push(path);
     const { status, type = 'text/plain', body } = (await host.intercept?.(path)) ?? (await read(path));
-    const headers = { 'content-type': type, 'content-encoding': 'gzip', 'cache-control': 'no-cache' };
-    response.writeHead(status, headers).end(gzipSync(body, { level: 1 }));
+    const headers = { 'content-type': type, 'cache-control': 'no-cache' };
+    if (!request.headers['accept-encoding']?.includes('gzip'))
+      return void response.writeHead(status, headers).end(body);
+    response.writeHead(status, { ...headers, 'content-encoding': 'gzip' }).end(gzipSync(body, { level: 1 }));
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   const host: Host = {

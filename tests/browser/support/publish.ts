@@ -3,7 +3,16 @@ import { join } from 'node:path';
 import { patchdesk } from '../../support/cli.ts';
 import { writeFiles } from '../../support/forge.ts';
 import { completion, fenced, type Heard, type Response, startModelServer } from '../../support/model-server.ts';
-import { DOUBLE, DOUBLE_BREAKING, EDITED_AGAIN, MARKUP, MARKUP_REPLY, shippedReply, TASKS } from './tasks.ts';
+import {
+  DOUBLE,
+  DOUBLE_BREAKING,
+  DOUBLE_FIXED,
+  EDITED_AGAIN,
+  MARKUP,
+  MARKUP_REPLY,
+  shippedReply,
+  TASKS,
+} from './tasks.ts';
 
 export const MODEL = 'loopback-model';
 export const DEMONSTRATIONS = ['cursor-pagination', 'invoice-conversion', 'token-refresh'];
@@ -37,6 +46,9 @@ async function runModel(run: ReturnType<typeof commandsIn>): Promise<void> {
   try {
     await run('run', ...tasks, ...model, '--approach', 'single');
     await run('run', ...tasks, 'payment-total-unit-missing', ...model, '--approach', 'correct');
+    const samples: Response[] = ['I would rather not.', fenced(DOUBLE_FIXED), (response) => response.destroy()];
+    server.respond = () => samples.shift() ?? '';
+    await run('run', 'tasks/sampled', ...model, '--approach', 'sample', '--parallel', '1');
   } finally {
     await server.close();
   }
@@ -50,11 +62,11 @@ export async function publishEvidence(folder: string, seed: string): Promise<voi
     const tasks = [...new Set(answers.map(({ task }) => `tasks/${task}`))];
     return (await run('run', ...tasks, '--answers', 'answers.jsonl', '--origin', origin, ...SANDBOX, '--json')).json();
   };
-  const fixed = DOUBLE.replace('number + 2', 'number * 2');
   writeFiles(folder, Object.entries(TASKS));
 
-  await answer('scripted', [{ task: 'sealed', replies: [fenced(DOUBLE), fenced(fixed)] }]);
+  await answer('scripted', [{ task: 'sealed', replies: [fenced(DOUBLE), fenced(DOUBLE_FIXED)] }]);
   await run('publish', '--seal');
+  await run('replay', 'evidence', '--save', '--yes', ...SANDBOX);
 
   const { runs } = await answer('scripted', [
     { task: 'retracted', source: DOUBLE },
@@ -65,7 +77,7 @@ export async function publishEvidence(folder: string, seed: string): Promise<voi
     { task: 'markup', reply: MARKUP_REPLY, model: MARKUP },
   ]);
   writeFiles(folder, Object.entries(EDITED_AGAIN));
-  await answer('imported', [{ task: 'edited', source: fixed, model: 'recorded-model' }]);
+  await answer('imported', [{ task: 'edited', source: DOUBLE_FIXED, model: 'recorded-model' }]);
   await run('run', ...DEMONSTRATIONS, '--baseline', 'reference', ...SANDBOX);
   await runModel(run);
   await run('validate', 'cursor-pagination', '--save', '--no-mutate', ...SANDBOX);

@@ -28,6 +28,7 @@ const PADDING = Array.from({ length: 12 }, (_, index) => `CONSTANT_${index} = ${
 
 /** Passes `small` and fails `large`. */
 export const DOUBLE = `${PADDING}\n\ndef double(number):\n    return number + 2\n`;
+export const DOUBLE_FIXED = DOUBLE.replace('number + 2', 'number * 2');
 /** Passes `large` and breaks `small` with an exception on line 16. */
 export const DOUBLE_BREAKING = `${PADDING}\n\ndef double(number):\n    return number * 2 + 0 // (number - 2)\n`;
 
@@ -41,6 +42,7 @@ export const SEALED_VALUE = '7400740074';
 export const TASKS = {
   ...task('regression', named('Doubling is off'), DOUBLE, DOUBLE_CHECKS),
   ...task('edited', named('A task that is edited'), DOUBLE, DOUBLE_CHECKS),
+  ...task('sampled', named('A task that is sampled'), DOUBLE, DOUBLE_CHECKS),
   ...task('retracted', named('A run that is retracted'), DOUBLE, DOUBLE_CHECKS),
   ...task('secret', named('A private task', 'private = true'), DOUBLE, DOUBLE_CHECKS.slice(1)),
   ...task('sealed', named('A sealed task', 'salt = "9c1f0b7e5d3a48c6b2e4f6a8d0c2e4f6"'), DOUBLE, [

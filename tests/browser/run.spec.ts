@@ -1,0 +1,154 @@
+import { expectAccessible } from './support/axe.ts';
+import { CORRECTED } from './support/fixture.ts';
+import { SEALED_VALUE } from './support/tasks.ts';
+import { button, downloaded, expect, expectAnswers, link, test, title } from './support/test.ts';
+import { publishInstrumentFaults } from './support/unusual.ts';
+
+test('a run shows its exact words, its calls, and "not measured" for a cost that is unknown', async ({
+  page,
+  visit,
+  fixture,
+}) => {
+  await visit(`run/${fixture.run(CORRECTED).bundle}`);
+  await expect(page.locator('.claim')).toContainText(/The model’s claim.*Follows the cursor/s);
+  await page.getByText('The feedback that it was given').click();
+  await expect(page.locator('pd-text[name="feedback.txt"]')).toBeVisible();
+  await page.getByText('The exact prompt').click();
+  await expect(page.locator('pd-text[name="message.txt"]').first()).toContainText('Make fetch_all return every order.');
+  const call = page.getByRole('group', { name: 'Model calls' }).getByRole('row').nth(1);
+  await expect(call.getByRole('cell')).toContainText(['HTTP 200', '100', '20', 'not measured']);
+  await page.getByText('files of this bundle').click();
+  await expect(page.locator('.token-keyword').first()).toBeVisible();
+  await expectAccessible(page, 'run');
+});
+
+test('the four stages can be stepped through, labelled as recorded', async ({ page, visit, fixture }) => {
+  await visit(`run/${fixture.run(CORRECTED).bundle}`);
+  await link(page, 'Step through').click();
+  for (const [index, name] of [
+    'Understand the failure',
+    'Inspect the patch',
+    'Review the evidence',
+    'Export',
+  ].entries()) {
+    if (index > 0) await link(page, `Next: ${name}`).click();
+    await expect(page.getByRole('heading', { level: 2 })).toContainText([name]);
+    await expect(page.getByText(/^Stage \d of 4, as recorded/)).toContainText([`Stage ${index + 1}`]);
+    await expect(page.locator('pd-steps section')).toHaveCount(1);
+  }
+  await expectAccessible(page, 'run-stepped');
+});
+
+test('a patch that broke a check says so, and its exception leads to the line', async ({ page, visit, fixture }) => {
+  await visit(`run/${fixture.run({ task: 'regression' }).bundle}`);
+  await expect(button(page, /small, Attempt 1:\s*broke/)).toBeVisible();
+  await expect(page.getByText('This patch breaks 1 check that the starting code passed')).toBeVisible();
+  await button(page, /Show \d+ unchanged lines/).click();
+  await expect(page.locator('pd-diff')).toContainText('CONSTANT_0');
+  await link(page, 'Split').click();
+  await expectAccessible(page, 'run-broke');
+  await link(page, 'code_under_test.py, line 16').click();
+  await expect(page.locator('.line.target')).toContainText('0 // (number - 2)');
+  await expect(page.locator('.line.target')).toBeInViewport();
+
+  await link(page, 'Attempt 2 (correction)').click();
+  await expect(page.getByText('No patch. Proposal rejected')).toBeVisible();
+  await expect(button(page, 'Download patch')).toBeDisabled();
+});
+
+test('a sealed run shows its hidden checks as withheld and not recomputed', async ({ page, visit, host, fixture }) => {
+  await visit(`run/${fixture.run({ task: 'sealed' }).bundle}`);
+  await expectAnswers(page, { intact: 'Yes', verdicts: 'Partly' });
+  await expect(page.locator('.detail')).toContainText(/Withheld.*not recomputed/s);
+  await expect(page.getByText('Replay agrees')).toBeVisible();
+  const summary = await downloaded(page, () => button(page, 'Download summary').click());
+  expect(summary.text + (await page.content())).not.toContain(SEALED_VALUE);
+  expect(host.asked.filter((path) => path.endsWith('hidden.json'))).toEqual([]);
+  await expectAccessible(page, 'run-sealed');
+});
+
+test('a retracted and a private run keep their outcome and reason', async ({ page, visit, fixture }) => {
+  await visit('runs');
+  await link(page, 'A run that is retracted').click();
+  await expect(page.getByRole('main')).toContainText(/The reply quotes a customer\..*Checks failed/s);
+  await expectAccessible(page, 'run-retracted');
+  await visit(`run/${fixture.runs.find(({ state }) => state === 'private')?.summary.id}`);
+  await expect(page.getByRole('main')).toContainText(/Private.*Checks failed/s);
+});
+
+test('runs of an edited task stand apart, with what changed', async ({ page, visit, fixture }) => {
+  await visit('runs?task=edited');
+  await expect(page.locator('tbody .badge', { hasText: 'version' })).toHaveCount(2);
+  await visit(`run/${fixture.run({ task: 'edited', origin: 'imported' }).bundle}`);
+  await expect(page.getByRole('note')).toContainText('separate records, not corrections of this one');
+  await link(page, 'See what changed').click();
+  await expect(page.getByText('Checks added: negative')).toBeVisible();
+  await expect(page.locator('.runs tbody tr')).toHaveText([/recorded-model/]);
+  await expectAccessible(page, 'task-edited');
+});
+
+test('a decision control shows the decision, the expected one, and that it tests no patch', async ({
+  page,
+  visit,
+  fixture,
+}) => {
+  await visit(`run/${fixture.run({ outcome: 'clarify' }).bundle}`);
+  const note = page.getByRole('note').filter({ hasText: 'Decision control' });
+  await expect(note).toContainText(/Expected: ask a question\. Made: ask a question\..*no test of a patch/s);
+  await expect(page.locator('.outcome')).toContainText('Is the amount in cents or in euros?');
+  await expectAccessible(page, 'run-decision');
+});
+
+test('each origin has a label of its own, in the list and on the run', async ({ page, visit }) => {
+  const labels = {
+    live: 'Live model',
+    imported: 'Imported answer',
+    reference: 'Reference demonstration',
+    scripted: 'Scripted demonstration',
+  };
+  for (const [origin, label] of Object.entries(labels)) {
+    await visit(`runs?origin=${origin}&q=published`);
+    await expect(page.locator('tbody tr').first()).toContainText(label);
+    await expect(page.locator('tbody tr').filter({ hasNotText: label })).toHaveCount(0);
+    await page.locator('tbody a').first().click();
+    await expect(page.locator('pd-run-page > header .badge').first()).toHaveText(label);
+  }
+});
+
+test('rejected, truncated and uncertain attempts are one click from the start page', async ({ page, visit }) => {
+  await visit();
+  await link(page.getByRole('row', { name: 'Live model' }), '1 uncertain').click();
+  await expect(page.locator('tbody tr')).toHaveText([/best of 3: rejected, passed, uncertain/]);
+  await link(page, 'A task that is sampled').click();
+  await expect(page.locator('.outcome')).toContainText('best of 3, chosen by the hidden checks');
+  await expect(page.getByRole('list', { name: 'Attempts' })).toContainText(
+    /Proposal rejected.*2 of 2.*Needs review: uncertain/s,
+  );
+  await expectAccessible(page, 'run-sampled');
+
+  await visit();
+  await link(page, '2 truncated').click();
+  await page.locator('tbody a').first().click();
+  await expect(page.locator('.outcome')).toContainText('Needs review: truncated');
+  await expect(page.getByText('Let me think about', { exact: true })).toBeVisible();
+  await expect(link(page, 'Not passing')).toHaveCount(0);
+  await expectAccessible(page, 'run-truncated');
+});
+
+test('a fault of the instrument is never shown as the patch’s, and a later verification stands beside it', async ({
+  page,
+  visit,
+  host,
+}) => {
+  const { evidence, inconclusive, replay } = await publishInstrumentFaults();
+  host.evidence = evidence;
+  await visit(`run/${inconclusive}`);
+  await expect(page.locator('.outcome')).toContainText(/inconclusive.*a fault of the instrument, not of the patch/s);
+  await expect(page.locator('.detail')).toContainText('the host was too busy');
+  await expectAccessible(page, 'run-inconclusive');
+  await visit(`run/${replay}`);
+  await expect(page.getByText('Replayed answer')).toBeVisible();
+  await link(page, 'an earlier run').click();
+  await expect(page.locator('.outcome')).toContainText('Execution error');
+  await expect(title(page)).toHaveText('Sums are wrong – naïve');
+});

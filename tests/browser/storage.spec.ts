@@ -1,0 +1,112 @@
+import type { Page } from '@playwright/test';
+import { CORRECTED } from './support/fixture.ts';
+import { button, downloaded, expect, expectAnswers, link, test, title } from './support/test.ts';
+
+const TROUBLES: Record<string, () => void> = {
+  blocked: () => {
+    for (const name of ['indexedDB', 'localStorage']) {
+      Object.defineProperty(window, name, {
+        get() {
+          throw new DOMException('Access is denied.', 'SecurityError');
+        },
+      });
+    }
+  },
+  full: () => {
+    const refuse = (): never => {
+      throw new DOMException('The quota has been exceeded.', 'QuotaExceededError');
+    };
+    IDBObjectStore.prototype.put = refuse;
+    Storage.prototype.setItem = refuse;
+  },
+};
+
+for (const [name, trouble] of Object.entries(TROUBLES)) {
+  test(`with storage ${name}, a run verifies, a pin and the theme last for the page, and a decision says it is not kept`, async ({
+    page,
+    visit,
+    fixture,
+  }) => {
+    await page.addInitScript(trouble);
+    await visit(`run/${fixture.run(CORRECTED).bundle}`);
+    await button(page, 'Pin this key').click();
+    await expectAnswers(page, { intact: 'Yes', signed: 'Yes, by a key you pinned' });
+    await button(page, 'Theme').click();
+    await expect(page.locator('html')).toHaveCSS('color-scheme', 'dark');
+    await page.getByRole('radio', { name: 'Reject' }).check();
+    await expect(page.getByText('This browser cannot keep it')).toBeVisible();
+    const { text } = await downloaded(page, () => button(page, 'Download decision').click());
+    expect(JSON.parse(text).decision).toBe('reject');
+  });
+}
+
+test('a pin, a decision and the theme outlast a reload, and a decision stays with its attempt', async ({
+  page,
+  visit,
+  fixture,
+}) => {
+  await visit(`run/${fixture.run(CORRECTED).bundle}`);
+  await button(page, 'Theme').click();
+  await button(page, 'Pin this key').click();
+  await page.getByRole('radio', { name: 'Accept' }).check();
+  await expect(page.getByText('Saved in this browser.')).toBeVisible();
+  await page.reload();
+  await expect(page.locator('html')).toHaveCSS('color-scheme', 'dark');
+  await expectAnswers(page, { signed: 'Yes, by a key you pinned' });
+  await expect(page.getByRole('radio', { name: 'Accept' })).toBeChecked();
+  await link(page, 'Attempt 1').click();
+  await expect(page.getByRole('radio', { name: 'Accept' })).not.toBeChecked();
+  await button(page, 'Unpin this key').click();
+  await expectAnswers(page, { signed: 'Yes, key not pinned' });
+});
+
+/** Counts the kept files. With `damage`, it changes one byte of each. */
+function keptFiles(page: Page, damage = false): Promise<number> {
+  return page.evaluate(
+    (isDamaging) =>
+      new Promise<number>((resolve) => {
+        const opening = indexedDB.open('patchdesk');
+        opening.onsuccess = () => {
+          const transaction = opening.result.transaction('files', 'readwrite');
+          const walk = transaction.objectStore('files').openCursor();
+          let seen = 0;
+          walk.onsuccess = () => {
+            if (!walk.result) return;
+            seen += 1;
+            if (isDamaging) walk.result.update(walk.result.value.with(9, walk.result.value[9] ^ 1));
+            walk.result.continue();
+          };
+          transaction.oncomplete = () => resolve(seen);
+        };
+      }),
+    damage,
+  );
+}
+
+test('kept files stand in for a failing host, and are hashed again on use', async ({
+  page,
+  visit,
+  host,
+  fixture,
+  guard,
+}) => {
+  guard.allowFailedRequests();
+  const { bundle, summary } = fixture.run(CORRECTED);
+  await visit(`run/${bundle}`);
+  await expect(title(page)).toHaveText(summary.title);
+  await expect.poll(() => keptFiles(page)).toBe(7);
+
+  host.intercept = (path) => (path.includes(bundle) ? { status: 503, body: '' } : undefined);
+  await page.reload();
+  await expect(title(page)).toHaveText(summary.title);
+  await expect(page.getByText('The host did not deliver this run')).toBeVisible();
+  await expectAnswers(page, { intact: 'Yes', signed: 'Not checked' });
+
+  await keptFiles(page, true);
+  await page.reload();
+  await expect(title(page)).toHaveText('Could not load this run');
+
+  await link(page, 'Go to Verify').click();
+  await button(page, 'Forget them').click();
+  await expect.poll(() => keptFiles(page)).toBe(0);
+});

@@ -1,0 +1,103 @@
+import { join } from 'node:path';
+import type { Page } from '@playwright/test';
+import { scratch } from '../support/cli.ts';
+import { flipByte } from '../support/forge.ts';
+import { expectAccessible } from './support/axe.ts';
+import { CORRECTED, FAILED } from './support/fixture.ts';
+import { button, downloaded, expect, expectAnswers, link, test, title, verifyEverything } from './support/test.ts';
+
+/** Drops a file or folder from the disk, as the operating system does. */
+async function drop(page: Page, path: string): Promise<void> {
+  const zone = page.locator('.drop-zone');
+  await zone.scrollIntoViewIfNeeded();
+  const { x = 0, y = 0 } = (await zone.boundingBox()) ?? {};
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files: [path], dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+    await session.send('Input.dispatchDragEvent', { type, x: x + 20, y: y + 20, data });
+  }
+}
+
+test('Verify everything works in a worker, shows its progress and counts what it did', async ({
+  page,
+  visit,
+  host,
+  fixture,
+}) => {
+  const bundles = fixture.runs.filter(({ state }) => state === 'published' || state === 'sealed');
+  let release = (): void => {};
+  const held = new Promise<undefined>((resolve) => {
+    release = () => resolve(undefined);
+  });
+  host.intercept = (path) => (path.includes(fixture.run(FAILED).bundle) ? held : undefined);
+  await visit('verify');
+  await button(page, 'Verify everything').click();
+  await expect(page.getByText(new RegExp(`^\\d+ of ${bundles.length} bundles verified`))).toBeVisible();
+  expect(page.workers()).toHaveLength(1);
+  await button(page, 'Stop').click();
+  await expect.poll(() => page.workers().length).toBe(0);
+
+  release();
+  const result = await verifyEverything(page);
+  await expect(result).toContainText(`${bundles.length} bundles read`);
+  await expect(result).toContainText('3 withheld and not recomputed), no problems');
+  await expectAnswers(page, { intact: 'Yes', bound: 'Yes', verdicts: 'Partly', complete: 'Yes' });
+  await expectAccessible(page, 'verify');
+});
+
+test('a downloaded zip, once dropped, opens like any run and outlasts a reload', async ({
+  page,
+  visit,
+  host,
+  fixture,
+}) => {
+  const { bundle, summary } = fixture.run(CORRECTED);
+  await visit(`run/${bundle}`);
+  const zip = await downloaded(page, () => button(page, 'Download bundle').click());
+  await link(page, /^Verify$/).click();
+  host.asked.length = 0;
+  await drop(page, join(scratch({ [zip.name]: zip.bytes }), zip.name));
+  await expectAnswers(page, { intact: 'Yes', verdicts: 'Yes', complete: 'Not checked' });
+  await expect(page.getByRole('row', { name: 'run.json' })).toContainText('intact');
+  await expectAccessible(page, 'verify-dropped');
+  await link(page, 'Open the run').click();
+  await page.reload();
+  await expect(title(page)).toHaveText(summary.title);
+  await expect(page.getByText(`You are reading ${zip.name}`)).toBeVisible();
+  expect(host.asked.filter((path) => path.includes(bundle))).toEqual([]);
+});
+
+test('a dropped bundle folder with one changed byte names the file', async ({ page, visit, fixture }) => {
+  const folder = join(fixture.copyEvidence(), fixture.run(FAILED).bundle);
+  flipByte(join(folder, 'task.json'));
+  await visit('verify');
+  await drop(page, folder);
+  await expectAnswers(page, { intact: 'No' });
+  await expect(page.getByRole('row', { name: 'task.json' })).toContainText('changed');
+  await link(page, 'Open the run').click();
+  await expect(title(page)).toHaveText('This run failed verification');
+});
+
+test('a chosen evidence folder has all the pages of a site', async ({ page, visit, fixture }) => {
+  await visit('verify');
+  await page.getByLabel('Choose a folder').setInputFiles(fixture.evidence);
+  await expect(page.getByRole('region', { name: 'The evidence that you dropped' })).toContainText('no problems');
+  await link(page, 'Open its runs').click();
+  await expect(page.getByRole('status')).toHaveText(`${fixture.runs.length} runs`);
+  await link(page, 'Doubling is off').click();
+  await expectAnswers(page, { intact: 'Yes', complete: 'Yes' });
+  await expect(page.getByText('You are reading evidence')).toBeVisible();
+});
+
+test('what is not evidence, and a mistyped fingerprint, are refused with the cause', async ({ page, visit }) => {
+  await visit('verify');
+  await page
+    .getByLabel('Choose a zip')
+    .setInputFiles({ name: 'notes.zip', mimeType: 'application/zip', buffer: Buffer.from('notes') });
+  await expect(page.getByRole('alert')).toContainText(/zip/);
+  await drop(page, scratch({ 'a.txt': 'a', 'b.txt': 'b' }));
+  await expect(page.getByRole('alert')).toContainText('holds neither a bundle');
+  await page.getByLabel('Fingerprint from the publisher').fill('abc');
+  await button(page, /^Pin$/).click();
+  await expect(page.getByText('A fingerprint is 64 hexadecimal digits.')).toBeVisible();
+});
