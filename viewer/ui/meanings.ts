@@ -12,7 +12,7 @@ export const OUTCOME_MEANINGS: Record<Outcome, string> = {
     'The request may have been served, but no readable reply arrived. It is charged in full and never sent again.',
   refused: 'The provider or the budget declined before any work was done.',
   'not-run': 'The run was planned, and its campaign stopped first.',
-  error: 'The sandbox or the runner failed before any check ran. That says nothing of the patch.',
+  error: 'The sandbox or the runner failed before the checks could finish. That says nothing of the patch.',
 };
 
 export const ORIGIN_MEANINGS: Record<Origin, string> = {

@@ -7,7 +7,15 @@ import { section } from '../../ui/section.ts';
 import './guide.css';
 import './pd-walkthrough.ts';
 import { renderProbes } from './probes.ts';
-import { renderLimits, renderOrigins, renderOutcomes, renderProtocol, renderTrust, renderTryIt } from './text.ts';
+import {
+  renderLimits,
+  renderOrigins,
+  renderOutcomes,
+  renderProtocol,
+  renderQuestions,
+  renderTrust,
+  renderTryIt,
+} from './text.ts';
 
 @customElement('pd-guide-page')
 export class PdGuidePage extends Page {
@@ -25,6 +33,7 @@ export class PdGuidePage extends Page {
       ['protocol', 'How a run is made', renderProtocol()],
       ['outcomes', 'What each outcome means', renderOutcomes()],
       ['origins', 'Where proposals come from', renderOrigins()],
+      ['questions', 'What is verified', renderQuestions()],
       ['trust', 'What you have to trust', renderTrust()],
       ['probes', 'Does the sandbox hold?', renderProbes(this.desk.index.probes)],
       ['limits', 'What this does not show', renderLimits()],

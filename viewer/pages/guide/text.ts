@@ -1,4 +1,6 @@
 import { html, type TemplateResult } from 'lit';
+import { describeAnswer, QUESTION_LABELS } from '../../../shared/evidence/labels.ts';
+import { QUESTIONS } from '../../../shared/evidence/problems.ts';
 import { Outcome } from '../../../shared/formats/result.ts';
 import { Origin } from '../../../shared/formats/run.ts';
 import { link } from '../../shell/route.ts';
@@ -44,6 +46,15 @@ export function renderOutcomes(): TemplateResult {
 
 export function renderOrigins(): TemplateResult {
   return glossary(Origin.options.map((origin) => [originBadge(origin), ORIGIN_MEANINGS[origin]]));
+}
+
+export function renderQuestions(): TemplateResult {
+  const entries = QUESTIONS.map((question): [unknown, string] => [
+    html`<b>${QUESTION_LABELS[question]}</b>`,
+    describeAnswer(question, 'yes'),
+  ]);
+  return html`<p class="prose">Verification answers five questions apart. This is what a yes to each one means.</p>
+    ${glossary(entries)}`;
 }
 
 export function renderTrust(): TemplateResult {

@@ -2,7 +2,7 @@ import { html, type TemplateResult } from 'lit';
 import type { Run } from '../../../shared/formats/run.ts';
 import type { Decision } from '../../../shared/formats/task.ts';
 import { reasonLabel } from '../../../shared/verdict/labels.ts';
-import { countPassed } from '../../../shared/verdict/outcome.ts';
+import { countPassed, outcomeOf } from '../../../shared/verdict/outcome.ts';
 import type { Column } from '../../desk/columns.ts';
 import { amend, link } from '../../shell/route.ts';
 import { answerStrip } from '../../ui/answers.ts';
@@ -67,7 +67,8 @@ export function renderHeading(focus: Focus): TemplateResult {
 
 function renderOutcome({ run, selected }: Focus): TemplateResult {
   const { execution, attempt } = selected;
-  const said = attempt?.exchange?.question ?? attempt?.exchange?.detail;
+  // The detail of a truncated reply only repeats the outcome, with advice for the operator.
+  const said = run.outcome === 'truncated' ? null : (attempt?.exchange?.question ?? attempt?.exchange?.detail);
   const finding =
     execution && (run.outcome === 'passed' || run.outcome === 'failed')
       ? `${count(countPassed(execution))} of ${count(execution.results.length)} checks passed.`
@@ -93,8 +94,9 @@ function renderStation(focus: Focus, column: Column): TemplateResult {
   const { columns, selected, shown } = focus;
   const { attempt, execution, changes } = column;
   const same = sameCodeAs(focus, column);
-  const isScored = execution && (!attempt || attempt.outcome === 'passed' || attempt.outcome === 'failed');
-  const unscored = attempt ? outcomeStatus(attempt.outcome) : html`<span class="muted">Not checked</span>`;
+  const outcome = attempt?.outcome ?? (execution && outcomeOf(execution).outcome);
+  const isScored = execution && (outcome === 'passed' || outcome === 'failed');
+  const unscored = outcome ? outcomeStatus(outcome) : html`<span class="muted">Not checked</span>`;
   const name =
     attempt && columns.length > 2
       ? html`<a href=${amend({ attempt: column.number, base: null, check: null, on: null, source: null })} aria-current=${column === shown}>${column.name}</a>`

@@ -29,7 +29,8 @@ export class PdCheckGrid extends View {
     const { run, columns, open, params, shown } = this.view;
     const { outline } = run.task.terms;
     const failing = outline.filter(({ id }) => (shown.results.get(id)?.status ?? 'passed') !== 'passed');
-    const isFiltered = params.get('only') === 'failing';
+    // Where nothing ran, a count of no failures would read as a pass.
+    const isFiltered = params.get('only') === 'failing' && shown.execution !== null;
     const listed = isFiltered ? failing : outline;
     const kept = new Set(listed.filter(({ id }, index) => index < this.rows || id === open?.check));
     const groups = toGroups(run.task.terms)
@@ -39,7 +40,7 @@ export class PdCheckGrid extends View {
       <header class="row spread">
         <span><b>${counted(outline.length, 'check')}</b>
           <span class="muted">· ${count(run.task.terms.examples.length)} shown to the model as examples</span></span>
-        <span class="segments" role="group" aria-label="Checks to list">
+        <span class="segments" role="group" aria-label="Checks to list" ?hidden=${!shown.execution}>
           <a href=${amend({ only: null })} aria-current=${!isFiltered}>All</a>
           <a href=${amend({ only: 'failing' })} aria-current=${isFiltered}>Not passing (${count(failing.length)})</a>
         </span>

@@ -1,6 +1,6 @@
 import { hasFiles, type ListedRun } from '../../../shared/evidence/index/format.ts';
 import type { RunSummary } from '../../../shared/formats/run.ts';
-import { shareOf } from '../../desk/run-query.ts';
+import { selectedAttempt, shareOf } from '../../desk/run-query.ts';
 import { isFromModel } from '../../ui/status.ts';
 
 const DEMONSTRATIONS = ['cursor-pagination', 'invoice-conversion', 'token-refresh'];
@@ -13,9 +13,14 @@ export interface Choice {
   references: ListedRun[];
 }
 
+/** Its best attempt is a correction that recovered some check. */
+function isImproved(summary: RunSummary): boolean {
+  return (selectedAttempt(summary)?.recovered ?? 0) > 0;
+}
+
 /** A failed attempt, then a correction that passed every check. */
-export function isCorrected({ outcome, attempts, selected }: RunSummary): boolean {
-  return outcome === 'passed' && (attempts[selected - 1]?.recovered ?? 0) > 0;
+export function isCorrected(summary: RunSummary): boolean {
+  return summary.outcome === 'passed' && isImproved(summary);
 }
 
 /** The first of the runs by these preferences, the weightiest first. Ties go to the newest. */
@@ -44,7 +49,16 @@ export function choose(all: ListedRun[]): Choice {
   const fixed = best(repairs('passed'), byModel, ({ summary }) => isCorrected(summary), isLive, isOpen, isDemonstrated);
   const isOther = ({ summary }: ListedRun): boolean => summary.task !== fixed?.summary.task;
   const nearness = ({ summary }: ListedRun): number => shareOf(summary);
-  const failed = best(repairs('failed'), byModel, isLive, isOpen, isOther, isDemonstrated, nearness);
+  const failed = best(
+    repairs('failed'),
+    byModel,
+    isLive,
+    isOpen,
+    isOther,
+    ({ summary }) => isImproved(summary),
+    isDemonstrated,
+    nearness,
+  );
   const featured =
     best(corrections, isLive, isOpen, isDemonstrated) ??
     references[0] ??

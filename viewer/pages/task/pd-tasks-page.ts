@@ -23,7 +23,7 @@ export class PdTasksPage extends Page {
     const table = html`<table class="table">
       <thead><tr>
         <th scope="col">Task</th><th scope="col">Its checks</th>
-        <th scope="col" class="number">Model runs</th><th scope="col" class="number">Passed</th>
+        <th scope="col" class="number">Model runs<br>that passed</th>
       </tr></thead>
       <tbody>${tasks.slice(0, MOST_TASKS).map(([task, versions]) => this.renderRow(task, versions))}</tbody>
     </table>`;
@@ -41,14 +41,14 @@ export class PdTasksPage extends Page {
     const [{ runs, validation }] = versions as [Version];
     const byModel = runs.map(({ summary }) => summary).filter(({ origin, follows }) => isFromModel(origin) && !follows);
     const passed = byModel.filter(({ outcome }) => outcome === 'passed').length;
+    const score = byModel.length === 0 ? 'no runs' : `${count(passed)} of ${count(byModel.length)}`;
     return html`<tr>
       <th scope="row">
         <a data-stop href=${link(['task', task])}>${visible(runs[0]?.summary.title ?? task, 200)}</a>
         <div class="small muted">${visible(task, 100)}${versions.length > 1 ? ` · ${counted(versions.length, 'version')}` : ''}</div>
       </th>
       <td>${validationStatus(validation)}</td>
-      <td class="number">${count(byModel.length)}</td>
-      <td class="number">${byModel.some(({ decision }) => decision) ? 'decision control' : count(passed)}</td>
+      <td class="number">${byModel.some(({ decision }) => decision) ? html`decision<br>control` : score}</td>
     </tr>`;
   }
 }

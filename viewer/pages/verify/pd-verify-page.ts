@@ -47,7 +47,7 @@ export class PdVerifyPage extends Page {
       <header class="stack tight">
         <h1>Verify</h1>
         <p class="prose muted">
-          Five questions, answered apart, by the same code as <code>patchdesk verify</code>. None of them shows that the
+          <a href=${link(['guide', 'questions'])}>Five questions</a>, answered apart, by the same code as <code>patchdesk verify</code>. None of them shows that the
           code really ran: a replay does. None shows that the operator published every campaign.
         </p>
       </header>
