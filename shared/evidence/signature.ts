@@ -74,7 +74,7 @@ function toSignedBytes(payloadType: string, payload: Uint8Array): Bytes {
   return bytes;
 }
 
-export function fromHex(hex: string): Bytes {
+function fromHex(hex: string): Bytes {
   const bytes = new Uint8Array(hex.length / 2);
   for (let at = 0; at < bytes.length; at++) bytes[at] = Number.parseInt(hex.slice(at * 2, at * 2 + 2), 16);
   return bytes;

@@ -56,8 +56,7 @@ export const Binds = z.strictObject({
 });
 export type Binds = z.infer<typeof Binds>;
 
-export const StoredExchange = Exchange.extend({ binds: Binds });
-export type StoredExchange = z.infer<typeof StoredExchange>;
+const StoredExchange = Exchange.extend({ binds: Binds });
 
 const StoredAttempt = Attempt.extend({
   exchange: StoredExchange.optional(),
