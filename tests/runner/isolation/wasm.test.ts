@@ -1,11 +1,15 @@
-import type { ChildProcess } from 'node:child_process';
+import { type ChildProcess, execFileSync } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
+import { readlinkSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { afterAll, afterEach, expect, test, vi } from 'vitest';
 import { Conversation } from '../../../runner/src/sandbox/conversation.ts';
 import type { Job, Sandbox } from '../../../runner/src/sandbox/sandbox.ts';
 import { openWasm } from '../../../runner/src/sandbox/wasm/open.ts';
 import type { Limits } from '../../../shared/formats/task.ts';
+import { REPOSITORY, scratch } from '../../support/cli.ts';
+import { toJob } from '../../support/jobs.ts';
 
 const children: ChildProcess[] = [];
 subscribe('child_process', (message) => children.push((message as { process: ChildProcess }).process));
@@ -17,12 +21,23 @@ afterEach(() => vi.restoreAllMocks());
 const ENDLESS = "print('begun') or sum(range(10 ** 12))";
 const canSuspend = process.platform !== 'win32';
 
+/** Prints what a thread of Node was able to do. */
+const TRIES = `
+const { isMainThread, Worker } = require('node:worker_threads');
+const ways = {
+  read: () => require('node:fs').readFileSync(__dirname + '/canary'),
+  readInstalled: () => require('node:fs').readdirSync(${JSON.stringify(join(REPOSITORY, 'runner/tasks'))}),
+  write: () => require('node:fs').writeFileSync(__dirname + '/mark', ''),
+  spawn: () => require('node:child_process').execFileSync(process.execPath, ['--version']),
+  eval: () => eval('1'),
+};
+const succeeds = (name) => { try { ways[name](); return true; } catch { return false; } };
+if (isMainThread) new Worker(__filename, { env: {} });
+else console.log('[' + Object.keys(ways).filter(succeeds) + ']');
+`;
+
 function jobOf(calls: string[], limits: Partial<Limits> = {}, setup = ''): Job {
-  const checks = calls.map((call) => ({
-    input: { setup: ['import os, sys', setup], call, watch: [], freeSleep: false },
-    script: { exchange: [] },
-  }));
-  return { files: {}, limits: { seconds: 30, memory_mb: 256, ...limits }, checks };
+  return toJob(`import os, sys\n${setup}`, calls, { limits: { seconds: 30, memory_mb: 256, ...limits } });
 }
 
 async function endings(job: Job, on: Sandbox = sandbox, signal?: AbortSignal) {
@@ -47,6 +62,18 @@ test('a worker may read only its own code', async () => {
     '--allow-fs-read=pyodide',
     '--allow-fs-read=package.json',
   ]);
+});
+
+test.runIf(process.platform === 'linux')("this version of Node enforces a worker's flags, in a thread", async () => {
+  await sandbox.prepare();
+  const worker = children.at(-1);
+  const flags = (worker?.spawnargs ?? []).filter((flag) => flag.startsWith('--'));
+  const cwd = readlinkSync(`/proc/${worker?.pid}/cwd`);
+  const script = join(realpathSync(scratch({ 'tries.cjs': TRIES, canary: '' })), 'tries.cjs');
+  const succeeding = (given: string[]) =>
+    execFileSync(process.execPath, [...given, script], { cwd, env: {}, encoding: 'utf8' }).trim();
+  expect(succeeding([])).toBe('[read,readInstalled,write,spawn,eval]');
+  expect(succeeding([...flags, `--allow-fs-read=${script}`])).toBe('[]');
 });
 
 test('memory that no object owns is cleared too', async () => {

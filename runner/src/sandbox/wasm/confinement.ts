@@ -32,7 +32,8 @@ export function spawnConfined(capacityMb: number): ConfinedProcess {
     '--no-warnings',
   ];
   return spawn(process.execPath, [...flags, ...code], {
-    cwd: installedPath(),
+    // Node 22 and 24 let a thread read all under the working folder, whatever the flags grant.
+    cwd: pyodideFolder(),
     env: {},
     stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
     windowsHide: true,
