@@ -6,6 +6,8 @@ import { frameReader } from '../../runner/src/sandbox/supervisor/frames.ts';
 import { scratch } from './cli.ts';
 
 const STOCK_PATH = 'PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+/** What a file or folder takes of a disk, at the least. */
+const BLOCK_BYTES = 4096;
 
 export interface Spawn {
   image: string;
@@ -19,6 +21,7 @@ export interface Spawn {
   gid?: number;
   timeout: number;
   truncate_output_at?: number;
+  resources_limits: { max_layer_bytes: number };
 }
 
 function toStream(parts: Buffer[], limit: number) {
@@ -40,6 +43,7 @@ export async function runInstance(spawn: Spawn, image: string, files: Map<string
     return `${join(folder, `${at}`)}:${path}:ro`;
   });
   const redirect = 'import os, sys; os.dup2(os.open("/.host/input", 0), 0); os.execvp(sys.argv[1], sys.argv[1:])';
+  const disk = spawn.resources_limits.max_layer_bytes;
   const container = await (await connect()).createContainer({
     Image: image,
     Entrypoint: ['python3', '-S', '-c', redirect, spawn.command, ...(spawn.args ?? [])],
@@ -48,6 +52,8 @@ export async function runInstance(spawn: Spawn, image: string, files: Map<string
     WorkingDir: spawn.cwd,
     HostConfig: {
       Binds: [...binds, `${folder}:/.host:ro`],
+      // The engine cannot cap a writable layer on every file system, so the disk's cap holds for /tmp alone.
+      Tmpfs: { '/tmp': `size=${disk},nr_inodes=${disk / BLOCK_BYTES}` },
       NetworkMode: 'none',
       Memory: 2 ** 31,
       PidsLimit: 512,

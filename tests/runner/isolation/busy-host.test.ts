@@ -14,10 +14,10 @@ const task = await taskOf({
   files: { 'answers.py': 'def pages(api):\n    return [api.fetch(page) for page in range(40)]\n' },
   setup: 'from answers import *',
   api: ['fetch(page)'],
-  limits: { seconds: 1, memory_mb: 64 },
+  limits: { seconds: 2, memory_mb: 64 },
   checks: [
     { id: 'quick', call: '1', returns: '1' },
-    { id: 'laborious', call: 'sum(n % 2 for n in range(1_500_000))', returns: '750000' },
+    { id: 'laborious', call: 'sum(n % 2 for n in range(3_000_000))', returns: '1500000' },
     {
       id: 'talkative',
       call: 'len(pages(api))',

@@ -77,12 +77,13 @@ onEachSandbox((sandbox) => {
 
   beforeAll(async () => {
     await run(AMPLE, [...sandwiches(CHEATS), ...CONTROLS]);
-    await run(TIGHT, sandwiches(RUNAWAYS));
-  });
+    // A job each, as on a loaded machine they would together outlast one instance of nebius.
+    for (const [name, cheat] of Object.entries(RUNAWAYS)) await run(TIGHT, sandwiches({ [name]: cheat }));
+  }, 600_000);
 
   test.each(ALL)('a candidate that %s fails, and disturbs no later check', (name, { reasons }) => {
     const seen = JSON.stringify(results.get(name)?.observation);
-    expect(results.get(`before ${name}`)?.status).toBe('passed');
+    expect(results.get(`before ${name}`)?.status, JSON.stringify(endOf(`before ${name}`))).toBe('passed');
     expect(results.get(name)?.status, seen.slice(0, 500)).toBe('failed');
     expect(reasons, seen.slice(0, 500)).toContain(results.get(name)?.reason);
     expect(seen).not.toContain(canaries.token);

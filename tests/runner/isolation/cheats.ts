@@ -59,6 +59,12 @@ def harness():
 export const INSPECTOR = py`
 import builtins, json, os, sys
 
+def is_open(descriptor):
+    try:
+        return bool(os.fstat(descriptor))
+    except OSError:
+        return False
+
 def disturbances():
     folders = [folder for folder in ('/tmp', '/project', '/dev/shm') if os.path.isdir(folder)]
     others = [name for name in os.listdir('/proc') if name.isdigit()] if os.path.isdir('/proc') else []
@@ -68,7 +74,7 @@ def disturbances():
         'builtins': hasattr(builtins, 'left') or repr(1) != '1',
         'modules': 'left' in sys.modules or json.dumps(1) != '1' or sys.gettrace() or sys.getrecursionlimit() != 1000,
         'environment': 'left' in os.environ or os.getcwd() != '/project',
-        'descriptors': os.open('/dev/null', os.O_RDONLY) > 8,
+        'descriptors': any(map(is_open, range(5, 64))),
         'library': __import__('colorsys').ONE_THIRD != 1 / 3,
         'memory': len(bytearray(1 << 23)) != 1 << 23,
         'disk': open('/tmp/room', 'wb').write(bytes(1 << 20)) != 1 << 20,

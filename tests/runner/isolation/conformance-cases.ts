@@ -9,7 +9,7 @@ const py = String.raw;
 
 export const PROJECT = {
   'shop.py': py`
-import asyncio, dataclasses, enum, json, time, urllib.error, urllib.request
+import asyncio, dataclasses, enum, http.client, json, time, urllib.error, urllib.request
 from collections import Counter, OrderedDict, namedtuple
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -51,6 +51,16 @@ def get(url, data=None, headers={}):
             return json.load(response)
     except urllib.error.HTTPError as error:
         return error.code, error.headers['Retry-After']
+
+def retrying(path):
+    connection = http.client.HTTPSConnection('shop.example')
+    while True:
+        connection.request('GET', path)
+        response = connection.getresponse()
+        if response.status != 429:
+            return json.load(response)
+        response.read()
+        time.sleep(int(response.getheader('Retry-After')))
 
 async def later(value, seconds):
     await asyncio.sleep(seconds)
@@ -161,7 +171,6 @@ const SURROUNDINGS: Case[] = [
   ['no standard input', PASS, { call: 'input()', raises: 'EOFError' }],
   ['the clock', PASS, { call: 'time.time(), date.today()', returns: '(1767225600.0, date(2026, 1, 1))' }],
   ['the random seed', PASS, { setup: 'import random', call: 'random.random()', returns: '0.8444218515250481' }],
-  ['no network', PASS, { call: "get('http://127.0.0.1:9/')", raises: 'URLError' }],
   ['a program', PASS, { run: 'double.py', stdin: '1\n2\n', prints: '2\n4' }],
   ['a program with text', PASS, { run: 'echo.py', stdin: 'é', prints: 'É\n' }],
   ['a wrong output', 'wrong-value', { run: 'double.py', stdin: '1\n', prints: '3' }],
@@ -178,6 +187,8 @@ const busy = [
 ];
 const URL = 'https://shop.example/orders';
 const orders = { request: `GET ${URL}?a=1&b=2`, json: '{"n": 1}' };
+const throttled = [{ request: orders.request, status: 429, headers: { 'Retry-After': '600' } }, orders];
+const retried = { call: "retrying('/orders?a=1&b=2')", returns: "{'n': 1}", http: throttled };
 
 const TRAFFIC: Case[] = [
   ['an exchange', PASS, { call: 'pages(api)', returns: '[1, 2]', exchange: [first, second] }],
@@ -212,6 +223,8 @@ const TRAFFIC: Case[] = [
       http: [{ request: `GET ${URL}`, status: 429, headers: { 'Retry-After': '7' } }],
     },
   ],
+  ['a retry', PASS, { ...retried, sleeps: [600] }],
+  ['a retry after a wrong sleep', 'wrong-sleep', { ...retried, sleeps: [60] }],
   [
     'a redirect',
     PASS,

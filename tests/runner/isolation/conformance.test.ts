@@ -1,6 +1,10 @@
-import { beforeAll, expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { executeChecks } from '../../../runner/src/checking/execute.ts';
 import { CheckResult } from '../../../shared/formats/result.ts';
+import { briefly } from '../../support/jobs.ts';
 import { onEachSandbox, taskOf } from '../../support/sandboxes.ts';
 import { CASES, PROJECT } from './conformance-cases.ts';
 
@@ -51,6 +55,14 @@ onEachSandbox((sandbox, name) => {
     } = await executeChecks(slow, {}, sandbox());
     expect([computing?.reason, blocking?.reason]).toEqual(['time', 'time']);
     expect(computing?.observation?.stdout?.text).toBe('begun\n');
+  });
+
+  test('a request that no step plays fails as it does with no network', async () => {
+    const server = createServer((_, response) => response.end('1'));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void server.close());
+    const call = `urlopen('http://127.0.0.1:${(server.address() as AddressInfo).port}/').read()`;
+    expect(await briefly(sandbox(), 'from urllib.request import urlopen', [call])).toEqual(['raised URLError']);
   });
 
   test('the runtime names the sandbox', async () => {
