@@ -1,7 +1,16 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../../shared/digest.ts';
-import { claimPassed, dropRun, flipByte, forgeRun, forger, inventObservations } from '../support/forge.ts';
+import type { Entry } from '../../shared/evidence/index/format.ts';
+import {
+  claimPassed,
+  dropRun,
+  flipByte,
+  forgeRun,
+  forger,
+  inventObservations,
+  rewriteIndex,
+} from '../support/forge.ts';
 import { expectAccessible } from './support/axe.ts';
 import { CORRECTED, FAILED } from './support/fixture.ts';
 import { button, expect, expectAnswers, test, title, verifyEverything } from './support/test.ts';
@@ -142,6 +151,17 @@ test('one who rewrites the plan too is caught by the head that the browser remem
   await expect(warning).toHaveCount(0);
   await page.reload();
   await expect(page.getByText('The index extends the one')).toBeVisible();
+});
+
+test('an index that has only grown raises no warning', async ({ page, visit, host, fixture }) => {
+  await visit('verify');
+  await expect(page.getByText('This browser now remembers the index')).toBeVisible();
+  host.evidence = fixture.copyEvidence();
+  const grow = (entries: Entry[]) => [...entries, ...entries.filter(({ kind }) => kind === 'validation')];
+  await rewriteIndex(host.evidence, grow, fixture.signer);
+  await page.reload();
+  await expect(page.getByText('The index extends the one')).toBeVisible();
+  await expect(page.getByRole('alert')).toHaveCount(0);
 });
 
 test('a fingerprint in a link pins nothing', async ({ page, visit, fixture }) => {

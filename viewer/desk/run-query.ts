@@ -1,5 +1,6 @@
 import type { ListedRun } from '../../shared/evidence/index/format.ts';
-import type { AttemptSummary, RunSummary } from '../../shared/formats/run.ts';
+import type { RunSummary } from '../../shared/formats/run.ts';
+import { shareOf } from './selected.ts';
 
 /** The values that a run has under each filter. It matches when the chosen value is among them. */
 export const FILTERS = {
@@ -14,16 +15,6 @@ export const FILTERS = {
 } satisfies Record<string, (run: ListedRun) => string[]>;
 export type FilterName = keyof typeof FILTERS;
 export const FILTER_NAMES = Object.keys(FILTERS) as FilterName[];
-
-export function selectedAttempt(summary: RunSummary): AttemptSummary | undefined {
-  return summary.attempts[summary.selected - 1];
-}
-
-/** The share of checks that the selected attempt passed. */
-export function shareOf(summary: RunSummary): number {
-  const attempt = selectedAttempt(summary);
-  return attempt?.total ? attempt.passed / attempt.total : 0;
-}
 
 const SORTS = {
   finished: (summary) => summary.finishedAt,
@@ -41,10 +32,29 @@ export function sortOf(params: URLSearchParams): { by: SortName; falling: boolea
   return Object.hasOwn(SORTS, by) ? { by: by as SortName, falling: text !== by } : { by: 'finished', falling: true };
 }
 
-function hasWords({ summary, bundle, state }: ListedRun, words: string[]): boolean {
-  const { title, task, model, outcome, origin, id, campaign } = summary;
-  const text = `${title} ${task} ${model} ${outcome} ${origin} ${state} ${id} ${campaign}`.toLowerCase();
-  return words.every((word) => text.includes(word) || (word.length >= 6 && bundle?.startsWith(word)));
+/** The last list that was sorted, as a change of filter does not change the order. */
+let sorted: { of: ListedRun[]; order: string; runs: ListedRun[] } | undefined;
+
+function sortRuns(runs: ListedRun[], params: URLSearchParams): ListedRun[] {
+  const { by, falling } = sortOf(params);
+  const order = `${by} ${falling}`;
+  if (sorted?.of !== runs || sorted.order !== order) {
+    const keyed = runs.map((run) => ({ run, key: SORTS[by](run.summary) }));
+    keyed.sort((a, b) => (a.key === b.key ? 0 : a.key < b.key === falling ? 1 : -1));
+    sorted = { of: runs, order, runs: keyed.map(({ run }) => run) };
+  }
+  return sorted.runs;
+}
+
+const searchTexts = new WeakMap<ListedRun, string>();
+
+function hasWords(run: ListedRun, words: string[]): boolean {
+  const { title, task, model, outcome, origin, id, campaign } = run.summary;
+  const text =
+    searchTexts.get(run) ??
+    `${title} ${task} ${model} ${outcome} ${origin} ${run.state} ${id} ${campaign}`.toLowerCase();
+  searchTexts.set(run, text);
+  return words.every((word) => text.includes(word) || (word.length >= 6 && run.bundle?.startsWith(word)));
 }
 
 /** The runs that a link's search and filters leave, in its order. */
@@ -54,12 +64,9 @@ export function queryRuns(runs: ListedRun[], params: URLSearchParams): ListedRun
     const value = params.get(name);
     return value ? [(run: ListedRun) => (FILTERS[name](run) as string[]).includes(value)] : [];
   });
-  const { by, falling } = sortOf(params);
-  return runs
-    .filter((run) => chosen.every((matches) => matches(run)) && (words.length === 0 || hasWords(run, words)))
-    .map((run) => ({ run, key: SORTS[by](run.summary) }))
-    .sort((a, b) => (a.key === b.key ? 0 : a.key < b.key === falling ? 1 : -1))
-    .map(({ run }) => run);
+  return sortRuns(runs, params).filter(
+    (run) => chosen.every((matches) => matches(run)) && (words.length === 0 || hasWords(run, words)),
+  );
 }
 
 /** How many runs have each value of a filter. */

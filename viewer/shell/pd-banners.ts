@@ -20,8 +20,8 @@ export class PdBanners extends Page {
       const back = html`It stays in this browser. <a href=${link('verify', { in: null })}>Back to this site’s evidence</a>`;
       return notice('info', html`You are reading ${visible(dropped, 100)}, not this site’s evidence`, back, 'tray');
     }
-    if (!site.unpublished) return '';
-    return notice('info', 'A preview on this machine', html`It includes runs that are not published yet.`);
+    if (!site.unpublished || this.route.page === 'try') return '';
+    return notice('info', `This ${site.live ? 'live workspace' : 'preview'} includes runs that are not published yet`);
   }
 
   private renderHistory(): TemplateResult | string {

@@ -5,8 +5,12 @@ import { counted } from './format.ts';
 import { notice } from './states.ts';
 import { visible } from './visible.ts';
 
+const MOST_MODELS = 20;
+
 function name(runs: AbsentRun[]): unknown {
-  return visible(runs.map(({ task, model }) => `${task} (${model})`).join(', '), 400);
+  const tasksOf = (model: string) => runs.flatMap((run) => (run.model === model ? run.task : []));
+  const models = [...new Set(runs.map(({ model }) => model))].slice(0, MOST_MODELS);
+  return visible(models.map((model) => `${model} on ${tasksOf(model).join(', ')}`).join('; '), 400);
 }
 
 /** Runs that a campaign planned and the index has no result for. */

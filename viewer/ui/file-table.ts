@@ -18,7 +18,7 @@ const STATES: Record<FileReport['state'], [Look, string]> = {
 /** Each file of a bundle, and what became of it in verification. */
 export function fileTable(files: FileReport[]): TemplateResult {
   const row = ({ name, state, expected, size }: FileReport) => html`<tr>
-    <th scope="row"><code>${visible(name, 200)}</code></th>
+    <th scope="row"><code class="whole">${visible(name, 200)}</code></th>
     <td>${status(...STATES[state])}</td>
     <td class="number">${size === null ? '' : count(size)}</td>
     <td><code class="whole" title=${expected ?? ''}>${short(expected ?? '')}</code></td>

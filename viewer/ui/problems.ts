@@ -6,8 +6,9 @@ import { visible } from './visible.ts';
 const MOST_SHOWN = 20;
 
 function renderProblem({ file, detail, expected, found }: Problem): TemplateResult {
+  const name = file.lastIndexOf('/') + 1;
   return html`<li class="stack tight">
-    <code><b>${visible(file, 300)}</b></code>
+    <code><span class="muted">${visible(file.slice(0, name), 300)}</span><b>${visible(file.slice(name), 300)}</b></code>
     <span>${visible(detail)}</span>
     ${
       expected && found

@@ -38,7 +38,7 @@ function toRows(sides: Side[]): Row[] {
 
 export function renderGrid(sides: Side[], runs: Runs, params: URLSearchParams): TemplateResult {
   const all = toRows(sides);
-  const differing = all.filter(({ results: [a, b] }) => a?.state !== b?.state);
+  const differing = all.filter(({ results: [a, b] }) => a && b && a.state !== b.state);
   const onlyDiffering = params.get('tasks') === 'differing';
   const rows = onlyDiffering ? differing : all;
   const shown = Math.max(PAGE, Number(params.get('rows')) || 0);
@@ -57,7 +57,7 @@ export function renderGrid(sides: Side[], runs: Runs, params: URLSearchParams): 
       ${sides.length > 1 ? renderFilter(onlyDiffering, all.length, differing.length) : ''}
     </div>
     <div class="card">
-      ${rows.length > 0 ? scrolling('Result of each task', table) : html`<p class="padded muted">A and B have the same result on every task.</p>`}
+      ${rows.length > 0 ? scrolling('Result of each task', table) : html`<p class="padded muted">A and B have the same result on every task that both planned.</p>`}
     </div>
     ${rows.length > shown ? more : ''}
   </section>`;

@@ -55,7 +55,9 @@ export function renderExport(focus: Focus): TemplateResult {
       <ul class="card bare divided">
         ${offer(
           'Download patch',
-          hasPatch ? html`${shown.name}, for <code>git apply</code>.` : `${shown.name} changes no file.`,
+          hasPatch
+            ? html`${shown.name}, for <code>git apply</code>.`
+            : `${shown.name} ${shown.files ? 'changes no file' : 'gave no patch'}.`,
           hasPatch ? savePatch : null,
           true,
         )}

@@ -81,7 +81,7 @@ export class PdCheckGrid extends View {
           <button data-stop aria-expanded=${isOpen} @click=${toggle}>
             ${icon('chevron')}<code>${visible(check.id, 200)}</code>
             ${check.public ? html`<span class="badge plain">example</span>` : ''}
-            ${also && html`<span class="small muted wide">also ${visible(also, 200)}</span>`}
+            ${also && html`<span class="small muted wide">also covers ${visible(also, 200)}</span>`}
           </button>
         </th>
         ${columns.map((column) => this.renderCell(check.id, column))}

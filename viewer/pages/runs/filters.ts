@@ -1,4 +1,5 @@
 import { html, type TemplateResult } from 'lit';
+import { guard } from 'lit/directives/guard.js';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import { Outcome } from '../../../shared/formats/result.ts';
 import { Origin } from '../../../shared/formats/run.ts';
@@ -52,10 +53,12 @@ function choose(name: string, value: string): void {
 }
 
 export function renderFilters(menus: Menu[], params: URLSearchParams): TemplateResult {
-  const menu = ({ name, label, options }: Menu): TemplateResult => {
+  const menu = ({ name, label, options }: Menu): unknown => {
     const chosen = params.get(name) ?? '';
     const unlisted: Option[] = chosen && !options.some(([value]) => value === chosen) ? [[chosen, chosen]] : [];
-    return select(label, [['', 'All'], ...options, ...unlisted], chosen, (value) => choose(name, value));
+    return guard([options, chosen], () =>
+      select(label, [['', 'All'], ...options, ...unlisted], chosen, (value) => choose(name, value)),
+    );
   };
   return html`<div class="filters" role="search">
     <label class="field">

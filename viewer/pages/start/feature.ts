@@ -27,7 +27,7 @@ function tell({ run, summary }: VerifiedRun): [heading: string, story: unknown] 
       html`${model} proposed a patch that failed. Told which checks failed, it corrected it.`,
     ];
   }
-  const none = 'No model in this evidence corrected a failed repair';
+  const none = 'No model here corrected a failed repair in full';
   return run.origin === 'reference'
     ? [
         'Faulty code, and its reference repair',

@@ -1,8 +1,9 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
+import type { Status } from '../../../shared/formats/result.ts';
 import type { OpenedRun } from '../../desk/open-run.ts';
-import { selectedAttempt } from '../../desk/run-query.ts';
+import { selectedAttempt } from '../../desk/selected.ts';
 import { link } from '../../shell/route.ts';
 import { absentRuns } from '../../ui/absent-runs.ts';
 import { Loader } from '../../ui/loader.ts';
@@ -54,8 +55,8 @@ export class PdStartPage extends Page {
       <section class="stack" aria-labelledby="ways">
         <h2 id="ways">Where to look first</h2>
         <div class="columns ways">
-          ${this.renderWay(checkStatus('passed', 'A fixed repair'), fixed, 'No proposed patch here passed every check.')}
-          ${this.renderWay(checkStatus('failed', 'A failed repair'), failed, 'No proposed patch here failed a check.')}
+          ${this.renderWay('passed', 'fixed repair', fixed, 'No model’s patch here passed every check.')}
+          ${this.renderWay('failed', 'failed repair', failed, 'No model’s patch here failed a check.')}
           ${this.renderReferences(references)}
         </div>
       </section>
@@ -63,12 +64,12 @@ export class PdStartPage extends Page {
     `;
   }
 
-  private renderWay(heading: TemplateResult, run: ListedRun | undefined, none: string): TemplateResult {
-    if (!run) return html`<div class="card padded stack"><h3>${heading}</h3><p class="muted">${none}</p></div>`;
+  private renderWay(ending: Status, kind: string, run: ListedRun | undefined, none: string): TemplateResult {
+    if (!run) return html`<div class="card padded stack"><h3>No ${kind}</h3><p class="muted">${none}</p></div>`;
     const { title, origin, model } = run.summary;
     const attempt = selectedAttempt(run.summary);
     return html`<div class="card padded stack">
-      <div class="row spread"><h3>${heading}</h3>${attempt && tally(attempt.passed, attempt.total)}</div>
+      <div class="row spread"><h3>${checkStatus(ending, `A ${kind}`)}</h3>${attempt && tally(attempt.passed, attempt.total)}</div>
       <a data-stop href=${runLink(run)}>${visible(title, 200)}</a>
       <p class="row small muted">
         ${originBadge(origin)}${isFromModel(origin) ? visible(model, 100) : 'No model here had this outcome.'}

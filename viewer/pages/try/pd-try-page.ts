@@ -67,6 +67,7 @@ export class PdTryPage extends Page {
     const options = tasks.map(({ id, title }): Option => [id, `${id}: ${title}`]);
     const allowance = Math.min(left.total ?? Number.POSITIVE_INFINITY, left.visitor ?? Number.POSITIVE_INFINITY);
     return html`
+      ${runs.length > 0 ? section('Your runs', html`<ul class="card bare divided">${runs.map((run) => this.renderRun(run))}</ul>`) : ''}
       <div class="stack">
         <p class="muted">
           This asks <b>${visible(model, 200)}</b> now${policy.approach === 'correct' ? `, with up to ${counted(policy.corrections, 'correction')}` : ''}.
@@ -74,7 +75,6 @@ export class PdTryPage extends Page {
         </p>
         <div class="row">${select('Task', options, chosen, (task) => go(amend({ task }), { replace: true }))}</div>
       </div>
-      ${runs.length > 0 ? section('Your runs', html`<ul class="card bare divided">${runs.map((run) => this.renderRun(run))}</ul>`) : ''}
       ${keyed(chosen, html`<pd-try-task .taskId=${chosen} .workspace=${workspace}></pd-try-task>`)}
     `;
   }
