@@ -48,7 +48,8 @@ export default defineConfig(({ mode }): UserConfig => {
       license: isSingle ? false : { fileName: NOTICES },
       reportCompressedSize: false,
       chunkSizeWarningLimit: 1000,
-      rolldownOptions: { output },
+      // On a busy machine, the bundler would print a table of its own timings in the middle of `npm start`.
+      rolldownOptions: { output, checks: { bundlerTimings: false } },
     },
   };
 });

@@ -2,6 +2,16 @@ import type { Page } from '@playwright/test';
 
 // Times are taken by the page's own clock, so that they hold none of the delay of driving it.
 
+export interface ListTimes {
+  usable: number;
+  whole: number;
+}
+
+export interface FilterTime {
+  name: string;
+  ms: number;
+}
+
 const FILTERS = [
   { name: 'a search for a word that every run has', field: 'input[type=search]', value: 'e' },
   { name: 'a search for two words', field: 'input[type=search]', value: 'order export' },
@@ -19,7 +29,7 @@ const CLOCK = `globalThis.whenPainted = (condition) => new Promise((resolve) => 
 const COUNT = "document.querySelector('pd-runs-page [role=status]')?.textContent.trim()";
 
 /** From the start of navigation: until the first rows and the filters are on screen, and until every run is read. */
-export async function timeList(page: Page, url: string, runs: number): Promise<{ usable: number; whole: number }> {
+export async function timeList(page: Page, url: string, runs: number): Promise<ListTimes> {
   await page.addInitScript(`${CLOCK} globalThis.times = Promise.all([
     whenPainted(() => document.querySelector('.runs tbody tr')),
     whenPainted(() => ${COUNT} === '${runs.toLocaleString('en')} runs'),
@@ -30,7 +40,7 @@ export async function timeList(page: Page, url: string, runs: number): Promise<{
 }
 
 /** From each change of a field until its answer is on screen. Call it after `timeList`. */
-export async function timeFilters(page: Page): Promise<{ name: string; ms: number }[]> {
+export async function timeFilters(page: Page): Promise<FilterTime[]> {
   const times = [];
   for (const { name, field, value } of FILTERS) {
     const ms = await page.evaluate<number>(`(async () => {

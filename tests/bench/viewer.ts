@@ -8,7 +8,7 @@ import { type Host, startHost } from '../browser/support/host.ts';
 import { withLargeIndex } from '../browser/support/large-index.ts';
 import setUp from '../browser/support/setup.ts';
 import { type Figure, median, rounded } from './figure.ts';
-import { timeFilters, timeList } from './viewer-clock.ts';
+import { type FilterTime, type ListTimes, timeFilters, timeList } from './viewer-clock.ts';
 
 const ROUNDS = 7;
 const [FEW, MANY] = [100, 10_000];
@@ -64,8 +64,14 @@ function measureScript(visit: Visit, { site, evidence }: Fixture): Promise<Figur
   });
 }
 
+interface Round extends ListTimes {
+  small: ListTimes;
+  filters: FilterTime[];
+  heap: number;
+}
+
 async function measureList(visit: Visit, few: string, many: string): Promise<Figure[]> {
-  const rounds = [];
+  const rounds: Round[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     const small = await visit(few, (page, host) => timeList(page, host.url, FEW));
     const large = await visit(many, async (page, host) => {

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { sha256 } from '../../shared/digest.ts';
-import { scratch } from '../support/cli.ts';
+import { REPOSITORY, scratch } from '../support/cli.ts';
 import { flipByte } from '../support/forge.ts';
 import { expectAccessible } from './support/axe.ts';
 import { PLAIN_HOST } from './support/chromium.ts';
@@ -101,6 +101,24 @@ test('line ends that git changed are named as such, and still fail', async ({ pa
   await visit(`run/${bundle}`);
   await expect(title(page)).toHaveText('This run failed verification');
   await expect(page.getByRole('alert')).toContainText('core.autocrlf');
+});
+
+test('evidence in the frozen format of version 1 verifies, and each of its runs opens', async ({
+  page,
+  visit,
+  host,
+}) => {
+  host.evidence = join(REPOSITORY, 'tests/frozen/evidence-v1');
+  await visit('verify');
+  await expect(await verifyEverything(page)).toContainText('no problems');
+  await link(page, /^Runs$/).click();
+  const runs = page.locator('tbody a');
+  await expect(runs.first()).toBeVisible();
+  for (const run of await runs.all()) {
+    await run.click();
+    await expect(page.getByText(/Verified in this browser|Its files are not published/)).toBeVisible();
+    await page.goBack();
+  }
 });
 
 test('a bundle from a newer version says so', async ({ page, visit, host, fixture, guard }) => {

@@ -60,6 +60,7 @@ for (const way of WAYS) {
       await type(page.getByLabel('Fingerprint from the publisher'), fixture.signer.fingerprint);
       await press(button(page, /^Pin$/));
       await expectAnswers(page, { signed: 'Yes, by a key you pinned' });
+      await expect(page.getByRole('note')).toHaveCount(0);
 
       host.evidence = fixture.copyEvidence();
       flipByte(join(host.evidence, tampered.bundle, 'run.json'));

@@ -109,6 +109,8 @@ test('a forger who also rewrites the observations is caught by the pinned key', 
   await button(page, /^Pin$/).click();
   await expect(await verifyEverything(page)).toContainText(`signed by ${forger.fingerprint}`);
   await expectAnswers(page, { signed: 'No' });
+  await visit('runs');
+  await expect(page.getByText('A key that you have not pinned signed this index')).toBeVisible();
   await visit(`run/${forged}`);
   await expect(title(page)).toHaveText('This run is not trusted');
   await expectAccessible(page, 'run-untrusted');

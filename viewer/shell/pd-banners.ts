@@ -11,7 +11,7 @@ import { link } from './route.ts';
 @customElement('pd-banners')
 export class PdBanners extends Page {
   override render(): unknown[] {
-    return [this.renderWhose(), this.renderHistory(), this.renderIndexProblems()];
+    return [this.renderWhose(), this.renderSigners(), this.renderHistory(), this.renderIndexProblems()];
   }
 
   private renderWhose(): TemplateResult | string {
@@ -22,6 +22,14 @@ export class PdBanners extends Page {
     }
     if (!site.unpublished || this.route.page === 'try') return '';
     return notice('info', `This ${site.live ? 'live workspace' : 'preview'} includes runs that are not published yet`);
+  }
+
+  /** Lists and figures come from the index alone, so no run's own warning covers them. */
+  private renderSigners(): TemplateResult | string {
+    const { pinned, index } = this.desk;
+    if (pinned.length === 0 || index.signers.every((signer) => pinned.includes(signer))) return '';
+    const body = html`Its lists and totals are that signer’s word. <a href=${link('verify')}>See the keys</a>`;
+    return notice('warn', 'A key that you have not pinned signed this index', body);
   }
 
   private renderHistory(): TemplateResult | string {

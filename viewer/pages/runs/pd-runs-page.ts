@@ -1,5 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
+import { guard } from 'lit/directives/guard.js';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import { FILTER_NAMES, queryRuns, type SortName, sortOf } from '../../desk/run-query.ts';
 import { versionsByTask } from '../../desk/tasks.ts';
@@ -39,7 +40,7 @@ export class PdRunsPage extends Page {
     const found = queryRuns(desk.runs, params);
     return html`
       <h1>Runs</h1>
-      ${absentRuns(desk)}
+      ${guard([desk.runs], () => absentRuns(desk))}
       <div class="stack">
         ${renderFilters(this.derived.menus, params)}
         ${desk.runs.length > 0 ? this.renderFound(found, this.derived.edited) : html`<div class="card">${noRuns(desk)}</div>`}
