@@ -98,7 +98,7 @@ for (const way of WAYS) {
       await visit('runs');
       const found = page.getByRole('status');
       await expect(found).toHaveText('10,000 runs');
-      await expect(page.locator('tbody tr')).toHaveCount(50);
+      await expect(page.locator('tbody tr')).toHaveCount(25);
       await expect(page.getByRole('alert')).toHaveCount(0);
 
       await choose(page.getByLabel('Model', { exact: true }), MODEL);

@@ -24,7 +24,7 @@ test('a link to one of 10,000 runs fetches that run, and the index only when ask
 
   await link(page, /^Runs$/).click();
   await link(page, 'Next').click();
-  await expect(page.getByText('Page 2 of 200')).toBeVisible();
+  await expect(page.getByText('Page 2 of 400')).toBeVisible();
   await link(page, /^Compare$/).click();
   await expect(page.getByRole('heading', { name: 'Task by task' })).toBeVisible();
   expect(await page.locator('*').count()).toBeLessThan(10_000);

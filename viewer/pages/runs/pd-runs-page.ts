@@ -18,7 +18,7 @@ import { toCsv } from './csv.ts';
 import { type Menu, renderFilters, toMenus } from './filters.ts';
 import './runs.css';
 
-const PAGE_SIZE = 50;
+const PAGE_SIZE = 25;
 
 @customElement('pd-runs-page')
 export class PdRunsPage extends Page {
