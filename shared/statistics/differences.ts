@@ -110,6 +110,9 @@ function runtimesByTask({ slots }: Entrant): Map<string, Set<string>> {
   return byTask;
 }
 
-function describeRuntime({ sandbox, python, image }: Runtime): string {
-  return [sandbox, `Python ${python}`, ...(image ? [image] : [])].join(', ');
+/** Names every field of the digest, so that two runtimes that differ never read alike. */
+function describeRuntime({ sandbox, python, engine, image, imageDigest, harness }: Runtime): string {
+  const short = (digest: string): string => digest.replace(/^sha256:/, '').slice(0, 8);
+  const imageName = [image, imageDigest && short(imageDigest)].filter(Boolean).join(' ');
+  return [sandbox, engine, `Python ${python}`, imageName, `harness ${short(harness)}`].filter(Boolean).join(', ');
 }
