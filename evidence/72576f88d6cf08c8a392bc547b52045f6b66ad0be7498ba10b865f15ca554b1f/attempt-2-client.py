@@ -1,0 +1,38 @@
+import json
+from urllib.request import Request, urlopen
+
+
+def get_json(url, cache):
+    request = Request(url)
+    if url in cache:
+        request.add_header("If-None-Match", cache[url][0])
+    with urlopen(request) as response:
+        if response.status == 304:
+            return cache[url][1]
+        data = json.load(response)
+    if "ETag" in response.headers:
+        cache[url] = (response.headers["ETag"], data)
+    return data
+
+
+def store(url, cache):
+    if url not in cache:
+        response = urlopen(Request(url))
+        cache[url] = (response.headers["ETag"], json.load(response))
+    else:
+        if "ETag" in response.headers:
+            if response.headers["ETag"] == cache[url][0]:
+                cache[url] = (response.headers["ETag"], cache[url][1])
+        else:
+            del cache[url]
+
+
+def revalidate(url, cache):
+    if url not in cache:
+        response = urlopen(Request(url))
+        cache[url] = (response.headers["ETag"], json.load(response))
+    else:
+        if "ETag" in response.headers:
+            if response.headers["ETag"] == cache[url][0]:
+                del cache[url]
+    return cache[url]
