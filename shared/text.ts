@@ -29,10 +29,15 @@ export function markdownText(text: string): string {
 }
 
 /** A fenced Markdown block that its content cannot close. */
-export function markdownBlock(text: string, language = ''): string {
+export function fencedBlock(text: string, language: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${showUnseen(text).replace(/\n$/, '')}\n${fence}`;
+  return `${fence}${language}\n${text.replace(/\n$/, '')}\n${fence}`;
+}
+
+/** A fenced block for a person, in which nothing can hide. */
+export function markdownBlock(text: string, language = ''): string {
+  return fencedBlock(showUnseen(text), language);
 }
 
 /** A CSV cell that a spreadsheet shows as text, and never evaluates. */
@@ -46,4 +51,17 @@ export function csvCell(cell: string | number | null): string {
 /** Text without a byte order mark, and with LF line ends. */
 export function toPlainText(text: string): string {
   return text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** `null` where a percent sign starts no valid escape. */
+export function percentDecoded(text: string): string | null {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return null;
+  }
 }

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
+import { messageOf } from '../../shared/text.ts';
 import './native-hash.ts';
 import { Command, CommanderError } from 'commander';
-import { codeOf, Exit, InputError, messageOf } from './errors.ts';
+import { codeOf, Exit, InputError } from './errors.ts';
 import { VERSION } from './installation.ts';
 import { note, printJson } from './terminal/output.ts';
 

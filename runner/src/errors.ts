@@ -7,10 +7,6 @@ export class InputError extends Error {}
 /** Work stopped early for a cause outside the user's input, such as a full disk. */
 export class StoppedError extends Error {}
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
 /** The `code` of a system error, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null)?.code;

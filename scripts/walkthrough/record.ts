@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Browser, chromium } from '@playwright/test';
 import { Command } from 'commander';
-import { messageOf } from '../../runner/src/errors.ts';
+import { messageOf } from '../../shared/text.ts';
 import { launchOptions } from '../../tests/browser/support/chromium.ts';
 import { startServing } from '../../tests/support/serving.ts';
 import { Camera, SCREEN } from './camera.ts';

@@ -1,8 +1,8 @@
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
 import { Argument, Command } from 'commander';
-import { messageOf } from '../../runner/src/errors.ts';
 import { wholeNumber } from '../../runner/src/flags/parsers.ts';
 import { DEFAULT_IMAGE, whyNoDocker } from '../../runner/src/sandbox/docker/engine.ts';
+import { messageOf } from '../../shared/text.ts';
 import { measureCheck } from './check.ts';
 import { type Figure, figuresTable, notMeasured } from './figure.ts';
 import { measureHumanEval } from './humaneval.ts';

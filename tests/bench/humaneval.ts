@@ -1,9 +1,9 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../runner/src/errors.ts';
 import type { LoadedTask } from '../../runner/src/task/load.ts';
 import { resolveTasks } from '../../runner/src/task/resolve.ts';
 import { knownChecks } from '../../shared/formats/task.ts';
+import { messageOf } from '../../shared/text.ts';
 import { scratch } from '../support/cli.ts';
 import { containerACheckRate } from './container-a-check.ts';
 import { type Figure, notMeasured, rounded } from './figure.ts';

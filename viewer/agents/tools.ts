@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { Outcome } from '../../shared/formats/result.ts';
 import { Approach, Origin } from '../../shared/formats/run.ts';
+import { messageOf } from '../../shared/text.ts';
 import type { Desk } from '../desk/desk.ts';
-import { messageOf } from '../ui/states.ts';
 import { getChecks, getVerification, listRuns, showRun } from './answers.ts';
 
 interface ModelContext {

@@ -1,3 +1,4 @@
+import { percentDecoded } from '../../shared/text.ts';
 export interface Route {
   /** The first part of the path, such as `run`. Empty for the start page. */
   page: string;
@@ -12,17 +13,9 @@ export type Params = Record<string, string | number | null | undefined>;
 /** These follow the reader from page to page: the dropped evidence on show, and the signer that a link named. */
 const CARRIED = ['in', 'key'];
 
-function decode(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
-
 export function currentRoute(): Route {
   const [, page = '', subject = '', query = ''] = /^#?\/?([^/?]*)\/?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
-  return { page, subject: decode(subject), params: new URLSearchParams(query) };
+  return { page, subject: percentDecoded(subject) ?? subject, params: new URLSearchParams(query) };
 }
 
 function toHash([page, subject]: [string, string?], kept: [string, string][], params: Params): string {

@@ -1,4 +1,5 @@
 import { html, type TemplateResult } from 'lit';
+import { messageOf } from '../../shared/text.ts';
 import { type IconName, icon } from './icons.ts';
 import { visible } from './visible.ts';
 
@@ -25,10 +26,6 @@ export function loading(words: string): TemplateResult {
 
 export function empty(title: string, body: unknown): TemplateResult {
   return html`<div class="empty"><strong>${title}</strong><div class="muted">${body}</div></div>`;
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 export function failure(error: unknown): TemplateResult {

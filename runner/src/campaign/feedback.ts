@@ -2,6 +2,7 @@ import type { Observation } from '../../../shared/formats/observation.ts';
 import type { CheckResult, Execution } from '../../../shared/formats/result.ts';
 import type { Policy } from '../../../shared/formats/run.ts';
 import { type Check, knownChecks, type Task, type Terms } from '../../../shared/formats/task.ts';
+import { groupBy } from '../../../shared/statistics/tally.ts';
 import { excerpt } from '../../../shared/text.ts';
 import { describeObserved, trafficRows } from '../../../shared/verdict/describe.ts';
 import { REASON_LABELS } from '../../../shared/verdict/labels.ts';
@@ -56,19 +57,15 @@ function failedExample(terms: Terms, { check, result }: Failed): string {
   return lines.join('\n');
 }
 
-function tally(names: string[]): [string, number][] {
-  const counts = new Map<string, number>();
-  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return [...counts];
-}
-
 /** A hidden check's id may describe its input, so only the requirements that it covers are named. */
 function hiddenCounts(hidden: Failed[]): string {
   const coversOf = ({ check }: Failed): string[] => (check.covers.length > 0 ? check.covers : ['no named requirement']);
-  const lines = tally(hidden.flatMap(coversOf)).map(([requirement, count]) => {
+  const lines = [...new Set(hidden.flatMap(coversOf))].map((requirement) => {
     const reasons = hidden.filter((each) => coversOf(each).includes(requirement)).map(({ result }) => result.reason);
-    const parts = tally(reasons.map((reason) => REASON_LABELS[reason])).map(([label, times]) => `${label}: ${times}`);
-    return `- ${requirement}: ${count} (${parts.join(', ')})`;
+    const parts = [...groupBy(reasons, (reason) => REASON_LABELS[reason])].map(
+      ([label, all]) => `${label}: ${all.length}`,
+    );
+    return `- ${requirement}: ${reasons.length} (${parts.join(', ')})`;
   });
   return `Hidden checks that failed: ${hidden.length}. By requirement:\n${lines.join('\n')}`;
 }

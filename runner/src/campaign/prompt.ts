@@ -1,5 +1,6 @@
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Check, Terms } from '../../../shared/formats/task.ts';
+import { fencedBlock } from '../../../shared/text.ts';
 import { describeExpected, describeInput, trafficRows } from '../../../shared/verdict/describe.ts';
 import type { Message } from '../models/model.ts';
 
@@ -69,7 +70,5 @@ function replyFormat({ editable, function: name }: Terms): string {
 
 /** Unlike `markdownBlock`, it escapes nothing: the model has to see the source as it is. */
 function fenced(path: string, text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${path.endsWith('.py') ? 'python' : ''}\n${text.replace(/\n$/, '')}\n${fence}`;
+  return fencedBlock(text, path.endsWith('.py') ? 'python' : '');
 }

@@ -1,9 +1,10 @@
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Attempt, Policy, Proposal } from '../../../shared/formats/run.ts';
 import type { Task } from '../../../shared/formats/task.ts';
+import { messageOf } from '../../../shared/text.ts';
 import { isDecided, outcomeOf } from '../../../shared/verdict/outcome.ts';
 import { executeChecks } from '../checking/execute.ts';
-import { messageOf, StoppedError } from '../errors.ts';
+import { StoppedError } from '../errors.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
 import { type Answer, readProposal } from '../proposal/read.ts';

@@ -1,8 +1,9 @@
+import { messageOf } from '../../../shared/text.ts';
 import './native.ts';
 import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Reading, type Source, tooLarge } from '../../../shared/evidence/sources/source.ts';
-import { codeOf, messageOf } from '../errors.ts';
+import { codeOf } from '../errors.ts';
 
 const NOT_A_FILE: Reading = { kind: 'failed', code: 'not-a-file', detail: 'It is a link, or not a plain file.' };
 

@@ -3,7 +3,8 @@ import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Signer } from '../../../shared/evidence/signature.ts';
-import { codeOf, InputError, messageOf } from '../errors.ts';
+import { messageOf } from '../../../shared/text.ts';
+import { codeOf, InputError } from '../errors.ts';
 import { note } from '../terminal/output.ts';
 import { createOnce } from './durable.ts';
 

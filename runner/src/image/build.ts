@@ -3,8 +3,9 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type Docker from 'dockerode';
+import { messageOf } from '../../../shared/text.ts';
 import { callTool } from '../checking/tool.ts';
-import { InputError, messageOf, StoppedError } from '../errors.ts';
+import { InputError, StoppedError } from '../errors.ts';
 import { readText } from '../input/text.ts';
 import { installedPath } from '../installation.ts';
 import { connect, DEFAULT_IMAGE, fromEngine } from '../sandbox/docker/engine.ts';

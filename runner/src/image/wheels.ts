@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import * as z from 'zod';
-import { InputError, messageOf } from '../errors.ts';
+import { messageOf } from '../../../shared/text.ts';
+import { InputError } from '../errors.ts';
 import { installedPath } from '../installation.ts';
 
 const run = promisify(execFile);

@@ -1,8 +1,9 @@
 import { stringify } from 'smol-toml';
 import * as z from 'zod';
 import type { Files } from '../../../shared/formats/common.ts';
+import { messageOf } from '../../../shared/text.ts';
 import { callTool } from '../checking/tool.ts';
-import { InputError, messageOf } from '../errors.ts';
+import { InputError } from '../errors.ts';
 import { parseJsonLines } from '../input/json-lines.ts';
 import { readText } from '../input/text.ts';
 import { type Sandbox, SandboxError } from '../sandbox/sandbox.ts';

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
-import { excerpt, plural } from '../../../shared/text.ts';
-import { InputError, messageOf } from '../errors.ts';
+import { excerpt, messageOf, plural } from '../../../shared/text.ts';
+import { InputError } from '../errors.ts';
 
 const MOST_PROBLEMS = 10;
 const WAY_OUT = 'Write one JSON object on each line.';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { toPlainText } from '../../../shared/text.ts';
-import { codeOf, InputError, messageOf } from '../errors.ts';
+import { messageOf, toPlainText } from '../../../shared/text.ts';
+import { codeOf, InputError } from '../errors.ts';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file',

@@ -1,7 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type Sqlite from 'libsql';
-import { codeOf, messageOf, StoppedError } from '../errors.ts';
+import { messageOf } from '../../../shared/text.ts';
+import { codeOf, StoppedError } from '../errors.ts';
 
 type Parameter = string | number | null;
 

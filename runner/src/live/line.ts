@@ -1,9 +1,9 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { canonicalJson } from '../../../shared/digest.ts';
+import { messageOf } from '../../../shared/text.ts';
 import { type Bench, conduct } from '../campaign/conduct.ts';
 import { noteResult } from '../campaign/print.ts';
 import { lockCampaign } from '../campaign/start.ts';
-import { messageOf } from '../errors.ts';
 import type { Settings, Stop } from '../journal/records.ts';
 import { STOPS_CAMPAIGN } from '../models/advice.ts';
 import { note } from '../terminal/output.ts';

@@ -1,10 +1,11 @@
 import type { Execution } from '../../../shared/formats/result.ts';
 import { knownChecks } from '../../../shared/formats/task.ts';
+import { messageOf } from '../../../shared/text.ts';
 import type { Bench } from '../campaign/conduct.ts';
 import { withCurrentPrice } from '../campaign/consent.ts';
 import { executeChecks } from '../checking/execute.ts';
 import { preflight } from '../checking/preflight.ts';
-import { InputError, messageOf } from '../errors.ts';
+import { InputError } from '../errors.ts';
 import type { StartedTask } from '../journal/campaigns.ts';
 import type { Connection } from '../models/connect.ts';
 import type { LoadedTask } from '../task/load.ts';

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { LIVE_PATH, StartRequest } from '../../../shared/live.ts';
-import { messageOf } from '../errors.ts';
-import { parseJson } from '../models/reply.ts';
+import { messageOf, percentDecoded } from '../../../shared/text.ts';
+import { jsonIn } from '../input/json.ts';
 import { note } from '../terminal/output.ts';
 import type { Desk } from './desk.ts';
 import type { Door } from './door.ts';
@@ -37,15 +37,7 @@ async function route(desk: Desk, visitor: string, request: IncomingMessage, path
   if (line === 'POST /runs') return desk.start(visitor, await readStart(request));
   const [, kind, id] = /^GET \/(tasks|runs)\/([^/]+)$/.exec(line) ?? [];
   if (id === undefined) throw new Refused(404, 'unknown-route', 'The live workspace has no such route.');
-  return kind === 'tasks' ? desk.task(decoded(id)) : desk.run(id);
-}
-
-function decoded(part: string): string {
-  try {
-    return decodeURIComponent(part);
-  } catch {
-    return part;
-  }
+  return kind === 'tasks' ? desk.task(percentDecoded(id) ?? id) : desk.run(id);
 }
 
 async function readStart(request: IncomingMessage): Promise<StartRequest> {
@@ -59,7 +51,7 @@ async function readStart(request: IncomingMessage): Promise<StartRequest> {
     if (Buffer.concat(chunks).length > BODY_LIMIT_BYTES)
       throw new Refused(413, 'bad-request', 'The request is too large.');
   }
-  const start = StartRequest.safeParse(parseJson(Buffer.concat(chunks).toString()));
+  const start = StartRequest.safeParse(jsonIn(Buffer.concat(chunks).toString()));
   if (start.success) return start.data;
   throw new Refused(400, 'bad-request', "The request must hold a listed task's id and a key, and nothing else.");
 }

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { formatUsd, parseUsd } from '../../../shared/money.ts';
+import { jsonIn } from '../input/json.ts';
 import { type Endpoint, publicModelName } from './endpoint.ts';
 import type { Price } from './price.ts';
-import { parseJson } from './reply.ts';
 import { deliver, type Wire } from './wire.ts';
 
 const LISTING_SECONDS = 20;
@@ -16,7 +16,7 @@ async function listModels(wire: Wire, query: object): Promise<z.infer<typeof Lis
   );
   if (fault) return { problem: `its list of models could not be read (${fault.detail || fault.kind})` };
   if (status === 401 || status === 403) return { problem: `it refused the key (HTTP ${status})` };
-  const listing = Listing.safeParse(parseJson(body));
+  const listing = Listing.safeParse(jsonIn(body));
   return listing.success ? listing.data.data : { problem: `it gave no list of models (HTTP ${status})` };
 }
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Count } from '../../../shared/formats/common.ts';
 import type { Usage } from '../../../shared/formats/run.ts';
 import { excerpt } from '../../../shared/text.ts';
+import { jsonIn } from '../input/json.ts';
 import { ADVICE, type Trouble } from './advice.ts';
 import type { Delivery } from './model.ts';
 
@@ -23,17 +24,9 @@ const Metered = z.object({
   }),
 });
 
-export function parseJson(text: string | null): unknown {
-  try {
-    return JSON.parse((text ?? '').replace(/^\ufeff/, ''));
-  } catch {
-    return undefined;
-  }
-}
-
 export function readDelivery(delivery: Delivery): Reading {
   const { status, fault } = delivery;
-  const body = parseJson(delivery.body);
+  const body = jsonIn(delivery.body);
   const nothing = { usage: null, finishReason: null };
   if (fault?.kind === 'unreachable') return { ...nothing, ...trouble('refused', 'unreachable', fault.detail) };
   if (status !== null && status >= 300) return { ...nothing, ...readFailure(status, body) };

@@ -1,6 +1,7 @@
 import type OpenAI from 'openai';
 import type { Response as WireResponse } from 'undici';
-import { codeOf, messageOf } from '../errors.ts';
+import { messageOf } from '../../../shared/text.ts';
+import { codeOf } from '../errors.ts';
 import { VERSION } from '../installation.ts';
 import type { Delivery } from './model.ts';
 import { type Scrub, scrubModelField } from './scrub.ts';

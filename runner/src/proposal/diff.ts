@@ -1,6 +1,6 @@
 import { applyPatch, parsePatch, type StructuredPatch } from 'diff';
 import type { Files } from '../../../shared/formats/common.ts';
-import { messageOf } from '../errors.ts';
+import { messageOf } from '../../../shared/text.ts';
 import { Rejection } from './rejection.ts';
 
 const HEADER = /^(diff --git |--- .*\n\+\+\+ |@@ .*@@)/m;

@@ -1,7 +1,7 @@
 import type { Entrant } from '../../../shared/statistics/entrants.ts';
 import { type FailureGroup, FailureGroups } from '../../../shared/statistics/failures.ts';
 import { type Figures, toFigures } from '../../../shared/statistics/figures.ts';
-import { messageOf } from '../errors.ts';
+import { messageOf } from '../../../shared/text.ts';
 import type { Catalog } from '../evidence/catalog.ts';
 import { startProgress } from '../terminal/progress.ts';
 

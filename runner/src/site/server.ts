@@ -3,7 +3,8 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from 'node:net';
 import { extname } from 'node:path';
 import { isProjectPath } from '../../../shared/formats/common.ts';
-import { codeOf, InputError, messageOf } from '../errors.ts';
+import { messageOf } from '../../../shared/text.ts';
+import { codeOf, InputError } from '../errors.ts';
 import type { SiteEvidence } from '../evidence/site.ts';
 import { isLoopback } from '../models/endpoint.ts';
 import { note } from '../terminal/output.ts';

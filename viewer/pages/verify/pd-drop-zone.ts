@@ -1,8 +1,9 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
+import { messageOf } from '../../../shared/text.ts';
 import { go, link } from '../../shell/route.ts';
 import { icon } from '../../ui/icons.ts';
-import { messageOf, notice } from '../../ui/states.ts';
+import { notice } from '../../ui/states.ts';
 import { View } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
 import { chosenFiles, droppedFiles, keepDrop } from './dropped.ts';

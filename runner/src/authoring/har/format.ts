@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { InputError, messageOf } from '../../errors.ts';
+import { messageOf } from '../../../../shared/text.ts';
+import { InputError } from '../../errors.ts';
 import { readText } from '../../input/text.ts';
 
 const Pairs = z.array(z.object({ name: z.string(), value: z.string().default('') })).default([]);

@@ -2,7 +2,7 @@ import type { Duplex } from 'node:stream';
 import type Docker from 'dockerode';
 import type { Fault, Observation } from '../../../../shared/formats/observation.ts';
 import type { Limits } from '../../../../shared/formats/task.ts';
-import { messageOf } from '../../errors.ts';
+import { messageOf } from '../../../../shared/text.ts';
 import { backstopSeconds, type Conversation } from '../conversation.ts';
 import { SandboxError } from '../sandbox.ts';
 import { checkOrder, FrameKind, frameReader, replyOrder } from '../supervisor/frames.ts';

@@ -3,7 +3,8 @@ import { get } from 'node:http';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type Docker from 'dockerode';
-import { codeOf, messageOf } from '../../errors.ts';
+import { messageOf } from '../../../../shared/text.ts';
+import { codeOf } from '../../errors.ts';
 import { SandboxError } from '../sandbox.ts';
 
 export const DEFAULT_IMAGE = 'python:3.12-slim';

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import type Docker from 'dockerode';
-import { InputError, messageOf } from '../../errors.ts';
+import { messageOf } from '../../../../shared/text.ts';
+import { InputError } from '../../errors.ts';
 import { note } from '../../terminal/output.ts';
 import { startProgress } from '../../terminal/progress.ts';
 import { SandboxError } from '../sandbox.ts';

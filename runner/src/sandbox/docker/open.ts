@@ -1,5 +1,5 @@
 import type { Runtime } from '../../../../shared/formats/observation.ts';
-import { messageOf } from '../../errors.ts';
+import { messageOf } from '../../../../shared/text.ts';
 import { harnessDigest } from '../harness.ts';
 import { remember } from '../remember.ts';
 import { type Sandbox, SandboxError } from '../sandbox.ts';

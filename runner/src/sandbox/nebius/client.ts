@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { excerpt } from '../../../../shared/text.ts';
-import { codeOf, InputError, messageOf } from '../../errors.ts';
+import { excerpt, messageOf } from '../../../../shared/text.ts';
+import { codeOf, InputError } from '../../errors.ts';
 import { isLoopback } from '../../models/endpoint.ts';
 import { findKey, isSecret, requireKey } from '../../models/keys.ts';
 import { toScrub } from '../../models/scrub.ts';

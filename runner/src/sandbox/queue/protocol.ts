@@ -3,6 +3,7 @@ import { Files, ProjectPath } from '../../../../shared/formats/common.ts';
 import { Observation, Runtime, STREAM_LIMIT_BYTES, VALUE_LIMIT_BYTES } from '../../../../shared/formats/observation.ts';
 import { Reason } from '../../../../shared/formats/result.ts';
 import { ExchangeStep, HttpStep, Limits } from '../../../../shared/formats/task.ts';
+import { jsonIn } from '../../input/json.ts';
 import { harnessDigest } from '../harness.ts';
 import type { Job } from '../sandbox.ts';
 
@@ -73,14 +74,6 @@ export function writeReply(id: string, answer: Answer): string {
 
 /** Anyone who can write to the server can write a reply. `answer` is absent when it is malformed. */
 export function readReply(text: string): { id: string; answer: Answer | undefined } | undefined {
-  const reply = readJson(Reply, text);
+  const reply = Reply.safeParse(jsonIn(text)).data;
   return reply && { id: reply.id, answer: Answer.safeParse(reply.answer).data };
-}
-
-export function readJson<T>(schema: z.ZodType<T>, text: string): T | undefined {
-  try {
-    return schema.safeParse(JSON.parse(text)).data;
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,7 @@
 import type { Redis } from 'ioredis';
 import * as z from 'zod';
-import { PREFIX, readJson, WorkerRuntime } from './protocol.ts';
+import { jsonIn } from '../../input/json.ts';
+import { PREFIX, WorkerRuntime } from './protocol.ts';
 
 const KEY = `${PREFIX}:workers`;
 export const HEARTBEAT_MS = 2000;
@@ -36,5 +37,5 @@ export async function withdraw(redis: Redis, member: Member): Promise<void> {
 /** The workers that were heard from lately, of any version. */
 export async function readRoster(redis: Redis): Promise<Member[]> {
   const entries = await redis.zrangebyscore(KEY, await serverSeconds(redis), '+inf');
-  return entries.flatMap((entry) => readJson(Member, entry) ?? []);
+  return entries.flatMap((entry) => Member.safeParse(jsonIn(entry)).data ?? []);
 }

@@ -1,5 +1,6 @@
 import { Redis } from 'ioredis';
-import { InputError, messageOf } from '../../errors.ts';
+import { messageOf, percentDecoded } from '../../../../shared/text.ts';
+import { InputError } from '../../errors.ts';
 import { SandboxError } from '../sandbox.ts';
 
 const CONNECT_MS = 10_000;
@@ -18,7 +19,7 @@ export function serverAt(given: string | undefined): Server {
   const text = given ?? process.env.PATCHDESK_QUEUE;
   if (!text) throw new InputError('Name the queue with --queue redis://HOST:PORT, or in PATCHDESK_QUEUE.');
   const url = URL.canParse(text) ? new URL(text) : null;
-  const password = url && decoded(url.password);
+  const password = url && percentDecoded(url.password);
   const isPlain = url && /^(\/\d*)?$/.test(url.pathname) && url.search === '' && url.hash === '';
   if (!url || !/^rediss?:$/.test(url.protocol) || url.hostname === '' || !isPlain || password === null) {
     throw new InputError(
@@ -31,14 +32,6 @@ export function serverAt(given: string | undefined): Server {
     shown: `${url.protocol}//${url.host}${url.pathname}`,
     explain: (error) => (password ? messageOf(error).replaceAll(password, '[password]') : messageOf(error)),
   };
-}
-
-function decoded(text: string): string | null {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return null;
-  }
 }
 
 /** The first connection must succeed. After that it reconnects for ever, and commands wait for it. */
