@@ -7,6 +7,7 @@ import { plural } from '../../../../shared/text.ts';
 import { InputError } from '../../errors.ts';
 import { note } from '../../terminal/output.ts';
 import { harnessDigest } from '../harness.ts';
+import { remember } from '../remember.ts';
 import { type Job, type Sandbox, SandboxError } from '../sandbox.ts';
 import { Courier, type Delivery } from './courier.ts';
 import { queueName } from './protocol.ts';
@@ -45,7 +46,8 @@ export async function openQueue(options: QueueOptions): Promise<Sandbox> {
     );
   // Twice the capacity keeps a job waiting for each worker while its answer travels.
   const limit = pLimit(2 * jobs);
-  const runtimes = new Map([[undefined as string | undefined, Promise.resolve(pooled(workers.map((w) => w.runtime)))]]);
+  const usual = pooled(workers.map(({ runtime }) => runtime));
+  const runtimes = new Map<string, Promise<Runtime>>();
 
   async function askRuntime(image: string): Promise<Runtime> {
     const delivery = await courier.deliver({ kind: 'prepare', image });
@@ -58,12 +60,7 @@ export async function openQueue(options: QueueOptions): Promise<Sandbox> {
   return {
     name: 'queue',
     jobs,
-    prepare(image) {
-      const runtime = runtimes.get(image) ?? askRuntime(image ?? '');
-      runtimes.set(image, runtime);
-      runtime.catch(() => runtimes.delete(image));
-      return runtime;
-    },
+    prepare: async (image) => (image === undefined ? usual : remember(runtimes, image, () => askRuntime(image))),
     async execute(whole, { signal } = {}) {
       const parts = await limit.map(split(whole), async (job) =>
         toObservations(job, await courier.deliver({ kind: 'execute', job }, signal)),
