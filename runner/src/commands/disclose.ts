@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { InputError } from '../errors.ts';
 import { disclose } from '../evidence/amend.ts';
 import { printAmendment } from '../evidence/terminal.ts';
+import { evidenceOption } from '../flags/evidence.ts';
 import { workspaceAt } from '../workspace.ts';
 
 export function register(program: Command): void {
@@ -11,7 +12,7 @@ export function register(program: Command): void {
     .description("Add what sealing withheld, and sign an entry that says so. The bundle's id stays the same.")
     .argument('[run...]', 'the id of a run or bundle, or its beginning')
     .option('--all', 'every sealed run')
-    .option('--evidence <dir>', 'the evidence folder (default: evidence)')
+    .addOption(evidenceOption())
     .option('--json', 'print the result as JSON')
     .addHelpText('after', '\nExample:\n  patchdesk disclose 3f9a1c')
     .action(async (runs: string[], options: { all?: boolean; evidence?: string; json?: boolean }) => {

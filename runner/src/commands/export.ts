@@ -7,6 +7,7 @@ import { OUTCOME_LABELS, reasonLabel } from '../../../shared/verdict/labels.ts';
 import { changesBetween, selectAttempt } from '../../../shared/verdict/outcome.ts';
 import { InputError } from '../errors.ts';
 import { type Catalog, type CatalogRun, openCatalog } from '../evidence/catalog.ts';
+import { evidenceOption } from '../flags/evidence.ts';
 import { wholeNumber } from '../flags/parsers.ts';
 import { writeAtomically } from '../input/atomic.ts';
 import { note, print, printJson } from '../terminal/output.ts';
@@ -34,7 +35,7 @@ export function register(program: Command): void {
     )
     .option('--out <file>', 'where to write it (default: standard output)')
     .option('--attempt <n>', 'the attempt to export (default: the selected one)', wholeNumber(1))
-    .option('--evidence <dir>', 'the evidence folder (default: evidence)')
+    .addOption(evidenceOption())
     .option('--json', 'print one JSON value')
     .addHelpText(
       'after',

@@ -5,6 +5,7 @@ import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
 import { plural } from '../../../shared/text.ts';
 import { type Publication, publish } from '../evidence/publish.ts';
 import { describeRuns, oneLine, printHeads } from '../evidence/terminal.ts';
+import { evidenceOption } from '../flags/evidence.ts';
 import { note, print, printJson } from '../terminal/output.ts';
 import { workspaceAt } from '../workspace.ts';
 
@@ -31,7 +32,7 @@ export function register(program: Command): void {
     )
     .option('--seal', 'withhold all that reveals hidden checks, until patchdesk disclose')
     .option('--dry-run', 'say what would be published, and write nothing')
-    .option('--evidence <dir>', 'the evidence folder (default: evidence)')
+    .addOption(evidenceOption())
     .option('--json', 'print the result as JSON')
     .addHelpText('after', '\nThe signing key is made on first use, or read from PATCHDESK_SIGNING_KEY.')
     .addHelpText('after', '\nExample:\n  patchdesk publish --seal')

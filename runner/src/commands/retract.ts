@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { retract } from '../evidence/amend.ts';
 import { printAmendment } from '../evidence/terminal.ts';
+import { evidenceOption } from '../flags/evidence.ts';
 import { workspaceAt } from '../workspace.ts';
 
 const LONGEST_REASON = 1000;
@@ -14,7 +15,7 @@ export function register(program: Command): void {
     )
     .argument('<run...>', 'the id of a run or bundle, or its beginning')
     .option('--reason <text>', 'why; it is published', toReason, 'The operator gave no reason.')
-    .option('--evidence <dir>', 'the evidence folder (default: evidence)')
+    .addOption(evidenceOption())
     .option('--json', 'print the result as JSON')
     .addHelpText('after', '\nExample:\n  patchdesk retract 3f9a1c --reason "The reply quotes a customer."')
     .action(async (runs: string[], options: { reason: string; evidence?: string; json?: boolean }) => {

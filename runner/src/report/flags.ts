@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../errors.ts';
+import { evidenceOption } from '../flags/evidence.ts';
 
 export interface FormatOptions {
   format?: 'table' | 'json' | 'markdown' | 'csv';
@@ -13,7 +14,7 @@ export function addFormatFlags(command: Command, formats: Format[]): Command {
   return command
     .addOption(new Option('--format <name>', 'how to print it; a table by default').choices(formats))
     .option('--json', 'the same as --format json')
-    .option('--evidence <dir>', 'the evidence folder (default: evidence)');
+    .addOption(evidenceOption());
 }
 
 export function formatOf({ json, format = json ? 'json' : 'table' }: FormatOptions): Format {

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { evidenceOption } from '../flags/evidence.ts';
 
 /** What the viewer reads from `site.json`. */
 export interface SiteSettings {
@@ -19,7 +20,7 @@ export function toSettingsFile({ feedbackUrl, liveUrl, live, unpublished, scope 
 /** Adds the flags that `site` and `serve` share. */
 export function addSiteFlags(command: Command): Command {
   return command
-    .option('--evidence <dir>', 'the evidence folder (default: evidence)')
+    .addOption(evidenceOption())
     .option('--feedback-url <url>', 'where the Guide sends feedback', toLink)
     .option('--live-url <url>', 'a hosted live workspace for the site to link to', toLink);
 }
