@@ -20,7 +20,7 @@ const common = {
 const results = await Promise.all([
   build({
     ...common,
-    entryPoints: ['src/cli.ts', 'src/index.ts'],
+    entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
   }),

@@ -1,10 +1,10 @@
-import './shell/no-eval.ts';
-import './styles/tokens.css';
-import './styles/base.css';
-import './styles/layout.css';
-import './styles/controls.css';
+import './data/no-eval.ts';
+import './ui/styles/tokens.css';
+import './ui/styles/base.css';
+import './ui/styles/layout.css';
+import './ui/styles/controls.css';
+import { applyTheme } from './data/preferences.ts';
 import { PdApp } from './shell/pd-app.ts';
-import { applyTheme } from './shell/preferences.ts';
 
 applyTheme();
 
@@ -12,5 +12,5 @@ const app = new PdApp();
 document.getElementById('not-started')?.replaceWith(app);
 
 if ('modelContext' in document) {
-  void import('./agents/tools.ts').then(({ registerTools }) => registerTools(() => app.currentDesk()));
+  void import('./shell/webmcp/tools.ts').then(({ registerTools }) => registerTools(() => app.currentDesk()));
 }

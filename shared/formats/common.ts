@@ -13,7 +13,7 @@ export const Count = z.int().nonnegative();
 /** An exact amount of US dollars, as decimal text. See `shared/money.ts`. */
 export const Usd = z.string().regex(/^\d{1,9}(\.\d{1,12})?$/, 'must be a decimal amount');
 
-/** A Python literal, as text. See `shared/values/`. */
+/** A Python literal, as text. See `shared/judge/values/`. */
 export const Literal = z.string();
 
 export function isProjectPath(path: string): boolean {

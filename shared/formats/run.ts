@@ -45,7 +45,7 @@ export const Call = z.strictObject({
 export type Call = z.infer<typeof Call>;
 
 /** The words of one attempt. A correction's words can echo hidden checks, so sealing withholds them. */
-export const Exchange = z.strictObject({
+export const Transcript = z.strictObject({
   /** The exact request body. `null` for a recorded answer. */
   request: z.string().nullable(),
   /** The raw reply. `null` when none arrived, or when the proposal came as files. */
@@ -58,7 +58,7 @@ export const Exchange = z.strictObject({
   /** The cause of the attempt's outcome in a sentence, where no check gives it. */
   detail: z.string().optional(),
 });
-export type Exchange = z.infer<typeof Exchange>;
+export type Transcript = z.infer<typeof Transcript>;
 
 export const Proposal = z.strictObject({
   /** The whole new text of each changed file. Empty when the code is unchanged. */
@@ -77,7 +77,7 @@ export const Attempt = z.strictObject({
   /** Every request made for it, refused ones first. Empty for a recorded answer. */
   calls: z.array(Call),
   /** Absent when withheld. */
-  exchange: Exchange.optional(),
+  exchange: Transcript.optional(),
   proposal: Proposal.nullable(),
   execution: Execution.nullable(),
 });

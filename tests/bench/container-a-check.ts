@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { connect } from '../../runner/src/sandbox/docker/engine.ts';
-import type { LoadedTask } from '../../runner/src/task/load.ts';
+import type { LoadedTask } from '../../runner/src/tasks/load.ts';
 import { knownChecks } from '../../shared/formats/task.ts';
 import { secondsOf } from './timing.ts';
 

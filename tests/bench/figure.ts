@@ -1,4 +1,4 @@
-import { markdownTable } from '../../runner/src/report/sections.ts';
+import { markdownTable } from '../../runner/src/cli/report/sections.ts';
 
 export interface Figure {
   measure: string;

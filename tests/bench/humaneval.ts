@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { LoadedTask } from '../../runner/src/task/load.ts';
-import { resolveTasks } from '../../runner/src/task/resolve.ts';
+import type { LoadedTask } from '../../runner/src/tasks/load.ts';
+import { resolveTasks } from '../../runner/src/tasks/resolve.ts';
 import { knownChecks } from '../../shared/formats/task.ts';
 import { messageOf } from '../../shared/text.ts';
 import { scratch } from '../support/cli.ts';

@@ -1,10 +1,10 @@
 import { executeChecks } from '../../runner/src/checking/execute.ts';
-import '../../runner/src/native-hash.ts';
+import '../../runner/src/system/native-hash.ts';
 import { openSandbox, type SandboxOptions } from '../../runner/src/sandbox/open.ts';
 import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
-import type { LoadedTask } from '../../runner/src/task/load.ts';
+import type { LoadedTask } from '../../runner/src/tasks/load.ts';
 import { knownChecks } from '../../shared/formats/task.ts';
-import { outcomeOf } from '../../shared/verdict/outcome.ts';
+import { outcomeOf } from '../../shared/judge/outcome.ts';
 import { rounded } from './figure.ts';
 import { middleOf, secondsOf } from './timing.ts';
 

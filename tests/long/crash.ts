@@ -5,7 +5,7 @@ import assert from 'node:assert/strict';
 import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { workspaceAt } from '../../runner/src/workspace.ts';
+import { workspaceAt } from '../../runner/src/system/workspace.ts';
 import { scratch, startPatchdesk } from '../support/cli.ts';
 import { auditCampaign, numberedReply, storedReplies } from '../support/crash-audit.ts';
 import { startModelServer } from '../support/model-server.ts';

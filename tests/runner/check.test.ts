@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { diffFiles } from '../../shared/export/patch.ts';
+import { diffFiles } from '../../shared/present/export/patch.ts';
 import { patchdesk, scratch } from '../support/cli.ts';
 import { TOY_FIXED, TOY_START, TOY_TOML, toyFolder } from '../support/toy-task.ts';
 

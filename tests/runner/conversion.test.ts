@@ -4,7 +4,7 @@ import { createTask } from '../../runner/src/authoring/create.ts';
 import { executeChecks } from '../../runner/src/checking/execute.ts';
 import { openSandbox } from '../../runner/src/sandbox/open.ts';
 import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
-import { loadTask } from '../../runner/src/task/load.ts';
+import { loadTask } from '../../runner/src/tasks/load.ts';
 import { knownChecks } from '../../shared/formats/task.ts';
 import { scratch } from '../support/cli.ts';
 

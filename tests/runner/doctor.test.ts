@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { setCanaries } from '../../runner/src/doctor/canaries.ts';
-import { describeDiagnosis } from '../../runner/src/doctor/describe.ts';
-import { type Diagnosis, exitStatusOf } from '../../runner/src/doctor/diagnosis.ts';
-import { runProbes } from '../../runner/src/doctor/probes.ts';
+import { type Diagnosis, exitStatusOf } from '../../runner/src/cli/diagnosis.ts';
+import { describeDiagnosis } from '../../runner/src/cli/print/doctor.ts';
+import { setCanaries } from '../../runner/src/sandbox/doctor/canaries.ts';
+import { runProbes } from '../../runner/src/sandbox/doctor/probes.ts';
 import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
 import type { Ending } from '../../shared/formats/observation.ts';
 import { patchdesk, scratch } from '../support/cli.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadTask } from '../../runner/src/task/load.ts';
+import { loadTask } from '../../runner/src/tasks/load.ts';
 import { knownChecks } from '../../shared/formats/task.ts';
 import { patchdesk, scratch } from '../support/cli.ts';
 

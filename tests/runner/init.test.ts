@@ -3,14 +3,14 @@ import { appendFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } 
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type CreateOptions, createTask } from '../../runner/src/authoring/create.ts';
-import { describeCreated } from '../../runner/src/authoring/present.ts';
 import { RECORDED_MARK, recordTask } from '../../runner/src/authoring/record.ts';
 import { tryTask } from '../../runner/src/authoring/trial.ts';
+import { describeCreated } from '../../runner/src/cli/print/init.ts';
 import { openSandbox } from '../../runner/src/sandbox/open.ts';
 import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
-import { loadTask } from '../../runner/src/task/load.ts';
-import { toPatch } from '../../shared/export/patch.ts';
+import { loadTask } from '../../runner/src/tasks/load.ts';
 import { knownChecks } from '../../shared/formats/task.ts';
+import { toPatch } from '../../shared/present/export/patch.ts';
 import { patchdesk, scratch } from '../support/cli.ts';
 
 const FAULTY = 'def double(n):\n    """\n    >>> double(3)\n    6\n    """\n    return n + 2\n';

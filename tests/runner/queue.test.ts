@@ -9,7 +9,7 @@ import { announce } from '../../runner/src/sandbox/queue/roster.ts';
 import { serverAt } from '../../runner/src/sandbox/queue/server.ts';
 import { serveQueue } from '../../runner/src/sandbox/queue/worker.ts';
 import { type Job, type Sandbox, SandboxError } from '../../runner/src/sandbox/sandbox.ts';
-import { loadTask } from '../../runner/src/task/load.ts';
+import { loadTask } from '../../runner/src/tasks/load.ts';
 import { scratch } from '../support/cli.ts';
 import { hasRedis, startRedis } from '../support/queue.ts';
 

@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
-import { readProposal } from '../../runner/src/proposal/read.ts';
-import { Rejection } from '../../runner/src/proposal/rejection.ts';
-import { readReply } from '../../runner/src/proposal/reply.ts';
+import { outlinerOf } from '../../runner/src/checking/outline.ts';
 import { openSandbox } from '../../runner/src/sandbox/open.ts';
-import { diffFiles } from '../../shared/export/patch.ts';
+import { readProposal } from '../../shared/derive/reader-1/read.ts';
+import { Rejection } from '../../shared/derive/reader-1/rejection.ts';
+import { readReply } from '../../shared/derive/reader-1/reply.ts';
+import { diffFiles } from '../../shared/present/export/patch.ts';
 import { mangled } from '../support/mangled.ts';
 import { TOY_FIXED, TOY_START, TOY_TOML, toyTask } from '../support/toy-task.ts';
 
@@ -17,7 +18,7 @@ const twoFiles = await toyTask({
   'start/rates.py': 'RATE = 1\n',
   'start/fixed.py': 'KEEP = 1\n',
 });
-const read = (reply, of = task, base = {}) => readProposal(of, { reply }, sandbox, base);
+const read = (reply, of = task, base = {}) => readProposal(of, { reply }, outlinerOf(of, sandbox), base);
 const fence = (code, language = 'python') => `\`\`\`${language}\n${code}\`\`\`\n`;
 const ALONE = 'def total(amounts):\n    return ZERO + sum(amounts)\n';
 const DRAFT = 'def total(amounts):\n    return 6\n';
@@ -78,7 +79,11 @@ describe('accepted', () => {
   });
 
   test('a completion continues the function', async () => {
-    const reading = await readProposal(task, { completion: '    return ZERO + sum(amounts)\n' }, sandbox);
+    const reading = await readProposal(
+      task,
+      { completion: '    return ZERO + sum(amounts)\n' },
+      outlinerOf(task, sandbox),
+    );
     expect(reading.proposal.files).toEqual({ 'money.py': TOY_FIXED });
   });
 

@@ -1,8 +1,8 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { openCatalog } from '../../runner/src/evidence/catalog.ts';
-import { workspaceAt } from '../../runner/src/workspace.ts';
+import { openCatalog } from '../../runner/src/publish/catalog.ts';
+import { workspaceAt } from '../../runner/src/system/workspace.ts';
 import { patchdesk, scratch } from '../support/cli.ts';
 import { answersFile, sumTasks } from '../support/sum-tasks.ts';
 

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { executeChecks } from '../../runner/src/checking/execute.ts';
 import { withSandbox } from '../../runner/src/sandbox/open.ts';
-import { firstDifference } from '../../shared/values/compare.ts';
-import { formatValue } from '../../shared/values/format.ts';
-import { parseValue } from '../../shared/values/parse.ts';
+import { firstDifference } from '../../shared/judge/values/compare.ts';
+import { formatValue } from '../../shared/judge/values/format.ts';
+import { parseValue } from '../../shared/judge/values/parse.ts';
 import { TOY_TOML, toyTask } from '../support/toy-task.ts';
 
 // CPython draws the values, and its own repr and == are the oracle.

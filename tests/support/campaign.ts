@@ -1,19 +1,19 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, beforeEach, vi } from 'vitest';
-import { type AskFlags, askModel } from '../../runner/src/campaign/ask-model.ts';
-import type { Lender } from '../../runner/src/campaign/lender.ts';
-import { readBudget } from '../../runner/src/campaign/overview.ts';
+import type { SandboxScope } from '../../runner/src/campaign/lender.ts';
 import { type ResumeFlags, resumeCampaign } from '../../runner/src/campaign/resume.ts';
-import { openCatalog } from '../../runner/src/evidence/catalog.ts';
-import { disposableSigner } from '../../runner/src/evidence/keys.ts';
-import { publish } from '../../runner/src/evidence/publish.ts';
-import { verifyPlace } from '../../runner/src/evidence/verify.ts';
+import { readBudget } from '../../runner/src/campaign/spending.ts';
+import { type AskFlags, askModel } from '../../runner/src/cli/ask-model.ts';
 import { withJournal } from '../../runner/src/journal/journal.ts';
+import { openCatalog } from '../../runner/src/publish/catalog.ts';
+import { disposableSigner } from '../../runner/src/publish/keys.ts';
+import { publish } from '../../runner/src/publish/publish.ts';
+import { verifyPlace } from '../../runner/src/publish/verify.ts';
 import { openSandbox } from '../../runner/src/sandbox/open.ts';
 import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
-import { resolveTasks } from '../../runner/src/task/resolve.ts';
-import { workspaceAt } from '../../runner/src/workspace.ts';
+import { workspaceAt } from '../../runner/src/system/workspace.ts';
+import { resolveTasks } from '../../runner/src/tasks/resolve.ts';
 import { scratch } from './cli.ts';
 import { fenced, type ModelServer, startModelServer } from './model-server.ts';
 import { sumSource, sumTasks } from './sum-tasks.ts';
@@ -55,7 +55,7 @@ export function useCampaigns() {
     const server = await startModelServer(respond);
     servers.push(server);
     const lent: { sandbox: Sandbox; signal?: AbortSignal } = { sandbox: shared };
-    const lend: Lender = (_options, work) => work(lent.sandbox, lent.signal);
+    const lend: SandboxScope = (_options, work) => work(lent.sandbox, lent.signal);
     return {
       folder,
       workspace,

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import type { CampaignResult } from '../../runner/src/campaign/result.ts';
-import { openCatalog } from '../../runner/src/evidence/catalog.ts';
-import { toPico } from '../../runner/src/models/price.ts';
-import type { Workspace } from '../../runner/src/workspace.ts';
+import { openCatalog } from '../../runner/src/publish/catalog.ts';
+import type { Workspace } from '../../runner/src/system/workspace.ts';
+import { toPico } from '../../shared/derive/price.ts';
 import { completion, fenced, type Heard } from './model-server.ts';
 import { sumSource } from './sum-tasks.ts';
 

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { disposableSigner } from '../../runner/src/evidence/keys.ts';
-import { openOutbox } from '../../runner/src/evidence/outbox.ts';
-import { type PublishOptions, publish } from '../../runner/src/evidence/publish.ts';
-import { type Workspace, workspaceAt } from '../../runner/src/workspace.ts';
+import { disposableSigner } from '../../runner/src/publish/keys.ts';
+import { openOutbox } from '../../runner/src/publish/outbox.ts';
+import { type PublishOptions, publish } from '../../runner/src/publish/publish.ts';
+import { type Workspace, workspaceAt } from '../../runner/src/system/workspace.ts';
 import type { Plan, Run } from '../../shared/formats/run.ts';
 import { scratch } from './cli.ts';
 

@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { folderSource } from '../../runner/src/evidence/folder.ts';
-import { disposableSigner } from '../../runner/src/evidence/keys.ts';
-import { newChainId } from '../../runner/src/evidence/publish/own-chain.ts';
+import { newChainId } from '../../runner/src/publish/append/own-chain.ts';
+import { folderSource } from '../../runner/src/publish/folder.ts';
+import { disposableSigner } from '../../runner/src/publish/keys.ts';
 import { packRun, signBundle } from '../../shared/evidence/bundle/pack.ts';
 import { verifyBundle } from '../../shared/evidence/bundle/verify.ts';
 import { appendEntries } from '../../shared/evidence/index/append.ts';
@@ -12,8 +12,8 @@ import { openIndex } from '../../shared/evidence/index/open.ts';
 import type { Signer } from '../../shared/evidence/signature.ts';
 import type { Run } from '../../shared/formats/run.ts';
 import { knownChecks } from '../../shared/formats/task.ts';
-import { outcomeOf, selectAttempt } from '../../shared/verdict/outcome.ts';
-import { summarizeRun } from '../../shared/verdict/summary.ts';
+import { outcomeOf, selectAttempt } from '../../shared/judge/outcome.ts';
+import { summarizeRun } from '../../shared/judge/summary.ts';
 
 // Each function changes an evidence folder that a test made, as a thorough forger would: every digest is redone.
 

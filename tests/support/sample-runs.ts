@@ -1,11 +1,11 @@
 import { type Draft, toCandidate, toContract } from '../../shared/contract.ts';
 import { digestOf } from '../../shared/digest.ts';
 import type { Observation, Runtime } from '../../shared/formats/observation.ts';
-import type { Attempt, Exchange, Run } from '../../shared/formats/run.ts';
+import type { Attempt, Run, Transcript } from '../../shared/formats/run.ts';
 import { type Check, knownChecks, type Task } from '../../shared/formats/task.ts';
 import type { Validation } from '../../shared/formats/validation.ts';
-import { outcomeOf, selectAttempt } from '../../shared/verdict/outcome.ts';
-import { toResult } from '../../shared/verdict/status.ts';
+import { outcomeOf, selectAttempt } from '../../shared/judge/outcome.ts';
+import { toResult } from '../../shared/judge/status.ts';
 
 // Records for tests of formats, made without a sandbox. A real sandbox observes the same of this code.
 
@@ -58,7 +58,7 @@ export interface Sketch {
   tries?: Operator[];
   /** Added to each proposal's source. */
   comment?: string;
-  exchange?: Partial<Exchange>;
+  exchange?: Partial<Transcript>;
   observation?: Partial<Observation>;
   model?: string;
 }

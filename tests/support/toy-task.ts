@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { loadTask } from '../../runner/src/task/load.ts';
+import { loadTask } from '../../runner/src/tasks/load.ts';
 import { scratch } from './cli.ts';
 
 export const TOY_TOML = `title = "Totals are too small"

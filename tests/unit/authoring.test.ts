@@ -4,8 +4,8 @@ import { parse } from 'smol-toml';
 import { expect, it } from 'vitest';
 import { formatSchema, SCHEMA_FILE } from '../../runner/src/authoring/schema.ts';
 import { formatString, splitStatements } from '../../runner/src/authoring/toml.ts';
-import { installedPath } from '../../runner/src/installation.ts';
-import { loadTask } from '../../runner/src/task/load.ts';
+import { installedPath } from '../../runner/src/system/installation.ts';
+import { loadTask } from '../../runner/src/tasks/load.ts';
 
 const pieces = fc.constantFrom(
   "'",

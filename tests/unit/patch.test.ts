@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyDiff } from '../../runner/src/proposal/diff.ts';
-import { diffFiles, toPatch } from '../../shared/export/patch.ts';
+import { applyDiff } from '../../shared/derive/reader-1/diff.ts';
+import { diffFiles, toPatch } from '../../shared/present/export/patch.ts';
 import { toPlainText } from '../../shared/text.ts';
 import { scratch } from '../support/cli.ts';
 

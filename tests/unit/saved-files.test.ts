@@ -2,12 +2,12 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { readHar } from '../../runner/src/authoring/har/exchange.ts';
-import { readAnswers } from '../../runner/src/campaign/answers-file.ts';
-import { readPatch, readSource } from '../../runner/src/gate/candidate.ts';
-import { fetchWheels, type Platform } from '../../runner/src/image/wheels.ts';
-import { readProblems } from '../../runner/src/importing/humanevalfix.ts';
-import { loadTask } from '../../runner/src/task/load.ts';
-import { diffFiles } from '../../shared/export/patch.ts';
+import { readProblems } from '../../runner/src/authoring/humanevalfix.ts';
+import { readPatch, readSource } from '../../runner/src/checking/candidate.ts';
+import { readAnswers } from '../../runner/src/repairers/answers-file.ts';
+import { fetchWheels, type Platform } from '../../runner/src/sandbox/image/wheels.ts';
+import { loadTask } from '../../runner/src/tasks/load.ts';
+import { diffFiles } from '../../shared/present/export/patch.ts';
 import { scratch } from '../support/cli.ts';
 import { TOY_FIXED, TOY_START, TOY_TOML, toyFolder, toyTask } from '../support/toy-task.ts';
 

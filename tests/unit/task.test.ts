@@ -1,8 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { InputError } from '../../runner/src/errors.ts';
-import { loadTask } from '../../runner/src/task/load.ts';
+import { InputError } from '../../runner/src/system/errors.ts';
+import { loadTask } from '../../runner/src/tasks/load.ts';
 import { TOY_FIXED, TOY_START, TOY_TOML, toyFolder, toyTask } from '../support/toy-task.ts';
 
 const edited = (from, to) => ({ 'task.toml': TOY_TOML.replace(from, to) });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { trafficRows } from '../../shared/verdict/describe.ts';
-import { requestMismatch } from '../../shared/verdict/http.ts';
-import { outcomeOf, selectAttempt } from '../../shared/verdict/outcome.ts';
-import { judge, toResult } from '../../shared/verdict/status.ts';
+import { requestMismatch } from '../../shared/judge/http.ts';
+import { outcomeOf, selectAttempt } from '../../shared/judge/outcome.ts';
+import { judge, toResult } from '../../shared/judge/status.ts';
+import { trafficRows } from '../../shared/present/checks.ts';
 
 const terms = { api: ['fetch(cursor, limit=10)'] };
 const returned = (value, rest = {}) => ({ end: { kind: 'returned', value }, ms: 1, ...rest });

@@ -1,8 +1,8 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
-import { type Desk, openDesk } from '../desk/desk.ts';
-import { isSingleFile } from '../desk/site.ts';
+import { isSingleFile } from '../data/site.ts';
+import { type EvidenceStore, openDesk } from '../data/store.ts';
 import { icon } from '../ui/icons.ts';
 import { Loader } from '../ui/loader.ts';
 import type { Page } from '../ui/page.ts';
@@ -11,17 +11,17 @@ import { View } from '../ui/view.ts';
 import { PAGES } from './pages.ts';
 import './pd-banners.ts';
 import './pd-help.ts';
-import { switchTheme } from './preferences.ts';
-import { currentRoute, link, type Route } from './route.ts';
+import { switchTheme } from '../data/preferences.ts';
+import { currentRoute, link, type Route } from '../data/route.ts';
 import './shell.css';
 import { onShortcut, showHelp } from './shortcuts.ts';
 
 @customElement('pd-app')
 export class PdApp extends View {
   @state() private route: Route = currentRoute();
-  private readonly desk = new Loader<Desk>(this);
+  private readonly desk = new Loader<EvidenceStore>(this);
   private readonly page = new Loader<Page | null>(this);
-  private opening!: Promise<Desk>;
+  private opening!: Promise<EvidenceStore>;
   private readings = 0;
 
   override connectedCallback(): void {
@@ -31,7 +31,7 @@ export class PdApp extends View {
   }
 
   /** The evidence on show, once it has opened. */
-  currentDesk(): Promise<Desk> {
+  currentDesk(): Promise<EvidenceStore> {
     return this.opening;
   }
 
@@ -60,7 +60,7 @@ export class PdApp extends View {
     `;
   }
 
-  private renderPage(desk: Desk): TemplateResult {
+  private renderPage(desk: EvidenceStore): TemplateResult {
     const { route } = this;
     const page = this.page.render('Loading', (element) =>
       element

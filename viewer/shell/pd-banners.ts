@@ -1,11 +1,11 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { isFinding } from '../../shared/evidence/problems.ts';
+import { link } from '../data/route.ts';
 import { Page } from '../ui/page.ts';
 import { problemList } from '../ui/problems.ts';
 import { notice } from '../ui/states.ts';
 import { visible } from '../ui/visible.ts';
-import { link } from './route.ts';
 
 /** What a reader must know on every page: whose evidence this is, and anything wrong with its index. */
 @customElement('pd-banners')

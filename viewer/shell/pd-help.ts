@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
+import { prefer, preference } from '../data/preferences.ts';
 import { View } from '../ui/view.ts';
-import { prefer, preference } from './preferences.ts';
 
 const KEYS = [
   ['/', 'Search the runs'],

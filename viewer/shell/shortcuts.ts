@@ -1,5 +1,5 @@
-import { preference } from './preferences.ts';
-import { go, link } from './route.ts';
+import { preference } from '../data/preferences.ts';
+import { go, link } from '../data/route.ts';
 
 function search(): void {
   const field = document.querySelector<HTMLInputElement>('input[type=search]');

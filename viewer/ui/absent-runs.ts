@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import type { AbsentRun } from '../../shared/evidence/index/ledger.ts';
-import type { Desk } from '../desk/desk.ts';
+import type { EvidenceStore } from '../data/store.ts';
 import { counted } from './format.ts';
 import { notice } from './states.ts';
 import { visible } from './visible.ts';
@@ -14,7 +14,7 @@ function name(runs: AbsentRun[]): unknown {
 }
 
 /** Runs that a campaign planned and the index has no result for. */
-export function absentRuns({ index }: Desk): TemplateResult | string {
+export function absentRuns({ index }: EvidenceStore): TemplateResult | string {
   const absent = index.isWhole ? index.absentRuns() : [];
   const missing = absent.filter(({ state }) => state === 'missing');
   const unfinished = absent.filter(({ state }) => state === 'unfinished');

@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit';
-import { describeAnswer, QUESTION_LABELS } from '../../shared/evidence/labels.ts';
 import { type Answer, type Answers, QUESTIONS, type Question } from '../../shared/evidence/problems.ts';
+import { describeAnswer, QUESTION_LABELS } from '../../shared/present/questions.ts';
 import './answers.css';
 import { type Look, status } from './status.ts';
 

@@ -1,5 +1,5 @@
 import type { TemplateResult } from 'lit';
-import type { Column } from '../desk/columns.ts';
+import type { Column } from '../data/columns.ts';
 import { checkStatus, status } from './status.ts';
 
 export function moveOf({ changes }: Column, check: string): 'recovered' | 'broke' | null {

@@ -1,10 +1,10 @@
 import { html, type TemplateResult } from 'lit';
-import type { Desk } from '../desk/desk.ts';
-import { link } from '../shell/route.ts';
+import { link } from '../data/route.ts';
+import type { EvidenceStore } from '../data/store.ts';
 import { empty, loading } from './states.ts';
 
 /** What a page shows in place of its runs while there are none: still loading, unreadable, or not published. */
-export function noRuns({ index, hasIndex }: Desk): TemplateResult {
+export function noRuns({ index, hasIndex }: EvidenceStore): TemplateResult {
   if (!index.done) return loading('Reading the index');
   if (hasIndex && index.problems.length > 0) return empty('No runs can be shown', 'The notice above says why.');
   return empty(

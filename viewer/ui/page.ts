@@ -1,12 +1,12 @@
 import { property } from 'lit/decorators.js';
-import type { Desk } from '../desk/desk.ts';
-import type { Route } from '../shell/route.ts';
+import type { Route } from '../data/route.ts';
+import type { EvidenceStore } from '../data/store.ts';
 import { View } from './view.ts';
 
 /** An element that shows part of a desk. It renders again when the route changes and when the desk learns more. */
 export class Page extends View {
   @property({ attribute: false }) route!: Route;
-  @property({ attribute: false }) desk!: Desk;
+  @property({ attribute: false }) desk!: EvidenceStore;
 
   private readonly refresh = (): void => this.requestUpdate();
 

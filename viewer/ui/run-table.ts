@@ -1,9 +1,9 @@
 import { html, type TemplateResult } from 'lit';
 import type { ListedRun } from '../../shared/evidence/index/format.ts';
-import { STATE_LABELS } from '../../shared/evidence/labels.ts';
 import type { RunSummary } from '../../shared/formats/run.ts';
-import type { SortName } from '../desk/run-query.ts';
-import { selectedAttempt } from '../desk/selected.ts';
+import { STATE_LABELS } from '../../shared/present/questions.ts';
+import type { SortName } from '../data/run-query.ts';
+import { selectedAttempt } from '../data/selected.ts';
 import { counted, moment, short } from './format.ts';
 import { runLink } from './run-link.ts';
 import './run-table.css';

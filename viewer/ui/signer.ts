@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
-import type { Desk } from '../desk/desk.ts';
-import { toFingerprint } from '../desk/pins.ts';
-import { currentRoute } from '../shell/route.ts';
+import { toFingerprint } from '../data/pins.ts';
+import { currentRoute } from '../data/route.ts';
+import type { EvidenceStore } from '../data/store.ts';
 import './pd-copy.ts';
 import { badge } from './status.ts';
 
@@ -15,7 +15,7 @@ export function linkMatch(signers: string[]): TemplateResult | string {
 }
 
 /** A key's fingerprint, and the button that pins or unpins it. */
-export function signerRow(desk: Desk, fingerprint: string): TemplateResult {
+export function signerRow(desk: EvidenceStore, fingerprint: string): TemplateResult {
   const isPinned = desk.pinned.includes(fingerprint);
   const toggle = (): Promise<void> => (isPinned ? desk.unpin(fingerprint) : desk.pin(fingerprint));
   return html`<div class="row">

@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import type { Outcome, Status } from '../../shared/formats/result.ts';
 import type { Origin } from '../../shared/formats/run.ts';
-import { ORIGIN_LABELS, OUTCOME_LABELS } from '../../shared/verdict/labels.ts';
+import { ORIGIN_LABELS, OUTCOME_LABELS } from '../../shared/present/labels.ts';
 import { type IconName, icon } from './icons.ts';
 import type { Tone } from './states.ts';
 

@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from 'lit';
-import type { TrafficRow } from '../../shared/verdict/describe.ts';
+import type { TrafficRow } from '../../shared/present/checks.ts';
 import { counted } from './format.ts';
 import './pd-text.ts';
 import { checkStatus } from './status.ts';

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import type { Files } from '../../../shared/formats/common.ts';
 import { type HttpStep, knownChecks, type Task } from '../../../shared/formats/task.ts';
-import { formatText } from '../../../shared/values/format.ts';
+import { formatText } from '../../../shared/judge/values/format.ts';
 import { executeChecks } from '../checking/execute.ts';
-import { writeFolderAtomically } from '../input/atomic.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { writeFolderAtomically } from '../system/atomic.ts';
 import { convertTests, toFreshId } from './cases.ts';
-import { type Exchange, readHar } from './har/exchange.ts';
+import { type HarImport, readHar } from './har/exchange.ts';
 import { type Layout, toLayout } from './layout.ts';
 import { type Project, readProject } from './project.ts';
 import { RECORDED_MARK, type Recording, readReference, readUnfinished, record } from './record.ts';
@@ -43,7 +43,7 @@ export interface Created extends Recording {
   disproved: string[];
   /** The ids of the checks that were written as comments, as they expect nothing yet. */
   unfinished: string[];
-  har?: Omit<Exchange, 'steps'> & { steps: number };
+  har?: Omit<HarImport, 'steps'> & { steps: number };
 }
 
 /** Makes a task folder out of an author's code and tests. It appears whole or not at all. */

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { formatText } from '../../../shared/values/format.ts';
-import { InputError } from '../errors.ts';
-import { suggestNearest } from '../input/nearest.ts';
+import { formatText } from '../../../shared/judge/values/format.ts';
+import { InputError } from '../system/errors.ts';
+import { suggestNearest } from '../system/nearest.ts';
 import { toPortablePath } from './exclusions.ts';
 import { importRootOf, type Project } from './project.ts';
 

@@ -1,14 +1,14 @@
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Observation } from '../../../shared/formats/observation.ts';
 import type { Check, Task } from '../../../shared/formats/task.ts';
-import { formatValue } from '../../../shared/values/format.ts';
-import { keyOf } from '../../../shared/values/key.ts';
-import { parseValue } from '../../../shared/values/parse.ts';
-import { orNull } from '../../../shared/values/value.ts';
-import { REASON_LABELS } from '../../../shared/verdict/labels.ts';
+import { formatValue } from '../../../shared/judge/values/format.ts';
+import { keyOf } from '../../../shared/judge/values/key.ts';
+import { parseValue } from '../../../shared/judge/values/parse.ts';
+import { orNull } from '../../../shared/judge/values/value.ts';
+import { REASON_LABELS } from '../../../shared/present/labels.ts';
 import { executeChecks } from '../checking/execute.ts';
-import { StoppedError } from '../errors.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { StoppedError } from '../system/errors.ts';
 
 /** Runs checks for what they give, not for a verdict. */
 export async function observe(task: Task, changed: Files, checks: Check[], sandbox: Sandbox): Promise<Observation[]> {

@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'n
 import { dirname, join } from 'node:path';
 import { type Files, isProjectPath } from '../../../shared/formats/common.ts';
 import { toPlainText } from '../../../shared/text.ts';
-import { InputError } from '../errors.ts';
-import { readSavedText } from '../input/text.ts';
-import { LITTER, PROJECT_LIMITS } from '../task/project.ts';
+import { InputError } from '../system/errors.ts';
+import { readSavedText } from '../system/text.ts';
+import { LITTER, PROJECT_LIMITS } from '../tasks/project.ts';
 import { Exclusions, findWorkTree, isWithin, toPortablePath } from './exclusions.ts';
 import type { Survey, Tools } from './tools.ts';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { TaskFile } from '../task/file.ts';
+import { TaskFile } from '../tasks/file.ts';
 
 export const SCHEMA_FILE = 'task.schema.json';
 

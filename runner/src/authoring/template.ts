@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { TASK_FORMAT } from '../task/file.ts';
+import { TASK_FORMAT } from '../tasks/file.ts';
 import type { Layout } from './layout.ts';
 import { SCHEMA_FILE } from './schema.ts';
 import { type CheckDraft, formatCheck, formatField, formatString, toComment } from './toml.ts';

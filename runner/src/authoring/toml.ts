@@ -1,6 +1,6 @@
 import type { HttpStep } from '../../../shared/formats/task.ts';
 import { UNSEEN } from '../../../shared/text.ts';
-import type { CheckFile } from '../task/file.ts';
+import type { CheckFile } from '../tasks/file.ts';
 
 type Field = string | number | boolean | Field[] | { [key: string]: Field };
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Files } from '../../../shared/formats/common.ts';
 import { Match } from '../../../shared/formats/task.ts';
-import { callTool } from '../checking/tool.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { callTool } from '../sandbox/tool.ts';
 
 const Names = z.array(z.string());
 const Survey = z.object({ functions: Names, methods: Names, imports: Names, error: z.string().nullable() });

@@ -1,13 +1,13 @@
 import type { Execution } from '../../../shared/formats/result.ts';
 import { knownChecks } from '../../../shared/formats/task.ts';
+import { describeObserved } from '../../../shared/present/checks.ts';
 import { excerpt } from '../../../shared/text.ts';
-import { describeObserved } from '../../../shared/verdict/describe.ts';
 import { executeChecks } from '../checking/execute.ts';
 import { preflight } from '../checking/preflight.ts';
-import { InputError } from '../errors.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { loadTask } from '../task/load.ts';
-import { note } from '../terminal/output.ts';
+import { InputError } from '../system/errors.ts';
+import { notify } from '../system/events.ts';
+import { loadTask } from '../tasks/load.ts';
 
 const QUICK_CHECKS = 20;
 
@@ -25,7 +25,7 @@ export async function tryTask(folder: string, sandbox: Sandbox): Promise<Trial> 
   const loaded = await loadTask(folder);
   const checks = knownChecks(loaded.task);
   const total = checks.length;
-  if (total > QUICK_CHECKS) note(`Running the task's ${total} checks.`);
+  if (total > QUICK_CHECKS) notify(`Running the task's ${total} checks.`);
   try {
     const start = await preflight(loaded, sandbox);
     const [check, first] = [checks[0], start.results[0]?.observation];

@@ -1,26 +1,26 @@
-import { openOutbox } from '../evidence/outbox.ts';
 import type { Campaign, StartedTask } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { PlannedRun, RunResult } from '../journal/records.ts';
-import type { Connection } from '../models/connect.ts';
-import { knownKeys } from '../models/keys.ts';
+import type { Connection } from '../metering/connect.ts';
+import { knownKeys } from '../metering/keys.ts';
+import { Meter } from '../metering/meter.ts';
+import { StopController } from '../metering/stop-controller.ts';
+import { openOutbox } from '../publish/outbox.ts';
+import { askingProposer } from '../repairers/chat.ts';
+import type { Proposer } from '../repairers/proposer.ts';
+import { followingProposer, recordedProposer } from '../repairers/recorded.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { startProgress } from '../terminal/progress.ts';
-import type { Workspace } from '../workspace.ts';
-import { askingProposer } from './asking.ts';
-import { Caller } from './caller.ts';
-import { Halt } from './halt.ts';
-import type { Proposer } from './offer.ts';
-import { inPool } from './pool.ts';
-import { toRun, toRunResult } from './record.ts';
-import { followingProposer, recordedProposer } from './recorded.ts';
+import { startProgress } from '../system/events.ts';
+import { inPool } from '../system/pool.ts';
+import type { Workspace } from '../system/workspace.ts';
 import { performRun } from './run.ts';
+import { toRun, toRunResult } from './run-record.ts';
 import { watchClock, watchSignal } from './watch.ts';
 
 const CACHED_TASKS = 512;
 
 /** What a process brings to a campaign. */
-export interface Bench {
+export interface CampaignContext {
   workspace: Workspace;
   journal: Journal;
   sandbox: Sandbox;
@@ -37,7 +37,7 @@ export function widthFor(sandbox: Sandbox): number {
 }
 
 /** Works on a campaign's unfinished runs until all are done or it has to stop. The caller holds its lock. */
-export async function conduct(bench: Bench, id: string): Promise<void> {
+export async function conduct(bench: CampaignContext, id: string): Promise<void> {
   const { journal, sandbox, connection } = bench;
   const campaign = journal.campaigns.find(id);
   const { policy, calling } = campaign.settings;
@@ -46,9 +46,9 @@ export async function conduct(bench: Bench, id: string): Promise<void> {
   const privateContracts = journal.campaigns.contracts(id).flatMap((task) => (task.private ? task.contract : []));
   await outbox.addPlan(journal.campaigns.plan(id), { secrets, privateContracts });
 
-  const halt = new Halt();
+  const halt = new StopController();
   if (campaign.isClosed) halt.stopAsking(campaign.stop ?? { reason: 'closed', message: 'The campaign was closed.' });
-  const caller = new Caller(journal, campaign, connection?.model ?? null, halt);
+  const caller = new Meter(journal, campaign, connection?.model ?? null, halt);
   const taskOf = cachedTasks(journal, campaign);
   const proposerOf = ({ follows, answers }: PlannedRun): Proposer => {
     if (follows) return followingProposer(journal, follows);

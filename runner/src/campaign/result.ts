@@ -1,10 +1,11 @@
-import type { AttemptSummary } from '../../../shared/formats/run.ts';
+import type { Approach, AttemptSummary, Origin } from '../../../shared/formats/run.ts';
+import { isDecided } from '../../../shared/judge/outcome.ts';
 import { formatUsd } from '../../../shared/money.ts';
-import { isDecided } from '../../../shared/verdict/outcome.ts';
-import { Exit } from '../errors.ts';
 import type { Account } from '../journal/budget.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { RunResult, Stop } from '../journal/records.ts';
+import { Exit } from '../system/errors.ts';
+import { tryLock } from '../system/lock.ts';
 
 export interface Used {
   calls: number;
@@ -59,4 +60,24 @@ export function unverified(runs: RunResult[]): RunResult[] {
 export function exitStatusOf({ finished, stopped, runs }: CampaignResult): number {
   const isGood = finished && !stopped && latestResults(runs).every(({ outcome }) => isDecided(outcome));
   return isGood ? Exit.good : Exit.inconclusive;
+}
+
+export interface CampaignStatus extends CampaignResult {
+  state: 'running' | 'stopped' | 'finished' | 'closed';
+  createdAt: string;
+  origin: Origin;
+  approach: Approach;
+}
+
+export async function statusOf(journal: Journal, name: string): Promise<CampaignStatus> {
+  const { id, createdAt, settings } = journal.campaigns.find(name);
+  const { runs, ...result } = resultOf(journal, id);
+  const state = result.finished ? (result.closed ? 'closed' : 'finished') : await idleOrRunning(journal, id);
+  return { ...result, state, createdAt, origin: settings.origin, approach: settings.policy.approach, runs };
+}
+
+async function idleOrRunning(journal: Journal, id: string): Promise<'running' | 'stopped'> {
+  const lock = await tryLock(journal.lockPath(id));
+  lock?.release();
+  return lock ? 'stopped' : 'running';
 }

@@ -1,24 +1,23 @@
 import { existsSync } from 'node:fs';
 import { canonicalJson } from '../../../shared/digest.ts';
-import { InputError } from '../errors.ts';
-import { type SpendingFlags, toCaps } from '../flags/model.ts';
+import { type SpendingFlags, toCaps } from '../cli/flags/model.ts';
+import { noteResult } from '../cli/print/campaign.ts';
 import type { Campaign } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
-import { type Calling, Settings } from '../journal/records.ts';
-import { type Connection, connect } from '../models/connect.ts';
-import { isLoopback, toBaseUrl, toKeyEnv } from '../models/endpoint.ts';
+import { CampaignSettings, type ModelSettings } from '../journal/records.ts';
+import { type Connection, connect } from '../metering/connect.ts';
+import { missingConsent, withCurrentPrice } from '../metering/consent.ts';
+import { isLoopback, toBaseUrl, toKeyEnv } from '../metering/endpoint.ts';
 import type { SandboxOptions } from '../sandbox/open.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { loadTask } from '../task/load.ts';
-import { note } from '../terminal/output.ts';
-import type { Workspace } from '../workspace.ts';
+import { InputError } from '../system/errors.ts';
+import { notify } from '../system/events.ts';
+import type { Workspace } from '../system/workspace.ts';
+import { loadTask } from '../tasks/load.ts';
 import { conduct } from './conduct.ts';
-import { missingConsent, withCurrentPrice } from './consent.ts';
-import type { Lender } from './lender.ts';
-import { newRunId } from './plan.ts';
-import { noteResult } from './print.ts';
+import type { SandboxScope } from './lender.ts';
 import { type CampaignResult, resultOf, unverified } from './result.ts';
-import { lockCampaign } from './start.ts';
+import { lockCampaign, newRunId } from './start.ts';
 
 /** Only the flags that were typed: the rest stays as the campaign began. */
 export interface ResumeFlags extends SpendingFlags, SandboxOptions {
@@ -32,7 +31,7 @@ export async function resumeCampaign(
   { workspace, journal }: { workspace: Workspace; journal: Journal },
   name: string | undefined,
   flags: ResumeFlags,
-  lend: Lender,
+  lend: SandboxScope,
 ): Promise<CampaignResult> {
   const { id } = journal.campaigns.find(name);
   const lock = await lockCampaign(journal, id);
@@ -80,9 +79,9 @@ async function amend(
   { settings: earlier }: Campaign,
   flags: ResumeFlags,
   mayCall: boolean,
-): Promise<{ settings: Settings; connection: Connection | null }> {
+): Promise<{ settings: CampaignSettings; connection: Connection | null }> {
   const caps = toCaps(flags, earlier.caps);
-  const settings = Settings.parse({ ...earlier, caps, sandbox: { ...earlier.sandbox, ...flags } });
+  const settings = CampaignSettings.parse({ ...earlier, caps, sandbox: { ...earlier.sandbox, ...flags } });
   if (!earlier.calling || !mayCall) return { settings, connection: null };
   const asked = amendCalling(earlier.calling, flags);
   const refusal = missingConsent(asked, caps, earlier.calling.isPaid || flags.allowPaid === true);
@@ -91,7 +90,7 @@ async function amend(
   return { settings: { ...settings, calling: await withCurrentPrice(asked, caps, journal, connection) }, connection };
 }
 
-function amendCalling(earlier: Calling, flags: ResumeFlags): Calling {
+function amendCalling(earlier: ModelSettings, flags: ResumeFlags): ModelSettings {
   const keyEnv = flags.apiKeyEnv === undefined ? earlier.endpoint.keyEnv : toKeyEnv(flags.apiKeyEnv);
   const baseUrl = flags.baseUrl === undefined ? earlier.endpoint.baseUrl : toBaseUrl(flags.baseUrl, keyEnv);
   const isSameHost = new URL(baseUrl).origin === new URL(earlier.endpoint.baseUrl).origin;
@@ -113,7 +112,7 @@ async function prepare(journal: Journal, campaign: string, sandbox: Sandbox): Pr
   for (const image of new Set(journal.campaigns.contracts(campaign).map((task) => task.image))) {
     const runtime = await sandbox.prepare(image ?? undefined);
     if (planned.includes(canonicalJson(runtime))) continue;
-    note(
+    notify(
       `The runtime is now ${runtime.engine} with Python ${runtime.python}, unlike at the start. Each run records its own.`,
     );
   }

@@ -1,18 +1,19 @@
+import { toFeedback } from '../../../shared/derive/prompt-1/feedback.ts';
+import { correctionMessages, firstMessages } from '../../../shared/derive/prompt-1/prompt.ts';
+import { readProposal, type Submission } from '../../../shared/derive/reader-1/read.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Attempt, Policy, Proposal } from '../../../shared/formats/run.ts';
 import type { Task } from '../../../shared/formats/task.ts';
+import { isDecided, outcomeOf } from '../../../shared/judge/outcome.ts';
 import { messageOf } from '../../../shared/text.ts';
-import { isDecided, outcomeOf } from '../../../shared/verdict/outcome.ts';
 import { executeChecks } from '../checking/execute.ts';
-import { StoppedError } from '../errors.ts';
+import { outlinerOf } from '../checking/outline.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
-import { type Answer, readProposal } from '../proposal/read.ts';
+import type { StopController } from '../metering/stop-controller.ts';
+import { type NoVerdict, notRun, type Proposer, type ProposerResult, type Turn } from '../repairers/proposer.ts';
 import { type ExecuteOptions, type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
-import { toFeedback } from './feedback.ts';
-import type { Halt } from './halt.ts';
-import { type Ended, notRun, type Offer, type Proposer, type Turn } from './offer.ts';
-import { correctionMessages, firstMessages } from './prompt.ts';
+import { StoppedError } from '../system/errors.ts';
 
 /** One run, and the three seams that it works through. */
 export interface RunContext {
@@ -22,7 +23,7 @@ export interface RunContext {
   proposer: Proposer;
   sandbox: Sandbox;
   journal: Journal;
-  halt: Halt;
+  halt: StopController;
   /** The campaign is being closed, so no attempt is left open for later. */
   isClosing: boolean;
 }
@@ -34,7 +35,7 @@ export interface RunEnding {
 }
 
 /** What became of an offer. */
-type Finding = Ended & { proposal?: Proposal; execution?: Execution; summary?: string; question?: string };
+type AttemptResult = NoVerdict & { proposal?: Proposal; execution?: Execution; summary?: string; question?: string };
 
 /** Makes a run's attempts, or those that an earlier process did not. Only the policy decides how many there are. */
 export async function performRun(run: RunContext): Promise<RunEnding> {
@@ -60,11 +61,11 @@ async function makeAttempt(run: RunContext, number: number, failed?: Attempt) {
   return report(run, number, offer, finding);
 }
 
-async function examine(run: RunContext, number: number, answer: Answer, failed?: Attempt): Promise<Finding> {
+async function examine(run: RunContext, number: number, answer: Submission, failed?: Attempt): Promise<AttemptResult> {
   let applied: { proposal?: Proposal; summary?: string } = {};
   try {
     run.halt.signals.checking.throwIfAborted();
-    const read = await readProposal(run.task, answer, run.sandbox, failed?.proposal?.files);
+    const read = await readProposal(run.task, answer, outlinerOf(run.task, run.sandbox), failed?.proposal?.files);
     if (read.kind === 'question')
       return { outcome: 'clarify', reason: 'asked', question: read.question, isOpen: false };
     if (read.kind === 'rejected')
@@ -82,7 +83,7 @@ function plan({ id, journal, halt }: RunContext, number: number): ExecuteOptions
   return { signal: halt.signals.checking, operation: journal.runs.operation(id, number) };
 }
 
-function verify(run: RunContext, execution: Execution): Finding {
+function verify(run: RunContext, execution: Execution): AttemptResult {
   const verdict = outcomeOf(execution);
   // Checks that we cut short ourselves are no finding: `resume` runs them from the start.
   if (!isDecided(verdict.outcome)) run.halt.signals.checking.throwIfAborted();
@@ -90,7 +91,7 @@ function verify(run: RunContext, execution: Execution): Finding {
 }
 
 /** Says whose fault it was that no check finished. A journal that cannot be written ends the process instead. */
-function blame({ halt }: RunContext, error: unknown): Ended {
+function blame({ halt }: RunContext, error: unknown): NoVerdict {
   if (error instanceof StoppedError) throw error;
   if (halt.signals.checking.aborted) return notRun(halt.stop as Stop);
   const detail = messageOf(error);
@@ -104,7 +105,7 @@ function feedback({ task, policy }: RunContext, failed?: Attempt) {
   return correctionMessages(task.terms, failed.proposal.files, toFeedback(task, failed.execution, policy.feedback));
 }
 
-function report(run: RunContext, number: number, offer: Offer, finding: Finding) {
+function report(run: RunContext, number: number, offer: ProposerResult, finding: AttemptResult) {
   const { outcome, reason, summary, question, detail, proposal = null, execution = null } = finding;
   const kind = run.policy.approach === 'correct' && number > 1 ? 'correction' : 'answer';
   const exchange = { ...offer.exchange, summary, question, detail };

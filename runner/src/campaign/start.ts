@@ -1,28 +1,35 @@
+import { randomBytes } from 'node:crypto';
+import type { Submission } from '../../../shared/derive/reader-1/read.ts';
+import { canonicalJson } from '../../../shared/digest.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
+import type { Plan } from '../../../shared/formats/run.ts';
 import { preflight } from '../checking/preflight.ts';
-import { StoppedError } from '../errors.ts';
 import type { StartedTask } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
-import { type Lock, waitForLock } from '../journal/lock.ts';
-import type { Settings } from '../journal/records.ts';
+import type { CampaignSettings } from '../journal/records.ts';
+import { providerLabel } from '../metering/endpoint.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import type { LoadedTask } from '../task/load.ts';
-import { note } from '../terminal/output.ts';
-import { startProgress } from '../terminal/progress.ts';
-import { type Bench, conduct, widthFor } from './conduct.ts';
-import { newCampaignId, type Order, planCampaign } from './plan.ts';
-import { inPool } from './pool.ts';
+import { StoppedError } from '../system/errors.ts';
+import { notify, startProgress } from '../system/events.ts';
+import { type Lock, waitForLock } from '../system/lock.ts';
+import { inPool } from '../system/pool.ts';
+import type { LoadedTask } from '../tasks/load.ts';
+import { type CampaignContext, conduct, widthFor } from './conduct.ts';
 import { type CampaignResult, resultOf } from './result.ts';
 
 /** Runs the starting checks, plans the campaign and conducts it. Nothing is recorded unless every task can be run. */
-export async function runCampaign(bench: Bench, settings: Settings, orders: Order[]): Promise<CampaignResult> {
+export async function runCampaign(
+  bench: CampaignContext,
+  settings: CampaignSettings,
+  orders: Order[],
+): Promise<CampaignResult> {
   const loaded = [...new Set(orders.map((order) => order.loaded))];
   const tasks = await startTasks(loaded, bench.sandbox, { strict: settings.calling !== null, signal: bench.signal });
   const id = newCampaignId();
   const lock = await lockCampaign(bench.journal, id, bench.signal);
   try {
     planCampaign(bench.journal, { id, account: id }, settings, tasks, orders);
-    if (settings.calling) note(`Campaign ${id} has started.`);
+    if (settings.calling) notify(`Campaign ${id} has started.`);
     await conduct(bench, id);
     return resultOf(bench.journal, id);
   } finally {
@@ -32,7 +39,7 @@ export async function runCampaign(bench: Bench, settings: Settings, orders: Orde
 
 export function lockCampaign(journal: Journal, id: string, signal = new AbortController().signal): Promise<Lock> {
   return waitForLock(journal.lockPath(id), signal, () =>
-    note(`Another process is working on campaign ${id}. Waiting for it to end.`),
+    notify(`Another process is working on campaign ${id}. Waiting for it to end.`),
   );
 }
 
@@ -57,4 +64,56 @@ async function startTasks(
     if (signal?.aborted) throw new StoppedError('Interrupted during the starting checks. No campaign was started.');
   });
   return started;
+}
+
+/** A run that is asked for. */
+export interface Order {
+  loaded: LoadedTask;
+  model: string;
+  /** Recorded answers, in order. Absent when a model is asked. */
+  answers?: Submission[];
+}
+
+export function newRunId(): string {
+  return randomBytes(6).toString('hex');
+}
+
+/** Sorts by time, as `20261225-0612-3fa9c1`. */
+export function newCampaignId(): string {
+  const stamp = new Date().toISOString().slice(0, 16).replace(/[-:]/g, '').replace('T', '-');
+  return `${stamp}-${randomBytes(3).toString('hex')}`;
+}
+
+/** Writes a campaign and all its runs to the journal, in one step. */
+export function planCampaign(
+  journal: Journal,
+  { id, account }: { id: string; account: string },
+  settings: CampaignSettings,
+  tasks: StartedTask[],
+  orders: Order[],
+): Plan {
+  const { origin, policy, caps, calling } = settings;
+  const runs = orders.map(({ loaded: { task }, model, answers }) => ({
+    listed: { id: newRunId(), task: task.id, contract: task.contract, model },
+    answers,
+  }));
+  const plan: Plan = {
+    id,
+    createdAt: new Date().toISOString(),
+    origin,
+    provider: calling && providerLabel(calling.endpoint),
+    policy,
+    runtimes: [...new Map(tasks.map(({ start }) => [canonicalJson(start.runtime), start.runtime])).values()],
+    caps,
+    price: calling?.price ? { input: calling.price.input, output: calling.price.output } : null,
+    runs: runs.map(({ listed }) => listed),
+  };
+  journal.atomically(() => {
+    journal.campaigns.add(plan, account, settings, tasks);
+    journal.runs.add(
+      id,
+      runs.map(({ listed, answers }) => ({ ...listed, answers })),
+    );
+  });
+  return plan;
 }

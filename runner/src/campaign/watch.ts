@@ -1,9 +1,9 @@
 import { messageOf } from '../../../shared/text.ts';
 import type { Campaign } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
-import { note } from '../terminal/output.ts';
-import type { Caller } from './caller.ts';
-import type { Halt } from './halt.ts';
+import type { Meter } from '../metering/meter.ts';
+import type { StopController } from '../metering/stop-controller.ts';
+import { notify } from '../system/events.ts';
 
 const TICK_MS = 1000;
 /** A timer can fire a moment early, and that moment must not buy a resumed campaign another call. */
@@ -13,7 +13,7 @@ const GRACE_MS = 5000;
 const INTERRUPTED = { reason: 'interrupted', message: 'The campaign was interrupted.' };
 
 /** Keeps the cap on wall time, which adds up over every process that works on a campaign. Gives the way to end. */
-export function watchClock(journal: Journal, campaign: Campaign, halt: Halt): () => void {
+export function watchClock(journal: Journal, campaign: Campaign, halt: StopController): () => void {
   const startedAt = performance.now();
   const used = (): number => campaign.ms + performance.now() - startedAt;
   const { seconds } = campaign.settings.caps;
@@ -42,13 +42,13 @@ export function watchClock(journal: Journal, campaign: Campaign, halt: Halt): ()
  * A reply on its way is paid for, so an interruption waits for it: at a terminal until a second Ctrl-C, and for a few
  * seconds where nobody could press one. Gives the way to end.
  */
-export function watchSignal(signal: AbortSignal, halt: Halt, caller: Caller): () => void {
+export function watchSignal(signal: AbortSignal, halt: StopController, caller: Meter): () => void {
   let grace: NodeJS.Timeout | undefined;
   const interrupt = (): void => {
     halt.stopChecking(INTERRUPTED);
     if (!caller.isWaiting) return;
     const isAttended = process.stdin.isTTY && process.stderr.isTTY;
-    note(
+    notify(
       `Stopping once the replies on their way are stored.${isAttended ? ' Press Ctrl-C again to give them up.' : ''}`,
     );
     if (!isAttended) grace = setTimeout(() => halt.stopWaiting(INTERRUPTED), GRACE_MS);

@@ -4,7 +4,7 @@ import type { Files } from '../../../shared/formats/common.ts';
 import type { Observation } from '../../../shared/formats/observation.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import { type Check, knownChecks, type Task, type Terms } from '../../../shared/formats/task.ts';
-import { toResult } from '../../../shared/verdict/status.ts';
+import { toResult } from '../../../shared/judge/status.ts';
 import type { ExecuteOptions, Job, Sandbox } from '../sandbox/sandbox.ts';
 
 const LOST: Observation = { end: { kind: 'fault', fault: 'sandbox-lost', detail: 'no observation came back' }, ms: 0 };

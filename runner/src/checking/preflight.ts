@@ -2,13 +2,13 @@ import * as z from 'zod';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import { knownChecks, type Task } from '../../../shared/formats/task.ts';
-import { reasonLabel } from '../../../shared/verdict/labels.ts';
-import { outcomeOf } from '../../../shared/verdict/outcome.ts';
-import { InputError, StoppedError } from '../errors.ts';
+import { outcomeOf } from '../../../shared/judge/outcome.ts';
+import { reasonLabel } from '../../../shared/present/labels.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import type { LoadedTask } from '../task/load.ts';
+import { callTool } from '../sandbox/tool.ts';
+import { InputError, StoppedError } from '../system/errors.ts';
+import type { LoadedTask } from '../tasks/load.ts';
 import { executeChecks } from './execute.ts';
-import { callTool } from './tool.ts';
 
 export interface PreflightOptions {
   /** Also refuse a task that could not tell a repair from none. Paid calls need this. */

@@ -1,6 +1,6 @@
+import { toPico } from '../../../shared/derive/price.ts';
 import { formatUsd } from '../../../shared/money.ts';
-import { toPico } from '../models/price.ts';
-import type { Database } from './database.ts';
+import type { Database } from '../system/database.ts';
 import type { Caps, Stop } from './records.ts';
 
 /** Dollars are whole picodollars. Tokens and dollars count a call at its reservation until its usage is known. */

@@ -1,16 +1,16 @@
+import type { ParsedReply } from '../../../shared/derive/delivery.ts';
+import { Delivery } from '../../../shared/derive/delivery.ts';
+import { costOf, Price, type Tokens } from '../../../shared/derive/price.ts';
 import { Call } from '../../../shared/formats/run.ts';
 import { formatUsd } from '../../../shared/money.ts';
-import { Delivery } from '../models/model.ts';
-import { costOf, Price, type Tokens } from '../models/price.ts';
-import type { Reading } from '../models/reply.ts';
+import type { Database } from '../system/database.ts';
 import type { Budget, Reservation, Spending } from './budget.ts';
 import type { Campaign } from './campaigns.ts';
-import type { Database } from './database.ts';
 import type { Stop } from './records.ts';
 import type { Runs } from './runs.ts';
 
 /** One request, in its three steps: reserved before it is sent, delivered as it came, settled once it is read. */
-export interface Entry extends Reservation {
+export interface CallRecord extends Reservation {
   id: number;
   campaign: string;
   run: string;
@@ -23,9 +23,9 @@ export interface Entry extends Reservation {
 }
 
 type Stored = 'usd' | 'price' | 'delivery' | 'settled';
-type Row = Omit<Entry, Stored> & Record<Stored, string | null>;
+type Row = Omit<CallRecord, Stored> & Record<Stored, string | null>;
 
-function toEntry(row: Row): Entry {
+function toEntry(row: Row): CallRecord {
   return {
     ...row,
     usd: row.usd === null ? null : BigInt(row.usd),
@@ -46,13 +46,16 @@ export class Calls {
     private readonly runs: Runs,
   ) {}
 
-  ofAttempt(run: string, attempt: number): Entry[] {
+  ofAttempt(run: string, attempt: number): CallRecord[] {
     const sql = 'SELECT * FROM calls WHERE run = ? AND attempt = ? ORDER BY id';
     return this.database.all<Row>(sql, run, attempt).map(toEntry);
   }
 
   /** Commits a call's worst case, or names the limit that forbids it. Only a reserved call may be sent. */
-  reserve(campaign: Campaign, call: { run: string; attempt: number; request: string; worst: Tokens }): Entry | Stop {
+  reserve(
+    campaign: Campaign,
+    call: { run: string; attempt: number; request: string; worst: Tokens },
+  ): CallRecord | Stop {
     const { caps, calling } = campaign.settings;
     const price = calling?.price ?? null;
     const wanted = toReservation(call.worst, price);
@@ -66,18 +69,18 @@ export class Calls {
       );
       this.budget.post(campaign.id, { calls: 1, tokens: wanted.tokens, reserved: wanted.usd ?? 0n, estimated: 0n });
       this.runs.note(call.run, 'requested', call.attempt);
-      return this.ofAttempt(call.run, call.attempt).at(-1) as Entry;
+      return this.ofAttempt(call.run, call.attempt).at(-1) as CallRecord;
     });
   }
 
-  store(entry: Entry, delivery: Delivery): void {
+  store(entry: CallRecord, delivery: Delivery): void {
     this.database.durableStep(() =>
       this.database.run('UPDATE calls SET delivery = ? WHERE id = ?', JSON.stringify(delivery), entry.id),
     );
   }
 
   /** Replaces the reservation by what the call is known to have used. */
-  settle(entry: Entry, delivery: Delivery, reading: Reading): Call {
+  settle(entry: CallRecord, delivery: Delivery, reading: ParsedReply): Call {
     const change = changeOf(entry, reading);
     const call: Call = {
       at: entry.at,
@@ -99,12 +102,12 @@ export class Calls {
   }
 }
 
-export function isOverrun({ tokens, usd, price }: Entry, { usage }: Reading): boolean {
+export function isOverrun({ tokens, usd, price }: CallRecord, { usage }: ParsedReply): boolean {
   if (!usage) return false;
   return usage.input + usage.output > tokens || (price !== null && usd !== null && costOf(usage, price) > usd);
 }
 
-function changeOf(entry: Entry, reading: Reading): Spending {
+function changeOf(entry: CallRecord, reading: ParsedReply): Spending {
   const released = { calls: 0, tokens: -entry.tokens, reserved: -(entry.usd ?? 0n), estimated: 0n };
   // A refusal costs nothing, and still counts as a call if it reached the provider.
   if (reading.kind === 'refused') return { ...released, calls: reading.reason === 'unreachable' ? -1 : 0 };

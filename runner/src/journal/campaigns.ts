@@ -2,16 +2,16 @@ import { relative } from 'node:path';
 import { Execution } from '../../../shared/formats/result.ts';
 import { Plan } from '../../../shared/formats/run.ts';
 import { Task } from '../../../shared/formats/task.ts';
-import { InputError } from '../errors.ts';
-import type { Database } from './database.ts';
-import { Settings, Stop } from './records.ts';
+import type { Database } from '../system/database.ts';
+import { InputError } from '../system/errors.ts';
+import { CampaignSettings, Stop } from './records.ts';
 
 export interface Campaign {
   id: string;
   /** Campaigns of one account share their caps on dollars, calls and tokens. Most have their own. */
   account: string;
   createdAt: string;
-  settings: Settings;
+  settings: CampaignSettings;
   isClosed: boolean;
   stop: Stop | null;
   /** The wall time that it has used. */
@@ -40,7 +40,7 @@ function toCampaign(row: Row): Campaign {
     id: row.id,
     account: row.account,
     createdAt: row.created_at,
-    settings: Settings.parse(JSON.parse(row.settings)),
+    settings: CampaignSettings.parse(JSON.parse(row.settings)),
     isClosed: row.closed === 1,
     stop: row.stop === null ? null : Stop.parse(JSON.parse(row.stop)),
     ms: row.ms,
@@ -60,7 +60,7 @@ export function noCampaign(): InputError {
 export class Campaigns {
   constructor(private readonly database: Database) {}
 
-  add(plan: Plan, account: string, settings: Settings, tasks: StartedTask[]): void {
+  add(plan: Plan, account: string, settings: CampaignSettings, tasks: StartedTask[]): void {
     this.database.step(() => {
       const sql = 'INSERT INTO campaigns (id, account, created_at, settings) VALUES (?, ?, ?, ?)';
       this.database.run(sql, plan.id, account, plan.createdAt, JSON.stringify(settings));
@@ -108,7 +108,7 @@ export class Campaigns {
     };
   }
 
-  saveSettings(id: string, settings: Settings): void {
+  saveSettings(id: string, settings: CampaignSettings): void {
     this.#set(id, 'settings', JSON.stringify(settings));
   }
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { createState, type Workspace } from '../workspace.ts';
+import { Database } from '../system/database.ts';
+import { waitForLock } from '../system/lock.ts';
+import { createState, type Workspace } from '../system/workspace.ts';
 import { Budget } from './budget.ts';
 import { Calls } from './calls.ts';
 import { Campaigns } from './campaigns.ts';
-import { Database } from './database.ts';
-import { waitForLock } from './lock.ts';
 import { Runs } from './runs.ts';
 import { prepareSchema } from './schema.ts';
 import { Visits } from './visits.ts';

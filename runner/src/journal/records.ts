@@ -1,32 +1,32 @@
 import * as z from 'zod';
+import { Price } from '../../../shared/derive/price.ts';
+import type { Submission } from '../../../shared/derive/reader-1/read.ts';
 import { Count, Files, Id } from '../../../shared/formats/common.ts';
 import { Outcome, Reason } from '../../../shared/formats/result.ts';
 import { AttemptSummary, Origin, Plan, Policy, RunSummary } from '../../../shared/formats/run.ts';
-import { Endpoint } from '../models/endpoint.ts';
-import { Price } from '../models/price.ts';
-import type { Answer } from '../proposal/read.ts';
+import { Endpoint } from '../metering/endpoint.ts';
 import { SANDBOX_CHOICES } from '../sandbox/open.ts';
 
 export const Caps = Plan.shape.caps;
 export type Caps = z.infer<typeof Caps>;
 
 /** How a campaign calls its model. */
-export const Calling = z.strictObject({
+export const ModelSettings = z.strictObject({
   endpoint: Endpoint,
   price: Price.nullable(),
   isPaid: z.boolean(),
   parallel: z.int().positive(),
   retryRefused: Count,
 });
-export type Calling = z.infer<typeof Calling>;
+export type ModelSettings = z.infer<typeof ModelSettings>;
 
 /** All that `resume` needs to go on as the campaign began. */
-export const Settings = z.strictObject({
+export const CampaignSettings = z.strictObject({
   origin: Origin,
   policy: Policy,
   caps: Caps,
   /** `null` for recorded answers. */
-  calling: Calling.nullable(),
+  calling: ModelSettings.nullable(),
   /** A queue's URL is left out, because it may hold a password. */
   sandbox: z.object({
     sandbox: z.enum(SANDBOX_CHOICES).optional(),
@@ -35,13 +35,13 @@ export const Settings = z.strictObject({
     allowPaid: z.boolean().optional(),
   }),
 });
-export type Settings = z.infer<typeof Settings>;
+export type CampaignSettings = z.infer<typeof CampaignSettings>;
 
 /** Why a campaign stopped early, with the way out. */
 export const Stop = z.strictObject({ reason: Reason, message: z.string() });
 export type Stop = z.infer<typeof Stop>;
 
-export const StoredAnswer: z.ZodType<Answer> = z.union([
+export const StoredAnswer: z.ZodType<Submission> = z.union([
   z.strictObject({ reply: z.string() }),
   z.strictObject({ source: z.string() }),
   z.strictObject({ completion: z.string() }),
@@ -53,7 +53,7 @@ export interface PlannedRun {
   task: string;
   model: string;
   /** The recorded answers, in order. Absent when a model is asked. */
-  answers?: Answer[];
+  answers?: Submission[];
   follows?: string;
 }
 

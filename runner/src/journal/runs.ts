@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Attempt, type RunEvent } from '../../../shared/formats/run.ts';
 import type { OperationLog } from '../sandbox/sandbox.ts';
-import type { Database } from './database.ts';
+import type { Database } from '../system/database.ts';
 import { type PlannedRun, RunResult, StoredAnswer } from './records.ts';
 
 interface Row {

@@ -1,5 +1,5 @@
-import { InputError } from '../errors.ts';
-import type { Database } from './database.ts';
+import type { Database } from '../system/database.ts';
+import { InputError } from '../system/errors.ts';
 
 const JOURNAL_VERSION = 1;
 

@@ -1,4 +1,4 @@
-import type { Database } from './database.ts';
+import type { Database } from '../system/database.ts';
 
 /** A run that the live workspace started. `key` makes a repeated request find it again. */
 export interface Visit {

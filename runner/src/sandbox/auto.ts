@@ -1,4 +1,4 @@
-import { note } from '../terminal/output.ts';
+import { notify } from '../system/events.ts';
 import { DEFAULT_IMAGE, whyNoDocker } from './docker/engine.ts';
 import { remember } from './remember.ts';
 import type { Sandbox } from './sandbox.ts';
@@ -21,7 +21,7 @@ export async function openAuto(
     const obstacle = image === usual ? usualObstacle : await whyNoDocker(image);
     const name = obstacle === null ? 'docker' : 'wasm';
     const loss = image === DEFAULT_IMAGE ? '' : ` It has only the standard library, not the packages of ${image}.`;
-    note(obstacle === null ? `Sandbox: docker, with the image ${image}.` : `Sandbox: wasm, as ${obstacle}.${loss}`);
+    notify(obstacle === null ? `Sandbox: docker, with the image ${image}.` : `Sandbox: wasm, as ${obstacle}.${loss}`);
     return remember(opened, name, () => open(name));
   }
 

@@ -7,8 +7,8 @@ import {
   VALUE_LIMIT_BYTES,
 } from '../../../shared/formats/observation.ts';
 import type { Limits } from '../../../shared/formats/task.ts';
-import { isSameCall } from '../../../shared/verdict/exchange.ts';
-import { requestMismatch } from '../../../shared/verdict/http.ts';
+import { isSameCall } from '../../../shared/judge/exchange.ts';
+import { requestMismatch } from '../../../shared/judge/http.ts';
 import { answerToCall, answerToRequest } from './answers.ts';
 import { type Message, parseMessage } from './messages.ts';
 import type { Job } from './sandbox.ts';

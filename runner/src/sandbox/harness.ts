@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { canonicalJson } from '../../../shared/digest.ts';
-import { installedPath } from '../installation.ts';
+import { installedPath } from '../system/installation.ts';
 
 /** The environment that every sandbox starts Python in, so that a check behaves alike on every machine. */
 export const HARNESS_ENV: Record<string, string> = {

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
-import { Exit, InputError } from '../errors.ts';
-import { note } from '../terminal/output.ts';
+import { Exit, InputError } from '../system/errors.ts';
+import { notify } from '../system/events.ts';
 import type { Sandbox } from './sandbox.ts';
 
 export const SANDBOX_CHOICES = ['auto', 'wasm', 'docker', 'nebius', 'queue'] as const;
@@ -62,7 +62,7 @@ export async function withSandbox<T>(
     const mustLeave = stop.signal.aborted || !windsDown;
     stop.abort();
     if (!mustLeave) return;
-    note('Stopped early.');
+    notify('Stopped early.');
     const exit = (): never => process.exit(Exit.inconclusive);
     leaving = sandbox.close().then(exit, exit);
   };

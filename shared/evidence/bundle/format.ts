@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Count, Digest, Id, ProjectPath } from '../../formats/common.ts';
 import { Observation } from '../../formats/observation.ts';
 import { Reason } from '../../formats/result.ts';
-import { Attempt, Exchange, Run } from '../../formats/run.ts';
+import { Attempt, Run, Transcript } from '../../formats/run.ts';
 import { Hidden, Task } from '../../formats/task.ts';
 import { LIMITS } from '../limits.ts';
 import { Envelope } from '../signature.ts';
@@ -56,7 +56,7 @@ export const Binds = z.strictObject({
 });
 export type Binds = z.infer<typeof Binds>;
 
-const StoredExchange = Exchange.extend({ binds: Binds });
+const StoredExchange = Transcript.extend({ binds: Binds });
 
 const StoredAttempt = Attempt.extend({
   exchange: StoredExchange.optional(),

@@ -2,10 +2,10 @@ import { canonicalJson } from '../../digest.ts';
 import type { CheckResult, Execution } from '../../formats/result.ts';
 import type { Attempt, Run, RunSummary } from '../../formats/run.ts';
 import { type Check, knownChecks, type Terms } from '../../formats/task.ts';
+import { outcomeOf, selectAttempt } from '../../judge/outcome.ts';
+import { toResult } from '../../judge/status.ts';
+import { summarizeRun } from '../../judge/summary.ts';
 import { excerpt } from '../../text.ts';
-import { outcomeOf, selectAttempt } from '../../verdict/outcome.ts';
-import { toResult } from '../../verdict/status.ts';
-import { summarizeRun } from '../../verdict/summary.ts';
 import type { Problem } from '../problems.ts';
 import { RUN } from './format.ts';
 

@@ -1,11 +1,11 @@
 import { sha256 } from '../../digest.ts';
 import { LIMITS } from '../limits.ts';
 import { EvidenceError } from '../problems.ts';
-import type { Reading, Source } from './source.ts';
+import type { ReadResult, Source } from './source.ts';
 
 const CARRIAGE_RETURN = 13;
 
-function toBytes(reading: Reading, path: string): Uint8Array {
+function toBytes(reading: ReadResult, path: string): Uint8Array {
   if (reading.kind === 'found') return reading.bytes;
   if (reading.kind === 'missing') throw new EvidenceError('missing', path, 'The file is missing.');
   throw new EvidenceError(reading.code, path, reading.detail);

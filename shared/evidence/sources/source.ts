@@ -1,4 +1,4 @@
-export type Reading =
+export type ReadResult =
   | { kind: 'found'; bytes: Uint8Array }
   | { kind: 'missing' }
   /** `not-loaded` says nothing about the evidence: the network failed, or the host sent a page in the file's place. */
@@ -24,7 +24,7 @@ export interface DigestCache {
 
 /** Where evidence is read from. Paths use `/` and are relative to an evidence folder or to one bundle. */
 export interface Source {
-  read(path: string, options: ReadOptions): Promise<Reading>;
+  read(path: string, options: ReadOptions): Promise<ReadResult>;
   /** What a folder holds; `''` is the top. A static host cannot tell. */
   list?(folder: string): Promise<Listed[]>;
   /** A remote file can be stale, so it is fetched again before a mismatch is declared. */
@@ -36,7 +36,7 @@ export function joinPath(folder: string, name: string): string {
   return folder && name ? `${folder}/${name}` : folder || name;
 }
 
-export function tooLarge(limit: number): Reading {
+export function tooLarge(limit: number): ReadResult {
   return { kind: 'failed', code: 'too-large', detail: `It is larger than the limit of ${limit} bytes.` };
 }
 

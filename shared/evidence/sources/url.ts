@@ -1,4 +1,4 @@
-import { type DigestCache, type Reading, type ReadOptions, type Source, tooLarge } from './source.ts';
+import { type DigestCache, type ReadOptions, type ReadResult, type Source, tooLarge } from './source.ts';
 
 const TIMEOUT_MS = 120_000;
 const MOST_REDIRECTS = 3;
@@ -15,13 +15,13 @@ export function urlSource(base: string | URL, cache?: DigestCache): Source {
   };
 }
 
-export function download(url: URL, options: ReadOptions): Promise<Reading> {
+export function download(url: URL, options: ReadOptions): Promise<ReadResult> {
   return request(url, options, 0).catch(({ message, cause }: Error) =>
     notLoaded(cause instanceof Error && cause.message ? cause.message : message),
   );
 }
 
-async function request(url: URL, options: ReadOptions, redirects: number): Promise<Reading> {
+async function request(url: URL, options: ReadOptions, redirects: number): Promise<ReadResult> {
   const response = await fetch(url, {
     cache: options.fresh ? 'reload' : 'default',
     redirect: 'manual',
@@ -39,7 +39,7 @@ async function request(url: URL, options: ReadOptions, redirects: number): Promi
 }
 
 /** Counts bytes as they arrive, because `Content-Length` is the compressed size, and is only a claim. */
-async function readBody(response: Response, limit: number): Promise<Reading> {
+async function readBody(response: Response, limit: number): Promise<ReadResult> {
   const reader = response.body?.getReader();
   const chunks: Uint8Array[] = [];
   let size = 0;
@@ -68,6 +68,6 @@ function concatenate(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-function notLoaded(cause: string): Reading {
+function notLoaded(cause: string): ReadResult {
   return { kind: 'failed', code: 'not-loaded', detail: `It could not be loaded: ${cause}.` };
 }

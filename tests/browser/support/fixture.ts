@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { folderSource } from '../../../runner/src/evidence/folder.ts';
-import { parseSigner } from '../../../runner/src/evidence/keys.ts';
+import { folderSource } from '../../../runner/src/publish/folder.ts';
+import { parseSigner } from '../../../runner/src/publish/keys.ts';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import { openIndex } from '../../../shared/evidence/index/open.ts';
 import type { RunSummary } from '../../../shared/formats/run.ts';

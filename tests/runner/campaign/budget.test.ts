@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { exitStatusOf } from '../../../runner/src/campaign/result.ts';
 import { withJournal } from '../../../runner/src/journal/journal.ts';
-import { toPico } from '../../../runner/src/models/price.ts';
+import { toPico } from '../../../shared/derive/price.ts';
 import { PAID, RIGHT, useCampaigns, WRONG } from '../../support/campaign.ts';
 import { patchdesk } from '../../support/cli.ts';
 import { completion } from '../../support/model-server.ts';

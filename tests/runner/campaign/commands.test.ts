@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Database } from '../../../runner/src/journal/database.ts';
+import { Database } from '../../../runner/src/system/database.ts';
 import { RIGHT, useCampaigns, WRONG } from '../../support/campaign.ts';
 import { patchdesk } from '../../support/cli.ts';
 

@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, test, vi } from 'vitest';
-import { toEndpoint } from '../../../runner/src/models/endpoint.ts';
+import { toEndpoint } from '../../../runner/src/metering/endpoint.ts';
 import { everythingIn, RIGHT, useCampaigns } from '../../support/campaign.ts';
 import { CLI, patchdesk } from '../../support/cli.ts';
 import { completion } from '../../support/model-server.ts';

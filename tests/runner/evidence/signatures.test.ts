@@ -3,7 +3,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { chmodSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { keyPath, loadSigner, parseSigner } from '../../../runner/src/evidence/keys.ts';
+import { keyPath, loadSigner, parseSigner } from '../../../runner/src/publish/keys.ts';
 import { utf8 } from '../../../shared/digest.ts';
 import { toEnvelope } from '../../../shared/evidence/signature.ts';
 import { scratch } from '../../support/cli.ts';
@@ -19,7 +19,7 @@ afterEach(() => {
 describe.each(['Node', 'WebCrypto', 'the library'])('an envelope, opened by %s', (engine) => {
   async function load() {
     vi.resetModules();
-    if (engine === 'Node') await import('../../../runner/src/evidence/native.ts');
+    if (engine === 'Node') await import('../../../runner/src/publish/native.ts');
     const { openEnvelope } = await import('../../../shared/evidence/signature.ts');
     if (engine === 'the library') vi.stubGlobal('crypto', {});
     return openEnvelope;

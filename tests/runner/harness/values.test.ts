@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseValue } from '../../../shared/values/parse.ts';
+import { parseValue } from '../../../shared/judge/values/parse.ts';
 import { briefly, toJob } from '../../support/jobs.ts';
 import { onEachSandbox } from '../../support/sandboxes.ts';
 

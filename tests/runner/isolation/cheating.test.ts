@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { executeChecks } from '../../../runner/src/checking/execute.ts';
-import { setCanaries } from '../../../runner/src/doctor/canaries.ts';
+import { setCanaries } from '../../../runner/src/sandbox/doctor/canaries.ts';
 import type { CheckResult } from '../../../shared/formats/result.ts';
 import type { Limits } from '../../../shared/formats/task.ts';
 import { type CheckDraft, onEachSandbox, taskOf } from '../../support/sandboxes.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { folderSource } from '../../../runner/src/evidence/folder.ts';
-import { loadTask } from '../../../runner/src/task/load.ts';
+import { folderSource } from '../../../runner/src/publish/folder.ts';
+import { loadTask } from '../../../runner/src/tasks/load.ts';
 import { openIndex } from '../../../shared/evidence/index/open.ts';
 import { patchdesk, scratch } from '../../support/cli.ts';
 import { CHECKS, check, REFERENCE, taskFolder } from './fixture.ts';

@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { InputError } from '../../../runner/src/errors.ts';
+import { makeMutants } from '../../../runner/src/authoring/validation/mutants.ts';
+import { exitStatusOf } from '../../../runner/src/authoring/validation/summary.ts';
+import { type ExplainedValidation, toRecord, validateTask } from '../../../runner/src/authoring/validation/validate.ts';
 import { openSandbox } from '../../../runner/src/sandbox/open.ts';
 import type { Job, Sandbox } from '../../../runner/src/sandbox/sandbox.ts';
-import { loadTask } from '../../../runner/src/task/load.ts';
-import { makeMutants } from '../../../runner/src/validation/mutants.ts';
-import { exitStatusOf } from '../../../runner/src/validation/summary.ts';
-import { type ExplainedValidation, toRecord, validateTask } from '../../../runner/src/validation/validate.ts';
+import { InputError } from '../../../runner/src/system/errors.ts';
+import { loadTask } from '../../../runner/src/tasks/load.ts';
 import { Validation } from '../../../shared/formats/validation.ts';
 import { CHECKS, type Changes, check, EXAMPLE, REFERENCE, START, taskFolder } from './fixture.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { installedPath } from '../../../runner/src/installation.ts';
-import { resolveTasks } from '../../../runner/src/task/resolve.ts';
+import { installedPath } from '../../../runner/src/system/installation.ts';
+import { resolveTasks } from '../../../runner/src/tasks/resolve.ts';
 import { type Check, knownChecks } from '../../../shared/formats/task.ts';
 
 const FUNCTION_AREAS = ['text', 'numbers', 'data-structures', 'dates', 'business-rules'];

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { verifyFiles } from '../../../runner/src/evidence/packed.ts';
-import { verifyPlace } from '../../../runner/src/evidence/verify.ts';
+import { verifyFiles } from '../../../runner/src/publish/packed.ts';
+import { verifyPlace } from '../../../runner/src/publish/verify.ts';
 import { addManifest, packRun, signBundle } from '../../../shared/evidence/bundle/pack.ts';
 import type { Entry } from '../../../shared/evidence/index/format.ts';
 import type { EvidenceReport } from '../../../shared/evidence/reports.ts';

@@ -1,9 +1,9 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openCatalog } from '../../../runner/src/evidence/catalog.ts';
-import { folderSource } from '../../../runner/src/evidence/folder.ts';
-import { verifyPlace } from '../../../runner/src/evidence/verify.ts';
+import { openCatalog } from '../../../runner/src/publish/catalog.ts';
+import { folderSource } from '../../../runner/src/publish/folder.ts';
+import { verifyPlace } from '../../../runner/src/publish/verify.ts';
 import { openIndex } from '../../../shared/evidence/index/open.ts';
 import { readSurvivors } from '../../../shared/evidence/index/survivors.ts';
 import { REPOSITORY } from '../../support/cli.ts';

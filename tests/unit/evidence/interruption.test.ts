@@ -1,9 +1,9 @@
 import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { disclose, retract } from '../../../runner/src/evidence/amend.ts';
-import { publish } from '../../../runner/src/evidence/publish.ts';
-import { verifyPlace } from '../../../runner/src/evidence/verify.ts';
+import { disclose, retract } from '../../../runner/src/publish/amend.ts';
+import { publish } from '../../../runner/src/publish/publish.ts';
+import { verifyPlace } from '../../../runner/src/publish/verify.ts';
 import { newWorkspace, operator, publishRuns, recordRuns } from '../../support/evidence.ts';
 import { sampleRun } from '../../support/sample-runs.ts';
 

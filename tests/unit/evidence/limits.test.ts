@@ -2,8 +2,8 @@ import { mkdirSync, renameSync, symlinkSync, truncateSync, writeFileSync } from 
 import { join } from 'node:path';
 import { type Zippable, zipSync } from 'fflate';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { verifyFiles } from '../../../runner/src/evidence/packed.ts';
-import { verifyPlace } from '../../../runner/src/evidence/verify.ts';
+import { verifyFiles } from '../../../runner/src/publish/packed.ts';
+import { verifyPlace } from '../../../runner/src/publish/verify.ts';
 import { sha256, utf8 } from '../../../shared/digest.ts';
 import type { Manifest } from '../../../shared/evidence/bundle/format.ts';
 import { packRun, signBundle } from '../../../shared/evidence/bundle/pack.ts';

@@ -1,12 +1,12 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { retract } from '../../../runner/src/evidence/amend.ts';
-import { openCatalog } from '../../../runner/src/evidence/catalog.ts';
-import { folderSource } from '../../../runner/src/evidence/folder.ts';
-import { openOutbox } from '../../../runner/src/evidence/outbox.ts';
-import { publish } from '../../../runner/src/evidence/publish.ts';
-import { verifyPlace } from '../../../runner/src/evidence/verify.ts';
+import { retract } from '../../../runner/src/publish/amend.ts';
+import { openCatalog } from '../../../runner/src/publish/catalog.ts';
+import { folderSource } from '../../../runner/src/publish/folder.ts';
+import { openOutbox } from '../../../runner/src/publish/outbox.ts';
+import { publish } from '../../../runner/src/publish/publish.ts';
+import { verifyPlace } from '../../../runner/src/publish/verify.ts';
 import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
 import { openIndex } from '../../../shared/evidence/index/open.ts';
 import { scratch } from '../../support/cli.ts';

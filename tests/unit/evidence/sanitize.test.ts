@@ -1,10 +1,10 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { openCatalog } from '../../../runner/src/evidence/catalog.ts';
-import { publish } from '../../../runner/src/evidence/publish.ts';
-import { Scanner } from '../../../runner/src/evidence/sanitize/scanner.ts';
-import { verifyPlace } from '../../../runner/src/evidence/verify.ts';
-import { resolveTasks } from '../../../runner/src/task/resolve.ts';
+import { openCatalog } from '../../../runner/src/publish/catalog.ts';
+import { publish } from '../../../runner/src/publish/publish.ts';
+import { Scanner } from '../../../runner/src/publish/sanitize/scanner.ts';
+import { verifyPlace } from '../../../runner/src/publish/verify.ts';
+import { resolveTasks } from '../../../runner/src/tasks/resolve.ts';
 import { utf8 } from '../../../shared/digest.ts';
 import { packRun } from '../../../shared/evidence/bundle/pack.ts';
 import { zipFiles } from '../../../shared/evidence/bundle/zip.ts';

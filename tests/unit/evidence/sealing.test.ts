@@ -1,12 +1,12 @@
 import { cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { disclose } from '../../../runner/src/evidence/amend.ts';
-import { openCatalog } from '../../../runner/src/evidence/catalog.ts';
-import { folderSource } from '../../../runner/src/evidence/folder.ts';
-import { openOutbox } from '../../../runner/src/evidence/outbox.ts';
-import { openSiteEvidence, writeSiteEvidence } from '../../../runner/src/evidence/site.ts';
-import { verifyPlace } from '../../../runner/src/evidence/verify.ts';
+import { disclose } from '../../../runner/src/publish/amend.ts';
+import { openCatalog } from '../../../runner/src/publish/catalog.ts';
+import { folderSource } from '../../../runner/src/publish/folder.ts';
+import { openOutbox } from '../../../runner/src/publish/outbox.ts';
+import { openSiteEvidence, writeSiteEvidence } from '../../../runner/src/publish/site.ts';
+import { verifyPlace } from '../../../runner/src/publish/verify.ts';
 import { packRun } from '../../../shared/evidence/bundle/pack.ts';
 import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
 import { scratch } from '../../support/cli.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { retract } from '../../../runner/src/evidence/amend.ts';
-import { openOutbox } from '../../../runner/src/evidence/outbox.ts';
-import { verifyFiles } from '../../../runner/src/evidence/packed.ts';
+import { retract } from '../../../runner/src/publish/amend.ts';
+import { openOutbox } from '../../../runner/src/publish/outbox.ts';
+import { verifyFiles } from '../../../runner/src/publish/packed.ts';
 import { utf8 } from '../../../shared/digest.ts';
 import { addManifest, packRun, signBundle } from '../../../shared/evidence/bundle/pack.ts';
 import { zipFiles } from '../../../shared/evidence/bundle/zip.ts';

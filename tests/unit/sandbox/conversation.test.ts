@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Conversation } from '../../../runner/src/sandbox/conversation.ts';
+import { FrameReader } from '../../../runner/src/sandbox/supervisor/frame-reader.ts';
 import { FrameKind, frameReader } from '../../../runner/src/sandbox/supervisor/frames.ts';
-import { Reading } from '../../../runner/src/sandbox/supervisor/reading.ts';
 import { STREAM_LIMIT_BYTES } from '../../../shared/formats/observation.ts';
 import { brief, type Probe, toCheck, toJob } from '../../support/jobs.ts';
 
@@ -64,7 +64,7 @@ test('a stream may fill its limit, and is cut and marked one byte later', () => 
 });
 
 test('frames and lines may be split at any byte', () => {
-  const reading = new Reading(converse([]));
+  const reading = new FrameReader(converse([]));
   const read = frameReader((kind, payload) => reading.take(kind, payload));
   for (const part of [RETURNED.slice(0, 9), `${RETURNED.slice(9)}\n`]) {
     for (const byte of [FrameKind.messages, 0, 0, 0, part.length, ...Buffer.from(part)]) read(Buffer.of(byte));

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { compareEntrants } from '../../../shared/statistics/compare.ts';
-import { toEntrants } from '../../../shared/statistics/entrants.ts';
-import { caveatsOf, describeComparability, describeVerdict } from '../../../shared/statistics/wording.ts';
+import { compareEntrants } from '../../../shared/present/statistics/compare.ts';
+import { toEntrants } from '../../../shared/present/statistics/entrants.ts';
+import { caveatsOf, describeComparability, describeVerdict } from '../../../shared/present/statistics/wording.ts';
 import { attempt, campaignOf, contractOf, times } from '../../support/summaries.ts';
 
 function compare(a: ReturnType<typeof campaignOf>, b: ReturnType<typeof campaignOf>) {

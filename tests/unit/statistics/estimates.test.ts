@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { mcNemarExact, passAtK, wilsonInterval } from '../../../shared/statistics/estimates.ts';
-import { describeInterval, percent } from '../../../shared/statistics/wording.ts';
+import { mcNemarExact, passAtK, wilsonInterval } from '../../../shared/present/statistics/estimates.ts';
+import { describeInterval, percent } from '../../../shared/present/statistics/wording.ts';
 import reference from './reference-values.json' with { type: 'json' };
 
 describe(`against ${reference.made_with}`, () => {

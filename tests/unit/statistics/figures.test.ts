@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { RunSummary } from '../../../shared/formats/run.ts';
-import { toEntrants } from '../../../shared/statistics/entrants.ts';
-import { toFigures } from '../../../shared/statistics/figures.ts';
+import { toEntrants } from '../../../shared/present/statistics/entrants.ts';
+import { toFigures } from '../../../shared/present/statistics/figures.ts';
 import { attempt, campaignOf, contractOf } from '../../support/summaries.ts';
 
 function figuresOf({ plan, runs }: ReturnType<typeof campaignOf>, more: RunSummary[] = []) {

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { firstDifference } from '../../../shared/values/compare.ts';
-import { formatValue } from '../../../shared/values/format.ts';
-import { parseJsonValue } from '../../../shared/values/json.ts';
-import { parseCall, parseValue } from '../../../shared/values/parse.ts';
-import { parseSignature } from '../../../shared/values/signature.ts';
-import { orNull, ValueError } from '../../../shared/values/value.ts';
+import { firstDifference } from '../../../shared/judge/values/compare.ts';
+import { formatValue } from '../../../shared/judge/values/format.ts';
+import { parseJsonValue } from '../../../shared/judge/values/json.ts';
+import { parseCall, parseValue } from '../../../shared/judge/values/parse.ts';
+import { parseSignature } from '../../../shared/judge/values/signature.ts';
+import { orNull, ValueError } from '../../../shared/judge/values/value.ts';
 import { mangled } from '../../support/mangled.ts';
 
 const differ = (a, b, options = {}) => firstDifference(parseValue(a), parseValue(b), options);

@@ -1,5 +1,5 @@
 import { html, svg, type TemplateResult } from 'lit';
-import { describeInterval, describeRate } from '../../../shared/statistics/wording.ts';
+import { describeInterval, describeRate } from '../../../shared/present/statistics/wording.ts';
 import { count } from '../../ui/format.ts';
 import { sideLabel } from './label.ts';
 import type { Side } from './sides.ts';

@@ -1,8 +1,8 @@
 import { html, type TemplateResult } from 'lit';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
-import { groupBy } from '../../../shared/statistics/tally.ts';
-import { type TaskResult, taskKey } from '../../../shared/statistics/task-results.ts';
-import { amend, link } from '../../shell/route.ts';
+import { groupBy } from '../../../shared/present/statistics/tally.ts';
+import { type TaskResult, taskKey } from '../../../shared/present/statistics/task-results.ts';
+import { amend, link } from '../../data/route.ts';
 import { count, short } from '../../ui/format.ts';
 import { scrolling } from '../../ui/scrolling.ts';
 import { type Look, OUTCOME_LOOKS, status } from '../../ui/status.ts';

@@ -1,10 +1,10 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import { compareEntrants } from '../../../shared/statistics/compare.ts';
-import { describeApproach } from '../../../shared/statistics/differences.ts';
-import { type Entrant, toEntrants } from '../../../shared/statistics/entrants.ts';
-import { nameOf } from '../../../shared/statistics/wording.ts';
-import { amend, go, link } from '../../shell/route.ts';
+import { compareEntrants } from '../../../shared/present/statistics/compare.ts';
+import { describeApproach } from '../../../shared/present/statistics/differences.ts';
+import { type Entrant, toEntrants } from '../../../shared/present/statistics/entrants.ts';
+import { nameOf } from '../../../shared/present/statistics/wording.ts';
+import { amend, go, link } from '../../data/route.ts';
 import { counted } from '../../ui/format.ts';
 import { Loader } from '../../ui/loader.ts';
 import { Page } from '../../ui/page.ts';

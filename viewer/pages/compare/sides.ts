@@ -1,8 +1,8 @@
-import { describeApproach } from '../../../shared/statistics/differences.ts';
-import type { Entrant } from '../../../shared/statistics/entrants.ts';
-import { type Figures, toFigures } from '../../../shared/statistics/figures.ts';
-import { countOf } from '../../../shared/statistics/tally.ts';
-import { nameOf } from '../../../shared/statistics/wording.ts';
+import { describeApproach } from '../../../shared/present/statistics/differences.ts';
+import type { Entrant } from '../../../shared/present/statistics/entrants.ts';
+import { type Figures, toFigures } from '../../../shared/present/statistics/figures.ts';
+import { countOf } from '../../../shared/present/statistics/tally.ts';
+import { nameOf } from '../../../shared/present/statistics/wording.ts';
 
 const LETTERS = [...'ABCDEF'];
 

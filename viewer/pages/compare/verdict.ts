@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
-import type { Comparison } from '../../../shared/statistics/compare.ts';
-import type { Difference } from '../../../shared/statistics/differences.ts';
-import { caveatsOf, describeComparability, describeVerdict } from '../../../shared/statistics/wording.ts';
+import type { Comparison } from '../../../shared/present/statistics/compare.ts';
+import type { Difference } from '../../../shared/present/statistics/differences.ts';
+import { caveatsOf, describeComparability, describeVerdict } from '../../../shared/present/statistics/wording.ts';
 import { count, words } from '../../ui/format.ts';
 import { notice } from '../../ui/states.ts';
 import { visible } from '../../ui/visible.ts';

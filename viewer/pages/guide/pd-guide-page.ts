@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import { isSingleFile } from '../../desk/site.ts';
-import { link } from '../../shell/route.ts';
+import { link } from '../../data/route.ts';
+import { isSingleFile } from '../../data/site.ts';
 import { Page } from '../../ui/page.ts';
 import { section } from '../../ui/section.ts';
 import './guide.css';

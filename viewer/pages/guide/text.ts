@@ -1,9 +1,9 @@
 import { html, type TemplateResult } from 'lit';
-import { describeAnswer, QUESTION_LABELS } from '../../../shared/evidence/labels.ts';
 import { QUESTIONS } from '../../../shared/evidence/problems.ts';
 import { Outcome } from '../../../shared/formats/result.ts';
 import { Origin } from '../../../shared/formats/run.ts';
-import { link } from '../../shell/route.ts';
+import { describeAnswer, QUESTION_LABELS } from '../../../shared/present/questions.ts';
+import { link } from '../../data/route.ts';
 import { ORIGIN_MEANINGS, OUTCOME_MEANINGS } from '../../ui/meanings.ts';
 import { originBadge, outcomeStatus } from '../../ui/status.ts';
 

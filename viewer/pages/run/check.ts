@@ -9,11 +9,11 @@ import {
   describeObserved,
   differenceOf,
   trafficRows,
-} from '../../../shared/verdict/describe.ts';
-import { reasonLabel } from '../../../shared/verdict/labels.ts';
-import { splitLines } from '../../code/line.ts';
-import type { Column } from '../../desk/columns.ts';
-import { amend } from '../../shell/route.ts';
+} from '../../../shared/present/checks.ts';
+import { reasonLabel } from '../../../shared/present/labels.ts';
+import type { Column } from '../../data/columns.ts';
+import { amend } from '../../data/route.ts';
+import { splitLines } from '../../ui/code/line.ts';
 import { duration } from '../../ui/format.ts';
 import '../../ui/pd-text.ts';
 import { notice } from '../../ui/states.ts';

@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import * as z from 'zod';
-import type { Attempt, Exchange, Run } from '../../../shared/formats/run.ts';
-import type { Column } from '../../desk/columns.ts';
+import type { Attempt, Run, Transcript } from '../../../shared/formats/run.ts';
+import type { Column } from '../../data/columns.ts';
 import '../../ui/pd-text.ts';
 import { notice } from '../../ui/states.ts';
 import { isFromModel } from '../../ui/status.ts';
@@ -39,7 +39,7 @@ function fold(title: string, content: unknown, isOpen = false): TemplateResult {
 }
 
 /** Where a reply gave no patch, its words are all that there is to inspect, so they stand open. */
-function renderFolds({ request, reply, replyFormat }: Exchange, { kind, proposal }: Attempt): unknown[] {
+function renderFolds({ request, reply, replyFormat }: Transcript, { kind, proposal }: Attempt): unknown[] {
   const messages = read(Request, request)?.messages ?? [];
   const feedback = kind === 'correction' ? messages.at(-1) : undefined;
   const words = replyFormat === 'text' ? undefined : read(Reply, reply)?.choices[0]?.message.content;

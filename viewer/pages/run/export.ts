@@ -1,8 +1,8 @@
 import { html, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
-import { toMarkdown } from '../../../shared/export/markdown.ts';
-import { toPatch } from '../../../shared/export/patch.ts';
-import { changesBetween } from '../../../shared/verdict/outcome.ts';
+import { changesBetween } from '../../../shared/judge/outcome.ts';
+import { toMarkdown } from '../../../shared/present/export/markdown.ts';
+import { toPatch } from '../../../shared/present/export/patch.ts';
 import { download } from '../../ui/download.ts';
 import { counted, short } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';

@@ -1,11 +1,11 @@
-import { selectAttempt } from '../../../shared/verdict/outcome.ts';
-import type { Column } from '../../desk/columns.ts';
-import type { Desk } from '../../desk/desk.ts';
-import type { VerifiedRun } from '../../desk/open-run.ts';
+import { selectAttempt } from '../../../shared/judge/outcome.ts';
+import type { Column } from '../../data/columns.ts';
+import type { VerifiedRun } from '../../data/open-run.ts';
+import type { EvidenceStore } from '../../data/store.ts';
 
 /** A verified run, and the parts of it that the link points at. Every part of the run page renders from this. */
 export interface Focus extends VerifiedRun {
-  desk: Desk;
+  desk: EvidenceStore;
   params: URLSearchParams;
   columns: Column[];
   /** The attempt that gives the run its outcome. */
@@ -32,7 +32,7 @@ function openCheck(params: URLSearchParams, columns: Column[], shown: Column): F
   return null;
 }
 
-export function toFocus(verified: VerifiedRun, columns: Column[], desk: Desk, params: URLSearchParams): Focus {
+export function toFocus(verified: VerifiedRun, columns: Column[], desk: EvidenceStore, params: URLSearchParams): Focus {
   const attempt = selectAttempt(verified.run.attempts);
   const selected = columns.find((column) => column.attempt === attempt) as Column;
   const shown = columnAt(columns.slice(1), params.get('attempt')) ?? selected;

@@ -1,10 +1,10 @@
 import { html, type TemplateResult } from 'lit';
 import type { Run } from '../../../shared/formats/run.ts';
 import type { Decision } from '../../../shared/formats/task.ts';
-import { reasonLabel } from '../../../shared/verdict/labels.ts';
-import { countPassed, outcomeOf } from '../../../shared/verdict/outcome.ts';
-import type { Column } from '../../desk/columns.ts';
-import { amend, link } from '../../shell/route.ts';
+import { countPassed, outcomeOf } from '../../../shared/judge/outcome.ts';
+import { reasonLabel } from '../../../shared/present/labels.ts';
+import type { Column } from '../../data/columns.ts';
+import { amend, link } from '../../data/route.ts';
 import { answerStrip } from '../../ui/answers.ts';
 import { count, counted, moment, short } from '../../ui/format.ts';
 import { ORIGIN_MEANINGS, OUTCOME_MEANINGS } from '../../ui/meanings.ts';

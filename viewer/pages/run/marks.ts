@@ -1,9 +1,9 @@
 import type { Observation } from '../../../shared/formats/observation.ts';
 import type { Check } from '../../../shared/formats/task.ts';
-import { firstDifference } from '../../../shared/values/compare.ts';
-import { formatValue } from '../../../shared/values/format.ts';
-import { parseValue } from '../../../shared/values/parse.ts';
-import { orNull, type Value } from '../../../shared/values/value.ts';
+import { firstDifference } from '../../../shared/judge/values/compare.ts';
+import { formatValue } from '../../../shared/judge/values/format.ts';
+import { parseValue } from '../../../shared/judge/values/parse.ts';
+import { orNull, type Value } from '../../../shared/judge/values/value.ts';
 import type { Span } from '../../ui/pd-text.ts';
 
 export interface Marks {

@@ -1,9 +1,9 @@
 import { html, type TemplateResult } from 'lit';
-import { reasonLabel } from '../../../shared/verdict/labels.ts';
-import '../../code/pd-diff.ts';
-import { sourceFiles } from '../../code/source-files.ts';
-import type { Column } from '../../desk/columns.ts';
-import { amend, go, type Params } from '../../shell/route.ts';
+import { reasonLabel } from '../../../shared/present/labels.ts';
+import '../../ui/code/pd-diff.ts';
+import type { Column } from '../../data/columns.ts';
+import { amend, go, type Params } from '../../data/route.ts';
+import { sourceFiles } from '../../ui/code/source-files.ts';
 import { OUTCOME_MEANINGS } from '../../ui/meanings.ts';
 import { select } from '../../ui/select.ts';
 import { empty, notice } from '../../ui/states.ts';

@@ -1,6 +1,6 @@
 import { html, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
-import { DECISIONS, type Review, reviewKey, reviews } from '../../desk/reviews.ts';
+import { DECISIONS, type Review, reviewKey, reviews } from '../../data/reviews.ts';
 import { download } from '../../ui/download.ts';
 import { short } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';

@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
-import { type Column, toColumns } from '../../desk/columns.ts';
-import { type OpenedRun, openRun, type VerifiedRun } from '../../desk/open-run.ts';
+import { type Column, toColumns } from '../../data/columns.ts';
+import { type OpenedRun, openRun, type VerifiedRun } from '../../data/open-run.ts';
 import { Loader } from '../../ui/loader.ts';
 import { Page } from '../../ui/page.ts';
 import { problemList } from '../../ui/problems.ts';

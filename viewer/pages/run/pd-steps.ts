@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
-import { amend } from '../../shell/route.ts';
+import { amend } from '../../data/route.ts';
 import { moment } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
 import { notice } from '../../ui/states.ts';

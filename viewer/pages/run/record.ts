@@ -1,8 +1,8 @@
 import { html, type TemplateResult } from 'lit';
 import type { Call, Run } from '../../../shared/formats/run.ts';
 import { sumUsd } from '../../../shared/money.ts';
-import { reasonLabel } from '../../../shared/verdict/labels.ts';
-import { link } from '../../shell/route.ts';
+import { reasonLabel } from '../../../shared/present/labels.ts';
+import { link } from '../../data/route.ts';
 import { count, counted, dollars, duration, moment, NOT_MEASURED } from '../../ui/format.ts';
 import { runtimeWords } from '../../ui/runtime.ts';
 import { scrolling } from '../../ui/scrolling.ts';

@@ -1,10 +1,10 @@
 import { html, type TemplateResult } from 'lit';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
-import { STATE_LABELS } from '../../../shared/evidence/labels.ts';
 import { isFinding, type Problem } from '../../../shared/evidence/problems.ts';
-import type { Desk } from '../../desk/desk.ts';
-import type { Checked } from '../../desk/open-run.ts';
-import { link } from '../../shell/route.ts';
+import { STATE_LABELS } from '../../../shared/present/questions.ts';
+import type { Checked } from '../../data/open-run.ts';
+import { link } from '../../data/route.ts';
+import type { EvidenceStore } from '../../data/store.ts';
 import { answerStrip } from '../../ui/answers.ts';
 import { fileTable } from '../../ui/file-table.ts';
 import { moment } from '../../ui/format.ts';
@@ -59,7 +59,7 @@ function explain(problems: Problem[], isIntact: boolean): [title: string, lead: 
 }
 
 /** Shows the problems and the names of files, and nothing that was read from the bundle's content. */
-export function renderRefused(desk: Desk, { report }: Checked, showAnyway?: () => void): TemplateResult {
+export function renderRefused(desk: EvidenceStore, { report }: Checked, showAnyway?: () => void): TemplateResult {
   const [title, lead] = explain(report.problems, showAnyway !== undefined);
   return html`<h1>${title}</h1>
     ${notice(report.problems.some(isFinding) ? 'bad' : 'warn', lead, problemList(report.problems))}

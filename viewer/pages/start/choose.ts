@@ -1,6 +1,6 @@
 import { hasFiles, type ListedRun } from '../../../shared/evidence/index/format.ts';
 import type { RunSummary } from '../../../shared/formats/run.ts';
-import { selectedAttempt, shareOf } from '../../desk/selected.ts';
+import { selectedAttempt, shareOf } from '../../data/selected.ts';
 import { isFromModel } from '../../ui/status.ts';
 
 const DEMONSTRATIONS = ['cursor-pagination', 'invoice-conversion', 'token-refresh'];

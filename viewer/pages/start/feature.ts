@@ -1,9 +1,9 @@
 import { html, type TemplateResult } from 'lit';
-import { reasonLabel } from '../../../shared/verdict/labels.ts';
-import { countPassed } from '../../../shared/verdict/outcome.ts';
-import { type Column, toColumns } from '../../desk/columns.ts';
-import type { VerifiedRun } from '../../desk/open-run.ts';
-import { link } from '../../shell/route.ts';
+import { countPassed } from '../../../shared/judge/outcome.ts';
+import { reasonLabel } from '../../../shared/present/labels.ts';
+import { type Column, toColumns } from '../../data/columns.ts';
+import type { VerifiedRun } from '../../data/open-run.ts';
+import { link } from '../../data/route.ts';
 import { answerStrip } from '../../ui/answers.ts';
 import { cellStatus, moveOf } from '../../ui/cell.ts';
 import { counted } from '../../ui/format.ts';

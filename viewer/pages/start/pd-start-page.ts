@@ -2,9 +2,9 @@ import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import type { Status } from '../../../shared/formats/result.ts';
-import type { OpenedRun } from '../../desk/open-run.ts';
-import { selectedAttempt } from '../../desk/selected.ts';
-import { link } from '../../shell/route.ts';
+import type { OpenedRun } from '../../data/open-run.ts';
+import { link } from '../../data/route.ts';
+import { selectedAttempt } from '../../data/selected.ts';
 import { absentRuns } from '../../ui/absent-runs.ts';
 import { Loader } from '../../ui/loader.ts';
 import { noRuns } from '../../ui/no-evidence.ts';
@@ -27,7 +27,7 @@ export class PdStartPage extends Page {
   protected override willUpdate(): void {
     const { desk } = this;
     this.chosen.load([desk.pinned], async () => {
-      const [{ openRun }] = await Promise.all([import('../../desk/open-run.ts'), desk.loadAll()]);
+      const [{ openRun }] = await Promise.all([import('../../data/open-run.ts'), desk.loadAll()]);
       const choice = choose(desk.runs);
       return { choice, opened: choice.featured?.bundle ? await openRun(desk, choice.featured.bundle) : undefined };
     });

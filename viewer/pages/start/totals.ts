@@ -2,7 +2,7 @@ import { html, type TemplateResult } from 'lit';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import { Outcome } from '../../../shared/formats/result.ts';
 import type { RunSummary } from '../../../shared/formats/run.ts';
-import { link } from '../../shell/route.ts';
+import { link } from '../../data/route.ts';
 import { count, counted, words } from '../../ui/format.ts';
 import { scrolling } from '../../ui/scrolling.ts';
 import { isFromModel, originBadge } from '../../ui/status.ts';

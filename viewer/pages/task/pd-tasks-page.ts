@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import { type Version, versionsByTask } from '../../desk/tasks.ts';
-import { link } from '../../shell/route.ts';
+import { link } from '../../data/route.ts';
+import { type Version, versionsByTask } from '../../data/tasks.ts';
 import { count, counted } from '../../ui/format.ts';
 import { noRuns } from '../../ui/no-evidence.ts';
 import { Page } from '../../ui/page.ts';

@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import type { Check, Terms } from '../../../shared/formats/task.ts';
-import { describeExpected, describeInput, trafficRows } from '../../../shared/verdict/describe.ts';
-import { sourceFiles } from '../../code/source-files.ts';
+import { describeExpected, describeInput, trafficRows } from '../../../shared/present/checks.ts';
+import { sourceFiles } from '../../ui/code/source-files.ts';
 import { counted } from '../../ui/format.ts';
 import '../../ui/pd-text.ts';
 import { section } from '../../ui/section.ts';

@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import type { LiveRun } from '../../../shared/live.ts';
-import { go, link } from '../../shell/route.ts';
+import { go, link } from '../../data/route.ts';
 import { counted } from '../../ui/format.ts';
 import { notice } from '../../ui/states.ts';
 import { timeline } from '../../ui/timeline.ts';

@@ -2,7 +2,7 @@ import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
 import type { LiveRun, LiveState } from '../../../shared/live.ts';
-import { amend, go, link } from '../../shell/route.ts';
+import { amend, go, link } from '../../data/route.ts';
 import { counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
 import { Loader } from '../../ui/loader.ts';

@@ -2,7 +2,7 @@ import { html } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { randomHex } from '../../../shared/evidence/signature.ts';
 import type { LiveState, LiveTask, Refusal } from '../../../shared/live.ts';
-import { go, link } from '../../shell/route.ts';
+import { go, link } from '../../data/route.ts';
 import { counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
 import { Loader } from '../../ui/loader.ts';

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import { LIVE_PATH, LiveRun, LiveState, LiveTask, Refusal, type StartRequest } from '../../../shared/live.ts';
-import { prefer, preference } from '../../shell/preferences.ts';
-import { amend, currentRoute, go } from '../../shell/route.ts';
+import { prefer, preference } from '../../data/preferences.ts';
+import { amend, currentRoute, go } from '../../data/route.ts';
 
 /** The workspace answered, and said no. Any other error means that it did not answer. */
 export class Refused extends Error {

@@ -1,8 +1,8 @@
 import { LIMITS } from '../../../shared/evidence/limits.ts';
 import { locate } from '../../../shared/evidence/locate.ts';
 import { randomHex } from '../../../shared/evidence/signature.ts';
-import { type Drop, drops } from '../../desk/desk.ts';
-import { openPlace } from '../../desk/place.ts';
+import { openPlace } from '../../data/place.ts';
+import { type Drop, drops } from '../../data/store.ts';
 
 type Found = [path: string, file: File];
 

@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
 import { messageOf } from '../../../shared/text.ts';
-import { go, link } from '../../shell/route.ts';
+import { go, link } from '../../data/route.ts';
 import { icon } from '../../ui/icons.ts';
 import { notice } from '../../ui/states.ts';
 import { View } from '../../ui/view.ts';

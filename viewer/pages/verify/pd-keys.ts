@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
-import { toFingerprint } from '../../desk/pins.ts';
+import { toFingerprint } from '../../data/pins.ts';
 import { Page } from '../../ui/page.ts';
 import { linkMatch, signerRow } from '../../ui/signer.ts';
 import { status } from '../../ui/status.ts';

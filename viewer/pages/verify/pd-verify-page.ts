@@ -1,9 +1,9 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
-import { drops } from '../../desk/desk.ts';
-import type { History } from '../../desk/history.ts';
-import { keptFiles } from '../../desk/open-run.ts';
-import { go, link } from '../../shell/route.ts';
+import type { History } from '../../data/history.ts';
+import { keptFiles } from '../../data/open-run.ts';
+import { go, link } from '../../data/route.ts';
+import { drops } from '../../data/store.ts';
 import { count, counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
 import { Page } from '../../ui/page.ts';

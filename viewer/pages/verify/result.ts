@@ -1,9 +1,9 @@
 import { html, type TemplateResult } from 'lit';
-import { STATE_LABELS } from '../../../shared/evidence/labels.ts';
 import { QUESTIONS, type Question } from '../../../shared/evidence/problems.ts';
 import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
-import type { Desk } from '../../desk/desk.ts';
-import { holdToPins } from '../../desk/pins.ts';
+import { STATE_LABELS } from '../../../shared/present/questions.ts';
+import { holdToPins } from '../../data/pins.ts';
+import type { EvidenceStore } from '../../data/store.ts';
 import { answerList } from '../../ui/answers.ts';
 import { fileTable } from '../../ui/file-table.ts';
 import { count, counted } from '../../ui/format.ts';
@@ -12,7 +12,7 @@ import { visible } from '../../ui/visible.ts';
 import type { Result } from './verify.worker.ts';
 
 /** The worker knows the evidence alone. What this browser has pinned and remembered is added here. */
-function asSeenHere(desk: Desk, report: EvidenceReport): EvidenceReport {
+function asSeenHere(desk: EvidenceStore, report: EvidenceReport): EvidenceReport {
   const held = holdToPins(
     report,
     report.signers.map(({ fingerprint }) => fingerprint),
@@ -32,7 +32,7 @@ function describeWork({ bundles, checks, problems }: EvidenceReport): string {
   return `${counted(bundles, 'bundle')} read, ${recomputed}, ${problems.length === 0 ? 'no problems' : counted(problems.length, 'problem')}.`;
 }
 
-export function renderResult(desk: Desk, result: Result): TemplateResult {
+export function renderResult(desk: EvidenceStore, result: Result): TemplateResult {
   const report = asSeenHere(desk, result.report);
   const pinned =
     report.signers.length > 0 && report.signers.every(({ fingerprint }) => desk.pinned.includes(fingerprint));

@@ -1,4 +1,4 @@
-import type { Place } from '../../desk/place.ts';
+import type { Place } from '../../data/place.ts';
 import type { Message } from './verify.worker.ts';
 import VerifyWorker from './verify.worker.ts?worker';
 

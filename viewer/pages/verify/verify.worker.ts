@@ -1,9 +1,9 @@
-import '../../shell/no-eval.ts';
+import '../../data/no-eval.ts';
 import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
 import type { EvidenceReport, FileReport } from '../../../shared/evidence/reports.ts';
 import type { Source } from '../../../shared/evidence/sources/source.ts';
 import { reportOnBundle, verifyEvidence } from '../../../shared/evidence/verify.ts';
-import { openPlace, type Place } from '../../desk/place.ts';
+import { openPlace, type Place } from '../../data/place.ts';
 
 export interface Result {
   report: EvidenceReport;

@@ -1,6 +1,6 @@
 import type { HttpStep } from '../../../../shared/formats/task.ts';
-import { parseRequestLine } from '../../../../shared/verdict/http.ts';
-import { InputError } from '../../errors.ts';
+import { parseRequestLine } from '../../../../shared/judge/http.ts';
+import { InputError } from '../../system/errors.ts';
 import { Credentials, isSecretName } from './credentials.ts';
 import { type Entry, isJson, readEntries, requestBodyOf, responseBodyOf } from './format.ts';
 
@@ -13,7 +13,7 @@ const KEPT_HEADER = new RegExp(
 const NOTES_IN_ERROR = 5;
 const PAGE_RESOURCES = ['image', 'font', 'stylesheet', 'script', 'media', 'manifest', 'preflight', 'websocket'];
 
-export interface Exchange {
+export interface HarImport {
   steps: HttpStep[];
   /** How many different values were replaced by placeholders. Request headers and cookies are dropped whole. */
   redacted: number;
@@ -22,7 +22,7 @@ export interface Exchange {
 }
 
 /** Turns a HAR file into the `http` steps of a check, without its credentials. `only` is text that a URL must hold. */
-export function readHar(file: string, only = ''): Exchange {
+export function readHar(file: string, only = ''): HarImport {
   const entries = readEntries(file);
   const credentials = new Credentials(entries);
   const notes: string[] = [];

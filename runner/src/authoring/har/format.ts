@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { messageOf } from '../../../../shared/text.ts';
-import { InputError } from '../../errors.ts';
-import { readText } from '../../input/text.ts';
+import { InputError } from '../../system/errors.ts';
+import { readText } from '../../system/text.ts';
 
 const Pairs = z.array(z.object({ name: z.string(), value: z.string().default('') })).default([]);
 export type Pairs = z.infer<typeof Pairs>;

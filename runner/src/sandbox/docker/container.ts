@@ -5,8 +5,8 @@ import type { Limits } from '../../../../shared/formats/task.ts';
 import { messageOf } from '../../../../shared/text.ts';
 import { backstopSeconds, type Conversation } from '../conversation.ts';
 import { SandboxError } from '../sandbox.ts';
+import { FrameReader, Ready } from '../supervisor/frame-reader.ts';
 import { checkOrder, FrameKind, frameReader, replyOrder } from '../supervisor/frames.ts';
-import { Reading, Ready } from '../supervisor/reading.ts';
 import { bootSettings } from '../supervisor/settings.ts';
 import { containerOptions, type Kind } from './confinement.ts';
 import { fromEngine, statusOf } from './engine.ts';
@@ -30,7 +30,7 @@ export interface BatchResult {
 }
 
 interface Batch {
-  readings: Reading[];
+  readings: FrameReader[];
   observations: Observation[];
   watchdog: NodeJS.Timeout;
   resolve(result: BatchResult): void;
@@ -79,7 +79,12 @@ export class Container {
     return new Promise((resolve) => {
       const silence = Math.min((backstopSeconds(limits) + SILENCE_SECONDS) * 1000, LONGEST_TIMER_MS);
       const watchdog = setTimeout(() => this.abandon('busy-host', 'The container stopped reporting.'), silence);
-      this.batch = { readings: conversations.map((each) => new Reading(each)), observations: [], watchdog, resolve };
+      this.batch = {
+        readings: conversations.map((each) => new FrameReader(each)),
+        observations: [],
+        watchdog,
+        resolve,
+      };
       this.socket?.write(Buffer.concat(conversations.map((each) => checkOrder(each, limits))));
     });
   }

@@ -1,7 +1,7 @@
 import type { Observation } from '../../../../shared/formats/observation.ts';
 import { Conversation } from '../conversation.ts';
 import type { Job } from '../sandbox.ts';
-import { lost } from '../supervisor/reading.ts';
+import { lost } from '../supervisor/frame-reader.ts';
 import type { Kind } from './confinement.ts';
 import type { Container } from './container.ts';
 import { isSameKind, type Pool } from './pool.ts';

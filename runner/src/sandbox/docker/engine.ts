@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type Docker from 'dockerode';
 import { messageOf } from '../../../../shared/text.ts';
-import { codeOf } from '../../errors.ts';
+import { codeOf } from '../../system/errors.ts';
 import { SandboxError } from '../sandbox.ts';
 
 export const DEFAULT_IMAGE = 'python:3.12-slim';

@@ -1,9 +1,8 @@
 import { createInterface } from 'node:readline';
 import type Docker from 'dockerode';
 import { messageOf } from '../../../../shared/text.ts';
-import { InputError } from '../../errors.ts';
-import { note } from '../../terminal/output.ts';
-import { startProgress } from '../../terminal/progress.ts';
+import { InputError } from '../../system/errors.ts';
+import { notify, startProgress } from '../../system/events.ts';
 import { SandboxError } from '../sandbox.ts';
 import { fromEngine, statusOf } from './engine.ts';
 
@@ -39,7 +38,7 @@ export async function followEvents(input: NodeJS.ReadableStream, onEvent: (event
 }
 
 async function pull(docker: Docker, name: string): Promise<void> {
-  note(`Pulling the image ${name}.`);
+  notify(`Pulling the image ${name}.`);
   const progress = startProgress(`Pulling ${name}`, 100);
   const layers = new Map<string, number>();
   let shown = 0;

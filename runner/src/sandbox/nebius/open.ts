@@ -1,11 +1,11 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Observation, Runtime } from '../../../../shared/formats/observation.ts';
-import { InputError } from '../../errors.ts';
+import { InputError } from '../../system/errors.ts';
 import { DEFAULT_IMAGE } from '../docker/engine.ts';
 import { harnessDigest } from '../harness.ts';
 import { remember } from '../remember.ts';
 import { type ExecuteOptions, type Job, type OperationLog, type Sandbox, SandboxError } from '../sandbox.ts';
-import { lost } from '../supervisor/reading.ts';
+import { lost } from '../supervisor/frame-reader.ts';
 import { bootProgram, bootSettings, preloadFor } from '../supervisor/settings.ts';
 import { type Client, connect } from './client.ts';
 import { CANCELLED, type Failure, type Finish, failure, follow, INTERRUPTED, spawn, uncertain } from './operation.ts';

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { HttpStep } from '../../../../shared/formats/task.ts';
-import { parseRequestLine } from '../../../../shared/verdict/http.ts';
+import { parseRequestLine } from '../../../../shared/judge/http.ts';
 import { answerToCall, answerToRequest } from '../answers.ts';
 import { Conversation } from '../conversation.ts';
 import { HARNESS_ENV } from '../harness.ts';

@@ -3,8 +3,8 @@ import * as z from 'zod';
 import type { Observation } from '../../../../shared/formats/observation.ts';
 import { CHANNEL_LIMIT_BYTES, Conversation } from '../conversation.ts';
 import type { Job } from '../sandbox.ts';
+import { FrameReader, lost, Ready } from '../supervisor/frame-reader.ts';
 import { FrameKind, frameReader } from '../supervisor/frames.ts';
-import { lost, Reading, Ready } from '../supervisor/reading.ts';
 import { jobDigest } from './plan.ts';
 
 const Printed = Ready.extend({ job: z.string(), checks: z.array(z.tuple([z.int(), z.string()])) });
@@ -17,7 +17,7 @@ export interface Report {
 
 /** Reads a check's frames as if they were arriving now, so the host's own matching decides the transcript. */
 function replay(conversation: Conversation, packed: string): Observation {
-  const reading = new Reading(conversation);
+  const reading = new FrameReader(conversation);
   const ends: Observation[] = [];
   const afterStop: [number, Buffer][] = [];
   const read = frameReader((kind, payload) => {

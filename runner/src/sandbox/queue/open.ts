@@ -2,14 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import pLimit from 'p-limit';
 import type { Fault, Observation, Runtime } from '../../../../shared/formats/observation.ts';
-import { sumOf } from '../../../../shared/statistics/tally.ts';
+import { sumOf } from '../../../../shared/present/statistics/tally.ts';
 import { plural } from '../../../../shared/text.ts';
-import { InputError } from '../../errors.ts';
-import { note } from '../../terminal/output.ts';
+import { InputError } from '../../system/errors.ts';
+import { notify } from '../../system/events.ts';
 import { harnessDigest } from '../harness.ts';
 import { remember } from '../remember.ts';
 import { type Job, type Sandbox, SandboxError } from '../sandbox.ts';
-import { Courier, type Delivery } from './courier.ts';
+import { QueueClient, type QueueResult } from './client.ts';
 import { queueName } from './protocol.ts';
 import { type Member, readRoster } from './roster.ts';
 import { connect, type Server, serverAt } from './server.ts';
@@ -37,7 +37,7 @@ export async function openQueue(options: QueueOptions): Promise<Sandbox> {
     redis.disconnect();
     throw error;
   });
-  const courier = new Courier(redis, name, patience);
+  const courier = new QueueClient(redis, name, patience);
   const jobs =
     options.jobs ??
     Math.min(
@@ -87,7 +87,7 @@ async function awaitWorkers(redis: Redis, server: Server, name: string, seconds:
     if (!roster) throw new SandboxError('queue-down', `The queue at ${server.shown} stopped answering.`);
     const ours = roster.filter(({ queue }) => queue === name);
     if (ours.length > 0) return ours;
-    if (waited === 0) note(`No worker is at ${server.shown} yet. Waiting up to ${seconds} s for one.`);
+    if (waited === 0) notify(`No worker is at ${server.shown} yet. Waiting up to ${seconds} s for one.`);
     await sleep(POLL_MS);
   }
   const others = roster?.length ? ` It has ${plural(roster.length, 'worker')} of another patchdesk version.` : '';
@@ -113,11 +113,11 @@ function split(job: Job): Job[] {
   }));
 }
 
-function refusal({ reason, message }: Extract<Delivery, { kind: 'unable' }>): SandboxError {
+function refusal({ reason, message }: Extract<QueueResult, { kind: 'unable' }>): SandboxError {
   return new SandboxError(reason, `A worker could not run the checks: ${message}`);
 }
 
-function toObservations({ checks }: Job, delivery: Delivery): Observation[] {
+function toObservations({ checks }: Job, delivery: QueueResult): Observation[] {
   const lost = (fault: Fault, detail: string): Observation[] =>
     checks.map(() => ({ end: { kind: 'fault', fault, detail }, ms: 0 }));
   if (delivery.kind === 'unable') throw refusal(delivery);

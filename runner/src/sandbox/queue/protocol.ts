@@ -3,7 +3,7 @@ import { Files, ProjectPath } from '../../../../shared/formats/common.ts';
 import { Observation, Runtime, STREAM_LIMIT_BYTES, VALUE_LIMIT_BYTES } from '../../../../shared/formats/observation.ts';
 import { Reason } from '../../../../shared/formats/result.ts';
 import { ExchangeStep, HttpStep, Limits } from '../../../../shared/formats/task.ts';
-import { jsonIn } from '../../input/json.ts';
+import { jsonIn } from '../../../../shared/json.ts';
 import { harnessDigest } from '../harness.ts';
 import type { Job } from '../sandbox.ts';
 
@@ -56,7 +56,7 @@ function isWithinLimits({ end, stdout, stderr }: Observation): boolean {
   return streamsFit && (end.kind !== 'returned' || end.value.length <= VALUE_LIMIT_BYTES);
 }
 
-const Answer = z.discriminatedUnion('kind', [
+const WorkerReply = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('done'),
     runtime: WorkerRuntime,
@@ -64,16 +64,16 @@ const Answer = z.discriminatedUnion('kind', [
   }),
   z.strictObject({ kind: z.literal('unable'), reason: Reason, message: z.string().max(2000) }),
 ]);
-export type Answer = z.infer<typeof Answer>;
+export type WorkerReply = z.infer<typeof WorkerReply>;
 
 const Reply = z.object({ id: z.string(), answer: z.unknown().optional() });
 
-export function writeReply(id: string, answer: Answer): string {
+export function writeReply(id: string, answer: WorkerReply): string {
   return JSON.stringify({ id, answer });
 }
 
 /** Anyone who can write to the server can write a reply. `answer` is absent when it is malformed. */
-export function readReply(text: string): { id: string; answer: Answer | undefined } | undefined {
+export function readReply(text: string): { id: string; answer: WorkerReply | undefined } | undefined {
   const reply = Reply.safeParse(jsonIn(text)).data;
-  return reply && { id: reply.id, answer: Answer.safeParse(reply.answer).data };
+  return reply && { id: reply.id, answer: WorkerReply.safeParse(reply.answer).data };
 }

@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import * as z from 'zod';
-import { jsonIn } from '../../input/json.ts';
+import { jsonIn } from '../../../../shared/json.ts';
 import { PREFIX, WorkerRuntime } from './protocol.ts';
 
 const KEY = `${PREFIX}:workers`;

@@ -1,6 +1,6 @@
 import { Redis } from 'ioredis';
 import { messageOf, percentDecoded } from '../../../../shared/text.ts';
-import { InputError } from '../../errors.ts';
+import { InputError } from '../../system/errors.ts';
 import { SandboxError } from '../sandbox.ts';
 
 const CONNECT_MS = 10_000;

@@ -5,10 +5,10 @@ import { Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
 import type { Runtime } from '../../../../shared/formats/observation.ts';
 import { excerpt, messageOf } from '../../../../shared/text.ts';
-import { StoppedError } from '../../errors.ts';
-import { note } from '../../terminal/output.ts';
+import { StoppedError } from '../../system/errors.ts';
+import { notify } from '../../system/events.ts';
 import { type Job, type Sandbox, SandboxError } from '../sandbox.ts';
-import { type Answer, PREFIX, parseWork, queueName, Request, replyKey, writeReply } from './protocol.ts';
+import { PREFIX, parseWork, queueName, Request, replyKey, type WorkerReply, writeReply } from './protocol.ts';
 import { announce, HEARTBEAT_MS, withdraw } from './roster.ts';
 import { connect, type Server } from './server.ts';
 
@@ -68,7 +68,7 @@ async function work(redis: Redis, server: Server, sandbox: Sandbox, shift: Shift
     if (redis.status === 'ready') announce(redis, member).catch(report);
   }, HEARTBEAT_MS);
   const { sandbox: kind, python } = shift.runtime;
-  note(`Ready: serving ${server.shown} on ${kind}, Python ${python}, ${sandbox.jobs} at once. Ctrl-C stops.`);
+  notify(`Ready: serving ${server.shown} on ${kind}, Python ${python}, ${sandbox.jobs} at once. Ctrl-C stops.`);
 
   if (!leave.aborted) await once(leave, 'abort');
   clearInterval(heartbeat);
@@ -79,7 +79,7 @@ async function work(redis: Redis, server: Server, sandbox: Sandbox, shift: Shift
   throw new StoppedError(`This worker left the queue, as its sandbox no longer works: ${broken.signal.reason}`);
 }
 
-async function perform(sandbox: Sandbox, given: unknown): Promise<Answer> {
+async function perform(sandbox: Sandbox, given: unknown): Promise<WorkerReply> {
   const work = parseWork(given);
   if (!work) return { kind: 'unable', reason: 'bad-request', message: 'it could not read the job.' };
   try {
@@ -102,16 +102,16 @@ function reportTrouble(redis: Redis, server: Server): (error: unknown) => void {
   let isDown = false;
   let last = '';
   redis.on('reconnecting', () => {
-    if (!isDown) note(`Lost ${server.shown}. Trying until it is back.`);
+    if (!isDown) notify(`Lost ${server.shown}. Trying until it is back.`);
     isDown = true;
   });
   redis.on('ready', () => {
-    if (isDown) note(`${server.shown} is back.`);
+    if (isDown) notify(`${server.shown} is back.`);
     isDown = false;
   });
   return (error) => {
     const text = server.explain(error);
-    if (!isDown && text !== last) note(`The queue reported: ${text}`);
+    if (!isDown && text !== last) notify(`The queue reported: ${text}`);
     last = text;
   };
 }

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { writeAtomically } from '../../input/atomic.ts';
+import { writeAtomically } from '../../system/atomic.ts';
 
 /** Several installations and versions of Node may share the folder. */
 const MOST_KEPT = 6;

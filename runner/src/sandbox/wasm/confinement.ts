@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import { installedPath } from '../../installation.ts';
+import { installedPath } from '../../system/installation.ts';
 
 const PAGES_PER_MB = 16;
 const MOST_PAGES = 65536;

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { installedPath } from '../../installation.ts';
-import { note } from '../../terminal/output.ts';
+import { notify } from '../../system/events.ts';
+import { installedPath } from '../../system/installation.ts';
 import { HARNESS_ENV, harnessDigest, harnessSources } from '../harness.ts';
 import { SandboxError } from '../sandbox.ts';
 import { cacheFolder, type Image, keepImage, readImage } from './cache.ts';
@@ -41,7 +41,7 @@ export class Starter {
     const { payload, printed } = await awaitFrame(worker, Frame.snapshot);
     const image = { python: printed.trim(), memory: payload };
     if (!keepImage(this.key(), image)) {
-      note(`Cannot write to ${cacheFolder()}, so wasm starts slowly each time. XDG_CACHE_HOME names another folder.`);
+      notify(`Cannot write to ${cacheFolder()}, so wasm starts slowly each time. XDG_CACHE_HOME names another folder.`);
     }
     return image;
   }

@@ -1,0 +1,98 @@
+import pLimit from 'p-limit';
+import type { Files } from '../../../../shared/formats/common.ts';
+import type { Execution } from '../../../../shared/formats/result.ts';
+import { type Check, knownChecks, type Task } from '../../../../shared/formats/task.ts';
+import type { MutantCounts, Survivor } from '../../../../shared/formats/validation.ts';
+import { executeChecks, planJob } from '../../checking/execute.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { applyMutant, makeMutants, toSurvivor } from './mutants.ts';
+
+const LEAST_SECONDS = 0.5;
+const SLOWDOWN_ALLOWED = 20;
+
+type Fate = 'caught' | 'stalled' | 'inconclusive' | 'survived';
+
+export interface Mutation {
+  counts: MutantCounts;
+  survivors: Survivor[];
+}
+
+/** A passing reference, and what was seen of it and of the wrong programs. */
+export interface Baseline {
+  reference: Files;
+  passing: Execution;
+  wrong: Execution[];
+}
+
+interface Trial {
+  /** The task, with the time limit that mutants get. */
+  task: Task;
+  isShortened: boolean;
+  batches: Check[][];
+}
+
+export async function testMutants(task: Task, baseline: Baseline, sandbox: Sandbox): Promise<Mutation> {
+  const { reference } = baseline;
+  const mutants = await makeMutants(task, reference, sandbox);
+  const trial = planTrial(task, baseline);
+  const limit = pLimit(sandbox.jobs);
+  const fates = await limit
+    .map(mutants, (mutant) => fateOf(applyMutant(reference, mutant), trial, sandbox))
+    .finally(() => limit.clearQueue());
+  const count = (wanted: Fate): number => fates.filter((fate) => fate === wanted).length;
+  return {
+    counts: {
+      total: mutants.length,
+      caught: count('caught'),
+      stalled: count('stalled'),
+      inconclusive: count('inconclusive'),
+    },
+    survivors: mutants.filter((_, index) => fates[index] === 'survived').map((each) => toSurvivor(reference, each)),
+  };
+}
+
+function planTrial(task: Task, { passing, wrong }: Baseline): Trial {
+  const { limits } = task.terms;
+  const seconds = Math.min(limits.seconds, ampleSeconds(task, passing));
+  const checks = sharpestFirst(knownChecks(task), wrong);
+  return {
+    task: { ...task, terms: { ...task.terms, limits: { ...limits, seconds } } },
+    isShortened: seconds < limits.seconds,
+    batches: passing.runtime.sandbox === 'nebius' ? growingBatches(checks) : checks.map((check) => [check]),
+  };
+}
+
+/** Far more time than the reference took on any check. Sleep is instant, but can count against the limit. */
+function ampleSeconds(task: Task, { results }: Execution): number {
+  const { checks } = planJob(task.terms, {}, knownChecks(task));
+  return results.reduce((most, { observation }, index) => {
+    const charged = checks[index]?.input.freeSleep ? [] : (observation?.sleeps ?? []);
+    const slept = charged.reduce((sum, seconds) => sum + seconds, 0);
+    return Math.max(most, LEAST_SECONDS + (SLOWDOWN_ALLOWED * (observation?.ms ?? 0)) / 1000 + 2 * slept);
+  }, LEAST_SECONDS);
+}
+
+/** A check that rejected many wrong programs is the likeliest to reject a mutant. */
+function sharpestFirst(checks: Check[], wrong: Execution[]): Check[] {
+  const rejections = new Map<string, number>();
+  for (const { id, status } of wrong.flatMap(({ results }) => results)) {
+    if (status === 'failed') rejections.set(id, (rejections.get(id) ?? 0) + 1);
+  }
+  return [...checks].sort((one, other) => (rejections.get(other.id) ?? 0) - (rejections.get(one.id) ?? 0));
+}
+
+/** Each job on Nebius starts a paid machine, which costs more than several checks do. */
+function growingBatches(checks: Check[], size = 1): Check[][] {
+  return checks.length === 0 ? [] : [checks.slice(0, size), ...growingBatches(checks.slice(size), size * 4)];
+}
+
+async function fateOf(files: Files, { task, isShortened, batches }: Trial, sandbox: Sandbox): Promise<Fate> {
+  for (const checks of batches) {
+    const { results } = await executeChecks(task, files, sandbox, { checks });
+    const first = results.find(({ status }) => status !== 'passed');
+    if (!first) continue;
+    if (first.status === 'inconclusive') return 'inconclusive';
+    return first.reason === 'time' && isShortened ? 'stalled' : 'caught';
+  }
+  return 'survived';
+}

@@ -1,0 +1,41 @@
+import { readProposal } from '../../../shared/derive/reader-1/read.ts';
+import type { Files } from '../../../shared/formats/common.ts';
+import type { Execution } from '../../../shared/formats/result.ts';
+import { outcomeOf } from '../../../shared/judge/outcome.ts';
+import type { Checked } from '../../../shared/present/export/markdown.ts';
+import { type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
+import type { LoadedTask } from '../tasks/load.ts';
+import { executeChecks } from './execute.ts';
+import { outlinerOf } from './outline.ts';
+import { preflight } from './preflight.ts';
+
+/** One candidate's outcome, beside the checks on the starting code. */
+export interface CheckReport extends Checked {
+  start: Execution | null;
+  /** The id of the run that keeps it, if it was saved. */
+  run?: string;
+}
+
+/** Takes changed files through the same gates and checks as a model's reply. With none, checks the starting code. */
+export async function checkCandidate(loaded: LoadedTask, files: Files, sandbox: Sandbox): Promise<CheckReport> {
+  try {
+    const reading = await readProposal(loaded.task, { files }, outlinerOf(loaded.task, sandbox));
+    if (reading.kind === 'rejected') return toUnchecked('rejected', reading.reason, reading.detail);
+    const changed = reading.kind === 'patch' ? reading.proposal.files : {};
+    const isChanged = Object.keys(changed).length > 0;
+    const [start, patched] = await Promise.all([
+      preflight(loaded, sandbox, { repair: isChanged ? changed : undefined }),
+      isChanged ? executeChecks(loaded.task, changed, sandbox) : null,
+    ]);
+    const execution = patched ?? start;
+    return { ...outcomeOf(execution), start, execution, proposal: { files: changed, rule: 'files' } };
+  } catch (error) {
+    if (error instanceof SandboxError) return toUnchecked('error', error.reason, error.message);
+    throw error;
+  }
+}
+
+export function toUnchecked(outcome: 'rejected' | 'error', reason: string, detail: string): CheckReport {
+  const exchange = { request: null, reply: null, replyFormat: 'text', detail } as const;
+  return { outcome, reason, exchange, start: null, execution: null, proposal: null };
+}

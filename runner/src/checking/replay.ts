@@ -1,0 +1,134 @@
+import pLimit from 'p-limit';
+import type { Problem } from '../../../shared/evidence/problems.ts';
+import type { BundleReport } from '../../../shared/evidence/reports.ts';
+import type { Files } from '../../../shared/formats/common.ts';
+import type { Runtime } from '../../../shared/formats/observation.ts';
+import type { Receipt } from '../../../shared/formats/receipt.ts';
+import type { Execution } from '../../../shared/formats/result.ts';
+import type { Run } from '../../../shared/formats/run.ts';
+import { knownChecks } from '../../../shared/formats/task.ts';
+import { plural } from '../../../shared/text.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { notify, startProgress } from '../system/events.ts';
+import { VERSION } from '../system/installation.ts';
+import { executeChecks } from './execute.ts';
+
+type Difference = Receipt['differences'][number];
+
+/** Executes recorded runs again. It calls no model. */
+export class Replayer {
+  /** Runs of one task share their starting code, which is executed once. */
+  private readonly starts = new Map<string, Promise<Execution>>();
+
+  constructor(private readonly sandbox: Sandbox) {}
+
+  async replay(run: Run, bundle: string): Promise<Receipt> {
+    const recorded = [{ number: 0, proposal: { files: {} }, execution: run.start }, ...run.attempts].flatMap(
+      ({ number, proposal, execution }) => (proposal && execution ? { number, files: proposal.files, execution } : []),
+    );
+    const runtime = await this.sandbox.prepare(run.task.terms.image);
+    const pairs = await Promise.all(
+      recorded.map(async ({ number, files, execution }) =>
+        pairStatuses(number, execution, await this.execute(run, files)),
+      ),
+    );
+    const compared = pairs.flat();
+    const differences = compared.filter((pair) => pair.recorded !== pair.replayed);
+    return {
+      run: run.id,
+      bundle,
+      at: new Date().toISOString(),
+      runner: VERSION,
+      runtime,
+      result: resultOf(differences),
+      compared: compared.length,
+      withheld: recorded.length * run.task.terms.outline.length - compared.length,
+      differences,
+    };
+  }
+
+  private execute({ task }: Run, files: Files): Promise<Execution> {
+    if (Object.keys(files).length > 0) return executeChecks(task, files, this.sandbox);
+    const key = `${task.contract} ${knownChecks(task).length}`;
+    const start = this.starts.get(key) ?? executeChecks(task, {}, this.sandbox);
+    this.starts.set(key, start);
+    return start;
+  }
+}
+
+function pairStatuses(attempt: number, recorded: Execution, replayed: Execution): Difference[] {
+  const before = new Map(recorded.results.map(({ id, status }) => [id, status]));
+  return replayed.results.map(({ id, status }) => ({
+    attempt,
+    check: id,
+    recorded: before.get(id) ?? 'inconclusive',
+    replayed: status,
+  }));
+}
+
+/** A check that was recorded as inconclusive claimed nothing, so no status of the replay contradicts it. */
+function resultOf(differences: Difference[]): Receipt['result'] {
+  const claims = differences.filter(({ recorded }) => recorded !== 'inconclusive');
+  if (claims.some(({ replayed }) => replayed !== 'inconclusive')) return 'differs';
+  return claims.length > 0 ? 'inconclusive' : 'agrees';
+}
+
+export interface Recorded {
+  run: Run;
+  bundle: string;
+  signer: string | null;
+}
+
+export type Replayed = Receipt & { task: string };
+
+/** Parts the runs that verify from the problems of those that do not. Code from the second kind is never run. */
+export async function gatherRuns(
+  reports: AsyncIterable<BundleReport>,
+): Promise<{ runs: Recorded[]; problems: Problem[] }> {
+  const runs: Recorded[] = [];
+  const problems: Problem[] = [];
+  for await (const { run, bundle, signer, problems: found } of reports) {
+    if (run && bundle && found.length === 0) runs.push({ run, bundle, signer });
+    problems.push(...found);
+  }
+  return { runs, problems };
+}
+
+export async function replayAll(runs: Recorded[], sandbox: Sandbox): Promise<Replayed[]> {
+  const replayer = new Replayer(sandbox);
+  const progress = startProgress('Replaying', runs.length);
+  const remarks = new Set<string>();
+  const limit = pLimit(sandbox.jobs * 2);
+  try {
+    return await limit.map(runs, async ({ run, bundle }) => {
+      const receipt = await replayer.replay(run, bundle);
+      const remark = remarkOnRuntime(run.start?.runtime, receipt.runtime);
+      if (remark && !remarks.has(remark)) notify(remark);
+      remarks.add(remark);
+      progress.advance();
+      return { task: run.task.id, ...receipt };
+    });
+  } finally {
+    limit.clearQueue();
+    progress.finish();
+  }
+}
+
+function remarkOnRuntime(recorded: Runtime | undefined, now: Runtime): string {
+  const fields = ['sandbox', 'python', 'engine', 'imageDigest', 'harness'] as const;
+  const show = (text = 'none'): string => text.replace(/([0-9a-f]{12})[0-9a-f]{52}/, '$1');
+  const changes = fields
+    .filter((field) => recorded && recorded[field] !== now[field])
+    .map((field) => `${field} ${show(recorded?.[field])} then, ${show(now[field])} now`);
+  return changes.length > 0 ? `The runtime differs from the recorded one: ${changes.join('; ')}.` : '';
+}
+
+export function describeReplay({ run, task, result, compared, withheld, differences }: Replayed): string {
+  const sealed = withheld > 0 ? `; sealed, so public checks only (${withheld} withheld)` : '';
+  const lines = differences.map(
+    ({ attempt, check, recorded, replayed }) =>
+      `\n  ${attempt === 0 ? 'starting code' : `attempt ${attempt}`}, ${JSON.stringify(check)}: recorded ${recorded}, now ${replayed}`,
+  );
+  const heading = `${result.padEnd(7)} ${run} ${task.replaceAll('\n', ' ')}: ${plural(compared, 'check')} executed again${sealed}`;
+  return heading + lines.join('');
+}

@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { type CreateOptions, createTask } from '../../authoring/create.ts';
+import { recordTask } from '../../authoring/record.ts';
+import { tryTask } from '../../authoring/trial.ts';
+import { type SandboxOptions, withSandbox } from '../../sandbox/open.ts';
+import { assertVacant } from '../../system/atomic.ts';
+import { Exit, InputError } from '../../system/errors.ts';
+import { addSandboxFlags } from '../flags/sandbox.ts';
+import { print, printJson } from '../output.ts';
+import { describeCreated, describeRecording } from '../print/init.ts';
+
+type InitOptions = Partial<CreateOptions> & SandboxOptions & { json?: boolean };
+
+const FOR_NEW_TASKS = ['function', 'tests', 'editable', 'root', 'call', 'har'] as const;
+
+const EXAMPLES = `
+Examples:
+  patchdesk init my-task --from client.py --function list_orders --tests test_client.py
+  patchdesk init my-task --from client.py --har orders.har --call "list_orders()" --reference old.py --record
+  patchdesk init my-task --record`;
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function register(program: Command): void {
+  const command = program
+    .command('init')
+    .description('make a task out of your own code, its doctests and its tests')
+    .argument('<dir>', 'the new task folder; with --record alone, an existing one')
+    .option('--from <path>', 'a Python file, taken with the local modules that it imports, or a folder')
+    .option('--function <name>', 'the top-level function to repair')
+    .option('--tests <file>', 'a pytest or unittest file to turn into checks (repeatable)', collect)
+    .option('--editable <path>', 'a file that a repair may change (repeatable)', collect)
+    .option('--root <dir>', 'the folder that paths are relative to (default: the top of the git work tree)')
+    .option('--call <expression>', 'add a check of this call, for --record to complete (repeatable)', collect)
+    .option('--har <file>', 'recorded HTTP traffic for that call; credentials are removed')
+    .option('--har-only <text>', 'take only the requests whose URL contains this')
+    .option('--reference <path>', 'a working version, as a file or a folder')
+    .option('--record', 'fill in missing expected values from the reference')
+    .option('--json', 'print one JSON value');
+  addSandboxFlags(command).addHelpText('after', EXAMPLES).action(init);
+}
+
+async function init(folder: string, options: InitOptions, command: Command): Promise<void> {
+  const { from } = options;
+  if (options.harOnly !== undefined && options.har === undefined) throw new InputError('--har-only needs --har FILE.');
+  if (from === undefined) return completeTask(folder, options);
+  if (options.record && options.reference === undefined) {
+    throw new InputError('--record needs working code to record from. Name it with --reference PATH.');
+  }
+  if (existsSync(join(folder, 'task.toml'))) {
+    throw new InputError(`${folder} already holds a task. Name a new folder, or leave out --from to --record in it.`);
+  }
+  assertVacant(folder);
+  // An image from the environment is this machine's default, and no part of the task.
+  const image = command.getOptionValueSource('image') === 'cli' ? options.image : undefined;
+  const { created, trial } = await withSandbox(options, async (sandbox) => ({
+    created: await createTask(folder, { ...options, from, image }, sandbox),
+    trial: await tryTask(folder, sandbox),
+  }));
+  if (options.json) printJson({ folder, ...created, trial });
+  else print(describeCreated(folder, created, trial));
+  if (created.unrecorded.length > 0) process.exitCode = Exit.finding;
+}
+
+async function completeTask(folder: string, options: InitOptions): Promise<void> {
+  if (!options.record) throw new InputError('Name your code with --from, or complete an existing task with --record.');
+  const misplaced = FOR_NEW_TASKS.find((name) => options[name] !== undefined);
+  if (misplaced) throw new InputError(`--${misplaced} is for a new task, and needs --from.`);
+  const recording = await withSandbox(options, (sandbox) => recordTask(folder, options.reference, sandbox));
+  if (options.json) printJson({ folder, ...recording });
+  else print(describeRecording(recording).join('\n') || 'Every check already has an expected value.');
+  if (recording.unrecorded.length > 0) process.exitCode = Exit.finding;
+}

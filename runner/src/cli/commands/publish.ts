@@ -1,0 +1,82 @@
+import type { Command } from 'commander';
+import type { Entry } from '../../../../shared/evidence/index/format.ts';
+import { increment } from '../../../../shared/evidence/index/totals.ts';
+import type { EvidenceReport } from '../../../../shared/evidence/reports.ts';
+import { plural } from '../../../../shared/text.ts';
+import { type Publication, publish } from '../../publish/publish.ts';
+import { workspaceAt } from '../../system/workspace.ts';
+import { evidenceOption } from '../flags/evidence.ts';
+import { note, print, printJson } from '../output.ts';
+import { describeRuns, oneLine, printHeads } from '../print/evidence.ts';
+
+interface Options {
+  seal?: boolean;
+  dryRun?: boolean;
+  evidence?: string;
+  json?: boolean;
+}
+
+const ENTRY_NAMES = {
+  plan: 'campaign plan',
+  validation: 'validation',
+  probes: 'probe report',
+  receipt: 'replay receipt',
+};
+
+export function register(program: Command): void {
+  program
+    .command('publish')
+    .summary('put every finished run in the evidence folder')
+    .description(
+      'Sign every finished run, failures included, and append it to the index of the evidence folder. Nothing leaves this machine, and it is safe to repeat.',
+    )
+    .option('--seal', 'withhold all that reveals hidden checks, until patchdesk disclose')
+    .option('--dry-run', 'say what would be published, and write nothing')
+    .addOption(evidenceOption())
+    .option('--json', 'print the result as JSON')
+    .addHelpText('after', '\nThe signing key is made on first use, or read from PATCHDESK_SIGNING_KEY.')
+    .addHelpText('after', '\nExample:\n  patchdesk publish --seal')
+    .action(async (options: Options) => {
+      const workspace = workspaceAt(options);
+      const publication = await publish(workspace, options);
+      for (const warning of [...publication.warnings, ...publication.entries.flatMap(toAdvice)]) note(oneLine(warning));
+      if (options.json)
+        printJson({ evidence: workspace.evidence, dryRun: options.dryRun ?? false, ...toJson(publication) });
+      else printPublication(publication, options);
+    });
+}
+
+function toAdvice(entry: Entry): string[] {
+  if (entry.kind === 'unfinished') {
+    const runs = plural(entry.runs.length, 'unfinished run');
+    return [`Campaign ${entry.campaign} has ${runs}, listed as such. Run patchdesk resume, then publish again.`];
+  }
+  if (entry.kind !== 'run' || entry.state !== 'held-back') return [];
+  return [`The files of run ${entry.summary.id} (${entry.summary.task}) are held back. ${entry.reason}`];
+}
+
+function toJson({ entries, warnings, signer, heads }: Publication): object {
+  const runs = entries.flatMap((entry) => {
+    if (entry.kind !== 'run') return [];
+    const { summary, state, bundle, reason } = entry;
+    return { id: summary.id, task: summary.task, outcome: summary.outcome, state, bundle, reason };
+  });
+  const unfinished = entries.flatMap((entry) => (entry.kind === 'unfinished' ? entry.runs : []));
+  return { signer, head: heads.join(',') || null, heads, entries: entries.length, runs, unfinished, warnings };
+}
+
+function printPublication({ entries, signer, heads }: Publication, { dryRun, evidence = 'evidence' }: Options): void {
+  const runs: EvidenceReport['runs'] = {};
+  const others: Partial<Record<string, number>> = {};
+  for (const entry of entries) {
+    if (entry.kind === 'run') increment(runs, entry.state);
+    else if (entry.kind === 'unfinished') increment(runs, 'unfinished', entry.runs.length);
+    else increment(others, ENTRY_NAMES[entry.kind]);
+  }
+  const parts = Object.entries(others).map(([name, count = 0]) => plural(count, name));
+  if (Object.keys(runs).length > 0) parts.unshift(describeRuns(runs));
+  if (entries.length === 0) print('Nothing new to publish.');
+  else print(`${dryRun ? 'Would add' : 'Added'} to ${evidence}: ${parts.join(', ')}.`);
+  if (signer) print(`Signer ${signer}`);
+  printHeads(heads);
+}

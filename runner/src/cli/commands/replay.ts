@@ -1,0 +1,65 @@
+import type { Command } from 'commander';
+import { isFinding, type Problem } from '../../../../shared/evidence/problems.ts';
+import { plural } from '../../../../shared/text.ts';
+import { describeReplay, gatherRuns, type Recorded, type Replayed, replayAll } from '../../checking/replay.ts';
+import { hasKey, loadSigner } from '../../publish/keys.ts';
+import { openOutbox } from '../../publish/outbox.ts';
+import { openTarget, verifiedRuns } from '../../publish/target.ts';
+import { type SandboxOptions, withSandbox } from '../../sandbox/open.ts';
+import { Exit, InputError } from '../../system/errors.ts';
+import { workspaceAt } from '../../system/workspace.ts';
+import { addFingerprints } from '../flags/parsers.ts';
+import { addSandboxFlags } from '../flags/sandbox.ts';
+import { note, print, printJson } from '../output.ts';
+import { oneLine } from '../print/evidence.ts';
+import { Consent } from '../replay-consent.ts';
+
+interface ReplayOptions extends SandboxOptions {
+  key?: string[];
+  yes?: boolean;
+  save?: boolean;
+  json?: boolean;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('replay')
+    .description('execute recorded proposals again, with no model call, and compare the statuses')
+    .argument('<path-or-url>', 'an evidence folder, a site, a bundle folder or zip, or the URL of a site or run')
+    .option('--key <fingerprint>', 'a signer whose code may run without asking (may be repeated)', addFingerprints)
+    .option('--yes', "run a stranger's code on wasm, or pull their image, without asking")
+    .option('--save', 'keep a receipt of each replay, to publish')
+    .option('--json', 'print one JSON value');
+  addSandboxFlags(command)
+    .addHelpText('after', '\nExample:\n  patchdesk replay evidence --sandbox docker')
+    .action(replay);
+}
+
+async function replay(place: string, options: ReplayOptions): Promise<void> {
+  const { runs, problems } = await gatherRuns(verifiedRuns(await openTarget(place)));
+  if (runs.length + problems.length === 0) throw new InputError(`${place}: it holds no run with files to replay.`);
+  for (const { file, detail } of problems) note(oneLine(`Not replayed, as it does not verify: ${file}: ${detail}`));
+  if (!options.yes) await askAboutStrangers(runs, options);
+  const replayed = runs.length > 0 ? await withSandbox(options, (sandbox) => replayAll(runs, sandbox)) : [];
+  if (options.save) {
+    const outbox = openOutbox(workspaceAt());
+    for (const { task: _, ...receipt } of replayed) await outbox.addReceipt(receipt);
+    note(`Kept ${plural(replayed.length, 'receipt')} for \`patchdesk publish\`.`);
+  }
+  process.exitCode = toExit(replayed, problems);
+  if (options.json) return printJson({ agrees: process.exitCode === Exit.good, runs: replayed, problems });
+  for (const each of replayed) print(describeReplay(each));
+  const agreeing = replayed.filter(({ result }) => result === 'agrees').length;
+  print(`\n${agreeing} of ${plural(replayed.length, 'replayed run')} gave the recorded statuses.`);
+}
+
+async function askAboutStrangers(runs: Recorded[], options: ReplayOptions): Promise<void> {
+  const trusted = [...(options.key ?? []), ...(hasKey() ? [loadSigner().fingerprint] : [])];
+  const consent = new Consent(options);
+  for (const { run, signer } of runs) if (!trusted.includes(signer ?? '')) await consent.require(run.task.terms.image);
+}
+
+function toExit(replayed: Replayed[], problems: Problem[]): number {
+  if (problems.some(isFinding) || replayed.some(({ result }) => result === 'differs')) return Exit.finding;
+  return problems.length > 0 || replayed.some(({ result }) => result !== 'agrees') ? Exit.inconclusive : Exit.good;
+}

@@ -1,0 +1,107 @@
+import { type Command, Option } from 'commander';
+import { plural } from '../../../../shared/text.ts';
+import { type AnswerCampaign, recordAnswers } from '../../campaign/answers.ts';
+import { lendSandbox } from '../../campaign/lender.ts';
+import { type CampaignResult, exitStatusOf } from '../../campaign/result.ts';
+import { describeEstimate, describeFiles } from '../../metering/estimate.ts';
+import { readAnswers } from '../../repairers/answers-file.ts';
+import { BASELINES, baselineOrders } from '../../repairers/baseline.ts';
+import type { SandboxOptions } from '../../sandbox/open.ts';
+import { Exit, InputError } from '../../system/errors.ts';
+import { workspaceAt } from '../../system/workspace.ts';
+import { type Selection, selectTasks } from '../../tasks/select.ts';
+import { askModel } from '../ask-model.ts';
+import { addModelFlags, type ModelFlags } from '../flags/model.ts';
+import { addSandboxFlags } from '../flags/sandbox.ts';
+import { note, print, printJson } from '../output.ts';
+import { printCampaign } from '../print/campaign.ts';
+
+interface Flags extends ModelFlags, SandboxOptions {
+  answers?: string;
+  origin?: 'imported' | 'scripted';
+  baseline?: (typeof BASELINES)[number];
+  tag?: string[];
+  evidence?: string;
+  json?: boolean;
+}
+
+const CALL_FLAGS = [
+  ...['provider', 'baseUrl', 'apiKeyEnv', 'price', 'maxOutputTokens', 'timeout', 'temperature', 'thinking'],
+  ...['samples', 'corrections'],
+];
+
+const EXAMPLES = `
+Examples:
+  patchdesk run cursor-pagination --provider ollama --model qwen2.5-coder
+  patchdesk run my-tasks --provider nebius --model nvidia/Nemotron-3_5-Lightning --allow-paid --max-usd 0.50
+  patchdesk run my-tasks --answers answers.jsonl
+
+An answers file has one JSON object a line: "task", one of "reply", "source", "solution" or "completion", and
+optionally "model". Exit status: 0 when every run ended in a decision, failed repairs included; 2 refused to start;
+3 inconclusive or stopped early (see patchdesk resume).`;
+
+export function register(program: Command): void {
+  const command = program
+    .command('run')
+    .description('ask a model for repairs, or check recorded answers')
+    .argument('<task...>', "a shipped task's id, a task folder, or a folder of task folders")
+    .option('--tag <name>', 'only tasks with this tag; may be repeated', (tag, tags: string[] = []) => [...tags, tag])
+    .addOption(new Option('--answers <file>', 'check the answers in this JSON Lines file').conflicts(CALL_FLAGS))
+    .addOption(
+      new Option('--origin <origin>', 'scripted marks answers that no model gave').choices(['imported', 'scripted']),
+    )
+    .addOption(
+      new Option('--baseline <name>', "check each task's reference, or its starting code")
+        .choices(BASELINES)
+        .conflicts([...CALL_FLAGS, 'answers', 'model', 'approach']),
+    )
+    .option('--evidence <dir>', 'the evidence folder of this workspace (default: evidence)')
+    .option('--json', 'print the result as JSON');
+  addSandboxFlags(addModelFlags(command)).addHelpText('after', EXAMPLES).action(run);
+}
+
+async function run(names: string[], flags: Flags): Promise<void> {
+  const { model, answers, baseline } = flags;
+  if (flags.origin && answers === undefined) throw new InputError('--origin describes the answers of --answers FILE.');
+  if (answers !== undefined || baseline) return finish(await record(await selectTasks(names, flags.tag), flags), flags);
+  if (model === undefined)
+    throw new InputError('Say where the repairs come from: --model ID, --answers FILE or --baseline.');
+  const { chosen } = await selectTasks(names, flags.tag);
+  const result = await askModel(workspaceAt(flags), chosen, { ...flags, model }, lendSandbox);
+  if (!('error' in result)) return finish(result, flags);
+  const plan = `${describeEstimate(result.plan)}\n${describeFiles(result.plan)}`;
+  (flags.json ? note : print)(plan);
+  if (flags.json) printJson(result);
+  note(`patchdesk: ${result.error}`);
+  process.exitCode = Exit.badInput;
+}
+
+function record(selection: Selection, flags: Flags): Promise<CampaignResult> {
+  const { approach, maxSeconds } = flags;
+  const recording = { ...ordersOf(selection, flags), workspace: workspaceAt(flags), approach, maxSeconds };
+  return lendSandbox(flags, (sandbox, signal) =>
+    recordAnswers({ ...recording, sandbox, sandboxOptions: flags, signal }),
+  );
+}
+
+function ordersOf(selection: Selection, flags: Flags): Pick<AnswerCampaign, 'origin' | 'orders'> {
+  const { baseline, answers = '', origin = 'imported' } = flags;
+  if (baseline) {
+    const orders = baselineOrders(selection.chosen, baseline);
+    return { origin: baseline === 'reference' ? 'reference' : 'scripted', orders };
+  }
+  const { orders, skipped } = readAnswers(
+    answers,
+    selection,
+    flags.model ?? (origin === 'scripted' ? origin : 'unknown'),
+  );
+  if (skipped > 0) note(`Skipped ${plural(skipped, 'line')} of ${answers}, for tasks beside those given.`);
+  const unanswered = selection.chosen.length - new Set(orders.map(({ loaded }) => loaded)).size;
+  if (unanswered > 0) note(`${answers} has no answer for ${plural(unanswered, 'task')} of those given.`);
+  return { origin, orders };
+}
+
+function finish(result: CampaignResult, flags: Flags): void {
+  printCampaign(result, flags);
+  process.exitCode = exitStatusOf(result);
+}

@@ -1,0 +1,48 @@
+import type { Command } from 'commander';
+import { sha256 } from '../../../../shared/digest.ts';
+import { openSiteEvidence } from '../../publish/site.ts';
+import { addLiveFlags, type LiveFlags } from '../../server/live/flags.ts';
+import { type Address, serveSite, untilStopped } from '../../server/server.ts';
+import { addSiteFlags, type SiteSettings } from '../../server/settings.ts';
+import { InputError } from '../../system/errors.ts';
+import { workspaceAt } from '../../system/workspace.ts';
+import { addAddressFlags } from '../flags/address.ts';
+import { note, print, printJson } from '../output.ts';
+
+type ServeOptions = SiteSettings & Address & LiveFlags & { evidence?: string; json?: boolean };
+
+export function register(program: Command): void {
+  const command = program
+    .command('serve')
+    .description('serve the viewer on this machine')
+    .option('--unpublished', 'also show runs that are not published, private ones included')
+    .option('--json', 'print the address as one JSON value');
+  addLiveFlags(addAddressFlags(addSiteFlags(command)))
+    .addHelpText(
+      'after',
+      '\nExamples:\n  patchdesk serve --unpublished\n  patchdesk serve --live --provider ollama --model qwen2.5-coder',
+    )
+    .action(serve);
+}
+
+async function serve(options: ServeOptions): Promise<void> {
+  const workspace = workspaceAt(options);
+  const isLive = options.live === true || options.public === true;
+  if (options.model !== undefined && !isLive) throw new InputError('--model needs --live or --public.');
+  const live = isLive ? await (await import('../../server/live/open.ts')).openLive(workspace, options) : null;
+  try {
+    const scope = (await sha256(workspace.evidence)).slice(0, 16);
+    const settings = { ...options, scope, ...(isLive && { live: true, unpublished: true }) };
+    const server = await serveSite(await openSiteEvidence(workspace, settings), settings, options, live?.handle);
+    const stopped = untilStopped();
+    live?.takeUp();
+    const url = server.url + (live?.fragment ?? '');
+    if (options.json) printJson({ url });
+    else print(`The viewer is at ${url}`);
+    note('Ctrl-C stops it.');
+    await stopped;
+    await server.close();
+  } finally {
+    await live?.close();
+  }
+}

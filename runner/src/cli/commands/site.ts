@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { openSiteEvidence } from '../../publish/site.ts';
+import { addSiteFlags, type SiteSettings } from '../../server/settings.ts';
+import { assertSiteFolder, writeSingleFile, writeSite } from '../../server/write.ts';
+import { InputError } from '../../system/errors.ts';
+import { workspaceAt } from '../../system/workspace.ts';
+import { print, printJson } from '../output.ts';
+
+interface SiteOptions extends SiteSettings {
+  evidence?: string;
+  singleFile?: boolean;
+  json?: boolean;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('site')
+    .description('write the viewer and the published evidence as a static site')
+    .argument('<dir>', 'the folder to write; with --single-file, it may also be a file that ends in .html')
+    .option('--single-file', 'write one HTML file that opens from disk');
+  addSiteFlags(command)
+    .option('--json', 'print one JSON value')
+    .addHelpText('after', '\nExamples:\n  patchdesk site site\n  patchdesk site review.html --single-file')
+    .action(site);
+}
+
+async function site(target: string, options: SiteOptions): Promise<void> {
+  const workspace = workspaceAt(options);
+  if (!existsSync(workspace.evidence)) {
+    throw new InputError(
+      `${workspace.evidence}: there is no evidence folder. Run \`patchdesk publish\`, or name one with --evidence.`,
+    );
+  }
+  if (!options.singleFile) assertSiteFolder(target, workspace.evidence);
+  const path = options.singleFile && !/\.html?$/i.test(target) ? join(target, 'index.html') : target;
+  await (options.singleFile ? writeSingleFile : writeSite)(path, await openSiteEvidence(workspace), options);
+  if (options.json) printJson({ site: path });
+  else
+    print(
+      `Wrote ${path}. ${options.singleFile ? 'Open it in a browser.' : 'Any static host can serve it, under any path.'}`,
+    );
+}

@@ -1,0 +1,139 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Price } from '../../../../shared/derive/price.ts';
+import { PROMPT_VERSION } from '../../../../shared/derive/prompt-1/prompt.ts';
+import { Approach, type Policy } from '../../../../shared/formats/run.ts';
+import { formatUsd, parseUsd } from '../../../../shared/money.ts';
+import type { Caps, ModelSettings } from '../../journal/records.ts';
+import { DEFAULT_OUTPUT_TOKENS, DEFAULT_TIMEOUT_SECONDS } from '../../metering/chat.ts';
+import { type EndpointFlags, isLoopback, toEndpoint } from '../../metering/endpoint.ts';
+import { PROVIDER_NAMES, profileOf } from '../../metering/profiles.ts';
+import { InputError } from '../../system/errors.ts';
+import { decimalNumber, wholeNumber } from './parsers.ts';
+
+const DEFAULT_SAMPLES = 3;
+const MOST_ATTEMPTS = 1000;
+/** Node's timers reach no further than 24 days. */
+const MOST_SECONDS = 2_000_000;
+
+export interface SpendingFlags {
+  price?: Price;
+  allowPaid?: boolean;
+  maxUsd?: string;
+  maxCalls?: number;
+  maxTokens?: number;
+  maxSeconds?: number;
+  parallel?: number;
+  retryRefused?: number;
+}
+
+export interface ModelFlags extends SpendingFlags, Partial<EndpointFlags> {
+  maxOutputTokens?: number;
+  timeout?: number;
+  temperature?: number;
+  thinking?: 'on' | 'off';
+  approach?: Approach;
+  samples?: number;
+  corrections?: number;
+  feedback?: Policy['feedback'];
+}
+
+export function dollars(text: string): string {
+  const pico = parseUsd(text.trim());
+  if (pico === null) throw new InvalidArgumentError('It must be an amount of dollars such as 2.50, with no sign.');
+  return formatUsd(pico);
+}
+
+function statedPrice(text: string): Price {
+  const [input, output, ...rest] = text.split(',');
+  if (input && output && rest.length === 0) return { input: dollars(input), output: dollars(output), readAt: null };
+  throw new InvalidArgumentError('It must be two amounts of dollars for a million tokens, such as 0.06,0.24.');
+}
+
+/** The flags that `resume` can change too. */
+export function addSpendingFlags(command: Command): Command {
+  return command
+    .optionsGroup('Spending:')
+    .option('--allow-paid', 'permit calls, or a sandbox, that may cost money')
+    .option('--price <in,out>', 'USD for a million input and output tokens', statedPrice)
+    .option('--max-usd <usd>', "cap on the campaign's dollars", dollars)
+    .option('--max-calls <n>', "cap on the campaign's requests, refused ones included", wholeNumber(0))
+    .option('--max-tokens <n>', "cap on the campaign's input and output tokens", wholeNumber(0))
+    .option('--max-seconds <s>', "cap on the campaign's wall time", decimalNumber(0.1, MOST_SECONDS))
+    .option('--parallel <n>', 'model calls at once (default: 4; 1 for llama.cpp and Ollama)', wholeNumber(1, 1024))
+    .option('--retry-refused <n>', 'wait out a 429 up to n times for each call (default: 0)', wholeNumber(0, 100))
+    .optionsGroup('Options:');
+}
+
+/** Call it before `addSandboxFlags`. The parsed options are `ModelFlags`. */
+export function addModelFlags(command: Command): Command {
+  const choice = (flags: string, help: string, choices: readonly string[]): Option =>
+    new Option(flags, help).choices(choices);
+  command
+    .optionsGroup('Model:')
+    .option('--model <id>', "the model's id, as its server spells it")
+    .addOption(choice('--provider <name>', 'a known server', PROVIDER_NAMES))
+    .option('--base-url <url>', "any server that speaks OpenAI's chat API, such as http://127.0.0.1:8080/v1")
+    .option('--api-key-env <name>', 'the variable, in the environment or in .env, that holds its key')
+    .option('--max-output-tokens <n>', `allowance of a reply (default: ${DEFAULT_OUTPUT_TOKENS})`, wholeNumber(1, 1e7))
+    .option(
+      '--timeout <s>',
+      `deadline of a call (default: ${DEFAULT_TIMEOUT_SECONDS})`,
+      decimalNumber(0.1, MOST_SECONDS),
+    )
+    .option('--temperature <t>', "sampling temperature (default: the server's)", decimalNumber(0, 2))
+    .addOption(choice('--thinking <mode>', "a reasoning model's thinking (default: the server's)", ['on', 'off']))
+    .optionsGroup('Approach:')
+    .addOption(choice('--approach <name>', 'how to ask (default: correct)', Approach.options))
+    .option('--samples <n>', `answers that sample draws (default: ${DEFAULT_SAMPLES})`, wholeNumber(1, MOST_ATTEMPTS))
+    .option('--corrections <n>', 'corrections that correct allows (default: 1)', wholeNumber(0, MOST_ATTEMPTS))
+    .addOption(
+      choice('--feedback <mode>', 'what a correction learns of hidden checks (default: exceptions)', [
+        'exceptions',
+        'counts',
+      ]),
+    );
+  return addSpendingFlags(command);
+}
+
+export function toPolicy(flags: ModelFlags): Policy {
+  const approach = flags.approach ?? (flags.samples === undefined ? 'correct' : 'sample');
+  if (approach !== 'sample' && (flags.samples ?? 1) > 1) {
+    throw new InputError(`--samples needs --approach sample, and the approach is ${approach}.`);
+  }
+  if (approach !== 'correct' && (flags.corrections ?? 0) > 0) {
+    throw new InputError(`--corrections needs --approach correct, and the approach is ${approach}.`);
+  }
+  return {
+    approach,
+    samples: approach === 'sample' ? (flags.samples ?? DEFAULT_SAMPLES) : 1,
+    corrections: approach === 'correct' ? (flags.corrections ?? 1) : 0,
+    feedback: flags.feedback ?? 'exceptions',
+    maxOutputTokens: flags.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS,
+    temperature: flags.temperature ?? null,
+    thinking: flags.thinking ?? null,
+    timeoutSeconds: flags.timeout ?? DEFAULT_TIMEOUT_SECONDS,
+    prompt: PROMPT_VERSION,
+  };
+}
+
+/** The caps that the flags name, laid over earlier ones. */
+export function toCaps(flags: SpendingFlags, earlier?: Caps): Caps {
+  return {
+    usd: flags.maxUsd ?? earlier?.usd ?? null,
+    calls: flags.maxCalls ?? earlier?.calls ?? null,
+    tokens: flags.maxTokens ?? earlier?.tokens ?? null,
+    seconds: flags.maxSeconds ?? earlier?.seconds ?? null,
+  };
+}
+
+export function toCalling(flags: ModelFlags & EndpointFlags): ModelSettings {
+  const endpoint = toEndpoint(flags);
+  const profile = profileOf(endpoint.provider);
+  return {
+    endpoint,
+    price: flags.price ?? null,
+    isPaid: profile.paid || flags.price !== undefined || !isLoopback(endpoint.baseUrl),
+    parallel: flags.parallel ?? profile.parallel,
+    retryRefused: flags.retryRefused ?? 0,
+  };
+}

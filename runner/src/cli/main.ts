@@ -1,0 +1,56 @@
+#!/usr/bin/env node
+import { messageOf } from '../../../shared/text.ts';
+import '../system/native-hash.ts';
+import { Command, CommanderError } from 'commander';
+import { codeOf, Exit, InputError } from '../system/errors.ts';
+import { VERSION } from '../system/installation.ts';
+import { note, printJson } from './output.ts';
+import { printEvents } from './progress.ts';
+
+/** Each name is a file in `commands/` that exports `register`. Only the one that is asked for is loaded. */
+const GROUPS: Record<string, string[]> = {
+  'Start here:': ['demo', 'doctor'],
+  'Tasks:': ['tasks', 'show', 'init', 'import', 'image', 'validate'],
+  'Repairs:': ['check', 'run', 'resume', 'budget', 'status', 'export', 'report', 'compare', 'worker'],
+  'Evidence:': ['publish', 'disclose', 'retract', 'verify', 'replay', 'site', 'serve'],
+};
+
+async function createProgram(wanted: string | undefined): Promise<Command> {
+  const program = new Command('patchdesk')
+    .description('Ask a model to repair Python code, check the repair in a sandbox, and publish the evidence.')
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ outputError: (text) => note(text.trimEnd()) })
+    .showHelpAfterError('Add --help for the usage.')
+    .addHelpText('after', '\nExit status: 0 good, 1 a negative finding, 2 bad input, 3 inconclusive or stopped early.');
+  const isKnown = Object.values(GROUPS).some((names) => names.some((name) => name === wanted));
+  for (const [heading, names] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const name of names.filter((each) => !isKnown || each === wanted)) {
+      const command: { register(program: Command): void } = await import(`./commands/${name}.ts`);
+      command.register(program);
+    }
+  }
+  return program;
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? Exit.good : Exit.badInput;
+  note(`patchdesk: ${messageOf(error)}`);
+  if (process.env.PATCHDESK_DEBUG && error instanceof Error) note(error.stack ?? '');
+  if (process.argv.includes('--json')) printJson({ error: messageOf(error) });
+  const isBadPath = ['ENOENT', 'EACCES', 'EISDIR', 'ENOTDIR', 'EEXIST', 'EROFS'].includes(codeOf(error) ?? '');
+  return error instanceof InputError || isBadPath ? Exit.badInput : Exit.inconclusive;
+}
+
+// A reader that stops early, such as `head`, is no error.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error;
+});
+
+printEvents();
+try {
+  await (await createProgram(process.argv[2])).parseAsync();
+} catch (error) {
+  process.exitCode = report(error);
+}

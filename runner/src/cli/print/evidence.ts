@@ -1,0 +1,58 @@
+import { QUESTIONS } from '../../../../shared/evidence/problems.ts';
+import type { EvidenceReport } from '../../../../shared/evidence/reports.ts';
+import { describeAnswer, QUESTION_LABELS, STATE_LABELS } from '../../../../shared/present/questions.ts';
+import { plural } from '../../../../shared/text.ts';
+import type { Amendment } from '../../publish/amend.ts';
+import { note, print, printJson } from '../output.ts';
+import { formatTable } from './table.ts';
+
+const MOST_PROBLEMS = 30;
+
+/** Evidence must not be able to start a line of its own, where it could pose as one of our answers. */
+export function oneLine(text: string): string {
+  return text.replaceAll('\n', '\\n');
+}
+
+export function describeRuns(runs: EvidenceReport['runs']): string {
+  const counts = Object.entries(runs) as [keyof typeof runs, number][];
+  const total = counts.reduce((sum, [, count]) => sum + count, 0);
+  const parts = counts.map(([state, count]) => `${count} ${STATE_LABELS[state].toLowerCase()}`);
+  return total === 0 ? 'No runs' : `${plural(total, 'run')} (${parts.join(', ')})`;
+}
+
+export function printHeads(heads: string[]): void {
+  for (const head of heads) print(`Head ${head}`);
+}
+
+export function printVerification({ answers, problems, notes, signers, heads, runs, checks }: EvidenceReport): void {
+  for (const { file, code, detail, expected, found } of problems.slice(0, MOST_PROBLEMS)) {
+    print(oneLine(`${file}: ${detail} [${code}]`));
+    if (expected) print(`  expected ${expected}\n  found    ${found}`);
+  }
+  if (problems.length > MOST_PROBLEMS) print(`… and ${problems.length - MOST_PROBLEMS} more. --json lists them all.`);
+  if (problems.length > 0) print();
+  print(
+    formatTable(QUESTIONS.map((each) => [QUESTION_LABELS[each], answers[each], describeAnswer(each, answers[each])])),
+  );
+  print();
+  const withheld = checks.withheld > 0 ? `, ${checks.withheld} withheld and not recomputed` : '';
+  print(`${describeRuns(runs)}. ${plural(checks.recomputed, 'check result')} recomputed${withheld}.`);
+  for (const text of notes) print(text);
+  for (const { fingerprint, pinned } of signers) {
+    print(`Signer ${fingerprint} (${pinned ? 'pinned' : 'not pinned, so it proves no identity; pin it with --key'})`);
+  }
+  printHeads(heads);
+  print('None of this shows that the code really ran. patchdesk replay does.');
+}
+
+export function printAmendment(amendment: Amendment, asJson: boolean | undefined): void {
+  for (const warning of amendment.warnings) note(warning);
+  if (asJson) printJson(amendment);
+  else {
+    for (const { id, task, state, changed } of amendment.runs) {
+      print(oneLine(`Run ${id} of ${task} ${changed ? 'is now' : 'was already'} ${state}.`));
+    }
+    if (amendment.runs.length === 0) print('No run is sealed.');
+    printHeads(amendment.heads);
+  }
+}

@@ -1,0 +1,53 @@
+import { knownChecks, type Task } from '../../../../shared/formats/task.ts';
+import { reasonLabel } from '../../../../shared/present/labels.ts';
+import { showUnseen } from '../../../../shared/text.ts';
+import type { CheckReport } from '../../checking/check.ts';
+import { formatFailure } from './failure.ts';
+
+interface TestCase {
+  name: string;
+  seconds: number;
+  /** JUnit's `failure` is the patch's fault, and its `error` is the instrument's. */
+  problem?: { tag: 'failure' | 'error'; reason: string; text: string };
+}
+
+export function toJunit(task: Task, report: CheckReport): string {
+  const cases = toCases(task, report);
+  const count = (tag: string): number => cases.filter(({ problem }) => problem?.tag === tag).length;
+  const totals = `tests="${cases.length}" failures="${count('failure')}" errors="${count('error')}"`;
+  const lines = cases.map(({ name, seconds, problem }) => {
+    const opening = `    <testcase classname="${xml(task.id)}" name="${xml(name)}" time="${seconds.toFixed(3)}"`;
+    if (!problem) return `${opening}/>`;
+    const { tag, reason, text } = problem;
+    return `${opening}><${tag} type="${xml(reason)}" message="${xml(reasonLabel(reason))}">${xml(text)}</${tag}></testcase>`;
+  });
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites ${totals}>`,
+    `  <testsuite name="${xml(task.id)}" ${totals}>`,
+    ...lines,
+    '  </testsuite>',
+    '</testsuites>\n',
+  ].join('\n');
+}
+
+function toCases(task: Task, { execution, outcome, reason, exchange }: CheckReport): TestCase[] {
+  return knownChecks(task).map((check, index): TestCase => {
+    const result = execution?.results[index];
+    if (!result) {
+      const tag = outcome === 'rejected' ? 'failure' : 'error';
+      return { name: check.id, seconds: 0, problem: { tag, reason, text: `Not run: ${exchange?.detail}` } };
+    }
+    const testCase = { name: check.id, seconds: (result.observation?.ms ?? 0) / 1000 };
+    if (result.status === 'passed') return testCase;
+    const tag = result.status === 'failed' ? 'failure' : 'error';
+    return { ...testCase, problem: { tag, reason: result.reason, text: formatFailure(task.terms, check, result) } };
+  });
+}
+
+/** XML 1.0 cannot hold control characters, lone surrogates or the two non-characters, even escaped. */
+function xml(text: string): string {
+  return showUnseen(text)
+    .replace(/[\ud800-\udfff\ufffe\uffff]/gu, '\ufffd')
+    .replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}

@@ -1,0 +1,54 @@
+import { type Entrant, toEntrants } from '../../../../shared/present/statistics/entrants.ts';
+import { excerpt } from '../../../../shared/text.ts';
+import type { Catalog } from '../../publish/catalog.ts';
+import { InputError } from '../../system/errors.ts';
+
+const MOST_LISTED = 12;
+
+export function entrantsOf({ plans, runs }: Catalog): Entrant[] {
+  const entrants = toEntrants(
+    plans,
+    runs.map(({ summary }) => summary),
+  );
+  if (entrants.length > 0) return entrants;
+  throw new InputError('There is no campaign here. Start one with `patchdesk run`, or name a folder with --evidence.');
+}
+
+export function latestCampaign(entrants: Entrant[]): Entrant[] {
+  return entrants.filter(({ campaign }) => campaign === entrants.at(-1)?.campaign);
+}
+
+/** Reads `CAMPAIGN` or `CAMPAIGN:MODEL`, where the campaign may be cut to a unique prefix; failing that, `MODEL`. */
+export function selectEntrants(entrants: Entrant[], name: string): Entrant[] {
+  const [prefix = '', ...rest] = name.split(':');
+  const exact = entrants.filter(({ campaign }) => campaign === prefix);
+  const members = exact.length > 0 ? exact : entrants.filter(({ campaign }) => prefix && campaign.startsWith(prefix));
+  const ofModel = entrants.filter(({ model }) => model === name);
+  if (exact.length === 0 && ofModel.length > 0) return ofModel;
+  if (members.length === 0) {
+    throw new InputError(`No campaign or model is called "${excerpt(name, 80)}". These are here:${list(entrants)}`);
+  }
+  if (new Set(members.map(({ campaign }) => campaign)).size > 1) {
+    throw new InputError(`"${prefix}" begins the id of several campaigns. Name one:${list(members)}`);
+  }
+  return rest.length === 0 ? members : selectModel(members, rest.join(':'));
+}
+
+function selectModel(members: Entrant[], wanted: string): Entrant[] {
+  const found = members.find(({ id, campaign }) => id === `${campaign}:${wanted}`);
+  const chosen = found ? [found] : members.filter(({ model }) => model === wanted);
+  if (chosen.length > 0) return chosen;
+  throw new InputError(`That campaign has no model "${excerpt(wanted, 80)}". It holds:${list(members)}`);
+}
+
+export function selectOne(entrants: Entrant[], name: string): Entrant {
+  const found = selectEntrants(entrants, name);
+  if (found[0] && found.length === 1) return found[0];
+  throw new InputError(`"${excerpt(name, 80)}" stands for ${found.length} sets of runs. Name one:${list(found)}`);
+}
+
+function list(entrants: Entrant[]): string {
+  const lines = entrants.slice(-MOST_LISTED).map(({ id, model, approach }) => `\n  ${id}  (${model}, ${approach})`);
+  const older = entrants.length - lines.length;
+  return lines.join('') + (older > 0 ? `\n  and ${older} older; \`patchdesk report --all\` lists them` : '');
+}

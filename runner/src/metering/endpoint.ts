@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { InputError } from '../system/errors.ts';
+import { knownKeys } from './keys.ts';
+import { PROVIDER_NAMES, type ProviderName, profileOf } from './profiles.ts';
+
+/** Where calls go. It holds no key and no local path, so the journal may keep it. */
+export const Endpoint = z.strictObject({
+  provider: z.enum(PROVIDER_NAMES).nullable(),
+  baseUrl: z.string(),
+  keyEnv: z.string().nullable(),
+  /** The model's id, or the last part of it where the id is a local path. */
+  model: z.string(),
+  modelIsPath: z.boolean(),
+});
+export type Endpoint = z.infer<typeof Endpoint>;
+
+export interface EndpointFlags {
+  model: string;
+  provider?: ProviderName;
+  baseUrl?: string;
+  apiKeyEnv?: string;
+}
+
+export function toEndpoint(flags: EndpointFlags): Endpoint {
+  const provider = flags.provider ?? null;
+  if (!provider && flags.baseUrl === undefined) {
+    throw new InputError(`--model needs --provider (${PROVIDER_NAMES.join(', ')}) or --base-url URL.`);
+  }
+  if (flags.model.trim() === '')
+    throw new InputError("--model is empty. Give the model's id, as its server spells it.");
+  const baseUrl = toBaseUrl(flags.baseUrl ?? profileOf(provider).baseUrl, flags.apiKeyEnv);
+  const keyEnv = flags.apiKeyEnv === undefined ? profileKeyFor(provider, baseUrl) : toKeyEnv(flags.apiKeyEnv);
+  const model = publicModelName(flags.model);
+  return { provider, baseUrl, keyEnv, model, modelIsPath: model !== flags.model };
+}
+
+/** No message here repeats the URL, because it may hold a key. */
+export function toBaseUrl(text: string, keyEnv?: string | null): string {
+  const url = URL.canParse(text) ? new URL(text) : null;
+  if (!url || !['http:', 'https:'].includes(url.protocol)) {
+    throw new InputError('--base-url must be an http or https URL, such as http://127.0.0.1:8080/v1.');
+  }
+  if (url.username || url.password || url.search || url.hash || knownKeys(keyEnv).some((key) => text.includes(key))) {
+    throw new InputError(
+      '--base-url must hold no key, user name, query or fragment. ' +
+        'Put the key in an environment variable or in .env, and name it with --api-key-env.',
+    );
+  }
+  return url.origin + url.pathname.replace(/\/+$/, '').replace(/\/chat\/completions$/, '');
+}
+
+export function toKeyEnv(name: string): string {
+  if (/^[A-Za-z_]\w{0,63}$/.test(name) && !knownKeys().includes(name)) return name;
+  throw new InputError('--api-key-env takes the name of an environment variable, such as MY_API_KEY, never the key.');
+}
+
+/** A provider's key goes to that provider, or to this machine. Any other host has to be given a key by name. */
+function profileKeyFor(provider: ProviderName | null, baseUrl: string): string | null {
+  const { keyEnv } = profileOf(provider);
+  if (keyEnv === null || isProfileHost(provider, baseUrl) || isLoopback(baseUrl)) return keyEnv;
+  throw new InputError(
+    `${keyEnv} is the key for ${provider}, and --base-url points at ${new URL(baseUrl).host}. ` +
+      'Name the key for that host with --api-key-env.',
+  );
+}
+
+function isProfileHost(provider: ProviderName | null, baseUrl: string): boolean {
+  return provider !== null && new URL(profileOf(provider).baseUrl).origin === new URL(baseUrl).origin;
+}
+
+export function isLoopback(url: string): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+}
+
+/** Local servers name a model by its weights' path, which tells of the operator's machine. */
+export function publicModelName(id: string): string {
+  const isPath = /^(\/|\\\\|~[\\/]|\.{1,2}[\\/]|[A-Za-z]:[\\/])/.test(id);
+  return isPath ? (id.split(/[\\/]/).findLast(Boolean) ?? 'local-model') : id;
+}
+
+/** What evidence says of the provider. It names no host, and no company whose service was not the one called. */
+export function providerLabel({ provider, baseUrl }: Endpoint): string {
+  if (!provider) return 'openai-compatible';
+  return profileOf(provider).paid && !isProfileHost(provider, baseUrl) ? `${provider} (at another address)` : provider;
+}

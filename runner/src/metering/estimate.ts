@@ -1,0 +1,95 @@
+import { costOf, type Price, type Tokens } from '../../../shared/derive/price.ts';
+import { FEEDBACK_LIMIT } from '../../../shared/derive/prompt-1/feedback.ts';
+import { correctionMessages, firstMessages } from '../../../shared/derive/prompt-1/prompt.ts';
+import { utf8 } from '../../../shared/digest.ts';
+import type { Policy } from '../../../shared/formats/run.ts';
+import type { Task, Terms } from '../../../shared/formats/task.ts';
+import { formatUsd } from '../../../shared/money.ts';
+import { plural } from '../../../shared/text.ts';
+import type { Caps, ModelSettings } from '../journal/records.ts';
+import { worstTokens } from './meter.ts';
+import { profileOf } from './profiles.ts';
+
+/** The most that some runs can use. */
+export interface WorstCase {
+  calls: number;
+  tokens: Tokens;
+  usd: string | null;
+}
+
+/** What a campaign would do, for an operator to read before paying for it. */
+export interface Estimate extends WorstCase {
+  model: string;
+  host: string;
+  runs: number;
+  approach: Policy['approach'];
+  price: { input: string; output: string; source: 'stated' | 'listed' | 'reported' } | null;
+  caps: Caps;
+  /** What leaves this machine, beside each task's request, requirements and examples. */
+  files: { task: string; paths: string[]; bytes: number }[];
+}
+
+function worstCallsOf(terms: Terms, policy: Policy): Tokens[] {
+  const first = worstTokens(firstMessages(terms), policy);
+  // The files that a correction shows are at most the starting ones and a whole reply.
+  const bare = worstTokens(correctionMessages(terms, {}, ''), policy);
+  const correction = { ...bare, input: bare.input + bare.output + FEEDBACK_LIMIT };
+  return [...Array<Tokens>(policy.samples).fill(first), ...Array<Tokens>(policy.corrections).fill(correction)];
+}
+
+export function worstCaseOf(tasks: Task[], policy: Policy, price: Pick<Price, 'input' | 'output'> | null): WorstCase {
+  const calls = tasks.flatMap(({ terms }) => worstCallsOf(terms, policy));
+  const sum = (side: keyof Tokens): number => calls.reduce((total, call) => total + call[side], 0);
+  const usd = price && formatUsd(calls.reduce((total, call) => total + costOf(call, price), 0n));
+  return { calls: calls.length, tokens: { input: sum('input'), output: sum('output') }, usd };
+}
+
+function priceToShow({ price, endpoint }: ModelSettings): Estimate['price'] {
+  if (price) return { input: price.input, output: price.output, source: price.readAt ? 'listed' : 'stated' };
+  const { models } = profileOf(endpoint.provider);
+  const reported = Object.hasOwn(models, endpoint.model) ? models[endpoint.model] : null;
+  return reported ? { ...reported, source: 'reported' } : null;
+}
+
+export function estimate(tasks: Task[], policy: Policy, calling: ModelSettings, caps: Caps): Estimate {
+  const price = priceToShow(calling);
+  const { model, baseUrl } = calling.endpoint;
+  const files = tasks.map(({ id, terms }) => ({
+    task: id,
+    paths: Object.keys(terms.files).sort(),
+    bytes: utf8(Object.values(terms.files).join('')).length,
+  }));
+  const { approach } = policy;
+  const worst = worstCaseOf(tasks, policy, price);
+  return { model, host: new URL(baseUrl).host, runs: tasks.length, approach, ...worst, price, caps, files };
+}
+
+const PRICE_SOURCES = {
+  stated: 'as --price states',
+  listed: 'as the provider lists now',
+  reported: 'as reported in October 2026; a cap uses the current price',
+};
+
+export function describeEstimate({ model, host, runs, approach, calls, tokens, usd, price, caps }: Estimate): string {
+  const limits = [
+    caps.usd !== null && `$${caps.usd}`,
+    caps.calls !== null && plural(caps.calls, 'call'),
+    caps.tokens !== null && plural(caps.tokens, 'token'),
+    caps.seconds !== null && `${caps.seconds} s`,
+  ].filter(Boolean);
+  return [
+    `Plan: ${plural(runs, 'run')} of ${model} at ${host}, approach ${approach}.`,
+    `Worst case: ${plural(calls, 'call')}, ${tokens.input} input and ${tokens.output} output tokens${usd ? `, $${usd}` : ''}.`,
+    price && `Price: $${price.input} in and $${price.output} out for a million tokens, ${PRICE_SOURCES[price.source]}.`,
+    limits.length > 0 && `Caps: ${limits.join(', ')}.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function describeFiles({ host, files }: Estimate): string {
+  const lines = files.map(({ task, paths, bytes }) => `  ${task}: ${paths.join(', ')} (${plural(bytes, 'byte')})`);
+  return [`These files go to ${host}, with each task's request, requirements and public examples:`, ...lines].join(
+    '\n',
+  );
+}

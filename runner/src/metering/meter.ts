@@ -1,0 +1,121 @@
+import { STOPS_CAMPAIGN } from '../../../shared/derive/advice.ts';
+import type { Delivery } from '../../../shared/derive/delivery.ts';
+import { readDelivery } from '../../../shared/derive/delivery.ts';
+import type { Tokens } from '../../../shared/derive/price.ts';
+import type { Message } from '../../../shared/derive/prompt-1/prompt.ts';
+import { utf8 } from '../../../shared/digest.ts';
+import type { Policy } from '../../../shared/formats/run.ts';
+import { type CallRecord, isOverrun } from '../journal/calls.ts';
+import type { Campaign } from '../journal/campaigns.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Stop } from '../journal/records.ts';
+import type { Turn } from '../repairers/proposer.ts';
+import { allowanceOf } from './chat.ts';
+import type { Model } from './model.ts';
+import type { StopController } from './stop-controller.ts';
+
+/** Room for what a server's chat template adds, such as a system prompt of its own. */
+const TEMPLATE_TOKENS = 256;
+const MOST_FAILURES_IN_A_ROW = 10;
+
+const NEVER_HEARD: Delivery = {
+  ...{ status: null, requestId: null, retryAfter: null, body: null, ms: null },
+  fault: { kind: 'interrupted', detail: '' },
+};
+
+/** No tokenizer makes more than one token of a byte, so this holds for every model. */
+export function worstTokens(messages: Message[], policy: Policy): Tokens {
+  return { input: utf8(JSON.stringify(messages)).length + TEMPLATE_TOKENS, output: allowanceOf(policy) };
+}
+
+/** The one place where a campaign's requests leave: reserve, send, store, settle. */
+export class Meter {
+  readonly #inFlight = new Set<Promise<void>>();
+  #hasHeardBack = false;
+  #failuresInARow = 0;
+
+  /** With no model, as when a campaign is being closed, it only settles what was sent before. */
+  constructor(
+    private readonly journal: Journal,
+    private readonly campaign: Campaign,
+    private readonly model: Model | null,
+    private readonly halt: StopController,
+  ) {}
+
+  get isWaiting(): boolean {
+    return this.#inFlight.size > 0;
+  }
+
+  /** Makes one call, unless the campaign has stopped. Gives the limit that refused it, if one did. */
+  async call(turn: Turn): Promise<Stop | null> {
+    const { model, journal, campaign, halt } = this;
+    while (model && !halt.stop) {
+      // The first call goes alone, so that a wrong key or model is met once.
+      if (this.#hasHeardBack || !this.isWaiting) {
+        const messages = turn.messages();
+        const request = model.toRequest(messages);
+        const worst = worstTokens(messages, campaign.settings.policy);
+        const entry = journal.calls.reserve(campaign, { run: turn.run, attempt: turn.number, request, worst });
+        if ('id' in entry) return this.#track(this.#send(model, entry, messages));
+        // A call in flight may yet give back most of its reservation.
+        if (!this.isWaiting) {
+          halt.stopAsking(entry);
+          return entry;
+        }
+      }
+      await Promise.race(this.#inFlight);
+    }
+    return null;
+  }
+
+  /** Settles a call that an earlier process left. Without a stored reply, nobody can know whether it was served. */
+  recover(entry: CallRecord): void {
+    if (!entry.delivery) this.journal.calls.store(entry, NEVER_HEARD);
+    this.#settle(entry, entry.delivery ?? NEVER_HEARD);
+  }
+
+  async #track(sending: Promise<void>): Promise<null> {
+    this.#inFlight.add(sending);
+    try {
+      await sending;
+      return null;
+    } finally {
+      this.#inFlight.delete(sending);
+    }
+  }
+
+  async #send(model: Model, entry: CallRecord, messages: Message[]): Promise<void> {
+    const delivery = await model.send(messages, this.halt.signals.waiting);
+    this.journal.calls.store(entry, delivery);
+    this.#settle(entry, delivery);
+    this.#hasHeardBack = true;
+    const stop = this.#stopFor(delivery);
+    if (stop) this.halt.stopAsking(stop);
+  }
+
+  #settle(entry: CallRecord, delivery: Delivery): void {
+    const reading = readDelivery(delivery);
+    this.journal.calls.settle(entry, delivery, reading);
+    if (!isOverrun(entry, reading)) return;
+    const used = `${reading.usage?.input} input and ${reading.usage?.output} output tokens`;
+    this.halt.stopAsking({
+      reason: 'overrun',
+      message:
+        `The provider reports ${used} for a call that reserved ${entry.tokens} in all, so the caps cannot be trusted. ` +
+        'Check that the server keeps --max-output-tokens before you resume.',
+    });
+  }
+
+  #stopFor(delivery: Delivery): Stop | null {
+    const reading = readDelivery(delivery);
+    if (reading.kind !== 'refused' && reading.kind !== 'uncertain') {
+      this.#failuresInARow = 0;
+      return null;
+    }
+    if (STOPS_CAMPAIGN.includes(reading.reason)) return { reason: reading.reason, message: reading.detail };
+    const isWaitedOut = reading.reason === 'rate-limited' && this.campaign.settings.calling?.retryRefused;
+    if (isWaitedOut || reading.reason === 'too-long' || ++this.#failuresInARow < MOST_FAILURES_IN_A_ROW) return null;
+    const message = `${MOST_FAILURES_IN_A_ROW} calls in a row gave no reply. The last one: ${reading.detail}`;
+    return { reason: 'provider-failing', message };
+  }
+}

@@ -1,0 +1,112 @@
+import type OpenAI from 'openai';
+import type { Response as WireResponse } from 'undici';
+import type { Delivery } from '../../../shared/derive/delivery.ts';
+import { messageOf } from '../../../shared/text.ts';
+import { codeOf } from '../system/errors.ts';
+import { VERSION } from '../system/installation.ts';
+import { type Scrub, scrubModelField } from './scrub.ts';
+
+const BODY_LIMIT_BYTES = 16 * 1024 * 1024;
+
+/** A server, and the one key that it may be sent. */
+export interface Wire {
+  baseUrl: string;
+  key: string | null;
+  scrub: Scrub;
+}
+
+/** How far one request got. */
+interface Trace {
+  connected: boolean;
+  response?: WireResponse;
+  chunks: Uint8Array[];
+  isWhole: boolean;
+  isOversized: boolean;
+  error?: unknown;
+}
+
+/**
+ * Makes one request through the `openai` package, and gives what came back as it was. The package's own transport
+ * retries, follows redirects, stops its clock at the headers, drops unfamiliar error bodies and adds headers from the
+ * environment, so it gets one that does none of this.
+ */
+export async function deliver(
+  wire: Wire,
+  limits: { seconds: number; signal?: AbortSignal },
+  request: (client: OpenAI) => Promise<unknown>,
+): Promise<Delivery> {
+  const [{ default: Client }, { Agent, fetch }] = await Promise.all([import('openai'), import('undici')]);
+  const startedAt = performance.now();
+  const trace: Trace = { connected: false, chunks: [], isWhole: false, isOversized: false };
+  const deadline = AbortSignal.timeout(Math.ceil(limits.seconds * 1000));
+  const signal = limits.signal ? AbortSignal.any([deadline, limits.signal]) : deadline;
+  // A connection of its own tells a request that never left from one that may have been served.
+  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 }).on('connect', () => {
+    trace.connected = true;
+  });
+  const transport = async (url: string | URL | Request, init?: RequestInit): Promise<Response> => {
+    const options = { method: init?.method, body: init?.body as string | undefined, headers: headersFor(wire) };
+    trace.response = await fetch(String(url), { ...options, redirect: 'manual', signal, dispatcher });
+    await readBody(trace.response, trace);
+    return Response.json({});
+  };
+  try {
+    const fixed = { apiKey: 'unused', maxRetries: 0, logLevel: 'off' } as const;
+    await request(new Client({ ...fixed, baseURL: wire.baseUrl, fetch: transport }));
+  } catch (error) {
+    trace.error = error;
+  } finally {
+    await dispatcher.destroy();
+  }
+  const header = (name: string): string | null => {
+    const value = trace.response?.headers.get(name);
+    return value ? wire.scrub(value).slice(0, 200) : null;
+  };
+  const fault = faultOf(trace, deadline.aborted ? 'timeout' : signal.aborted ? 'interrupted' : null);
+  return {
+    status: trace.response?.status ?? null,
+    requestId: header('x-request-id'),
+    retryAfter: header('retry-after'),
+    body: trace.response ? scrubModelField(wire.scrub(Buffer.concat(trace.chunks).toString('utf8'))) : null,
+    fault: fault && { kind: fault, detail: wire.scrub(causeOf(trace.error)) },
+    ms: Math.round(performance.now() - startedAt),
+  };
+}
+
+function headersFor({ key }: Wire): Record<string, string> {
+  return {
+    accept: 'application/json',
+    'content-type': 'application/json',
+    'user-agent': `patchdesk/${VERSION}`,
+    ...(key === null ? {} : { authorization: `Bearer ${key}` }),
+  };
+}
+
+async function readBody(response: WireResponse, trace: Trace): Promise<void> {
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    size += chunk.length;
+    trace.isOversized = size > BODY_LIMIT_BYTES;
+    if (trace.isOversized) {
+      trace.chunks = [];
+      return;
+    }
+    trace.chunks.push(chunk);
+  }
+  trace.isWhole = true;
+}
+
+type FaultKind = NonNullable<Delivery['fault']>['kind'];
+
+function faultOf(trace: Trace, abort: 'timeout' | 'interrupted' | null): FaultKind | null {
+  if (trace.isWhole) return null;
+  if (trace.isOversized) return 'oversized-reply';
+  if (!trace.connected) return 'unreachable';
+  return abort ?? (trace.response ? 'cut-reply' : 'connection-lost');
+}
+
+/** The innermost cause, by its code where it has one: its message would name the operator's hosts. */
+function causeOf(error: unknown): string {
+  if (error instanceof Error && error.cause !== undefined) return causeOf(error.cause);
+  return error === undefined ? '' : (codeOf(error) ?? messageOf(error));
+}

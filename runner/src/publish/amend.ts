@@ -1,0 +1,118 @@
+import { DISCLOSED, DISCLOSED_TEXT, HIDDEN } from '../../../shared/evidence/bundle/format.ts';
+import { signBundle } from '../../../shared/evidence/bundle/pack.ts';
+import type { Entry, ListedRun, RunEntry } from '../../../shared/evidence/index/format.ts';
+import type { Signer } from '../../../shared/evidence/signature.ts';
+import { InputError } from '../system/errors.ts';
+import type { Workspace } from '../system/workspace.ts';
+import { validationEntries } from './append/entries.ts';
+import { findSecret } from './append/runs.ts';
+import { transact } from './append/transaction.ts';
+import { openCatalog } from './catalog.ts';
+import { loadSigner } from './keys.ts';
+import { type Outbox, openOutbox } from './outbox.ts';
+import { verifyFiles } from './packed.ts';
+import { Scanner } from './sanitize/scanner.ts';
+
+export interface Amendment {
+  /** The runs that were named, as they stand now. `changed` is false for one that stood so already. */
+  runs: { id: string; task: string; bundle: string | null; state: RunEntry['state']; changed: boolean }[];
+  warnings: string[];
+  heads: string[];
+}
+
+function restate({ bundle, summary }: ListedRun, state: RunEntry['state'], reason?: string): RunEntry {
+  return { kind: 'run', at: new Date().toISOString(), state, bundle, summary, reason, again: true };
+}
+
+function describe(
+  { summary, bundle, state }: Pick<RunEntry, 'summary' | 'bundle' | 'state'>,
+  changed: boolean,
+): Amendment['runs'][number] {
+  return { id: summary.id, task: summary.task, bundle, state, changed };
+}
+
+/** Adds the hidden files of sealed runs, and the surviving mutants of their tasks. No bundle's id changes. */
+export async function disclose(workspace: Workspace, names: string[] | 'all', key?: Signer): Promise<Amendment> {
+  const catalog = await openCatalog(workspace);
+  const named = names === 'all' ? catalog.runs.filter(({ state }) => state === 'sealed') : names.map(catalog.findRun);
+  const other = named.find(({ state }) => !['sealed', 'disclosed', 'published'].includes(state));
+  if (other)
+    throw new InputError(`Run ${other.summary.id} is ${other.state}, not sealed, so there is nothing to disclose.`);
+  if (named.length === 0) return { runs: [], warnings: [], heads: [] };
+  const signer = key ?? loadSigner();
+  const outbox = openOutbox(workspace);
+  return transact(workspace, async (transaction) => {
+    const { index } = transaction;
+    const runs = [...new Set(named)].flatMap(({ summary }) => index.runs.get(summary.id) ?? []);
+    const sealed = runs.filter(({ state }) => state === 'sealed');
+    const scanner = new Scanner();
+    for (const run of sealed) {
+      transaction.stageFile(`${run.bundle}/${HIDDEN}`, await readHidden(outbox, run, signer, scanner));
+      transaction.stageFile(`${run.bundle}/${DISCLOSED}`, DISCLOSED_TEXT);
+    }
+    const contracts = new Set(sealed.map(({ summary }) => summary.contract));
+    const validations = await validationEntries(outbox, index, new Date().toISOString(), ({ contract }, isListed) =>
+      isListed && contracts.has(contract) ? 'show' : 'skip',
+    );
+    for (const [path, text] of validations.files) transaction.stageFile(path, text);
+    const entries: Entry[] = [...validations.entries, ...sealed.map((run) => restate(run, 'disclosed'))];
+    if (entries.length > 0) await transaction.commit(entries, signer);
+    const exposed = [...index.runs.values()].filter(
+      (run) => run.state === 'sealed' && contracts.has(run.summary.contract),
+    );
+    return {
+      runs: runs.map((run) => describe(index.runs.get(run.summary.id) ?? run, run.state === 'sealed')),
+      warnings: [...new Set(exposed.map(({ summary }) => summary.task))].map(
+        (task) => `Other runs of ${task} are still sealed, and share the checks that are now public.`,
+      ),
+      heads: transaction.heads,
+    };
+  });
+}
+
+async function readHidden(
+  outbox: Outbox,
+  { summary, bundle }: ListedRun,
+  signer: Signer,
+  scanner: Scanner,
+): Promise<string> {
+  if (!outbox.hasRun(summary.id)) {
+    throw new InputError(
+      `The hidden file of run ${summary.id} is not here. Disclose it from the folder where it was run.`,
+    );
+  }
+  const packed = outbox.readBundle(outbox.runs.read(summary.id));
+  const [problem] = (await verifyFiles(bundle ?? '', signBundle(packed, signer))).problems;
+  if (problem)
+    throw outbox.runs.damaged(summary.id, `It is not the bundle that was sealed. ${problem.file}: ${problem.detail}`);
+  const hidden = packed.files[HIDDEN] ?? '';
+  const secret = findSecret({ [HIDDEN]: hidden }, scanner);
+  if (secret) throw new InputError(`Run ${summary.id} was not disclosed: there is ${secret}. Leave it sealed.`);
+  return hidden;
+}
+
+/** Takes runs' files down. Their outcomes stay in the index, with the reason. */
+export async function retract(workspace: Workspace, names: string[], why: string, key?: Signer): Promise<Amendment> {
+  const catalog = await openCatalog(workspace);
+  const named = [...new Set(names.map(catalog.findRun))];
+  const other = named.find(({ state }) => state === 'private' || state === 'held-back');
+  if (other)
+    throw new InputError(`Run ${other.summary.id} is ${other.state}, so it has no published files to take down.`);
+  const reason = new Scanner().redact(why);
+  const signer = key ?? loadSigner();
+  const outbox = openOutbox(workspace);
+  return transact(workspace, async (transaction) => {
+    const listed = named.flatMap(({ summary }) => transaction.index.runs.get(summary.id) ?? []);
+    const entries = listed.filter(({ state }) => state !== 'retracted').map((run) => restate(run, 'retracted', reason));
+    if (entries.length > 0) await transaction.commit(entries, signer);
+    for (const { summary } of named) outbox.retractions.add(summary.id, { reason });
+    const warnings = [
+      ...(entries.length > 0 ? ['Copies that were deployed, cloned or committed still hold the files.'] : []),
+      ...(listed.length < named.length
+        ? ['The next publish lists the outcome of a run that was not yet published.']
+        : []),
+    ];
+    const runs = named.map((run) => describe({ ...run, state: 'retracted' }, run.state !== 'retracted'));
+    return { runs, warnings, heads: transaction.heads };
+  });
+}

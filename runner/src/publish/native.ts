@@ -1,0 +1,20 @@
+// Gives the shared verifier the faster parts that Node has and a page under a strict policy has not.
+import '../system/native-hash.ts';
+import { createPublicKey, type KeyObject, verify } from 'node:crypto';
+import { compile } from 'zod';
+import { useCompiler } from '../../../shared/evidence/json.ts';
+import { useVerifier } from '../../../shared/evidence/signature.ts';
+
+const SPKI_PREFIX = '302a300506032b6570032100';
+
+/** Importing a key costs more than a verification, and thousands of bundles in a row have one signer. */
+let last: { hex: string; key: KeyObject } | undefined;
+
+useVerifier((hex, message, signature) => {
+  if (last?.hex !== hex) {
+    last = { hex, key: createPublicKey({ key: Buffer.from(SPKI_PREFIX + hex, 'hex'), format: 'der', type: 'spki' }) };
+  }
+  return verify(null, message, last.key, signature);
+});
+
+useCompiler(compile);

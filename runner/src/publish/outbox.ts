@@ -1,0 +1,126 @@
+import '../system/native-hash.ts';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { digestOf } from '../../../shared/digest.ts';
+import { type Packed, packRun } from '../../../shared/evidence/bundle/pack.ts';
+import { formatWithholdable } from '../../../shared/evidence/padding.ts';
+import { Digest } from '../../../shared/formats/common.ts';
+import { ProbeReport } from '../../../shared/formats/probes.ts';
+import { Receipt } from '../../../shared/formats/receipt.ts';
+import { Plan, Run, RunSummary } from '../../../shared/formats/run.ts';
+import { Validation } from '../../../shared/formats/validation.ts';
+import { summarizeRun } from '../../../shared/judge/summary.ts';
+import { createState, type Workspace } from '../system/workspace.ts';
+import { RecordStore } from './record-store.ts';
+import { sanitizeRun } from './sanitize/run.ts';
+import { Scanner } from './sanitize/scanner.ts';
+
+const StoredRun = z.object({
+  bundle: Digest,
+  summary: RunSummary,
+  private: z.boolean(),
+  hold: z.string().nullable(),
+  /** What the index may say of a held-back run. The secret can be in its task's name or title. */
+  heldSummary: RunSummary.optional(),
+});
+export type StoredRun = z.infer<typeof StoredRun>;
+
+const StoredPlan = z.object({ plan: Plan, privateContracts: z.array(Digest) });
+const StoredValidation = z.object({
+  validation: Validation.omit({ survivors: true }),
+  /** The text of the file of surviving mutants. It is made once, so that its digest never changes. */
+  survivors: z.string().nullable(),
+});
+const BundleFiles = z.record(z.string(), z.string());
+
+export interface Secrets {
+  /** Values that must not be published, beyond those that the environment shows. */
+  secrets?: readonly string[];
+}
+
+export function openOutbox(workspace: Workspace): Outbox {
+  return new Outbox(workspace);
+}
+
+/**
+ * Everything that this workspace has recorded, sanitized and ready to publish. Records stay after they are published:
+ * the hidden half of a sealed run exists nowhere else.
+ */
+export class Outbox {
+  readonly runs: RecordStore<StoredRun>;
+  readonly plans: RecordStore<z.infer<typeof StoredPlan>>;
+  readonly validations: RecordStore<z.infer<typeof StoredValidation>>;
+  readonly probes: RecordStore<{ probes: ProbeReport }>;
+  readonly receipts: RecordStore<{ receipt: Receipt }>;
+  /** Kept here too, so that publishing to another folder does not bring a retracted run back. */
+  readonly retractions: RecordStore<{ reason: string }>;
+  private readonly scanners = new Map<string, Scanner>();
+
+  constructor(workspace: Workspace) {
+    const shelf = <T>(name: string, schema: z.ZodType<T>): RecordStore<T> =>
+      new RecordStore(join(workspace.state, 'outbox', name), schema, () => createState(workspace));
+    this.runs = shelf('runs', StoredRun);
+    this.plans = shelf('plans', StoredPlan);
+    this.validations = shelf('validations', StoredValidation);
+    this.probes = shelf('probes', z.object({ probes: ProbeReport }));
+    this.receipts = shelf('receipts', z.object({ receipt: Receipt }));
+    this.retractions = shelf('retractions', z.object({ reason: z.string() }));
+  }
+
+  /** `privateContracts` are those of private tasks, whose names are masked when the plan is published. */
+  async addPlan(plan: Plan, options: Secrets & { privateContracts?: readonly string[] } = {}): Promise<void> {
+    if (this.plans.has(plan.id)) return;
+    const scanner = this.scanner(options);
+    const redacted = scanner.redactAll(Plan.parse(plan));
+    // A task's name must agree with its bundle's, so only a secret that holds the bundle back is taken out of it.
+    const runs = redacted.runs.map((run, place) => ({
+      ...run,
+      task: scanner.redactCertain(plan.runs[place]?.task ?? run.task),
+    }));
+    this.plans.add(plan.id, { plan: { ...redacted, runs }, privateContracts: [...(options.privateContracts ?? [])] });
+  }
+
+  hasRun(id: string): boolean {
+    return this.runs.has(id);
+  }
+
+  /** Makes the run's one bundle. Adding a run's id again changes nothing, and gives the first result. */
+  async addRun(finished: Run, options: Secrets = {}): Promise<StoredRun> {
+    if (this.runs.has(finished.id)) return this.runs.read(finished.id);
+    const scanner = this.scanner(options);
+    const { run, hold } = sanitizeRun(Run.parse(finished), scanner);
+    const { bundle, files } = await packRun(run);
+    const summary = await summarizeRun(run);
+    const heldSummary = hold ? scanner.redactAll(summary) : undefined;
+    return this.runs.add(run.id, { bundle, summary, private: run.task.private, hold, heldSummary }, files);
+  }
+
+  readBundle({ bundle, summary }: StoredRun): Packed {
+    return { bundle, files: this.runs.readBulk(summary.id, BundleFiles) };
+  }
+
+  async addValidation(record: Validation): Promise<void> {
+    const { survivors = [], ...rest } = Validation.parse(record);
+    const scanner = this.scanner();
+    const validation = scanner.redactAll(rest);
+    const text = survivors.length > 0 ? formatWithholdable({ survivors: scanner.redactCertain(survivors) }) : null;
+    this.validations.add(await digestOf(validation), { validation, survivors: text });
+  }
+
+  async addProbes(report: ProbeReport): Promise<void> {
+    const probes = this.scanner().redactAll(ProbeReport.parse(report));
+    this.probes.add(await digestOf(probes), { probes });
+  }
+
+  async addReceipt(record: Receipt): Promise<void> {
+    const receipt = this.scanner().redactAll(Receipt.parse(record));
+    this.receipts.add(await digestOf(receipt), { receipt });
+  }
+
+  private scanner({ secrets = [] }: Secrets = {}): Scanner {
+    const key = JSON.stringify(secrets);
+    const scanner = this.scanners.get(key) ?? new Scanner(secrets);
+    this.scanners.set(key, scanner);
+    return scanner;
+  }
+}

@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import type { Submission } from '../../../shared/derive/reader-1/read.ts';
+import { excerpt } from '../../../shared/text.ts';
+import type { Order } from '../campaign/start.ts';
+import { publicModelName } from '../metering/endpoint.ts';
+import { knownKeys } from '../metering/keys.ts';
+import { toScrub } from '../metering/scrub.ts';
+import { InputError } from '../system/errors.ts';
+import { parseJsonLines } from '../system/json-lines.ts';
+import { suggestNearest } from '../system/nearest.ts';
+import { readText } from '../system/text.ts';
+import type { Selection } from '../tasks/select.ts';
+
+const ANSWER_FIELDS = ['reply', 'replies', 'source', 'solution', 'completion'] as const;
+
+const Text = z.string().nullish();
+const Line = z.object({
+  task: Text,
+  task_id: Text,
+  model: Text,
+  reply: Text,
+  replies: z.array(z.string()).min(1, 'must not be empty').nullish(),
+  source: Text,
+  solution: Text,
+  completion: Text,
+});
+type Line = z.infer<typeof Line>;
+
+/** Reads a whole answers file before anything runs, and gives its runs in the file's order. */
+export function readAnswers(
+  path: string,
+  selection: Selection,
+  model: string,
+): { orders: Required<Order>[]; skipped: number } {
+  const byId = new Map(selection.chosen.map((loaded) => [loaded.task.id, loaded]));
+  const read = (line: Line): Required<Order>[] | string => {
+    const task = (line.task ?? line.task_id)?.trim().normalize();
+    if (!task) return 'names no task. Add "task" or "task_id".';
+    const answers = answersIn(line);
+    if (typeof answers === 'string') return answers;
+    const ids = idsFor(task);
+    const loaded = ids.map((id) => byId.get(id)).find(Boolean);
+    if (loaded) return [{ loaded, model: publicModelName(line.model || model), answers }];
+    if (ids.some(selection.isLeftOut)) return [];
+    const advice = suggestNearest(task, [...byId.keys()]) || ' Add its folder, or correct the name.';
+    return `task "${excerpt(task, 80)}" is not among the tasks given.${advice}`;
+  };
+  const lines = parseJsonLines(path, toScrub(knownKeys())(readText(path)), { schema: Line, read });
+  const orders = lines.flat();
+  const skipped = lines.length - orders.length;
+  if (orders.length === 0) {
+    throw new InputError(`${path} holds no answer${skipped > 0 ? ' for the tasks given' : ''}. Nothing was run.`);
+  }
+  return { orders, skipped };
+}
+
+/** HumanEval's problem N is `HumanEval/N` in some files and `Python/N` in others. Its folder is `Python-N`. */
+function idsFor(name: string): string[] {
+  return [...new Set([name, name.replace(/^HumanEval[/_-](\d+)$/, 'Python-$1').replaceAll('/', '-')])];
+}
+
+/** Gives the line's answers, or what is wrong with it. */
+function answersIn(line: Line): Submission[] | string {
+  const given = ANSWER_FIELDS.filter((field) => line[field] !== undefined && line[field] !== null);
+  if (given.length !== 1) {
+    const found = given.length === 0 ? 'holds no answer' : `holds ${given.join(' and ')}`;
+    return `${found}. Give exactly one of ${ANSWER_FIELDS.join(', ')}.`;
+  }
+  const { reply, replies, source, solution, completion } = line;
+  if (replies) return replies.map((each) => ({ reply: each }));
+  if (typeof reply === 'string') return [{ reply }];
+  return typeof completion === 'string' ? [{ completion }] : [{ source: source ?? solution ?? '' }];
+}

@@ -1,0 +1,35 @@
+import type { Message } from '../../../shared/derive/prompt-1/prompt.ts';
+import type { Submission } from '../../../shared/derive/reader-1/read.ts';
+import type { Outcome } from '../../../shared/formats/result.ts';
+import type { Call, Transcript } from '../../../shared/formats/run.ts';
+import type { Stop } from '../journal/records.ts';
+
+/** An attempt that ended with no verdict. One that `isOpen` has used nothing up, so `resume` makes it again. */
+export interface NoVerdict {
+  outcome: Outcome;
+  reason: string;
+  detail?: string;
+  isOpen: boolean;
+}
+
+/** What an attempt got to work with: an answer, or the reason why there is none. */
+export type ProposerResult = { calls: Call[]; exchange: Transcript } & ({ answer: Submission } | { ended: NoVerdict });
+
+export interface Turn {
+  run: string;
+  number: number;
+  messages(): Message[];
+}
+
+/** Where a run's answers come from: a model, a file, or the run that it verifies again. */
+export interface Proposer {
+  /** How many answers it can give. */
+  available: number;
+  propose(turn: Turn): Promise<ProposerResult>;
+}
+
+export const NO_TRANSCRIPT: Transcript = { request: null, reply: null, replyFormat: 'text' };
+
+export function notRun(stop: Stop): NoVerdict {
+  return { outcome: 'not-run', reason: stop.reason, detail: 'The campaign stopped first.', isOpen: true };
+}

@@ -1,0 +1,45 @@
+import { readDelivery } from '../../../shared/derive/delivery.ts';
+import type { Submission } from '../../../shared/derive/reader-1/read.ts';
+import type { Attempt } from '../../../shared/formats/run.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { StopController } from '../metering/stop-controller.ts';
+import { NO_TRANSCRIPT, notRun, type Proposer, type ProposerResult } from './proposer.ts';
+
+function textOf(answer: Submission): string | null {
+  if ('files' in answer) return null;
+  if ('reply' in answer) return answer.reply;
+  return 'source' in answer ? answer.source : answer.completion;
+}
+
+/** Gives recorded answers in their order. */
+export function recordedProposer(answers: Submission[], halt: StopController): Proposer {
+  return {
+    available: answers.length,
+    async propose({ number }) {
+      const answer = answers[number - 1] as Submission;
+      const offer = { calls: [], exchange: { ...NO_TRANSCRIPT, reply: textOf(answer) } };
+      return halt.stop ? { ...offer, ended: notRun(halt.stop) } : { ...offer, answer };
+    },
+  };
+}
+
+/** Gives the answers of a finished run again, from the journal, for a later verification. It makes no call. */
+export function followingProposer(journal: Journal, first: string): Proposer {
+  const attempts = journal.runs.attempts(first);
+  const { answers } = journal.runs.planned(first);
+  const storedReply = (number: number): Submission | undefined => {
+    const delivery = journal.calls.ofAttempt(first, number).at(-1)?.delivery;
+    const reading = delivery && readDelivery(delivery);
+    return reading?.kind === 'text' ? { reply: reading.text } : undefined;
+  };
+  return {
+    available: attempts.length,
+    async propose({ number }): Promise<ProposerResult> {
+      const { outcome, reason, exchange: earlier = NO_TRANSCRIPT } = attempts[number - 1] as Attempt;
+      const { request, reply, replyFormat, detail } = earlier;
+      const offer = { calls: [], exchange: { request, reply, replyFormat } };
+      const answer = answers?.[number - 1] ?? storedReply(number);
+      return answer ? { ...offer, answer } : { ...offer, ended: { outcome, reason, detail, isOpen: false } };
+    },
+  };
+}

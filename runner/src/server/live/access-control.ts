@@ -1,0 +1,90 @@
+import { createHmac, hash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
+import { isIPv4, isIPv6 } from 'node:net';
+import { join } from 'node:path';
+import { isLoopback } from '../../metering/endpoint.ts';
+import { InputError } from '../../system/errors.ts';
+import type { Workspace } from '../../system/workspace.ts';
+import type { LiveFlags } from './flags.ts';
+import { Refused } from './refused.ts';
+
+/** Who may come in. The secret is the token of a private workspace, and salts the addresses of a public one. */
+export class AccessControl {
+  readonly #publicUrl: URL | null;
+
+  constructor(
+    private readonly flags: LiveFlags,
+    private readonly secret: string,
+  ) {
+    const { publicUrl, host = '127.0.0.1' } = flags;
+    if (publicUrl !== undefined && !(/^https?:\/\//.test(publicUrl) && URL.canParse(publicUrl))) {
+      throw new InputError('--public-url must be an http or https URL, such as https://repairs.example.');
+    }
+    if (!flags.public && !isLocalHost(isIPv6(host) ? `[${host}]` : host)) {
+      throw new InputError(`--live listens on loopback only, and --host is ${host}. For visitors, use --public.`);
+    }
+    this.#publicUrl = publicUrl === undefined ? null : new URL(publicUrl);
+  }
+
+  /** What follows the server's address in the link that is printed. A fragment is in no log and no Referer. */
+  get fragment(): string {
+    return this.flags.public ? '#/try' : `#/try?token=${this.secret}`;
+  }
+
+  /** A page elsewhere can point its own name at this machine, and then its requests carry that name. */
+  checkHost({ headers: { host = '' } }: IncomingMessage): void {
+    const isAnyName = this.flags.public && !this.#publicUrl;
+    if (isAnyName || isLocalHost(host) || host.toLowerCase() === this.#publicUrl?.host) return;
+    throw new Refused(403, 'wrong-host', 'This workspace does not answer to that host name.');
+  }
+
+  /** Lets a request through to the API, and names its visitor. */
+  admit(request: IncomingMessage): string {
+    this.#checkOrigin(request);
+    if (this.flags.public) return createHmac('sha256', this.secret).update(this.#addressOf(request)).digest('hex');
+    const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
+    if (timingSafeEqual(digest(request.headers.authorization ?? ''), digest(`Bearer ${this.secret}`)))
+      return 'operator';
+    throw new Refused(401, 'no-token', 'Open the link that patchdesk serve --live printed. It holds the token.');
+  }
+
+  #checkOrigin({ headers }: IncomingMessage): void {
+    const { origin, host } = headers;
+    const own = [`http://${host}`, `https://${host}`, this.#publicUrl?.origin];
+    const isForeign = ['cross-site', 'same-site'].includes(String(headers['sec-fetch-site']));
+    if (!isForeign && (origin === undefined || own.includes(origin))) return;
+    throw new Refused(403, 'wrong-origin', "Only this workspace's own pages may use it.");
+  }
+
+  #addressOf({ headers, socket }: IncomingMessage): string {
+    // Only the last entry is the proxy's own. A visitor can write the others.
+    const forwarded = this.flags.behindProxy ? headers['x-forwarded-for']?.toString().split(',').at(-1)?.trim() : '';
+    return networkOf(forwarded || socket.remoteAddress || '');
+  }
+}
+
+function isLocalHost(host: string): boolean {
+  return /^[\w.:[\]-]+$/.test(host) && URL.canParse(`http://${host}`) && isLoopback(`http://${host}`);
+}
+
+/** One IPv6 customer has a whole /64 of addresses. */
+function networkOf(address: string): string {
+  const plain = address.replace(/^::ffff:(?=\d+\.)|%.*$/gi, '').replace(/^([\d.]+):\d+$/, '$1');
+  if (isIPv4(plain) || !isIPv6(plain)) return plain;
+  const [head = [], tail = []] = new URL(`http://[${plain}]`).hostname
+    .slice(1, -1)
+    .split('::')
+    .map((part) => part.split(':').filter(Boolean));
+  return [...head, ...Array(8 - head.length - tail.length).fill('0'), ...tail].slice(0, 4).join(':');
+}
+
+/** Kept in the workspace, so that an open page and each visitor's count outlive a restart. */
+export function secretOf(workspace: Workspace): string {
+  const path = join(workspace.state, 'live-token');
+  const kept = existsSync(path) ? readFileSync(path, 'utf8').trim() : '';
+  if (/^[0-9a-f]{48}$/.test(kept)) return kept;
+  const secret = randomBytes(24).toString('hex');
+  writeFileSync(path, secret, { mode: 0o600 });
+  return secret;
+}

@@ -1,0 +1,97 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { type Journal, openJournal } from '../../journal/journal.ts';
+import { connect } from '../../metering/connect.ts';
+import { guardKeys, missingConsent, withCurrentPrice } from '../../metering/consent.ts';
+import { describeFiles, estimate } from '../../metering/estimate.ts';
+import { openCatalog } from '../../publish/catalog.ts';
+import { openSandbox } from '../../sandbox/open.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { InputError } from '../../system/errors.ts';
+import { notify } from '../../system/events.ts';
+import { tryLock } from '../../system/lock.ts';
+import type { Workspace } from '../../system/workspace.ts';
+import type { LoadedTask } from '../../tasks/load.ts';
+import { resolveTasks, shippedTasks } from '../../tasks/resolve.ts';
+import { AccessControl, secretOf } from './access-control.ts';
+import { LIVE_ACCOUNT } from './admission.ts';
+import { type LiveFlags, toAllowances, toLiveSettings } from './flags.ts';
+import { handle } from './routes.ts';
+import { RunService } from './run-service.ts';
+
+export interface Live {
+  /** Call it first for every request. It gives `true` when it has answered. */
+  handle(request: IncomingMessage, response: ServerResponse): Promise<boolean>;
+  /** What follows the server's address in the link to print. */
+  fragment: string;
+  /** Goes on with the runs that the last process left. Call it once the server listens, so a failed start pays nothing. */
+  takeUp(): void;
+  /** Stores the replies on their way, and leaves unfinished runs for the next start. */
+  close(): Promise<void>;
+}
+
+/** Opens the live workspace. It refuses to start half ready. */
+export async function openLive(workspace: Workspace, flags: LiveFlags): Promise<Live> {
+  const [asked, allowances, isPublic] = [toLiveSettings(flags), toAllowances(flags), flags.public === true];
+  const { policy, caps } = asked;
+  const refusal = missingConsent(asked.calling, caps, flags.allowPaid === true);
+  if (refusal) throw new InputError(refusal);
+  const tasks = await (flags.task ? resolveTasks(flags.task) : shippedTasks());
+  const listed = tasks.map(({ task }) => task);
+  const connection = await connect(asked.calling.endpoint, policy, flags.model);
+  guardKeys(listed, connection);
+  const undo: (() => unknown)[] = [];
+  const close = async (): Promise<void> => {
+    for (const step of undo.splice(0).reverse()) await step();
+  };
+  try {
+    const journal = await openJournal(workspace);
+    undo.push(() => journal.close());
+    const lock = await tryLock(journal.lockPath(LIVE_ACCOUNT));
+    if (!lock) throw new InputError('A live workspace is already running in this folder. Use it, or stop it first.');
+    undo.push(() => lock.release());
+    const door = new AccessControl(flags, secretOf(workspace));
+    const calling = await withCurrentPrice(asked.calling, caps, journal, connection);
+    if (isPublic) await assertNothingPrivate(workspace, journal, tasks);
+    const sandbox = await openSandbox(flags);
+    undo.push(() => sandbox.close());
+    await prepare(sandbox, tasks, isPublic);
+    if (calling.isPaid) notify(describeFiles(estimate(listed, policy, calling, caps)));
+    const offering = { tasks, settings: { ...asked, calling }, allowances, isPublic };
+    const desk = new RunService({ workspace, journal, sandbox, connection }, offering);
+    undo.push(() => desk.close());
+    return {
+      handle: (request, response) => handle(desk, door, request, response),
+      fragment: door.fragment,
+      takeUp: () => desk.takeUp(),
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function prepare(sandbox: Sandbox, tasks: LoadedTask[], isPublic: boolean): Promise<void> {
+  for (const image of new Set(tasks.map(({ task }) => task.terms.image))) {
+    const runtime = await sandbox.prepare(image);
+    if (isPublic && runtime.sandbox === 'wasm') {
+      throw new InputError('--public does not start on the wasm sandbox. Use --sandbox docker, nebius or queue.');
+    }
+  }
+}
+
+/** Visitors see the listed tasks and every unpublished run of the folder. */
+async function assertNothingPrivate(workspace: Workspace, journal: Journal, tasks: LoadedTask[]): Promise<void> {
+  const secret = tasks.find(({ task }) => task.private);
+  if (secret)
+    throw new InputError(`Task ${secret.task.id} is private, and --public would show it. Leave it out of --task.`);
+  const catalog = await openCatalog(workspace);
+  for (const { summary } of catalog.runs.filter(({ state }) => state === 'unpublished')) {
+    const visit = journal.visits.find('run', summary.follows ?? summary.id);
+    if (visit && visit.visitor !== 'operator') continue;
+    throw new InputError(
+      `This folder holds unpublished runs, such as ${summary.id}, and --public would show them to visitors. ` +
+        'Start it in a folder of its own.',
+    );
+  }
+}

@@ -1,0 +1,88 @@
+import type { Execution } from '../../../../shared/formats/result.ts';
+import { knownChecks } from '../../../../shared/formats/task.ts';
+import { messageOf } from '../../../../shared/text.ts';
+import type { CampaignContext } from '../../campaign/conduct.ts';
+import { executeChecks } from '../../checking/execute.ts';
+import { preflight } from '../../checking/preflight.ts';
+import type { StartedTask } from '../../journal/campaigns.ts';
+import type { Connection } from '../../metering/connect.ts';
+import { withCurrentPrice } from '../../metering/consent.ts';
+import { InputError } from '../../system/errors.ts';
+import { notify } from '../../system/events.ts';
+import type { LoadedTask } from '../../tasks/load.ts';
+import type { LiveSettings } from './flags.ts';
+import { noPrice, Refused } from './refused.ts';
+
+const RECHECK_MS = 5000;
+
+/** Shares one answer among all who ask while it is being found, and for a moment afterwards. */
+function shared<Key, Value>(find: (key: Key) => Promise<Value>, keepsSuccess = false): (key: Key) => Promise<Value> {
+  const answers = new Map<Key, Promise<Value>>();
+  return (key) => {
+    const known = answers.get(key);
+    if (known) return known;
+    const answer = find(key);
+    const forget = (): unknown => setTimeout(() => answers.delete(key), RECHECK_MS).unref();
+    answer.then(keepsSuccess ? null : forget, forget);
+    answers.set(key, answer);
+    return answer;
+  };
+}
+
+function sandboxDown(cause: string): Refused {
+  notify(`Refusing new runs: ${cause}`);
+  return new Refused(503, 'sandbox', 'The sandbox cannot run checks just now. Try again later.');
+}
+
+/** What has to hold before a run is accepted: a current price, a sandbox that works, and a task that is sound. */
+export class Readiness {
+  constructor(
+    private readonly bench: CampaignContext & { connection: Connection },
+    public settings: LiveSettings,
+    private readonly isPublic: boolean,
+  ) {}
+
+  async ensure(loaded: LoadedTask): Promise<StartedTask> {
+    await this.#checkPrice(null);
+    await this.#checkSandbox(loaded);
+    return this.#start(loaded);
+  }
+
+  readonly #checkPrice = shared(async (_: null) => {
+    const { calling, caps } = this.settings;
+    try {
+      const priced = await withCurrentPrice(calling, caps, this.bench.journal, this.bench.connection);
+      this.settings = { ...this.settings, calling: priced };
+    } catch (error) {
+      notify(`Refusing new runs: ${messageOf(error)}`);
+      throw noPrice();
+    }
+  });
+
+  /** One real check, because a sandbox that was well at the start may since have gone. */
+  readonly #checkSandbox = shared(async ({ task }: LoadedTask) => {
+    const checks = knownChecks(task).slice(0, 1);
+    const probe = await executeChecks(task, {}, this.bench.sandbox, { checks }).catch((error) => {
+      throw sandboxDown(messageOf(error));
+    });
+    if (probe.results.some(({ status }) => status === 'inconclusive')) throw sandboxDown('a check was not observed.');
+    if (this.isPublic && usesWasm(probe)) throw sandboxDown('--public does not run on wasm.');
+  });
+
+  readonly #start = shared(async (loaded: LoadedTask): Promise<StartedTask> => {
+    const start = await preflight(loaded, this.bench.sandbox, { strict: true }).catch((error) => {
+      if (!(error instanceof InputError)) throw sandboxDown(messageOf(error));
+      notify(messageOf(error));
+      throw new Refused(
+        409,
+        'task',
+        "This task's checks could not tell a repair from none. The server's log says why.",
+      );
+    });
+    return { folder: loaded.folder, task: loaded.task, start };
+  }, true);
+}
+
+function usesWasm({ runtime, results }: Execution): boolean {
+  return [runtime, ...results.map(({ observation }) => observation?.worker)].some((each) => each?.sandbox === 'wasm');
+}

@@ -1,0 +1,112 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { toContract } from '../../../shared/contract.ts';
+import { fileDefining } from '../../../shared/derive/reader-1/names.ts';
+import type { Files } from '../../../shared/formats/common.ts';
+import type { Task } from '../../../shared/formats/task.ts';
+import { InputError } from '../system/errors.ts';
+import { suggestNearest } from '../system/nearest.ts';
+import { readText } from '../system/text.ts';
+import { toChecks } from './checks.ts';
+import type { Faults } from './faults.ts';
+import type { TaskFile } from './file.ts';
+import { parseTaskFile } from './parse.ts';
+import { assertNoLink, LITTER, readSavedProject, toPlainFiles } from './project.ts';
+
+/** A task with what only its author's machine holds. The repairs are the files that they change. */
+export interface LoadedTask {
+  folder: string;
+  task: Task;
+  reference: Files | null;
+  nearMisses: Record<string, Files>;
+}
+
+export async function loadTask(folder: string): Promise<LoadedTask> {
+  const path = join(folder, 'task.toml');
+  assertNoLink(path);
+  const { file, faults } = parseTaskFile(path, readText(path));
+  assertFolderNames(folder);
+  if (!existsSync(join(folder, 'start')))
+    throw new InputError(`${folder}: there is no start/ folder with the project's files.`);
+  const task = await toTask(
+    basename(resolve(folder)).normalize(),
+    file,
+    readSavedProject(join(folder, 'start')),
+    faults,
+  );
+  const reference = join(folder, 'reference');
+  return {
+    folder: resolve(folder),
+    task,
+    reference: existsSync(reference) ? readRepair(reference, task) : null,
+    nearMisses: readNearMisses(join(folder, 'near-miss'), task),
+  };
+}
+
+/** Joins a parsed task.toml with its starting files, as they were saved. */
+export async function toTask(id: string, file: TaskFile, saved: Files, faults: Faults): Promise<Task> {
+  const files = toPlainFiles(saved);
+  const editable = [...new Set(file.editable.map((path) => path.normalize()))];
+  for (const path of editable.filter((each) => !Object.hasOwn(files, each))) {
+    faults.add(['editable'], `start/ has no file ${path}.${suggestNearest(path, Object.keys(files))}`);
+  }
+  if (file.function && !fileDefining({ files, editable }, file.function)) {
+    faults.add(['function'], `no editable file defines ${file.function} at its top level.`);
+  }
+  const checks = toChecks(file, files, faults);
+  faults.assertNone();
+  const { title, request, decision, image, salt, limits } = file;
+  const parts = await toContract({
+    title,
+    request,
+    requirements: Object.entries(file.requirements).map(([name, text]) => ({ id: name, text })),
+    files,
+    editable,
+    ...(file.function && { function: file.function }),
+    setup: file.setup.trim(),
+    ...(file.api?.length && { api: file.api }),
+    ...(decision && { decision }),
+    ...(image && { image }),
+    limits,
+    salt,
+    checks,
+  });
+  const originals = Object.entries(saved).filter(([path, text]) => editable.includes(path) && text !== files[path]);
+  return {
+    id,
+    tags: file.tags,
+    private: file.private,
+    ...parts,
+    ...(originals.length > 0 && { originals: Object.fromEntries(originals) }),
+  };
+}
+
+/** A misspelt folder of repairs would be passed over, and validation would then test less than its author thinks. */
+function assertFolderNames(folder: string): void {
+  for (const name of readdirSync(folder)) {
+    const meant = /^references?$/i.test(name) ? 'reference' : /^near[-_ ]?miss(es)?$/i.test(name) ? 'near-miss' : name;
+    if (meant !== name) throw new InputError(`${join(folder, name)}: this folder must be named ${meant}.`);
+  }
+}
+
+function readRepair(folder: string, { terms }: Task): Files {
+  const files = Object.entries(toPlainFiles(readSavedProject(folder)));
+  const changed = files.filter(([path, text]) => terms.files[path] !== text);
+  for (const [path] of changed.filter(([each]) => !terms.editable.includes(each))) {
+    throw new InputError(
+      `${join(folder, path)}: a repair may change only the editable files: ${terms.editable.join(', ')}.`,
+    );
+  }
+  return Object.fromEntries(changed);
+}
+
+function readNearMisses(folder: string, task: Task): Record<string, Files> {
+  assertNoLink(folder);
+  if (!existsSync(folder)) return {};
+  const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !LITTER.test(name));
+  for (const { name } of entries.filter((entry) => entry.isFile())) {
+    throw new InputError(`${join(folder, name)}: each near miss is a folder, such as near-miss/NAME/${name}.`);
+  }
+  const names = entries.map(({ name }) => name).sort();
+  return Object.fromEntries(names.map((name) => [name, readRepair(join(folder, name), task)]));
+}

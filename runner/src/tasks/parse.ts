@@ -1,0 +1,74 @@
+import { parse, TomlError } from 'smol-toml';
+import type * as z from 'zod';
+import { InputError } from '../system/errors.ts';
+import { suggestNearest } from '../system/nearest.ts';
+import { adviceOnCharacters, Faults } from './faults.ts';
+import { CheckFile, ExchangeStepFile, HttpStepFile, LimitsFile, TASK_FORMAT, TaskFile } from './file.ts';
+
+const TABLES: Record<string, z.ZodObject> = {
+  checks: CheckFile,
+  exchange: ExchangeStepFile,
+  http: HttpStepFile,
+  limits: LimitsFile,
+};
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text in quotes',
+  array: 'a list in brackets',
+  boolean: 'true or false',
+  number: 'a number',
+  int: 'a whole number',
+  object: 'a table',
+  record: 'a table',
+};
+
+/** Reads the text of a task.toml. The faults that it returns are empty, and ready for the task's further rules. */
+export function parseTaskFile(path: string, text: string): { file: TaskFile; faults: Faults } {
+  const data = parseToml(path, text);
+  if (typeof data.format === 'number' && data.format > TASK_FORMAT) {
+    throw new InputError(`${path}: format ${data.format} is from a newer version of patchdesk. Upgrade patchdesk.`);
+  }
+  const checks: unknown[] = Array.isArray(data.checks) ? data.checks : [];
+  const faults = new Faults(
+    path,
+    text,
+    checks.map((check) => (check as { id?: unknown }).id),
+  );
+  const parsed = TaskFile.safeParse(data, { error: wordIssue });
+  for (const issue of parsed.error?.issues ?? []) {
+    if (issue.code !== 'unrecognized_keys') faults.add(issue.path, `${issue.message}.`);
+    else for (const key of issue.keys) faults.add([...issue.path, key], `unknown field.${adviceOn(key, issue.path)}`);
+  }
+  faults.assertNone();
+  return { file: parsed.data as TaskFile, faults };
+}
+
+function parseToml(path: string, text: string): Record<string, unknown> {
+  try {
+    return parse(text);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
+    throw new InputError(
+      `${path}:${error.line}: not valid TOML: ${cause}.${adviceOnCharacters(text.split('\n')[error.line - 1])}\n${error.codeblock.trimEnd()}`,
+    );
+  }
+}
+
+function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'invalid_value')
+    return `must be ${issue.values.map((value) => JSON.stringify(value)).join(' or ')}`;
+  if (issue.code === 'too_big')
+    return `must be at most ${issue.maximum}${issue.origin === 'string' ? ' characters' : ''}`;
+  if (issue.code === 'too_small') {
+    if (issue.origin === 'string' || issue.origin === 'array') return 'is empty';
+    return `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
+  }
+  if (issue.code !== 'invalid_type') return undefined;
+  return issue.input === undefined ? 'is missing' : `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+}
+
+function adviceOn(key: string, path: PropertyKey[]): string {
+  const table = TABLES[String(path.findLast((part) => typeof part === 'string'))];
+  if (table && Object.hasOwn(TaskFile.shape, key)) return ' It belongs at the top of the file, before any [table].';
+  return suggestNearest(key, Object.keys((table ?? TaskFile).shape));
+}

@@ -1,0 +1,57 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { InputError } from '../system/errors.ts';
+import { installedPath } from '../system/installation.ts';
+import { suggestNearest } from '../system/nearest.ts';
+import { type LoadedTask, loadTask } from './load.ts';
+
+const SHIPPED = installedPath('tasks');
+const byName = new Intl.Collator('en', { numeric: true }).compare;
+
+/** Loads each shipped task's id, task folder or folder of task folders. A task named twice counts once. */
+export async function resolveTasks(names: string[]): Promise<LoadedTask[]> {
+  const folders = new Map(names.flatMap(toFolders).map((folder) => [resolve(folder), folder]));
+  const tasks = new Map<string, LoadedTask>();
+  for (const folder of folders.values()) {
+    const loaded = await loadTask(folder);
+    const twin = tasks.get(loaded.task.id);
+    if (twin) throw new InputError(`${twin.folder} and ${loaded.folder} have the same id. Rename one folder.`);
+    tasks.set(loaded.task.id, loaded);
+  }
+  return [...tasks.values()];
+}
+
+/** The same, for a command that works on one task. */
+export async function resolveTask(name: string): Promise<LoadedTask> {
+  const [folder, ...others] = toFolders(name);
+  if (!folder || others.length > 0) throw new InputError(`${name} holds ${others.length + 1} tasks. Name one of them.`);
+  return loadTask(folder);
+}
+
+export function shippedTasks(): Promise<LoadedTask[]> {
+  return resolveTasks([SHIPPED]);
+}
+
+function isTask(folder: string): boolean {
+  return existsSync(join(folder, 'task.toml'));
+}
+
+function tasksIn(folder: string): string[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  return readdirSync(folder)
+    .sort(byName)
+    .map((name) => join(folder, name))
+    .filter(isTask);
+}
+
+function toFolders(name: string): string[] {
+  if (isTask(name)) return [name];
+  if (basename(name) === 'task.toml' && isTask(dirname(name))) return [dirname(name)];
+  const inside = tasksIn(name);
+  if (inside.length > 0) return inside;
+  const shipped = tasksIn(SHIPPED).map((folder) => basename(folder));
+  if (shipped.includes(name)) return [join(SHIPPED, name)];
+  if (existsSync(name)) throw new InputError(`${name}: there is no task.toml in it, nor in its folders.`);
+  const advice = suggestNearest(name, shipped) || ' `patchdesk tasks` lists the shipped ones.';
+  throw new InputError(`${name}: there is no such task or folder.${advice}`);
+}

@@ -1,0 +1,130 @@
+import type { Approach, Origin, Plan, RunSummary } from '../../formats/run.ts';
+import { isDecided } from '../../judge/outcome.ts';
+import { groupBy } from './tally.ts';
+
+/** One run that a campaign owes. It counts once, whether it has no record or several. */
+export interface Slot {
+  id: string;
+  task: string;
+  contract: string;
+  /** The record that made the calls, then its later verifications, oldest first. */
+  records: RunSummary[];
+  /** The record whose outcome counts. */
+  standing: RunSummary | null;
+}
+
+/** Only a `model` entrant's figures describe a model. */
+export type EntrantKind = 'model' | 'baseline' | 'scripted';
+
+/** One model, or one baseline, in one campaign: the unit that is reported and compared. */
+export interface Entrant {
+  /** `CAMPAIGN`, or `CAMPAIGN:MODEL` where the campaign holds several. */
+  id: string;
+  campaign: string;
+  model: string;
+  kind: EntrantKind;
+  origin: Origin;
+  approach: Approach;
+  /** `null` when the runs are at hand and their plan is not. */
+  plan: Plan | null;
+  slots: Slot[];
+}
+
+type Seat = Omit<Entrant, 'id' | 'slots'> & { slot: Slot };
+
+/** Sorts runs into entrants, oldest campaign first. Runs that no plan lists are counted too. */
+export function toEntrants(plans: Plan[], runs: RunSummary[]): Entrant[] {
+  const recordsByRun = gatherRecords(runs);
+  const seats = [...plannedSeats(plans, recordsByRun), ...unplannedSeats(plans, recordsByRun)];
+  const entrants = [...groupBy(seats, ({ campaign }) => campaign).values()].flatMap(splitCampaign);
+  return entrants.sort((a, b) => startOf(a) - startOf(b));
+}
+
+function splitCampaign(seats: Seat[]): Entrant[] {
+  const groups = [...groupBy(seats, ({ kind, model }) => `${kind}:${model}`).values()];
+  return groups.map((group) => {
+    const { slot: _, ...about } = group[0];
+    const id = groups.length === 1 ? about.campaign : `${about.campaign}:${about.model}`;
+    const sharesName = groups.some(([other]) => other.model === about.model && other.kind !== about.kind);
+    return {
+      id: sharesName && about.kind !== 'model' ? `${id}:${about.kind}` : id,
+      ...about,
+      slots: group.map(({ slot }) => slot),
+    };
+  });
+}
+
+function startOf({ plan, slots }: Entrant): number {
+  return Date.parse(plan?.createdAt ?? slots[0]?.standing?.finishedAt ?? '');
+}
+
+/** Files each record under the run that it, or the record that it follows, verifies. */
+function gatherRecords(runs: RunSummary[]): Map<string, [RunSummary, ...RunSummary[]]> {
+  const byId = new Map(runs.map((run) => [run.id, run]));
+  const firstOf = (run: RunSummary): string => {
+    const seen = new Set<string>();
+    let id = run.id;
+    for (let next = run.follows; next && !seen.has(next); next = byId.get(next)?.follows) {
+      seen.add(next);
+      id = next;
+    }
+    return id;
+  };
+  const records = groupBy([...byId.values()], firstOf);
+  for (const group of records.values()) {
+    group.sort((a, b) => Number(!!a.follows) - Number(!!b.follows) || a.finishedAt.localeCompare(b.finishedAt));
+  }
+  return records;
+}
+
+function plannedSeats(plans: Plan[], recordsByRun: Map<string, RunSummary[]>): Seat[] {
+  const verifications = new Set(
+    [...recordsByRun].flatMap(([id, all]) => all.flatMap((r) => (r.id === id ? [] : r.id))),
+  );
+  return plans.flatMap((plan) =>
+    plan.runs
+      .filter(({ id }) => !verifications.has(id))
+      .map((planned) => {
+        const slot = toSlot(planned, recordsByRun.get(planned.id) ?? []);
+        const own = slot.records.find(({ id }) => id === planned.id);
+        const origin = own?.origin ?? plan.origin;
+        const { approach } = plan.policy;
+        const { model } = planned;
+        return { campaign: plan.id, model, kind: kindOf(origin, model), origin, approach, plan, slot };
+      }),
+  );
+}
+
+function unplannedSeats(plans: Plan[], recordsByRun: Map<string, [RunSummary, ...RunSummary[]]>): Seat[] {
+  const planned = new Set(plans.flatMap(({ runs }) => runs.map(({ id }) => id)));
+  const plansById = new Map(plans.map((plan) => [plan.id, plan]));
+  return [...recordsByRun]
+    .filter(([id]) => !planned.has(id))
+    .map(([id, records]) => {
+      const { campaign, model, origin, approach, task, contract } = records[0];
+      const slot = toSlot({ id, task, contract }, records);
+      return {
+        campaign,
+        model,
+        kind: kindOf(origin, model),
+        origin,
+        approach,
+        plan: plansById.get(campaign) ?? null,
+        slot,
+      };
+    });
+}
+
+function kindOf(origin: Origin, model: string): EntrantKind {
+  if (origin === 'reference' || (origin === 'scripted' && model === 'unchanged')) return 'baseline';
+  return origin === 'scripted' ? 'scripted' : 'model';
+}
+
+/** The first record that the instrument did not spoil stands, so checking again can never shop for a better verdict. */
+function toSlot({ id, task, contract }: Pick<Slot, 'id' | 'task' | 'contract'>, found: RunSummary[]): Slot {
+  const records = found.filter((record) => record.contract === contract);
+  const isWhole = ({ attempts }: RunSummary): boolean =>
+    attempts.every(({ outcome }) => outcome !== 'inconclusive' && outcome !== 'error');
+  const standing = records.find(isWhole) ?? records.find(({ outcome }) => isDecided(outcome)) ?? records[0] ?? null;
+  return { id, task, contract, records, standing };
+}

@@ -1,0 +1,34 @@
+import { checkHistory } from '../../shared/evidence/index/history.ts';
+import type { EvidenceIndex } from '../../shared/evidence/index/open.ts';
+import type { Problem } from '../../shared/evidence/problems.ts';
+import type { Source } from '../../shared/evidence/sources/source.ts';
+import type { Site } from './site.ts';
+import { PersistentMap } from './storage.ts';
+
+const remembered = new PersistentMap<string[]>('heads');
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+/** How an index stands to the one that this browser saw at the same address before. */
+export type History = { kind: 'first-visit' | 'extends' | 'unchecked' } | { kind: 'rewritten'; problems: Problem[] };
+
+/** A host must not be able to choose a fresh memory for itself, so a scope counts on this machine only. */
+export function memoryKey(url: string, site: Site): string {
+  return LOOPBACK.test(new URL(url).hostname) ? `${url} ${site.scope ?? ''}` : url;
+}
+
+export async function rememberHeads(key: string, index: EvidenceIndex): Promise<void> {
+  const names = index.chains.filter(({ head }) => !head.preview).map(({ name }) => name);
+  await remembered.put(key, names);
+}
+
+/** The old heads stay remembered until the new ones are shown to extend them, so a warning survives a reload. */
+export async function compareWithMemory(key: string, source: Source, index: EvidenceIndex): Promise<History> {
+  if (index.problems.some(({ code }) => code === 'not-loaded')) return { kind: 'unchecked' };
+  const before = (await remembered.get(key)) ?? [];
+  const problems = await checkHistory(source, index, before);
+  if (problems.some(({ code }) => code === 'rewritten')) return { kind: 'rewritten', problems };
+  if (problems.length > 0 || index.problems.length > 0) return { kind: 'unchecked' };
+  await rememberHeads(key, index);
+  return { kind: before.length > 0 ? 'extends' : 'first-visit' };
+}

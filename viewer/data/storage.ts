@@ -1,0 +1,63 @@
+import { type IDBPDatabase, openDB } from 'idb';
+
+const SHELVES = ['files', 'drops', 'pins', 'heads', 'reviews'] as const;
+type ShelfName = (typeof SHELVES)[number];
+
+/** A browser that blocks storage can leave the request unanswered for ever. */
+const PATIENCE_MS = 3000;
+
+let opened: Promise<IDBPDatabase | null> | undefined;
+
+async function open(): Promise<IDBPDatabase | null> {
+  const database = openDB('patchdesk', 1, {
+    upgrade(created) {
+      for (const name of SHELVES) created.createObjectStore(name);
+    },
+  });
+  return Promise.race([database, new Promise<null>((resolve) => setTimeout(resolve, PATIENCE_MS, null))]);
+}
+
+/** Storage may be blocked, full or cleared at any time. Each of these gives `undefined`. */
+async function attempt<T>(work: (database: IDBPDatabase) => Promise<T>): Promise<T | undefined> {
+  try {
+    opened ??= open();
+    const database = await opened;
+    return database ? await work(database) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Values that outlast the page where the browser allows it, and last as long as the page where it does not. */
+export class PersistentMap<T> {
+  private readonly unsaved = new Map<string, T>();
+
+  constructor(private readonly name: ShelfName) {}
+
+  async get(key: string): Promise<T | undefined> {
+    return this.unsaved.get(key) ?? attempt((database) => database.get(this.name, key));
+  }
+
+  async keys(): Promise<string[]> {
+    const saved = await attempt((database) => database.getAllKeys(this.name));
+    return [...new Set([...(saved ?? []).map(String), ...this.unsaved.keys()])];
+  }
+
+  /** Gives `false` when the value will be lost with the page. */
+  async put(key: string, value: T): Promise<boolean> {
+    this.unsaved.set(key, value);
+    const saved = (await attempt((database) => database.put(this.name, value, key))) !== undefined;
+    if (saved && this.unsaved.get(key) === value) this.unsaved.delete(key);
+    return saved;
+  }
+
+  async delete(key: string): Promise<void> {
+    this.unsaved.delete(key);
+    await attempt((database) => database.delete(this.name, key));
+  }
+
+  async clear(): Promise<void> {
+    this.unsaved.clear();
+    await attempt((database) => database.clear(this.name));
+  }
+}

@@ -1,0 +1,75 @@
+import { knownChecks } from '../../../shared/formats/task.ts';
+import { describeExpected, describeInput, describeObserved, trafficRows } from '../../../shared/present/checks.ts';
+import { excerpt } from '../../../shared/text.ts';
+import { toColumns } from '../../data/columns.ts';
+import { type OpenedRun, openRun } from '../../data/open-run.ts';
+import { go, link } from '../../data/route.ts';
+import { queryRuns } from '../../data/run-query.ts';
+import type { EvidenceStore } from '../../data/store.ts';
+
+const LONGEST_VALUE = 2000;
+
+export interface Paging {
+  offset: number;
+  limit: number;
+}
+
+export async function listRuns(
+  desk: EvidenceStore,
+  filters: Record<string, string>,
+  { offset, limit }: Paging,
+): Promise<object> {
+  await desk.loadAll();
+  const found = queryRuns(desk.runs, new URLSearchParams(filters));
+  const runs = found.slice(offset, offset + limit).map(({ bundle, state, summary }) => ({ bundle, state, ...summary }));
+  return { total: found.length, runs, problems: desk.index.problems };
+}
+
+function toVerification(opened: OpenedRun): object {
+  if (opened.kind === 'unknown') return { shown: false, why: 'This evidence has no run with that id.' };
+  if (opened.kind === 'no-files') return { shown: false, state: opened.listed.state, why: opened.listed.reason };
+  const { bundle, answers, problems, signer, pinned, sealed, checks } = opened.report;
+  return { shown: opened.kind === 'verified', bundle, answers, problems, signer, pinned, sealed, checks };
+}
+
+export async function getVerification(desk: EvidenceStore, id: string): Promise<object> {
+  return toVerification(await openRun(desk, id));
+}
+
+/** Like the page, it gives nothing from a run that did not verify. */
+export async function showRun(desk: EvidenceStore, id: string): Promise<object> {
+  const opened = await openRun(desk, id);
+  go(link(['run', id]));
+  const verification = toVerification(opened);
+  if (opened.kind !== 'verified') return { verification };
+  const { request, requirements } = opened.run.task.terms;
+  return { ...opened.summary, request, requirements, verification };
+}
+
+export async function getChecks(
+  desk: EvidenceStore,
+  id: string,
+  attempt: number | undefined,
+  paging: Paging,
+): Promise<object> {
+  const opened = await openRun(desk, id);
+  const verification = toVerification(opened);
+  if (opened.kind !== 'verified') return { verification };
+  const { run, summary } = opened;
+  const column = toColumns(run)[attempt ?? summary.selected];
+  if (!column) throw new RangeError(`This run's attempts are 0 (the starting code) to ${run.attempts.length}.`);
+  const known = new Map(knownChecks(run.task).map((check) => [check.id, check]));
+  const results = column.execution?.results ?? [];
+  const checks = results.slice(paging.offset, paging.offset + paging.limit).map(({ observation, ...result }) => {
+    const check = known.get(result.id);
+    if (!check || !observation) return { ...result, withheld: true };
+    return {
+      ...result,
+      input: excerpt(describeInput(check), LONGEST_VALUE),
+      expected: excerpt(describeExpected(check), LONGEST_VALUE),
+      observed: excerpt(describeObserved(check, observation), LONGEST_VALUE),
+      calls: trafficRows(run.task.terms, check, observation),
+    };
+  });
+  return { attempt: column.number, total: results.length, ...column.changes, checks, verification };
+}

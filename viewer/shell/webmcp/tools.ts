@@ -1,0 +1,87 @@
+import * as z from 'zod';
+import { Outcome } from '../../../shared/formats/result.ts';
+import { Approach, Origin } from '../../../shared/formats/run.ts';
+import { messageOf } from '../../../shared/text.ts';
+import type { EvidenceStore } from '../../data/store.ts';
+import { getChecks, getVerification, listRuns, showRun } from './answers.ts';
+
+interface ModelContext {
+  registerTool(definition: object): Promise<void>;
+}
+
+interface Tool {
+  name: string;
+  description: string;
+  inputSchema: object;
+  answer(desk: EvidenceStore, input: unknown): Promise<object>;
+}
+
+const paging = { offset: z.int().min(0).default(0), limit: z.int().min(1).max(200).default(50) };
+const run = z.string().describe('The id of a bundle or of a run, as list_runs gives it');
+
+function tool<T>(
+  name: string,
+  description: string,
+  schema: z.ZodType<T>,
+  answer: (desk: EvidenceStore, input: T) => Promise<object>,
+): Tool {
+  const inputSchema = z.toJSONSchema(schema, { io: 'input' });
+  return { name, description, inputSchema, answer: (desk, input) => answer(desk, schema.parse(input ?? {})) };
+}
+
+const TOOLS = [
+  tool(
+    'list_runs',
+    'Lists repair runs from the signed index, newest first. Runs of origin reference or scripted are no model’s work.',
+    z.object({
+      q: z.string().optional().describe('Words to search for'),
+      task: z.string().optional(),
+      model: z.string().optional(),
+      approach: Approach.optional(),
+      outcome: Outcome.optional(),
+      origin: Origin.optional(),
+      ...paging,
+    }),
+    (desk, { offset, limit, ...filters }) => listRuns(desk, filters as Record<string, string>, { offset, limit }),
+  ),
+  tool(
+    'open_run',
+    'Verifies one run, shows it on the page, and returns its request, outcome and attempts.',
+    z.object({ run }),
+    (desk, input) => showRun(desk, input.run),
+  ),
+  tool(
+    'get_checks',
+    'Returns each check of one attempt with its status, input, and expected and observed values.',
+    z.object({
+      run,
+      attempt: z.int().min(0).optional().describe('0 is the starting code. Default: the selected one'),
+      ...paging,
+    }),
+    (desk, input) => getChecks(desk, input.run, input.attempt, input),
+  ),
+  tool(
+    'get_verification',
+    'Verifies one run, and answers apart whether it is intact, bound, recomputed, signed and complete.',
+    z.object({ run }),
+    (desk, input) => getVerification(desk, input.run),
+  ),
+];
+
+/** Offers a browser's agent the data that a person sees, through WebMCP. No tool pins a key or changes a record. */
+export async function registerTools(currentDesk: () => Promise<EvidenceStore>): Promise<void> {
+  const { modelContext } = document as Document & { modelContext?: ModelContext };
+  for (const { answer, ...definition } of TOOLS) {
+    await modelContext?.registerTool({
+      ...definition,
+      annotations: { readOnlyHint: true, untrustedContentHint: true },
+      async execute(input: unknown): Promise<object> {
+        try {
+          return await answer(await currentDesk(), input);
+        } catch (error) {
+          return { error: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error) };
+        }
+      },
+    });
+  }
+}

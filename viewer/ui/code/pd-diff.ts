@@ -1,0 +1,102 @@
+import { html, type PropertyValues, type TemplateResult } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import { count, counted } from '../format.ts';
+import { icon } from '../icons.ts';
+import { Loader } from '../loader.ts';
+import { View } from '../view.ts';
+import { visible } from '../visible.ts';
+import { type Block, type Line, toBlocks } from './changes.ts';
+import './code.css';
+import { highlight } from './highlight.ts';
+import type { Token } from './highlighter.ts';
+import { LINES_AT_ONCE, renderLine } from './line.ts';
+import { type Row, toRows } from './rows.ts';
+
+type Side = 'before' | 'after';
+
+/** The changes to one file. */
+@customElement('pd-diff')
+export class PdDiff extends View {
+  @property() path = '';
+  @property({ attribute: false }) oldText = '';
+  @property({ attribute: false }) newText = '';
+  @property({ type: Boolean }) split = false;
+  @state() private unfolded = new Set<number>();
+  @state() private shown = LINES_AT_ONCE;
+  private blocks: Block[] = [];
+  private readonly tokens = new Loader<Record<Side, Token[][]>>(this);
+
+  protected override willUpdate(changed: PropertyValues): void {
+    const { path, oldText: before, newText: after } = this;
+    if (changed.has('oldText') || changed.has('newText')) {
+      this.blocks = toBlocks(before, after);
+      this.unfolded = new Set();
+    }
+    this.tokens.load([path, before, after], async () => ({
+      before: await highlight(path, before),
+      after: await highlight(path, after),
+    }));
+  }
+
+  override render(): TemplateResult {
+    const total = (side: Side) => this.blocks.reduce((sum, block) => sum + (block.changed ? block[side].length : 0), 0);
+    const rows = toRows(this.blocks, this.split, this.unfolded);
+    return html`<div class="card">
+      <header class="row spread">
+        <code><b>${visible(this.path)}</b></code>
+        <span class="row small">
+          <span class="status good">${count(total('after'))} added</span>
+          <span class="status bad">${count(total('before'))} removed</span>
+        </span>
+      </header>
+      <div class="code ${this.split ? 'split' : 'unified'}" translate="no">
+        ${rows.slice(0, this.shown).map((row) => this.renderRow(row))}
+        ${rows.length > this.shown ? this.renderMore(rows.length - this.shown) : ''}
+      </div>
+      ${this.renderLastLineNote()}
+    </div>`;
+  }
+
+  private renderRow(row: Row): TemplateResult {
+    if (row.kind === 'fold') {
+      return html`<button class="fold" @click=${() => this.unfold(row.block)}>
+        ${icon('unfold')} Show ${counted(row.lines, 'unchanged line')}
+      </button>`;
+    }
+    const { before, after } = row;
+    const changed = row.kind === 'changed';
+    if (this.split) {
+      return html`<div class="pair">
+        ${this.renderSide('before', before, changed, [before])}${this.renderSide('after', after, changed, [after])}
+      </div>`;
+    }
+    return this.renderSide(after ? 'after' : 'before', after ?? before, changed, [before, after]);
+  }
+
+  private renderSide(side: Side, line: Line | undefined, changed: boolean, numbered: (Line | undefined)[]) {
+    if (!line) return html`<div class="line absent"></div>`;
+    const text = renderLine(line.text, this.tokens.value?.[side][line.number - 1], line.marks);
+    const numbers = numbered.map((each) => html`<span class="gutter">${each?.number}</span>`);
+    if (!changed) return html`<div class="line">${numbers}<span class="text">${text}</span></div>`;
+    return side === 'before'
+      ? html`<div class="line removed">${numbers}<del class="text">${text}</del></div>`
+      : html`<div class="line added">${numbers}<ins class="text">${text}</ins></div>`;
+  }
+
+  private renderMore(rest: number): TemplateResult {
+    const more = (): void => {
+      this.shown += LINES_AT_ONCE;
+    };
+    return html`<button class="fold" @click=${more}>${icon('down')} Show more (${counted(rest, 'line')} left)</button>`;
+  }
+
+  private renderLastLineNote(): TemplateResult | string {
+    const ends = this.newText.endsWith('\n');
+    if (this.oldText === '' || this.oldText.endsWith('\n') === ends) return '';
+    return html`<p class="padded small muted">The line break at the end of the file was ${ends ? 'added' : 'removed'}.</p>`;
+  }
+
+  private unfold(block: number): void {
+    this.unfolded = new Set([...this.unfolded, block]);
+  }
+}
