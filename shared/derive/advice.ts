@@ -35,7 +35,7 @@ export const ADVICE = {
 
 export type ProviderFault = keyof typeof ADVICE;
 
-/** Refusals that every further call of the campaign would meet too. */
+/** Refusals that every further call of the campaign would get too. */
 export const STOPS_CAMPAIGN: readonly string[] = [
   'unreachable',
   'redirect',

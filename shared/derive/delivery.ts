@@ -45,30 +45,30 @@ export function readDelivery(delivery: Delivery): ParsedReply {
   const { status, fault } = delivery;
   const body = jsonIn(delivery.body);
   const nothing = { usage: null, finishReason: null };
-  if (fault?.kind === 'unreachable') return { ...nothing, ...trouble('refused', 'unreachable', fault.detail) };
+  if (fault?.kind === 'unreachable') return { ...nothing, ...toFault('refused', 'unreachable', fault.detail) };
   if (status !== null && status >= 300) return { ...nothing, ...readFailure(status, body) };
-  if (fault) return { ...nothing, ...trouble('uncertain', fault.kind) };
-  if (body === undefined) return { ...nothing, ...trouble('uncertain', 'not-json') };
+  if (fault) return { ...nothing, ...toFault('uncertain', fault.kind) };
+  if (body === undefined) return { ...nothing, ...toFault('uncertain', 'not-json') };
   const choice = Choice.safeParse(Completion.safeParse(body).data?.choices[0]).data;
-  const meaning = choice ? readChoice(choice) : trouble('uncertain', 'no-choices', complaintIn(body));
+  const meaning = choice ? readChoice(choice) : toFault('uncertain', 'no-choices', complaintIn(body));
   return { usage: usageIn(body), finishReason: choice?.finish_reason?.slice(0, 60) ?? null, ...meaning };
 }
 
 function readChoice({ finish_reason, message: { content } }: z.infer<typeof Choice>): Meaning {
   // What a cut-off reply holds may be reasoning or half a file, so no code is ever taken from it.
-  if (finish_reason === 'length') return trouble('truncated', 'allowance-used');
-  if (finish_reason === 'content_filter') return trouble('rejected', 'filtered');
+  if (finish_reason === 'length') return toFault('truncated', 'allowance-used');
+  if (finish_reason === 'content_filter') return toFault('rejected', 'filtered');
   const text = Array.isArray(content)
     ? content.map((part) => (part.type === 'text' ? (part.text ?? '') : '')).join('')
     : (content ?? '');
-  return text.trim() === '' ? trouble('rejected', 'empty-reply') : { kind: 'text', text };
+  return text.trim() === '' ? toFault('rejected', 'empty-reply') : { kind: 'text', text };
 }
 
 function readFailure(status: number, body: unknown): Meaning {
   const complaint = complaintIn(body);
   const said = complaint ? `HTTP ${status}: ${complaint}` : `HTTP ${status}`;
   const mayHaveWorked = status >= 500 || status === 408 || status === 409;
-  return mayHaveWorked ? trouble('uncertain', 'server-error', said) : trouble('refused', refusalOf(status, body), said);
+  return mayHaveWorked ? toFault('uncertain', 'server-error', said) : toFault('refused', refusalOf(status, body), said);
 }
 
 function refusalOf(status: number, body: unknown): ProviderFault {
@@ -99,7 +99,7 @@ function usageIn(body: unknown): Usage | null {
   return { input: usage.prompt_tokens, output: usage.completion_tokens, reasoning };
 }
 
-function trouble(kind: Exclude<Meaning['kind'], 'text'>, reason: ProviderFault, said = ''): Meaning {
+function toFault(kind: Exclude<Meaning['kind'], 'text'>, reason: ProviderFault, said = ''): Meaning {
   const [what, wayOut] = ADVICE[reason];
   return { kind, reason, detail: `${what}${said ? ` (${said})` : ''}. ${wayOut}` };
 }

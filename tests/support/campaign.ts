@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, beforeEach, vi } from 'vitest';
-import type { SandboxScope } from '../../runner/src/campaign/lender.ts';
+import type { SandboxScope } from '../../runner/src/campaign/conduct.ts';
 import { type ResumeFlags, resumeCampaign } from '../../runner/src/campaign/resume.ts';
 import { readBudget } from '../../runner/src/campaign/spending.ts';
 import { type AskFlags, askModel } from '../../runner/src/cli/ask-model.ts';

@@ -6,13 +6,14 @@ import { type CheckReport, toUnchecked } from '../checking/check.ts';
 import { withJournal } from '../journal/journal.ts';
 import { CampaignSettings } from '../journal/records.ts';
 import { openCatalog } from '../publish/catalog.ts';
+import type { Order } from '../repairers/proposer.ts';
 import type { SandboxOptions } from '../sandbox/open.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { notify } from '../system/events.ts';
 import { type Workspace, workspaceAt } from '../system/workspace.ts';
 import type { LoadedTask } from '../tasks/load.ts';
 import type { CampaignResult } from './result.ts';
-import { type Order, runCampaign } from './start.ts';
+import { runCampaign } from './start.ts';
 
 export interface AnswerCampaign {
   workspace: Workspace;

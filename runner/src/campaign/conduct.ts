@@ -1,25 +1,27 @@
 import type { Campaign, StartedTask } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
-import type { PlannedRun, RunResult } from '../journal/records.ts';
+import type { PlannedRun } from '../journal/records.ts';
 import type { Connection } from '../metering/connect.ts';
 import { knownKeys } from '../metering/keys.ts';
 import { Meter } from '../metering/meter.ts';
 import { StopController } from '../metering/stop-controller.ts';
 import { openOutbox } from '../publish/outbox.ts';
-import { askingProposer } from '../repairers/chat.ts';
+import { chatProposer } from '../repairers/chat.ts';
 import type { Proposer } from '../repairers/proposer.ts';
 import { followingProposer, recordedProposer } from '../repairers/recorded.ts';
+import { type SandboxOptions, withSandbox } from '../sandbox/open.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { startProgress } from '../system/events.ts';
+import { notify, startProgress } from '../system/events.ts';
 import { inPool } from '../system/pool.ts';
 import type { Workspace } from '../system/workspace.ts';
+import { describeAttempts } from './result.ts';
 import { performRun } from './run.ts';
 import { toRun, toRunResult } from './run-record.ts';
 import { watchClock, watchSignal } from './watch.ts';
 
 const CACHED_TASKS = 512;
 
-/** What a process brings to a campaign. */
+/** The resources with which a process works on a campaign. */
 export interface CampaignContext {
   workspace: Workspace;
   journal: Journal;
@@ -28,7 +30,6 @@ export interface CampaignContext {
   connection: Connection | null;
   /** Interrupts the campaign. */
   signal?: AbortSignal;
-  onResult?(result: RunResult): void;
 }
 
 /** Enough runs at once that the sandbox never waits while one of them is being read or recorded. */
@@ -37,24 +38,22 @@ export function widthFor(sandbox: Sandbox): number {
 }
 
 /** Works on a campaign's unfinished runs until all are done or it has to stop. The caller holds its lock. */
-export async function conduct(bench: CampaignContext, id: string): Promise<void> {
-  const { journal, sandbox, connection } = bench;
+export async function conduct(context: CampaignContext, id: string): Promise<void> {
+  const { journal, sandbox, connection } = context;
   const campaign = journal.campaigns.find(id);
   const { policy, calling } = campaign.settings;
   const secrets = connection?.secrets ?? knownKeys(calling?.endpoint.keyEnv);
-  const outbox = openOutbox(bench.workspace);
+  const outbox = openOutbox(context.workspace);
   const privateContracts = journal.campaigns.contracts(id).flatMap((task) => (task.private ? task.contract : []));
   await outbox.addPlan(journal.campaigns.plan(id), { secrets, privateContracts });
 
   const halt = new StopController();
   if (campaign.isClosed) halt.stopAsking(campaign.stop ?? { reason: 'closed', message: 'The campaign was closed.' });
-  const caller = new Meter(journal, campaign, connection?.model ?? null, halt);
+  const meter = new Meter(journal, campaign, connection?.model ?? null, halt);
   const taskOf = cachedTasks(journal, campaign);
   const proposerOf = ({ follows, answers }: PlannedRun): Proposer => {
     if (follows) return followingProposer(journal, follows);
-    return answers
-      ? recordedProposer(answers, halt)
-      : askingProposer(journal, caller, halt, calling?.retryRefused ?? 0);
+    return answers ? recordedProposer(answers, halt) : chatProposer(journal, meter, halt, calling?.retryRefused ?? 0);
   };
 
   async function work(runId: string): Promise<void> {
@@ -76,14 +75,15 @@ export async function conduct(bench: CampaignContext, id: string): Promise<void>
     const bundle = ending.isFinished ? (await outbox.addRun(run, { secrets })).bundle : null;
     const result = await toRunResult(run, bundle);
     journal.runs.saveResult(result);
-    bench.onResult?.(result);
+    // A model's campaign can take hours, so each run is announced as it ends.
+    if (connection) notify(`${result.task}: ${result.outcome}. ${describeAttempts(result)}`);
   }
 
   const unfinished = journal.runs.unfinished(id);
   const progress = startProgress('Runs', unfinished.length);
   const watches = [
     ...(campaign.isClosed ? [] : [watchClock(journal, campaign, halt)]),
-    ...(bench.signal ? [watchSignal(bench.signal, halt, caller)] : []),
+    ...(context.signal ? [watchSignal(context.signal, halt, meter)] : []),
   ];
   try {
     await inPool(unfinished, connection && calling ? calling.parallel : widthFor(sandbox), async (runId) => {
@@ -107,3 +107,12 @@ function cachedTasks(journal: Journal, campaign: Campaign): (id: string) => Star
     return started;
   };
 }
+
+/** Runs a campaign with an open sandbox, and a signal that asks it to wind down. */
+export type SandboxScope = <T>(
+  options: SandboxOptions,
+  work: (sandbox: Sandbox, signal?: AbortSignal) => Promise<T>,
+) => Promise<T>;
+
+/** Opens the sandbox that the options name. The first Ctrl-C winds the campaign down, and the second ends it. */
+export const lendSandbox: SandboxScope = (options, work) => withSandbox(options, work, { windsDown: true });

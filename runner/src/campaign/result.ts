@@ -81,3 +81,16 @@ async function idleOrRunning(journal: Journal, id: string): Promise<'running' | 
   lock?.release();
   return lock ? 'stopped' : 'running';
 }
+
+function describeAttempt({ outcome, reason, passed, total, recovered, broke, repeats }: AttemptSummary): string {
+  if (outcome !== 'passed' && outcome !== 'failed') return outcome === 'clarify' ? outcome : `${outcome} (${reason})`;
+  if (repeats) return `${passed}/${total} (repeated)`;
+  return `${passed}/${total}${recovered === undefined ? '' : ` (recovered ${recovered}, broke ${broke})`}`;
+}
+
+export function describeAttempts({ attempts, decision, follows }: RunResult): string {
+  const verdict = decision?.made && `${decision.made === decision.expected ? 'right' : 'wrong'} decision`;
+  return [attempts.map(describeAttempt).join(', '), verdict, follows && `follows ${follows}`]
+    .filter(Boolean)
+    .join('; ');
+}

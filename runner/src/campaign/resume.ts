@@ -1,21 +1,21 @@
 import { existsSync } from 'node:fs';
 import { canonicalJson } from '../../../shared/digest.ts';
-import { type SpendingFlags, toCaps } from '../cli/flags/model.ts';
-import { noteResult } from '../cli/print/campaign.ts';
 import type { Campaign } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import { CampaignSettings, type ModelSettings } from '../journal/records.ts';
 import { type Connection, connect } from '../metering/connect.ts';
 import { missingConsent, withCurrentPrice } from '../metering/consent.ts';
-import { isLoopback, toBaseUrl, toKeyEnv } from '../metering/endpoint.ts';
+import { toBaseUrl, toKeyEnv } from '../metering/endpoint.ts';
+import { type SpendingFlags, toCaps } from '../metering/settings.ts';
 import type { SandboxOptions } from '../sandbox/open.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { InputError } from '../system/errors.ts';
 import { notify } from '../system/events.ts';
+import { isLoopback } from '../system/network.ts';
 import type { Workspace } from '../system/workspace.ts';
 import { loadTask } from '../tasks/load.ts';
+import type { SandboxScope } from './conduct.ts';
 import { conduct } from './conduct.ts';
-import type { SandboxScope } from './lender.ts';
 import { type CampaignResult, resultOf, unverified } from './result.ts';
 import { lockCampaign, newRunId } from './start.ts';
 
@@ -31,7 +31,7 @@ export async function resumeCampaign(
   { workspace, journal }: { workspace: Workspace; journal: Journal },
   name: string | undefined,
   flags: ResumeFlags,
-  lend: SandboxScope,
+  withSandbox: SandboxScope,
 ): Promise<CampaignResult> {
   const { id } = journal.campaigns.find(name);
   const lock = await lockCampaign(journal, id);
@@ -44,7 +44,7 @@ export async function resumeCampaign(
     if (unfinished.length + again.length === 0) return resultOf(journal, id);
     const mayCall = !isClosing && unfinished.some((run) => !journal.runs.planned(run).follows);
     const { settings, connection } = await amend(journal, campaign, flags, mayCall);
-    await lend({ ...settings.sandbox, queue: flags.queue }, async (sandbox, signal) => {
+    await withSandbox({ ...settings.sandbox, queue: flags.queue }, async (sandbox, signal) => {
       if (!isClosing) await prepare(journal, id, sandbox);
       journal.atomically(() => {
         journal.campaigns.saveSettings(id, settings);
@@ -54,8 +54,7 @@ export async function resumeCampaign(
         if (canonicalJson(settings.caps) === canonicalJson(campaign.settings.caps)) return;
         for (const run of unfinished) journal.runs.note(run, 'caps-changed');
       });
-      const onResult = connection ? noteResult : undefined;
-      await conduct({ workspace, journal, sandbox, connection, signal, onResult }, id);
+      await conduct({ workspace, journal, sandbox, connection, signal }, id);
     });
     return resultOf(journal, id);
   } finally {

@@ -1,5 +1,5 @@
 import { toFeedback } from '../../../shared/derive/prompt-1/feedback.ts';
-import { correctionMessages, firstMessages } from '../../../shared/derive/prompt-1/prompt.ts';
+import { correctionMessages, firstMessages, type Message } from '../../../shared/derive/prompt-1/prompt.ts';
 import { readProposal, type Submission } from '../../../shared/derive/reader-1/read.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Attempt, Policy, Proposal } from '../../../shared/formats/run.ts';
@@ -10,8 +10,9 @@ import { executeChecks } from '../checking/execute.ts';
 import { outlinerOf } from '../checking/outline.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
+import type { Turn } from '../metering/meter.ts';
 import type { StopController } from '../metering/stop-controller.ts';
-import { type NoVerdict, notRun, type Proposer, type ProposerResult, type Turn } from '../repairers/proposer.ts';
+import { type NoVerdict, notRun, type Proposer, type ProposerResult } from '../repairers/proposer.ts';
 import { type ExecuteOptions, type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
 import { StoppedError } from '../system/errors.ts';
 
@@ -34,8 +35,10 @@ export interface RunEnding {
   isFinished: boolean;
 }
 
-/** What became of an offer. */
+/** What became of an attempt. */
 type AttemptResult = NoVerdict & { proposal?: Proposal; execution?: Execution; summary?: string; question?: string };
+
+type MadeAttempt = { attempt: Attempt; isOpen: boolean };
 
 /** Makes a run's attempts, or those that an earlier process did not. Only the policy decides how many there are. */
 export async function performRun(run: RunContext): Promise<RunEnding> {
@@ -54,14 +57,19 @@ export async function performRun(run: RunContext): Promise<RunEnding> {
   }
 }
 
-async function makeAttempt(run: RunContext, number: number, failed?: Attempt) {
-  const turn: Turn = { run: run.id, number, messages: () => feedback(run, failed) };
-  const offer = await run.proposer.propose(turn);
-  const finding = 'ended' in offer ? offer.ended : await examine(run, number, offer.answer, failed);
-  return report(run, number, offer, finding);
+async function makeAttempt(run: RunContext, number: number, failed?: Attempt): Promise<MadeAttempt> {
+  const turn: Turn = { run: run.id, number, messages: () => messagesFor(run, failed) };
+  const proposed = await run.proposer.propose(turn);
+  const result = 'ended' in proposed ? proposed.ended : await checkAnswer(run, number, proposed.answer, failed);
+  return recordAttempt(run, number, proposed, result);
 }
 
-async function examine(run: RunContext, number: number, answer: Submission, failed?: Attempt): Promise<AttemptResult> {
+async function checkAnswer(
+  run: RunContext,
+  number: number,
+  answer: Submission,
+  failed?: Attempt,
+): Promise<AttemptResult> {
   let applied: { proposal?: Proposal; summary?: string } = {};
   try {
     run.halt.signals.checking.throwIfAborted();
@@ -71,19 +79,19 @@ async function examine(run: RunContext, number: number, answer: Submission, fail
     if (read.kind === 'rejected')
       return { outcome: 'rejected', reason: read.reason, detail: read.detail, isOpen: false };
     applied = { proposal: read.proposal, summary: read.summary };
-    const execution = await executeChecks(run.task, read.proposal.files, run.sandbox, plan(run, number));
-    return { ...applied, ...verify(run, execution) };
+    const execution = await executeChecks(run.task, read.proposal.files, run.sandbox, beginChecking(run, number));
+    return { ...applied, ...toVerdict(run, execution) };
   } catch (error) {
-    return { ...applied, ...blame(run, error) };
+    return { ...applied, ...attributeError(run, error) };
   }
 }
 
-function plan({ id, journal, halt }: RunContext, number: number): ExecuteOptions {
+function beginChecking({ id, journal, halt }: RunContext, number: number): ExecuteOptions {
   journal.runs.note(id, 'checking', number);
   return { signal: halt.signals.checking, operation: journal.runs.operation(id, number) };
 }
 
-function verify(run: RunContext, execution: Execution): AttemptResult {
+function toVerdict(run: RunContext, execution: Execution): AttemptResult {
   const verdict = outcomeOf(execution);
   // Checks that we cut short ourselves are no finding: `resume` runs them from the start.
   if (!isDecided(verdict.outcome)) run.halt.signals.checking.throwIfAborted();
@@ -91,7 +99,7 @@ function verify(run: RunContext, execution: Execution): AttemptResult {
 }
 
 /** Says whose fault it was that no check finished. A journal that cannot be written ends the process instead. */
-function blame({ halt }: RunContext, error: unknown): NoVerdict {
+function attributeError({ halt }: RunContext, error: unknown): NoVerdict {
   if (error instanceof StoppedError) throw error;
   if (halt.signals.checking.aborted) return notRun(halt.stop as Stop);
   const detail = messageOf(error);
@@ -100,17 +108,17 @@ function blame({ halt }: RunContext, error: unknown): NoVerdict {
   return { outcome: 'error', reason: error.reason, detail, isOpen: true };
 }
 
-function feedback({ task, policy }: RunContext, failed?: Attempt) {
+function messagesFor({ task, policy }: RunContext, failed?: Attempt): Message[] {
   if (!failed?.execution || !failed.proposal) return firstMessages(task.terms);
   return correctionMessages(task.terms, failed.proposal.files, toFeedback(task, failed.execution, policy.feedback));
 }
 
-function report(run: RunContext, number: number, offer: ProposerResult, finding: AttemptResult) {
-  const { outcome, reason, summary, question, detail, proposal = null, execution = null } = finding;
+function recordAttempt(run: RunContext, number: number, proposed: ProposerResult, result: AttemptResult): MadeAttempt {
+  const { outcome, reason, summary, question, detail, proposal = null, execution = null } = result;
   const kind = run.policy.approach === 'correct' && number > 1 ? 'correction' : 'answer';
-  const exchange = { ...offer.exchange, summary, question, detail };
-  const attempt: Attempt = { number, kind, outcome, reason, calls: offer.calls, exchange, proposal, execution };
-  const isOpen = finding.isOpen && !run.isClosing;
+  const exchange = { ...proposed.exchange, summary, question, detail };
+  const attempt: Attempt = { number, kind, outcome, reason, calls: proposed.calls, exchange, proposal, execution };
+  const isOpen = result.isOpen && !run.isClosing;
   if (isOpen) run.journal.runs.note(run.id, 'paused', number);
   else run.journal.runs.saveAttempt(run.id, attempt);
   return { attempt, isOpen };

@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import type { Submission } from '../../../shared/derive/reader-1/read.ts';
 import { canonicalJson } from '../../../shared/digest.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Plan } from '../../../shared/formats/run.ts';
@@ -8,6 +7,7 @@ import type { StartedTask } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { CampaignSettings } from '../journal/records.ts';
 import { providerLabel } from '../metering/endpoint.ts';
+import type { Order } from '../repairers/proposer.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { StoppedError } from '../system/errors.ts';
 import { notify, startProgress } from '../system/events.ts';
@@ -19,19 +19,22 @@ import { type CampaignResult, resultOf } from './result.ts';
 
 /** Runs the starting checks, plans the campaign and conducts it. Nothing is recorded unless every task can be run. */
 export async function runCampaign(
-  bench: CampaignContext,
+  context: CampaignContext,
   settings: CampaignSettings,
   orders: Order[],
 ): Promise<CampaignResult> {
   const loaded = [...new Set(orders.map((order) => order.loaded))];
-  const tasks = await startTasks(loaded, bench.sandbox, { strict: settings.calling !== null, signal: bench.signal });
+  const tasks = await startTasks(loaded, context.sandbox, {
+    strict: settings.calling !== null,
+    signal: context.signal,
+  });
   const id = newCampaignId();
-  const lock = await lockCampaign(bench.journal, id, bench.signal);
+  const lock = await lockCampaign(context.journal, id, context.signal);
   try {
-    planCampaign(bench.journal, { id, account: id }, settings, tasks, orders);
+    planCampaign(context.journal, { id, account: id }, settings, tasks, orders);
     if (settings.calling) notify(`Campaign ${id} has started.`);
-    await conduct(bench, id);
-    return resultOf(bench.journal, id);
+    await conduct(context, id);
+    return resultOf(context.journal, id);
   } finally {
     lock.release();
   }
@@ -64,14 +67,6 @@ async function startTasks(
     if (signal?.aborted) throw new StoppedError('Interrupted during the starting checks. No campaign was started.');
   });
   return started;
-}
-
-/** A run that is asked for. */
-export interface Order {
-  loaded: LoadedTask;
-  model: string;
-  /** Recorded answers, in order. Absent when a model is asked. */
-  answers?: Submission[];
 }
 
 export function newRunId(): string {

@@ -3,7 +3,7 @@ import type { Campaign } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Meter } from '../metering/meter.ts';
 import type { StopController } from '../metering/stop-controller.ts';
-import { notify } from '../system/events.ts';
+import { notify, terminal } from '../system/events.ts';
 
 const TICK_MS = 1000;
 /** A timer can fire a moment early, and that moment must not buy a resumed campaign another call. */
@@ -12,7 +12,7 @@ const GRACE_MS = 5000;
 
 const INTERRUPTED = { reason: 'interrupted', message: 'The campaign was interrupted.' };
 
-/** Keeps the cap on wall time, which adds up over every process that works on a campaign. Gives the way to end. */
+/** Keeps the cap on wall time, which adds up over every process that works on a campaign. Returns a cleanup function. */
 export function watchClock(journal: Journal, campaign: Campaign, halt: StopController): () => void {
   const startedAt = performance.now();
   const used = (): number => campaign.ms + performance.now() - startedAt;
@@ -40,14 +40,14 @@ export function watchClock(journal: Journal, campaign: Campaign, halt: StopContr
 
 /**
  * A reply on its way is paid for, so an interruption waits for it: at a terminal until a second Ctrl-C, and for a few
- * seconds where nobody could press one. Gives the way to end.
+ * seconds where nobody could press one. Returns a cleanup function.
  */
-export function watchSignal(signal: AbortSignal, halt: StopController, caller: Meter): () => void {
+export function watchSignal(signal: AbortSignal, halt: StopController, meter: Meter): () => void {
   let grace: NodeJS.Timeout | undefined;
   const interrupt = (): void => {
     halt.stopChecking(INTERRUPTED);
-    if (!caller.isWaiting) return;
-    const isAttended = process.stdin.isTTY && process.stderr.isTTY;
+    if (!meter.isWaiting) return;
+    const isAttended = terminal.askHidden !== undefined;
     notify(
       `Stopping once the replies on their way are stored.${isAttended ? ' Press Ctrl-C again to give them up.' : ''}`,
     );

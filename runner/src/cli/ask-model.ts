@@ -1,4 +1,4 @@
-import type { SandboxScope } from '../campaign/lender.ts';
+import type { SandboxScope } from '../campaign/conduct.ts';
 import type { CampaignResult } from '../campaign/result.ts';
 import { runCampaign } from '../campaign/start.ts';
 import { withJournal } from '../journal/journal.ts';
@@ -6,21 +6,20 @@ import { CampaignSettings } from '../journal/records.ts';
 import { connect } from '../metering/connect.ts';
 import { guardKeys, missingConsent, withCurrentPrice } from '../metering/consent.ts';
 import { describeEstimate, describeFiles, type Estimate, estimate } from '../metering/estimate.ts';
+import { type ModelFlags, toCalling, toCaps, toPolicy } from '../metering/settings.ts';
 import type { SandboxOptions } from '../sandbox/open.ts';
 import type { Workspace } from '../system/workspace.ts';
 import type { LoadedTask } from '../tasks/load.ts';
-import { type ModelFlags, toCalling, toCaps, toPolicy } from './flags/model.ts';
 import { note } from './output.ts';
-import { noteResult } from './print/campaign.ts';
 
 export type AskFlags = ModelFlags & SandboxOptions & { model: string };
 
-/** Asks a model to repair each task. Without consent to pay it contacts nobody, and gives the plan instead. */
+/** Asks a model to repair each task. Without consent to pay it contacts nobody, and returns the plan instead. */
 export async function askModel(
   workspace: Workspace,
   chosen: LoadedTask[],
   flags: AskFlags,
-  lend: SandboxScope,
+  withSandbox: SandboxScope,
 ): Promise<CampaignResult | { error: string; plan: Estimate }> {
   const [policy, caps, asked] = [toPolicy(flags), toCaps(flags), toCalling(flags)];
   const tasks = chosen.map(({ task }) => task);
@@ -41,8 +40,8 @@ export async function askModel(
       sandbox: flags,
     } satisfies CampaignSettings);
     const orders = chosen.map((loaded) => ({ loaded, model: calling.endpoint.model }));
-    return lend(flags, (sandbox, signal) =>
-      runCampaign({ workspace, journal, sandbox, connection, signal, onResult: noteResult }, settings, orders),
+    return withSandbox(flags, (sandbox, signal) =>
+      runCampaign({ workspace, journal, sandbox, connection, signal }, settings, orders),
     );
   });
 }

@@ -5,7 +5,7 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, Exit, InputError } from '../system/errors.ts';
 import { VERSION } from '../system/installation.ts';
 import { note, printJson } from './output.ts';
-import { printEvents } from './progress.ts';
+import { attachTerminal } from './terminal.ts';
 
 /** Each name is a file in `commands/` that exports `register`. Only the one that is asked for is loaded. */
 const GROUPS: Record<string, string[]> = {
@@ -48,7 +48,7 @@ process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') throw error;
 });
 
-printEvents();
+attachTerminal();
 try {
   await (await createProgram(process.argv[2])).parseAsync();
 } catch (error) {

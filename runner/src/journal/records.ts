@@ -4,11 +4,21 @@ import type { Submission } from '../../../shared/derive/reader-1/read.ts';
 import { Count, Files, Id } from '../../../shared/formats/common.ts';
 import { Outcome, Reason } from '../../../shared/formats/result.ts';
 import { AttemptSummary, Origin, Plan, Policy, RunSummary } from '../../../shared/formats/run.ts';
-import { Endpoint } from '../metering/endpoint.ts';
 import { SANDBOX_CHOICES } from '../sandbox/open.ts';
 
 export const Caps = Plan.shape.caps;
 export type Caps = z.infer<typeof Caps>;
+
+/** Where calls go. It holds no key and no local path, so the journal may keep it. */
+export const Endpoint = z.strictObject({
+  provider: z.string().nullable(),
+  baseUrl: z.string(),
+  keyEnv: z.string().nullable(),
+  /** The model's id, or the last part of it where the id is a local path. */
+  model: z.string(),
+  modelIsPath: z.boolean(),
+});
+export type Endpoint = z.infer<typeof Endpoint>;
 
 /** How a campaign calls its model. */
 export const ModelSettings = z.strictObject({

@@ -1,7 +1,7 @@
 import type { ChatCompletionCreateParamsNonStreaming } from 'openai/resources/chat/completions';
 import type { Message } from '../../../shared/derive/prompt-1/prompt.ts';
 import type { Policy } from '../../../shared/formats/run.ts';
-import type { Endpoint } from './endpoint.ts';
+import type { Endpoint } from '../journal/records.ts';
 import type { Model } from './model.ts';
 import { profileOf } from './profiles.ts';
 import { deliver, type Wire } from './wire.ts';

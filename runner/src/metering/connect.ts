@@ -1,13 +1,13 @@
 import { isStale, type Price } from '../../../shared/derive/price.ts';
 import type { Policy } from '../../../shared/formats/run.ts';
+import type { Endpoint } from '../journal/records.ts';
 import { InputError } from '../system/errors.ts';
+import { isSecret, requireKey, toScrub } from '../system/secrets.ts';
 import { toChatModel } from './chat.ts';
-import type { Endpoint } from './endpoint.ts';
-import { isSecret, knownKeys, requireKey } from './keys.ts';
+import { knownKeys } from './keys.ts';
 import { findModelPath, readListedPrice } from './listing.ts';
 import type { Model } from './model.ts';
 import { profileOf } from './profiles.ts';
-import { toScrub } from './scrub.ts';
 import type { Wire } from './wire.ts';
 
 /** A model with its key. It lives in memory only. */
@@ -24,7 +24,7 @@ export async function connect(endpoint: Endpoint, policy: Policy, givenId?: stri
   const secrets = [...knownKeys(), key].filter(isSecret);
   const unnamed: Wire = { baseUrl: endpoint.baseUrl, key, scrub: toScrub(secrets) };
   const path = endpoint.modelIsPath ? (givenId ?? (await findModelPath(unnamed, endpoint))) : undefined;
-  const wire = { ...unnamed, scrub: toScrub(secrets, path) };
+  const wire = { ...unnamed, scrub: toScrub(secrets, path === undefined ? [] : [[path, endpoint.model]]) };
   return { model: toChatModel(endpoint, policy, wire, path ?? endpoint.model), wire, secrets };
 }
 

@@ -4,8 +4,8 @@ import type { Journal } from '../journal/journal.ts';
 import type { Caps, ModelSettings } from '../journal/records.ts';
 import { InputError } from '../system/errors.ts';
 import { notify } from '../system/events.ts';
+import { isLoopback } from '../system/network.ts';
 import { type Connection, currentPrice } from './connect.ts';
-import { isLoopback } from './endpoint.ts';
 
 /** What keeps a campaign that may cost money from starting, or `null`. */
 export function missingConsent({ isPaid }: ModelSettings, caps: Caps, allowPaid: boolean): string | null {

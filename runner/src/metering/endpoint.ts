@@ -1,18 +1,8 @@
-import * as z from 'zod';
+import type { Endpoint } from '../journal/records.ts';
 import { InputError } from '../system/errors.ts';
+import { isLoopback } from '../system/network.ts';
 import { knownKeys } from './keys.ts';
 import { PROVIDER_NAMES, type ProviderName, profileOf } from './profiles.ts';
-
-/** Where calls go. It holds no key and no local path, so the journal may keep it. */
-export const Endpoint = z.strictObject({
-  provider: z.enum(PROVIDER_NAMES).nullable(),
-  baseUrl: z.string(),
-  keyEnv: z.string().nullable(),
-  /** The model's id, or the last part of it where the id is a local path. */
-  model: z.string(),
-  modelIsPath: z.boolean(),
-});
-export type Endpoint = z.infer<typeof Endpoint>;
 
 export interface EndpointFlags {
   model: string;
@@ -55,7 +45,7 @@ export function toKeyEnv(name: string): string {
 }
 
 /** A provider's key goes to that provider, or to this machine. Any other host has to be given a key by name. */
-function profileKeyFor(provider: ProviderName | null, baseUrl: string): string | null {
+function profileKeyFor(provider: string | null, baseUrl: string): string | null {
   const { keyEnv } = profileOf(provider);
   if (keyEnv === null || isProfileHost(provider, baseUrl) || isLoopback(baseUrl)) return keyEnv;
   throw new InputError(
@@ -64,12 +54,8 @@ function profileKeyFor(provider: ProviderName | null, baseUrl: string): string |
   );
 }
 
-function isProfileHost(provider: ProviderName | null, baseUrl: string): boolean {
+function isProfileHost(provider: string | null, baseUrl: string): boolean {
   return provider !== null && new URL(profileOf(provider).baseUrl).origin === new URL(baseUrl).origin;
-}
-
-export function isLoopback(url: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
 }
 
 /** Local servers name a model by its weights' path, which tells of the operator's machine. */
@@ -82,4 +68,16 @@ export function publicModelName(id: string): string {
 export function providerLabel({ provider, baseUrl }: Endpoint): string {
   if (!provider) return 'openai-compatible';
   return profileOf(provider).paid && !isProfileHost(provider, baseUrl) ? `${provider} (at another address)` : provider;
+}
+
+/** A server may name the model by its path in a reply, whatever the request called it. */
+export function scrubModelField(body: string): string {
+  return body.replace(/("model"\s*:\s*)("(?:[^"\\]|\\.){1,4096}")/g, (field, name: string, quoted: string) => {
+    try {
+      const id: string = JSON.parse(quoted);
+      return publicModelName(id) === id ? field : name + JSON.stringify(publicModelName(id));
+    } catch {
+      return field;
+    }
+  });
 }

@@ -9,7 +9,6 @@ import { type CallRecord, isOverrun } from '../journal/calls.ts';
 import type { Campaign } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
-import type { Turn } from '../repairers/proposer.ts';
 import { allowanceOf } from './chat.ts';
 import type { Model } from './model.ts';
 import type { StopController } from './stop-controller.ts';
@@ -22,6 +21,13 @@ const NEVER_HEARD: Delivery = {
   ...{ status: null, requestId: null, retryAfter: null, body: null, ms: null },
   fault: { kind: 'interrupted', detail: '' },
 };
+
+/** The attempt for which an answer is wanted. */
+export interface Turn {
+  run: string;
+  number: number;
+  messages(): Message[];
+}
 
 /** No tokenizer makes more than one token of a byte, so this holds for every model. */
 export function worstTokens(messages: Message[], policy: Policy): Tokens {
@@ -46,11 +52,11 @@ export class Meter {
     return this.#inFlight.size > 0;
   }
 
-  /** Makes one call, unless the campaign has stopped. Gives the limit that refused it, if one did. */
+  /** Makes one call, unless the campaign has stopped. Returns the limit that refused it, if one did. */
   async call(turn: Turn): Promise<Stop | null> {
     const { model, journal, campaign, halt } = this;
     while (model && !halt.stop) {
-      // The first call goes alone, so that a wrong key or model is met once.
+      // The first call goes alone, so that a wrong key or model is reported once.
       if (this.#hasHeardBack || !this.isWaiting) {
         const messages = turn.messages();
         const request = model.toRequest(messages);

@@ -61,6 +61,6 @@ export type ProviderName = keyof typeof PROFILES;
 export const PROVIDER_NAMES = Object.keys(PROFILES) as [ProviderName, ...ProviderName[]];
 
 /** A provider's profile, or that of any server that speaks OpenAI's wire format. */
-export function profileOf(provider: ProviderName | null): Profile {
-  return provider ? PROFILES[provider] : { ...ANY_SERVER, baseUrl: '' };
+export function profileOf(provider: string | null): Profile {
+  return provider ? PROFILES[provider as ProviderName] : { ...ANY_SERVER, baseUrl: '' };
 }

@@ -4,7 +4,8 @@ import type { Delivery } from '../../../shared/derive/delivery.ts';
 import { messageOf } from '../../../shared/text.ts';
 import { codeOf } from '../system/errors.ts';
 import { VERSION } from '../system/installation.ts';
-import { type Scrub, scrubModelField } from './scrub.ts';
+import type { Scrub } from '../system/secrets.ts';
+import { scrubModelField } from './endpoint.ts';
 
 const BODY_LIMIT_BYTES = 16 * 1024 * 1024;
 

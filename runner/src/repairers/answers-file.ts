@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import type { Submission } from '../../../shared/derive/reader-1/read.ts';
 import { excerpt } from '../../../shared/text.ts';
-import type { Order } from '../campaign/start.ts';
 import { publicModelName } from '../metering/endpoint.ts';
 import { knownKeys } from '../metering/keys.ts';
-import { toScrub } from '../metering/scrub.ts';
 import { InputError } from '../system/errors.ts';
 import { parseJsonLines } from '../system/json-lines.ts';
 import { suggestNearest } from '../system/nearest.ts';
+import { toScrub } from '../system/secrets.ts';
 import { readText } from '../system/text.ts';
 import type { Selection } from '../tasks/select.ts';
+import type { Order } from './proposer.ts';
 
 const ANSWER_FIELDS = ['reply', 'replies', 'source', 'solution', 'completion'] as const;
 
@@ -26,7 +26,7 @@ const Line = z.object({
 });
 type Line = z.infer<typeof Line>;
 
-/** Reads a whole answers file before anything runs, and gives its runs in the file's order. */
+/** Reads a whole answers file before anything runs, and returns its runs in the file's order. */
 export function readAnswers(
   path: string,
   selection: Selection,
@@ -59,7 +59,7 @@ function idsFor(name: string): string[] {
   return [...new Set([name, name.replace(/^HumanEval[/_-](\d+)$/, 'Python-$1').replaceAll('/', '-')])];
 }
 
-/** Gives the line's answers, or what is wrong with it. */
+/** Returns the line's answers, or what is wrong with it. */
 function answersIn(line: Line): Submission[] | string {
   const given = ANSWER_FIELDS.filter((field) => line[field] !== undefined && line[field] !== null);
   if (given.length !== 1) {

@@ -1,6 +1,6 @@
-import type { Order } from '../campaign/start.ts';
 import { InputError } from '../system/errors.ts';
 import type { LoadedTask } from '../tasks/load.ts';
+import type { Order } from './proposer.ts';
 
 export const BASELINES = ['reference', 'unchanged'] as const;
 

@@ -3,21 +3,21 @@ import { type ParsedReply, readDelivery } from '../../../shared/derive/delivery.
 import type { CallRecord } from '../journal/calls.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
-import type { Meter } from '../metering/meter.ts';
+import type { Meter, Turn } from '../metering/meter.ts';
 import type { StopController } from '../metering/stop-controller.ts';
-import { NO_TRANSCRIPT, notRun, type Proposer, type ProposerResult, type Turn } from './proposer.ts';
+import { NO_TRANSCRIPT, notRun, type Proposer, type ProposerResult } from './proposer.ts';
 
 const LONGEST_WAIT_SECONDS = 600;
 const LONGEST_BACKOFF_SECONDS = 60;
 
 /** Asks a model. Every answer is read back from the journal, so a fresh call and a resumed one take the same path. */
-export function askingProposer(journal: Journal, caller: Meter, halt: StopController, retryRefused: number): Proposer {
-  const entriesOf = (turn: Turn): CallRecord[] => journal.calls.ofAttempt(turn.run, turn.number);
+export function chatProposer(journal: Journal, meter: Meter, halt: StopController, retryRefused: number): Proposer {
+  const callsOf = (turn: Turn): CallRecord[] => journal.calls.ofAttempt(turn.run, turn.number);
 
   async function ask(turn: Turn): Promise<Stop | null> {
     for (let tries = 0; ; tries++) {
-      const refusal = await caller.call(turn);
-      const seconds = refusal || halt.stop || tries === retryRefused ? null : waitAfter(entriesOf(turn), tries);
+      const refusal = await meter.call(turn);
+      const seconds = refusal || halt.stop || tries === retryRefused ? null : waitAfter(callsOf(turn), tries);
       if (seconds === null) return refusal;
       await sleep(seconds * 1000, undefined, { signal: halt.signals.asking }).catch(() => {});
     }
@@ -26,15 +26,15 @@ export function askingProposer(journal: Journal, caller: Meter, halt: StopContro
   return {
     available: Number.POSITIVE_INFINITY,
     async propose(turn) {
-      for (const entry of entriesOf(turn).filter(({ settled }) => !settled)) caller.recover(entry);
-      const earlier = lastReading(entriesOf(turn));
+      for (const entry of callsOf(turn).filter(({ settled }) => !settled)) meter.recover(entry);
+      const earlier = lastReply(callsOf(turn));
       const refusal = earlier === null || mayBeSentAgain(earlier) ? await ask(turn) : null;
-      return toOffer(entriesOf(turn), refusal, halt);
+      return toResult(callsOf(turn), refusal, halt);
     },
   };
 }
 
-function lastReading(entries: CallRecord[]): ParsedReply | null {
+function lastReply(entries: CallRecord[]): ParsedReply | null {
   const delivery = entries.at(-1)?.delivery;
   return delivery ? readDelivery(delivery) : null;
 }
@@ -54,7 +54,7 @@ function waitAfter(entries: CallRecord[], tries: number): number | null {
   return seconds <= LONGEST_WAIT_SECONDS ? seconds : null;
 }
 
-function toOffer(entries: CallRecord[], refusal: Stop | null, halt: StopController): ProposerResult {
+function toResult(entries: CallRecord[], refusal: Stop | null, halt: StopController): ProposerResult {
   const last = entries.at(-1);
   const calls = entries.flatMap(({ settled }) => settled ?? []);
   const exchange = last
@@ -67,7 +67,7 @@ function toOffer(entries: CallRecord[], refusal: Stop | null, halt: StopControll
       ended: { outcome: 'refused', reason: refusal.reason, detail: refusal.message, isOpen: true },
     };
   }
-  const reading = lastReading(entries);
+  const reading = lastReply(entries);
   if (!reading) return { calls, exchange, ended: notRun(halt.stop as Stop) };
   if (reading.kind === 'text') return { calls, exchange, answer: { reply: reading.text } };
   const { kind: outcome, reason, detail } = reading;

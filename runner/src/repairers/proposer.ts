@@ -1,8 +1,9 @@
-import type { Message } from '../../../shared/derive/prompt-1/prompt.ts';
 import type { Submission } from '../../../shared/derive/reader-1/read.ts';
 import type { Outcome } from '../../../shared/formats/result.ts';
 import type { Call, Transcript } from '../../../shared/formats/run.ts';
 import type { Stop } from '../journal/records.ts';
+import type { Turn } from '../metering/meter.ts';
+import type { LoadedTask } from '../tasks/load.ts';
 
 /** An attempt that ended with no verdict. One that `isOpen` has used nothing up, so `resume` makes it again. */
 export interface NoVerdict {
@@ -15,12 +16,6 @@ export interface NoVerdict {
 /** What an attempt got to work with: an answer, or the reason why there is none. */
 export type ProposerResult = { calls: Call[]; exchange: Transcript } & ({ answer: Submission } | { ended: NoVerdict });
 
-export interface Turn {
-  run: string;
-  number: number;
-  messages(): Message[];
-}
-
 /** Where a run's answers come from: a model, a file, or the run that it verifies again. */
 export interface Proposer {
   /** How many answers it can give. */
@@ -32,4 +27,12 @@ export const NO_TRANSCRIPT: Transcript = { request: null, reply: null, replyForm
 
 export function notRun(stop: Stop): NoVerdict {
   return { outcome: 'not-run', reason: stop.reason, detail: 'The campaign stopped first.', isOpen: true };
+}
+
+/** A run that is asked for. */
+export interface Order {
+  loaded: LoadedTask;
+  model: string;
+  /** Recorded answers, in order. Absent when a model is asked. */
+  answers?: Submission[];
 }

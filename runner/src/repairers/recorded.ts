@@ -11,19 +11,19 @@ function textOf(answer: Submission): string | null {
   return 'source' in answer ? answer.source : answer.completion;
 }
 
-/** Gives recorded answers in their order. */
+/** Returns recorded answers in their order. */
 export function recordedProposer(answers: Submission[], halt: StopController): Proposer {
   return {
     available: answers.length,
     async propose({ number }) {
       const answer = answers[number - 1] as Submission;
-      const offer = { calls: [], exchange: { ...NO_TRANSCRIPT, reply: textOf(answer) } };
-      return halt.stop ? { ...offer, ended: notRun(halt.stop) } : { ...offer, answer };
+      const proposed = { calls: [], exchange: { ...NO_TRANSCRIPT, reply: textOf(answer) } };
+      return halt.stop ? { ...proposed, ended: notRun(halt.stop) } : { ...proposed, answer };
     },
   };
 }
 
-/** Gives the answers of a finished run again, from the journal, for a later verification. It makes no call. */
+/** Returns the answers of a finished run again, from the journal, for a later verification. It makes no call. */
 export function followingProposer(journal: Journal, first: string): Proposer {
   const attempts = journal.runs.attempts(first);
   const { answers } = journal.runs.planned(first);
@@ -37,9 +37,9 @@ export function followingProposer(journal: Journal, first: string): Proposer {
     async propose({ number }): Promise<ProposerResult> {
       const { outcome, reason, exchange: earlier = NO_TRANSCRIPT } = attempts[number - 1] as Attempt;
       const { request, reply, replyFormat, detail } = earlier;
-      const offer = { calls: [], exchange: { request, reply, replyFormat } };
+      const proposed = { calls: [], exchange: { request, reply, replyFormat } };
       const answer = answers?.[number - 1] ?? storedReply(number);
-      return answer ? { ...offer, answer } : { ...offer, ended: { outcome, reason, detail, isOpen: false } };
+      return answer ? { ...proposed, answer } : { ...proposed, ended: { outcome, reason, detail, isOpen: false } };
     },
   };
 }

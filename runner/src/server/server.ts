@@ -4,12 +4,11 @@ import type { AddressInfo } from 'node:net';
 import { extname } from 'node:path';
 import { isProjectPath } from '../../../shared/formats/common.ts';
 import { messageOf } from '../../../shared/text.ts';
-import { isLoopback } from '../metering/endpoint.ts';
 import type { SiteEvidence } from '../publish/site.ts';
 import { codeOf, InputError } from '../system/errors.ts';
 import { notify } from '../system/events.ts';
-import { SETTINGS_FILE, type SiteSettings, toSettingsFile } from './settings.ts';
-import { readViewer } from './viewer-files.ts';
+import { isLoopback } from '../system/network.ts';
+import { readViewer, SETTINGS_FILE, type SiteSettings, toSettingsFile } from './viewer-files.ts';
 
 const USUAL_PORT = 4173;
 const PLAIN_TEXT = 'text/plain; charset=utf-8';

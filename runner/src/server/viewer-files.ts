@@ -3,6 +3,22 @@ import { join, sep } from 'node:path';
 import { InputError } from '../system/errors.ts';
 import { installedPath } from '../system/installation.ts';
 
+/** What the viewer reads from `site.json`. */
+export interface SiteSettings {
+  feedbackUrl?: string;
+  liveUrl?: string;
+  live?: boolean;
+  unpublished?: boolean;
+  /** Tells apart the evidence folders that one loopback address serves at different times. */
+  scope?: string;
+}
+
+export const SETTINGS_FILE = 'site.json';
+
+export function toSettingsFile({ feedbackUrl, liveUrl, live, unpublished, scope }: SiteSettings): string {
+  return `${JSON.stringify({ format: 1, feedbackUrl, liveUrl, live, unpublished, scope })}\n`;
+}
+
 /** The files of a built viewer, by their paths in a site. */
 export function readViewer(build: 'viewer' | 'viewer-single'): Map<string, Uint8Array> {
   const root = installedPath('dist', build);

@@ -4,8 +4,7 @@ import { zipFiles } from '../../../shared/evidence/bundle/zip.ts';
 import { type SiteEvidence, siteFiles, writeSiteEvidence } from '../publish/site.ts';
 import { assertVacant, writeAtomically, writeFolderAtomically } from '../system/atomic.ts';
 import { InputError } from '../system/errors.ts';
-import { SETTINGS_FILE, type SiteSettings, toSettingsFile } from './settings.ts';
-import { readViewer } from './viewer-files.ts';
+import { readViewer, SETTINGS_FILE, type SiteSettings, toSettingsFile } from './viewer-files.ts';
 
 /** A site is written over an earlier site or into a vacant folder, and never in or around the evidence itself. */
 export function assertSiteFolder(folder: string, evidenceFolder: string): void {

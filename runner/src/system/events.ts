@@ -28,3 +28,6 @@ export function startProgress(label: string, total: number): Progress {
     finish: () => events.emit('progress-end'),
   };
 }
+
+/** Set by the command line when a person is there to answer. */
+export const terminal: { askHidden?(question: string): Promise<string> } = {};

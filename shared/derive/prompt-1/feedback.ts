@@ -1,14 +1,13 @@
+import { groupBy } from '../../collections.ts';
 import type { Observation } from '../../formats/observation.ts';
 import type { CheckResult, Execution } from '../../formats/result.ts';
 import type { Policy } from '../../formats/run.ts';
 import { type Check, knownChecks, type Task, type Terms } from '../../formats/task.ts';
 import { countPassed } from '../../judge/outcome.ts';
-import { describeObserved, trafficRows } from '../../present/checks.ts';
-import { REASON_LABELS } from '../../present/labels.ts';
-import { groupBy } from '../../present/statistics/tally.ts';
 import { excerpt } from '../../text.ts';
 import { toHiddenMask } from './hidden-values.ts';
 import { exampleOf, labelled } from './prompt.ts';
+import { describeObserved, reasonOf, trafficRows } from './words.ts';
 
 /** No feedback is longer, in characters, whatever the candidate prints or raises. */
 export const FEEDBACK_LIMIT = 6000;
@@ -47,7 +46,7 @@ export function toFeedback(task: Task, execution: Execution, mode: Policy['feedb
 
 function failedExample(terms: Terms, { check, result }: Failed): string {
   const { observation } = result;
-  const lines = [`Failed example (${REASON_LABELS[result.reason]})`, excerpt(exampleOf(terms, check), PART_LIMIT * 2)];
+  const lines = [`Failed example (${reasonOf(result.reason)})`, excerpt(exampleOf(terms, check), PART_LIMIT * 2)];
   if (!observation) return lines.join('\n');
   const rows = trafficRows(terms, check, observation);
   const made = rows.flatMap((row) => (row.made === undefined ? [] : `${row.made}${row.note ? ` (${row.note})` : ''}`));
@@ -62,9 +61,7 @@ function hiddenCounts(hidden: Failed[]): string {
   const coversOf = ({ check }: Failed): string[] => (check.covers.length > 0 ? check.covers : ['no named requirement']);
   const lines = [...new Set(hidden.flatMap(coversOf))].map((requirement) => {
     const reasons = hidden.filter((each) => coversOf(each).includes(requirement)).map(({ result }) => result.reason);
-    const parts = [...groupBy(reasons, (reason) => REASON_LABELS[reason])].map(
-      ([label, all]) => `${label}: ${all.length}`,
-    );
+    const parts = [...groupBy(reasons, (reason) => reasonOf(reason))].map(([label, all]) => `${label}: ${all.length}`);
     return `- ${requirement}: ${reasons.length} (${parts.join(', ')})`;
   });
   return `Hidden checks that failed: ${hidden.length}. By requirement:\n${lines.join('\n')}`;

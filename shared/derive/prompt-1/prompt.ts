@@ -1,7 +1,7 @@
 import type { Files } from '../../formats/common.ts';
 import type { Check, Terms } from '../../formats/task.ts';
-import { describeExpected, describeInput, trafficRows } from '../../present/checks.ts';
 import { fencedBlock } from '../../text.ts';
+import { describeExpected, describeInput, trafficRows } from './words.ts';
 
 export interface Message {
   role: 'user' | 'assistant';

@@ -20,7 +20,7 @@ export interface DiffOptions {
   fromElsewhere?: boolean;
 }
 
-/** Gives the new text of each file that a unified diff changes. Context must match exactly, at any offset. */
+/** Returns the new text of each file that a unified diff changes. Context must match exactly, at any offset. */
 export function applyDiff(files: Files, diff: string, options: DiffOptions = {}): Files {
   const patches = toPatches(diff);
   const changed = new Map<string, string>();

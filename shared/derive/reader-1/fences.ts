@@ -49,7 +49,7 @@ export function splitReply(reply: string): { blocks: Block[]; prose: string } {
   };
 }
 
-/** Gives the line on which reasoning ends, and leaves on it only what follows. */
+/** Returns the line on which reasoning ends, and leaves on it only what follows. */
 function skipReasoning(lines: string[], start: number): number {
   for (let at = start; at < lines.length; at++) {
     const found = REASONING_END.exec(lines[at] ?? '');
@@ -60,7 +60,7 @@ function skipReasoning(lines: string[], start: number): number {
   throw new Rejection('no-code', 'The reply ends inside its reasoning.');
 }
 
-/** Removes the FILE line that stands since the last block, and gives its path. */
+/** Removes the FILE line that stands since the last block, and returns its path. */
 function takeLabel(prose: string[]): string | undefined {
   const isShort = (line: string): boolean => line.length < 300;
   const last = prose.findLastIndex((line) => line.trim() !== '');

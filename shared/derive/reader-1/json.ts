@@ -19,7 +19,7 @@ export interface JsonAnswer {
   question?: string;
 }
 
-/** Reads a reply written as a JSON object. Gives `null` for any other text, other JSON included. */
+/** Reads a reply written as a JSON object. Returns `null` for any other text, other JSON included. */
 export function readJsonAnswer(reply: string): JsonAnswer | null {
   const data = JsonReply.safeParse(parseOrNull(reply)).data;
   if (!data) return null;

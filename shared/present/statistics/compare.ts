@@ -1,10 +1,10 @@
+import { countOf } from '../../collections.ts';
 import { isDecided } from '../../judge/outcome.ts';
 import { type Difference, differencesBetween } from './differences.ts';
 import type { Entrant } from './entrants.ts';
 import { mcNemarExact, SIGNIFICANCE } from './estimates.ts';
 import { type Figures, toFigures } from './figures.ts';
 import { type Pairing, pairTasks } from './pairing.ts';
-import { countOf } from './tally.ts';
 import { isOpen } from './task-results.ts';
 
 export interface Comparison extends Pick<Pairing, 'changed' | 'unshared'> {

@@ -1,6 +1,6 @@
+import { groupBy } from '../../collections.ts';
 import type { Approach, Origin, Plan, RunSummary } from '../../formats/run.ts';
 import { isDecided } from '../../judge/outcome.ts';
-import { groupBy } from './tally.ts';
 
 /** One run that a campaign owes. It counts once, whether it has no record or several. */
 export interface Slot {

@@ -1,10 +1,10 @@
+import { countOf, sumOf, tally } from '../../collections.ts';
 import type { Outcome } from '../../formats/result.ts';
 import type { AttemptSummary, RunSummary } from '../../formats/run.ts';
 import { isDecided } from '../../judge/outcome.ts';
 import { sumUsd } from '../../money.ts';
 import type { Entrant, Slot } from './entrants.ts';
 import { type Interval, passAtK, wilsonInterval } from './estimates.ts';
-import { countOf, sumOf, tally } from './tally.ts';
 import { isOpen, isPassed, slotsByTask, type TaskResult, toTaskResult } from './task-results.ts';
 
 const USUAL_KS = [1, 2, 5, 10, 100];

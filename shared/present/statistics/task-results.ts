@@ -1,6 +1,6 @@
+import { countOf, groupBy } from '../../collections.ts';
 import { isDecided } from '../../judge/outcome.ts';
 import type { Entrant, Slot } from './entrants.ts';
-import { countOf, groupBy } from './tally.ts';
 
 /** What an entrant made of one task under one contract, over all its runs of it. */
 export interface TaskResult {

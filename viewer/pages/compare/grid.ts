@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit';
+import { groupBy } from '../../../shared/collections.ts';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
-import { groupBy } from '../../../shared/present/statistics/tally.ts';
 import { type TaskResult, taskKey } from '../../../shared/present/statistics/task-results.ts';
 import { amend, link } from '../../data/route.ts';
 import { count, short } from '../../ui/format.ts';

@@ -1,7 +1,7 @@
+import { countOf } from '../../../shared/collections.ts';
 import { describeApproach } from '../../../shared/present/statistics/differences.ts';
 import type { Entrant } from '../../../shared/present/statistics/entrants.ts';
 import { type Figures, toFigures } from '../../../shared/present/statistics/figures.ts';
-import { countOf } from '../../../shared/present/statistics/tally.ts';
 import { nameOf } from '../../../shared/present/statistics/wording.ts';
 
 const LETTERS = [...'ABCDEF'];

@@ -11,7 +11,7 @@ import { writeAtomically } from '../../system/atomic.ts';
 import { Exit } from '../../system/errors.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
 import { resolveTask } from '../../tasks/resolve.ts';
-import { addSandboxFlags } from '../flags/sandbox.ts';
+import { addSandboxFlags } from '../flags/common.ts';
 import { note, print, printJson } from '../output.ts';
 import { toCheckJson, toCheckText } from '../print/check.ts';
 import { toJunit } from '../print/junit.ts';

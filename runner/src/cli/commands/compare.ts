@@ -3,9 +3,9 @@ import { compareEntrants } from '../../../../shared/present/statistics/compare.t
 import { openCatalog } from '../../publish/catalog.ts';
 import { Exit, InputError } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
+import { addFormatFlags, type FormatOptions, formatOf } from '../flags/format.ts';
 import { print, printJson } from '../output.ts';
 import { comparisonSections } from '../report/comparison-sections.ts';
-import { addFormatFlags, type FormatOptions, formatOf } from '../report/flags.ts';
 import { toMarkdownText, toPlainText } from '../report/sections.ts';
 import { entrantsOf, selectOne } from '../report/select.ts';
 

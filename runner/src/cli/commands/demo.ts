@@ -9,8 +9,8 @@ import { type Address, serveSite, untilStopped } from '../../server/server.ts';
 import { Exit } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
 import { prepareDemo } from '../demo.ts';
-import { addAddressFlags } from '../flags/address.ts';
-import { addSandboxFlags } from '../flags/sandbox.ts';
+import { addSandboxFlags } from '../flags/common.ts';
+import { addAddressFlags } from '../flags/site.ts';
 import { note, print, printJson } from '../output.ts';
 import { printVerification } from '../print/evidence.ts';
 

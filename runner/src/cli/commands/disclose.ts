@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { disclose } from '../../publish/amend.ts';
 import { InputError } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
-import { evidenceOption } from '../flags/evidence.ts';
+import { evidenceOption } from '../flags/common.ts';
 import { printAmendment } from '../print/evidence.ts';
 
 export function register(program: Command): void {

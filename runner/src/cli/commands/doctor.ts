@@ -3,7 +3,7 @@ import { plural } from '../../../../shared/text.ts';
 import type { Examination } from '../../sandbox/doctor/examine.ts';
 import type { SandboxOptions } from '../../sandbox/open.ts';
 import { type Workspace, workspaceAt } from '../../system/workspace.ts';
-import { addSandboxFlags } from '../flags/sandbox.ts';
+import { addSandboxFlags } from '../flags/common.ts';
 import { note, print, printJson } from '../output.ts';
 
 interface Options extends SandboxOptions {

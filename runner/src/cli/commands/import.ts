@@ -6,7 +6,7 @@ import { formatHttpSteps } from '../../authoring/toml.ts';
 import { type SandboxOptions, withSandbox } from '../../sandbox/open.ts';
 import { assertVacant, writeFolderAtomically } from '../../system/atomic.ts';
 import { startProgress } from '../../system/events.ts';
-import { addSandboxFlags } from '../flags/sandbox.ts';
+import { addSandboxFlags } from '../flags/common.ts';
 import { note, print, printJson } from '../output.ts';
 
 export function register(program: Command): void {

@@ -7,7 +7,7 @@ import { tryTask } from '../../authoring/trial.ts';
 import { type SandboxOptions, withSandbox } from '../../sandbox/open.ts';
 import { assertVacant } from '../../system/atomic.ts';
 import { Exit, InputError } from '../../system/errors.ts';
-import { addSandboxFlags } from '../flags/sandbox.ts';
+import { addSandboxFlags } from '../flags/common.ts';
 import { print, printJson } from '../output.ts';
 import { describeCreated, describeRecording } from '../print/init.ts';
 

@@ -5,7 +5,7 @@ import type { EvidenceReport } from '../../../../shared/evidence/reports.ts';
 import { plural } from '../../../../shared/text.ts';
 import { type Publication, publish } from '../../publish/publish.ts';
 import { workspaceAt } from '../../system/workspace.ts';
-import { evidenceOption } from '../flags/evidence.ts';
+import { evidenceOption } from '../flags/common.ts';
 import { note, print, printJson } from '../output.ts';
 import { describeRuns, oneLine, printHeads } from '../print/evidence.ts';
 

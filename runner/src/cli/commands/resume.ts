@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import { lendSandbox } from '../../campaign/lender.ts';
+import { lendSandbox } from '../../campaign/conduct.ts';
 import { exitStatusOf } from '../../campaign/result.ts';
 import { type ResumeFlags, resumeCampaign } from '../../campaign/resume.ts';
 import { noCampaign } from '../../journal/campaigns.ts';
 import { hasJournal, withJournal } from '../../journal/journal.ts';
 import { Exit } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
+import { addSandboxFlags } from '../flags/common.ts';
 import { addSpendingFlags } from '../flags/model.ts';
-import { addSandboxFlags } from '../flags/sandbox.ts';
 import { printCampaign } from '../print/campaign.ts';
 
 type Flags = ResumeFlags & { evidence?: string; json?: boolean };

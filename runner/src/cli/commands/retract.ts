@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { retract } from '../../publish/amend.ts';
 import { workspaceAt } from '../../system/workspace.ts';
-import { evidenceOption } from '../flags/evidence.ts';
+import { evidenceOption } from '../flags/common.ts';
 import { printAmendment } from '../print/evidence.ts';
 
 const LONGEST_REASON = 1000;

@@ -1,9 +1,10 @@
 import { type Command, Option } from 'commander';
 import { plural } from '../../../../shared/text.ts';
 import { type AnswerCampaign, recordAnswers } from '../../campaign/answers.ts';
-import { lendSandbox } from '../../campaign/lender.ts';
+import { lendSandbox } from '../../campaign/conduct.ts';
 import { type CampaignResult, exitStatusOf } from '../../campaign/result.ts';
 import { describeEstimate, describeFiles } from '../../metering/estimate.ts';
+import type { ModelFlags } from '../../metering/settings.ts';
 import { readAnswers } from '../../repairers/answers-file.ts';
 import { BASELINES, baselineOrders } from '../../repairers/baseline.ts';
 import type { SandboxOptions } from '../../sandbox/open.ts';
@@ -11,8 +12,8 @@ import { Exit, InputError } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
 import { type Selection, selectTasks } from '../../tasks/select.ts';
 import { askModel } from '../ask-model.ts';
-import { addModelFlags, type ModelFlags } from '../flags/model.ts';
-import { addSandboxFlags } from '../flags/sandbox.ts';
+import { addSandboxFlags } from '../flags/common.ts';
+import { addModelFlags } from '../flags/model.ts';
 import { note, print, printJson } from '../output.ts';
 import { printCampaign } from '../print/campaign.ts';
 

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import { sha256 } from '../../../../shared/digest.ts';
 import { openSiteEvidence } from '../../publish/site.ts';
-import { addLiveFlags, type LiveFlags } from '../../server/live/flags.ts';
+import type { LiveFlags } from '../../server/live/flags.ts';
 import { type Address, serveSite, untilStopped } from '../../server/server.ts';
-import { addSiteFlags, type SiteSettings } from '../../server/settings.ts';
+import type { SiteSettings } from '../../server/viewer-files.ts';
 import { InputError } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
-import { addAddressFlags } from '../flags/address.ts';
+import { addLiveFlags } from '../flags/live.ts';
+import { addAddressFlags, addSiteFlags } from '../flags/site.ts';
 import { note, print, printJson } from '../output.ts';
 
 type ServeOptions = SiteSettings & Address & LiveFlags & { evidence?: string; json?: boolean };
@@ -35,7 +36,7 @@ async function serve(options: ServeOptions): Promise<void> {
     const settings = { ...options, scope, ...(isLive && { live: true, unpublished: true }) };
     const server = await serveSite(await openSiteEvidence(workspace, settings), settings, options, live?.handle);
     const stopped = untilStopped();
-    live?.takeUp();
+    live?.resume();
     const url = server.url + (live?.fragment ?? '');
     if (options.json) printJson({ url });
     else print(`The viewer is at ${url}`);

@@ -2,10 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { openSiteEvidence } from '../../publish/site.ts';
-import { addSiteFlags, type SiteSettings } from '../../server/settings.ts';
+import type { SiteSettings } from '../../server/viewer-files.ts';
 import { assertSiteFolder, writeSingleFile, writeSite } from '../../server/write.ts';
 import { InputError } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
+import { addSiteFlags } from '../flags/site.ts';
 import { print, printJson } from '../output.ts';
 
 interface SiteOptions extends SiteSettings {

@@ -6,7 +6,7 @@ import { type SandboxOptions, withSandbox } from '../../sandbox/open.ts';
 import { startProgress } from '../../system/events.ts';
 import { workspaceAt } from '../../system/workspace.ts';
 import { resolveTasks } from '../../tasks/resolve.ts';
-import { addSandboxFlags } from '../flags/sandbox.ts';
+import { addSandboxFlags } from '../flags/common.ts';
 import { note, print, printJson } from '../output.ts';
 import { describeValidations } from '../print/validation.ts';
 

@@ -1,41 +1,15 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Price } from '../../../../shared/derive/price.ts';
-import { PROMPT_VERSION } from '../../../../shared/derive/prompt-1/prompt.ts';
-import { Approach, type Policy } from '../../../../shared/formats/run.ts';
+import { Approach } from '../../../../shared/formats/run.ts';
 import { formatUsd, parseUsd } from '../../../../shared/money.ts';
-import type { Caps, ModelSettings } from '../../journal/records.ts';
 import { DEFAULT_OUTPUT_TOKENS, DEFAULT_TIMEOUT_SECONDS } from '../../metering/chat.ts';
-import { type EndpointFlags, isLoopback, toEndpoint } from '../../metering/endpoint.ts';
-import { PROVIDER_NAMES, profileOf } from '../../metering/profiles.ts';
-import { InputError } from '../../system/errors.ts';
+import { PROVIDER_NAMES } from '../../metering/profiles.ts';
+import { DEFAULT_SAMPLES } from '../../metering/settings.ts';
 import { decimalNumber, wholeNumber } from './parsers.ts';
 
-const DEFAULT_SAMPLES = 3;
 const MOST_ATTEMPTS = 1000;
 /** Node's timers reach no further than 24 days. */
 const MOST_SECONDS = 2_000_000;
-
-export interface SpendingFlags {
-  price?: Price;
-  allowPaid?: boolean;
-  maxUsd?: string;
-  maxCalls?: number;
-  maxTokens?: number;
-  maxSeconds?: number;
-  parallel?: number;
-  retryRefused?: number;
-}
-
-export interface ModelFlags extends SpendingFlags, Partial<EndpointFlags> {
-  maxOutputTokens?: number;
-  timeout?: number;
-  temperature?: number;
-  thinking?: 'on' | 'off';
-  approach?: Approach;
-  samples?: number;
-  corrections?: number;
-  feedback?: Policy['feedback'];
-}
 
 export function dollars(text: string): string {
   const pico = parseUsd(text.trim());
@@ -93,47 +67,4 @@ export function addModelFlags(command: Command): Command {
       ]),
     );
   return addSpendingFlags(command);
-}
-
-export function toPolicy(flags: ModelFlags): Policy {
-  const approach = flags.approach ?? (flags.samples === undefined ? 'correct' : 'sample');
-  if (approach !== 'sample' && (flags.samples ?? 1) > 1) {
-    throw new InputError(`--samples needs --approach sample, and the approach is ${approach}.`);
-  }
-  if (approach !== 'correct' && (flags.corrections ?? 0) > 0) {
-    throw new InputError(`--corrections needs --approach correct, and the approach is ${approach}.`);
-  }
-  return {
-    approach,
-    samples: approach === 'sample' ? (flags.samples ?? DEFAULT_SAMPLES) : 1,
-    corrections: approach === 'correct' ? (flags.corrections ?? 1) : 0,
-    feedback: flags.feedback ?? 'exceptions',
-    maxOutputTokens: flags.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS,
-    temperature: flags.temperature ?? null,
-    thinking: flags.thinking ?? null,
-    timeoutSeconds: flags.timeout ?? DEFAULT_TIMEOUT_SECONDS,
-    prompt: PROMPT_VERSION,
-  };
-}
-
-/** The caps that the flags name, laid over earlier ones. */
-export function toCaps(flags: SpendingFlags, earlier?: Caps): Caps {
-  return {
-    usd: flags.maxUsd ?? earlier?.usd ?? null,
-    calls: flags.maxCalls ?? earlier?.calls ?? null,
-    tokens: flags.maxTokens ?? earlier?.tokens ?? null,
-    seconds: flags.maxSeconds ?? earlier?.seconds ?? null,
-  };
-}
-
-export function toCalling(flags: ModelFlags & EndpointFlags): ModelSettings {
-  const endpoint = toEndpoint(flags);
-  const profile = profileOf(endpoint.provider);
-  return {
-    endpoint,
-    price: flags.price ?? null,
-    isPaid: profile.paid || flags.price !== undefined || !isLoopback(endpoint.baseUrl),
-    parallel: flags.parallel ?? profile.parallel,
-    retryRefused: flags.retryRefused ?? 0,
-  };
 }

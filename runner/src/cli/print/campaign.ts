@@ -1,32 +1,13 @@
 import { Outcome } from '../../../../shared/formats/result.ts';
-import type { AttemptSummary } from '../../../../shared/formats/run.ts';
 import { isDecided } from '../../../../shared/judge/outcome.ts';
 import { excerpt, plural } from '../../../../shared/text.ts';
-import { type CampaignResult, latestResults, unverified } from '../../campaign/result.ts';
+import { type CampaignResult, describeAttempts, latestResults, unverified } from '../../campaign/result.ts';
 import type { RunResult } from '../../journal/records.ts';
 import { note, print, printJson } from '../output.ts';
 import { formatTable } from './table.ts';
 
 const MOST_ROWS = 60;
 const MOST_DETAILS = 10;
-
-function describeAttempt({ outcome, reason, passed, total, recovered, broke, repeats }: AttemptSummary): string {
-  if (outcome !== 'passed' && outcome !== 'failed') return outcome === 'clarify' ? outcome : `${outcome} (${reason})`;
-  if (repeats) return `${passed}/${total} (repeated)`;
-  return `${passed}/${total}${recovered === undefined ? '' : ` (recovered ${recovered}, broke ${broke})`}`;
-}
-
-function describeAttempts({ attempts, decision, follows }: RunResult): string {
-  const verdict = decision?.made && `${decision.made === decision.expected ? 'right' : 'wrong'} decision`;
-  return [attempts.map(describeAttempt).join(', '), verdict, follows && `follows ${follows}`]
-    .filter(Boolean)
-    .join('; ');
-}
-
-/** A line for a run as it ends, since a model's campaign can take hours. */
-export function noteResult(run: RunResult): void {
-  note(`${run.task}: ${run.outcome}. ${describeAttempts(run)}`);
-}
 
 export function describeOutcomes(runs: RunResult[]): string {
   const latest = latestResults(runs);

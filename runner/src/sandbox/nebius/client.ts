@@ -2,10 +2,9 @@ import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { excerpt, messageOf } from '../../../../shared/text.ts';
-import { isLoopback } from '../../metering/endpoint.ts';
-import { findKey, isSecret, requireKey } from '../../metering/keys.ts';
-import { toScrub } from '../../metering/scrub.ts';
 import { codeOf, InputError } from '../../system/errors.ts';
+import { isLoopback } from '../../system/network.ts';
+import { findKey, isSecret, requireKey, toScrub } from '../../system/secrets.ts';
 import { SandboxError } from '../sandbox.ts';
 
 const SERVICE_URL = 'https://api.tokenfactory.nebius.com/sandboxes/v1';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import pLimit from 'p-limit';
+import { sumOf } from '../../../../shared/collections.ts';
 import type { Fault, Observation, Runtime } from '../../../../shared/formats/observation.ts';
-import { sumOf } from '../../../../shared/present/statistics/tally.ts';
 import { plural } from '../../../../shared/text.ts';
 import { InputError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';

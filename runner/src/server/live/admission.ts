@@ -14,13 +14,13 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 export class Admission {
   constructor(
     private readonly journal: Journal,
-    private readonly offering: LiveConfig,
+    private readonly config: LiveConfig,
     private readonly settings: () => LiveSettings,
   ) {}
 
   left(visitor: string): LiveState['left'] {
     const { visits } = this.journal;
-    const { total, visitor: each } = this.offering.allowances;
+    const { total, visitor: each } = this.config.allowances;
     return {
       total: total === null ? null : Math.max(0, total - visits.count()),
       visitor: each === null ? null : Math.max(0, each - visits.countOf(visitor, new Date(Date.now() - DAY_MS))),
@@ -32,11 +32,11 @@ export class Admission {
     if (left.total === 0) return new Refused(429, 'allowance', "This workspace's allowance of runs is used up.");
     if (left.visitor === 0) return new Refused(429, 'visitor-allowance', 'You have used your runs for these 24 hours.');
     const waiting = this.journal.visits.unfinished();
-    if (waiting.length >= this.offering.allowances.queue) {
+    if (waiting.length >= this.config.allowances.queue) {
       return new Refused(429, 'queue-full', 'Too many runs are waiting. Try again in a few minutes.');
     }
     const promised = waiting.flatMap(({ campaign, task }) => {
-      const listed = this.offering.tasks.find((each) => each.task.id === task);
+      const listed = this.config.tasks.find((each) => each.task.id === task);
       return listed ? { campaign, listed } : [];
     });
     return this.#overBudget(loaded, promised);
@@ -63,7 +63,7 @@ export class Admission {
     if (!stop) return null;
     if (stop.reason === 'ceiling' && wanted.usd === null) return noPrice();
     const limit = stop.reason === 'ceiling' ? 'patchdesk budget --ceiling' : stop.reason.replace('cap-', '--max-');
-    const wayOut = this.offering.isPublic ? '' : ` Raise it with ${limit}.`;
+    const wayOut = this.config.isPublic ? '' : ` Raise it with ${limit}.`;
     return new Refused(402, 'budget', `What is left of the budget does not cover this run's worst case.${wayOut}`);
   }
 }

@@ -1,15 +1,12 @@
-import type { Command } from 'commander';
-import { addModelFlags, type ModelFlags, toCalling, toCaps, toPolicy } from '../../cli/flags/model.ts';
-import { wholeNumber } from '../../cli/flags/parsers.ts';
-import { addSandboxFlags } from '../../cli/flags/sandbox.ts';
 import { CampaignSettings, type ModelSettings } from '../../journal/records.ts';
+import { type ModelFlags, toCalling, toCaps, toPolicy } from '../../metering/settings.ts';
 import type { SandboxOptions } from '../../sandbox/open.ts';
 import { InputError } from '../../system/errors.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
 
 const PUBLIC_SECONDS = 600;
-const DEFAULT_VISITOR_ALLOWANCE = 5;
-const DEFAULT_QUEUE_LENGTH = 20;
+export const DEFAULT_VISITOR_ALLOWANCE = 5;
+export const DEFAULT_QUEUE_LENGTH = 20;
 
 export interface LiveFlags extends ModelFlags, SandboxOptions {
   live?: boolean;
@@ -41,24 +38,6 @@ export interface LiveConfig {
   settings: LiveSettings;
   allowances: Allowances;
   isPublic: boolean;
-}
-
-export function addLiveFlags(command: Command): Command {
-  command
-    .optionsGroup('Live workspace:')
-    .option('--live', 'let the viewer ask a model for repairs; needs --model')
-    .option('--public', 'the same for visitors with no sign-in; needs --allowance and a sandbox other than wasm')
-    .option('--task <task...>', 'the tasks to list (default: the shipped ones)')
-    .option('--allowance <n>', 'runs that may be started in this folder, in all', wholeNumber(0))
-    .option(
-      '--visitor-allowance <n>',
-      `runs for one address in 24 hours, with --public (default: ${DEFAULT_VISITOR_ALLOWANCE})`,
-      wholeNumber(1),
-    )
-    .option('--queue-length <n>', `runs waiting or running (default: ${DEFAULT_QUEUE_LENGTH})`, wholeNumber(1, 10_000))
-    .option('--public-url <url>', 'the address at which visitors reach it, with --public')
-    .option('--behind-proxy', "take a visitor's address from the last entry of X-Forwarded-For, with --public");
-  return addSandboxFlags(addModelFlags(command));
 }
 
 export function toAllowances(flags: LiveFlags): Allowances {

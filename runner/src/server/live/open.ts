@@ -19,12 +19,12 @@ import { handle } from './routes.ts';
 import { RunService } from './run-service.ts';
 
 export interface Live {
-  /** Call it first for every request. It gives `true` when it has answered. */
+  /** Call it first for every request. It returns `true` when it has answered. */
   handle(request: IncomingMessage, response: ServerResponse): Promise<boolean>;
   /** What follows the server's address in the link to print. */
   fragment: string;
   /** Goes on with the runs that the last process left. Call it once the server listens, so a failed start pays nothing. */
-  takeUp(): void;
+  resume(): void;
   /** Stores the replies on their way, and leaves unfinished runs for the next start. */
   close(): Promise<void>;
 }
@@ -49,20 +49,20 @@ export async function openLive(workspace: Workspace, flags: LiveFlags): Promise<
     const lock = await tryLock(journal.lockPath(LIVE_ACCOUNT));
     if (!lock) throw new InputError('A live workspace is already running in this folder. Use it, or stop it first.');
     undo.push(() => lock.release());
-    const door = new AccessControl(flags, secretOf(workspace));
+    const access = new AccessControl(flags, secretOf(workspace));
     const calling = await withCurrentPrice(asked.calling, caps, journal, connection);
     if (isPublic) await assertNothingPrivate(workspace, journal, tasks);
     const sandbox = await openSandbox(flags);
     undo.push(() => sandbox.close());
     await prepare(sandbox, tasks, isPublic);
     if (calling.isPaid) notify(describeFiles(estimate(listed, policy, calling, caps)));
-    const offering = { tasks, settings: { ...asked, calling }, allowances, isPublic };
-    const desk = new RunService({ workspace, journal, sandbox, connection }, offering);
-    undo.push(() => desk.close());
+    const config = { tasks, settings: { ...asked, calling }, allowances, isPublic };
+    const service = new RunService({ workspace, journal, sandbox, connection }, config);
+    undo.push(() => service.close());
     return {
-      handle: (request, response) => handle(desk, door, request, response),
-      fragment: door.fragment,
-      takeUp: () => desk.takeUp(),
+      handle: (request, response) => handle(service, access, request, response),
+      fragment: access.fragment,
+      resume: () => service.resume(),
       close,
     };
   } catch (error) {

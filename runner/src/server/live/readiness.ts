@@ -37,7 +37,7 @@ function sandboxDown(cause: string): Refused {
 /** What has to hold before a run is accepted: a current price, a sandbox that works, and a task that is sound. */
 export class Readiness {
   constructor(
-    private readonly bench: CampaignContext & { connection: Connection },
+    private readonly context: CampaignContext & { connection: Connection },
     public settings: LiveSettings,
     private readonly isPublic: boolean,
   ) {}
@@ -51,7 +51,7 @@ export class Readiness {
   readonly #checkPrice = shared(async (_: null) => {
     const { calling, caps } = this.settings;
     try {
-      const priced = await withCurrentPrice(calling, caps, this.bench.journal, this.bench.connection);
+      const priced = await withCurrentPrice(calling, caps, this.context.journal, this.context.connection);
       this.settings = { ...this.settings, calling: priced };
     } catch (error) {
       notify(`Refusing new runs: ${messageOf(error)}`);
@@ -62,7 +62,7 @@ export class Readiness {
   /** One real check, because a sandbox that was well at the start may since have gone. */
   readonly #checkSandbox = shared(async ({ task }: LoadedTask) => {
     const checks = knownChecks(task).slice(0, 1);
-    const probe = await executeChecks(task, {}, this.bench.sandbox, { checks }).catch((error) => {
+    const probe = await executeChecks(task, {}, this.context.sandbox, { checks }).catch((error) => {
       throw sandboxDown(messageOf(error));
     });
     if (probe.results.some(({ status }) => status === 'inconclusive')) throw sandboxDown('a check was not observed.');
@@ -70,7 +70,7 @@ export class Readiness {
   });
 
   readonly #start = shared(async (loaded: LoadedTask): Promise<StartedTask> => {
-    const start = await preflight(loaded, this.bench.sandbox, { strict: true }).catch((error) => {
+    const start = await preflight(loaded, this.context.sandbox, { strict: true }).catch((error) => {
       if (!(error instanceof InputError)) throw sandboxDown(messageOf(error));
       notify(messageOf(error));
       throw new Refused(

@@ -10,18 +10,18 @@ import type { RunService } from './run-service.ts';
 const BODY_LIMIT_BYTES = 1024;
 const ROUTE = new RegExp(`^/${LIVE_PATH}(?=$|[/?])([^?]*)`);
 
-/** Answers a request for the API, or one under a foreign host name. Gives `false` for the static server's. */
+/** Answers a request for the API, or one under a foreign host name. Returns `false` for the static server's. */
 export async function handle(
-  desk: RunService,
-  door: AccessControl,
+  service: RunService,
+  access: AccessControl,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<boolean> {
   try {
-    door.checkHost(request);
+    access.checkHost(request);
     const path = ROUTE.exec(request.url ?? '')?.[1];
     if (path === undefined) return false;
-    send(response, 200, await route(desk, door.admit(request), request, path));
+    send(response, 200, await route(service, access.admit(request), request, path));
   } catch (error) {
     if (!(error instanceof Refused)) notify(`The live workspace failed: ${messageOf(error)}`);
     const refused =
@@ -31,13 +31,13 @@ export async function handle(
   return true;
 }
 
-async function route(desk: RunService, visitor: string, request: IncomingMessage, path: string): Promise<object> {
+async function route(service: RunService, visitor: string, request: IncomingMessage, path: string): Promise<object> {
   const line = `${request.method} ${path.replace(/\/$/, '')}`;
-  if (line === 'GET ') return desk.state(visitor);
-  if (line === 'POST /runs') return desk.start(visitor, await readStart(request));
+  if (line === 'GET ') return service.state(visitor);
+  if (line === 'POST /runs') return service.start(visitor, await readStart(request));
   const [, kind, id] = /^GET \/(tasks|runs)\/([^/]+)$/.exec(line) ?? [];
   if (id === undefined) throw new Refused(404, 'unknown-route', 'The live workspace has no such route.');
-  return kind === 'tasks' ? desk.task(percentDecoded(id) ?? id) : desk.run(id);
+  return kind === 'tasks' ? service.task(percentDecoded(id) ?? id) : service.run(id);
 }
 
 async function readStart(request: IncomingMessage): Promise<StartRequest> {

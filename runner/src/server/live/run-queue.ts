@@ -4,7 +4,6 @@ import { canonicalJson } from '../../../../shared/digest.ts';
 import { messageOf } from '../../../../shared/text.ts';
 import { type CampaignContext, conduct } from '../../campaign/conduct.ts';
 import { lockCampaign } from '../../campaign/start.ts';
-import { noteResult } from '../../cli/print/campaign.ts';
 import type { CampaignSettings, Stop } from '../../journal/records.ts';
 import { notify } from '../../system/events.ts';
 import type { LiveSettings } from './flags.ts';
@@ -21,7 +20,7 @@ export class RunQueue {
   #overrun: Stop | null = null;
 
   constructor(
-    private readonly bench: CampaignContext,
+    private readonly context: CampaignContext,
     private readonly settings: () => LiveSettings,
   ) {
     this.#limit = pLimit(settings().calling.parallel);
@@ -52,19 +51,19 @@ export class RunQueue {
   async #work(id: string): Promise<void> {
     const { signal } = this.#stopping;
     if (signal.aborted) return;
-    const { journal } = this.bench;
+    const { journal } = this.context;
     const lock = await lockCampaign(journal, id, signal);
     try {
       const { settings, isClosed } = journal.campaigns.find(id);
-      if (!isClosed && !this.#overrun && isSameOffer(settings, this.settings())) {
+      if (!isClosed && !this.#overrun && hasSameTerms(settings, this.settings())) {
         journal.campaigns.saveSettings(id, this.settings());
-        await conduct({ ...this.bench, signal, onResult: noteResult }, id);
+        await conduct({ ...this.context, signal }, id);
         this.#learn(journal.campaigns.find(id).stop);
       }
       if (signal.aborted || journal.runs.unfinished(id).length === 0) return;
       // A visitor cannot resume, so a run that stopped early is recorded as it stands.
       journal.campaigns.close(id);
-      await conduct({ ...this.bench, connection: null, signal }, id);
+      await conduct({ ...this.context, connection: null, signal }, id);
     } finally {
       lock.release();
     }
@@ -79,8 +78,8 @@ export class RunQueue {
 }
 
 /** A run that was accepted before a restart goes on only with the model and policy that its plan names. */
-function isSameOffer(then: CampaignSettings, now: CampaignSettings): boolean {
-  const offerOf = ({ policy, calling }: CampaignSettings): string =>
+function hasSameTerms(then: CampaignSettings, now: CampaignSettings): boolean {
+  const termsOf = ({ policy, calling }: CampaignSettings): string =>
     canonicalJson([policy, calling?.endpoint.provider, calling?.endpoint.model]);
-  return offerOf(then) === offerOf(now);
+  return termsOf(then) === termsOf(now);
 }

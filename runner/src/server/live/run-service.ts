@@ -20,31 +20,31 @@ const LISTED_RUNS = 10;
 export class RunService {
   readonly #journal: Journal;
   readonly #readiness: Readiness;
-  readonly #line: RunQueue;
+  readonly #queue: RunQueue;
   readonly #admission: Admission;
 
   constructor(
-    bench: CampaignContext & { connection: Connection },
-    private readonly offering: LiveConfig,
+    context: CampaignContext & { connection: Connection },
+    private readonly config: LiveConfig,
   ) {
-    this.#journal = bench.journal;
-    this.#readiness = new Readiness(bench, offering.settings, offering.isPublic);
-    this.#line = new RunQueue(bench, () => this.#readiness.settings);
-    this.#admission = new Admission(bench.journal, offering, () => this.#readiness.settings);
+    this.#journal = context.journal;
+    this.#readiness = new Readiness(context, config.settings, config.isPublic);
+    this.#queue = new RunQueue(context, () => this.#readiness.settings);
+    this.#admission = new Admission(context.journal, config, () => this.#readiness.settings);
   }
 
   /** Goes on with the runs that the last process left. */
-  takeUp(): void {
-    for (const { campaign } of this.#journal.visits.unfinished()) this.#line.add(campaign);
+  resume(): void {
+    for (const { campaign } of this.#journal.visits.unfinished()) this.#queue.add(campaign);
   }
 
   state(visitor: string): LiveState {
     const { policy, calling } = this.#readiness.settings;
-    const tasks = this.offering.tasks.map(({ task }) => ({ id: task.id, title: task.terms.title, tags: task.tags }));
+    const tasks = this.config.tasks.map(({ task }) => ({ id: task.id, title: task.terms.title, tags: task.tags }));
     const sizeOf = ({ task }: LoadedTask): number => JSON.stringify(task.terms).length;
-    const smallest = this.offering.tasks.reduce((least, each) => (sizeOf(each) < sizeOf(least) ? each : least));
+    const smallest = this.config.tasks.reduce((least, each) => (sizeOf(each) < sizeOf(least) ? each : least));
     return {
-      public: this.offering.isPublic,
+      public: this.config.isPublic,
       model: calling.endpoint.model,
       provider: providerLabel(calling.endpoint),
       policy,
@@ -88,21 +88,21 @@ export class RunService {
       this.#journal.visits.add(accepted);
       return accepted;
     });
-    this.#line.add(campaign);
+    this.#queue.add(campaign);
     return this.#toRun(visit);
   }
 
   close(): Promise<void> {
-    return this.#line.close();
+    return this.#queue.close();
   }
 
   #listed(id: string): LoadedTask {
-    const loaded = this.offering.tasks.find(({ task }) => task.id === id);
+    const loaded = this.config.tasks.find(({ task }) => task.id === id);
     if (!loaded) throw new Refused(404, 'unknown-task', 'That task is not on the list.');
     return loaded;
   }
 
-  /** Gives the run that this key has started already. Throws if it has none and may not start one. */
+  /** Returns the run that this key has started already. Throws if it has none and may not start one. */
   #screen(visitor: string, key: string, loaded: LoadedTask): LiveRun | null {
     const visit = this.#journal.visits.find('key', key);
     const run = visit ? this.#toRun(visit) : null;
@@ -113,7 +113,7 @@ export class RunService {
   }
 
   #objection(visitor: string, loaded: LoadedTask): Refused | null {
-    return this.#line.objection ?? this.#admission.objection(visitor, loaded);
+    return this.#queue.objection ?? this.#admission.objection(visitor, loaded);
   }
 
   #toRun({ campaign, run }: Visit): LiveRun {

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../system/errors.ts';
-import { evidenceOption } from '../flags/evidence.ts';
+import { evidenceOption } from './common.ts';
 
 export interface FormatOptions {
   format?: 'table' | 'json' | 'markdown' | 'csv';

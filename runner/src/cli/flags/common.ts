@@ -2,6 +2,11 @@ import { type Command, Option } from 'commander';
 import { SANDBOX_CHOICES } from '../../sandbox/open.ts';
 import { wholeNumber } from './parsers.ts';
 
+/** Has no default of its own, since `workspaceAt` supplies it. */
+export function evidenceOption(): Option {
+  return new Option('--evidence <dir>', 'the evidence folder (default: evidence)');
+}
+
 const MOST_JOBS = 1024;
 
 /** Adds the execution flags. The parsed options are `SandboxOptions`. */

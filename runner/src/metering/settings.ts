@@ -1,0 +1,76 @@
+import type { Price } from '../../../shared/derive/price.ts';
+import { PROMPT_VERSION } from '../../../shared/derive/prompt-1/prompt.ts';
+import type { Approach, Policy } from '../../../shared/formats/run.ts';
+import type { Caps, ModelSettings } from '../journal/records.ts';
+import { InputError } from '../system/errors.ts';
+import { isLoopback } from '../system/network.ts';
+import { DEFAULT_OUTPUT_TOKENS, DEFAULT_TIMEOUT_SECONDS } from './chat.ts';
+import { type EndpointFlags, toEndpoint } from './endpoint.ts';
+import { profileOf } from './profiles.ts';
+
+export const DEFAULT_SAMPLES = 3;
+
+export interface SpendingFlags {
+  price?: Price;
+  allowPaid?: boolean;
+  maxUsd?: string;
+  maxCalls?: number;
+  maxTokens?: number;
+  maxSeconds?: number;
+  parallel?: number;
+  retryRefused?: number;
+}
+
+export interface ModelFlags extends SpendingFlags, Partial<EndpointFlags> {
+  maxOutputTokens?: number;
+  timeout?: number;
+  temperature?: number;
+  thinking?: 'on' | 'off';
+  approach?: Approach;
+  samples?: number;
+  corrections?: number;
+  feedback?: Policy['feedback'];
+}
+
+export function toPolicy(flags: ModelFlags): Policy {
+  const approach = flags.approach ?? (flags.samples === undefined ? 'correct' : 'sample');
+  if (approach !== 'sample' && (flags.samples ?? 1) > 1) {
+    throw new InputError(`--samples needs --approach sample, and the approach is ${approach}.`);
+  }
+  if (approach !== 'correct' && (flags.corrections ?? 0) > 0) {
+    throw new InputError(`--corrections needs --approach correct, and the approach is ${approach}.`);
+  }
+  return {
+    approach,
+    samples: approach === 'sample' ? (flags.samples ?? DEFAULT_SAMPLES) : 1,
+    corrections: approach === 'correct' ? (flags.corrections ?? 1) : 0,
+    feedback: flags.feedback ?? 'exceptions',
+    maxOutputTokens: flags.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS,
+    temperature: flags.temperature ?? null,
+    thinking: flags.thinking ?? null,
+    timeoutSeconds: flags.timeout ?? DEFAULT_TIMEOUT_SECONDS,
+    prompt: PROMPT_VERSION,
+  };
+}
+
+/** The caps that the flags name, laid over earlier ones. */
+export function toCaps(flags: SpendingFlags, earlier?: Caps): Caps {
+  return {
+    usd: flags.maxUsd ?? earlier?.usd ?? null,
+    calls: flags.maxCalls ?? earlier?.calls ?? null,
+    tokens: flags.maxTokens ?? earlier?.tokens ?? null,
+    seconds: flags.maxSeconds ?? earlier?.seconds ?? null,
+  };
+}
+
+export function toCalling(flags: ModelFlags & EndpointFlags): ModelSettings {
+  const endpoint = toEndpoint(flags);
+  const profile = profileOf(endpoint.provider);
+  return {
+    endpoint,
+    price: flags.price ?? null,
+    isPaid: profile.paid || flags.price !== undefined || !isLoopback(endpoint.baseUrl),
+    parallel: flags.parallel ?? profile.parallel,
+    retryRefused: flags.retryRefused ?? 0,
+  };
+}
