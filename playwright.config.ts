@@ -5,7 +5,7 @@ export default defineConfig({
   testDir: 'tests/browser',
   testMatch: '*.spec.ts',
   globalSetup: './tests/browser/support/setup.ts',
-  workers: 1,
+  workers: 2,
   // These only end a test that hangs. Speed is measured in tests/bench/.
   timeout: 240_000,
   expect: { timeout: 30_000 },

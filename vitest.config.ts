@@ -1,5 +1,16 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
+/** These only end a test that hangs. Speed is measured in tests/bench/. */
+export const TIMEOUTS = { testTimeout: 180_000, hookTimeout: 180_000 };
+
 export default defineConfig({
-  test: { include: ['tests/**/*.test.ts'], testTimeout: 180_000, hookTimeout: 180_000, maxWorkers: 2 },
+  test: {
+    ...TIMEOUTS,
+    include: ['tests/**/*.test.ts'],
+    exclude: ['tests/slow/**'],
+    provide: { sandboxes: ['wasm', 'docker'] },
+    // Many tests wait for a container, a time limit or a retry, so there are more workers than cores.
+    maxWorkers: Math.min(2 * availableParallelism(), 8),
+  },
 });

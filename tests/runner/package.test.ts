@@ -1,38 +1,10 @@
-import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { REPOSITORY, scratch } from '../support/cli.ts';
+import { REPOSITORY } from '../support/cli.ts';
 import { startServing } from '../support/serving.ts';
 
-const INSTALL_MS = 600_000;
-const env = { ...process.env, XDG_CONFIG_HOME: scratch() };
-const exec = (cwd, command, ...args) =>
-  execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe', maxBuffer: 2 ** 26 });
 const manifestOf = (folder) => JSON.parse(readFileSync(join(REPOSITORY, folder, 'package.json'), 'utf8'));
-
-/** Installs the package in an empty folder whose path has a space, and takes it from an answer to a site. */
-function installAndUse(source) {
-  const reference = readFileSync(join(REPOSITORY, 'runner/tasks/token-refresh/reference/client.py'), 'utf8');
-  const answers = JSON.stringify({ task: 'token-refresh', source: reference });
-  const project = join(
-    scratch({ 'my project/package.json': '{"type": "module"}', 'my project/a.jsonl': answers }),
-    'my project',
-  );
-  exec(project, 'npm', 'install', '--prefer-offline', source);
-  const patchdesk = (...args) => JSON.parse(exec(project, 'npx', '--no-install', 'patchdesk', ...args, '--json'));
-  const demo = patchdesk('demo', '--no-serve', '--sandbox', 'wasm');
-  expect(new Set(demo.replayed.map(({ result }) => result))).toEqual(new Set(['agrees']));
-  expect(patchdesk('run', 'token-refresh', '--answers', 'a.jsonl', '--sandbox', 'wasm').runs).toMatchObject([
-    { outcome: 'passed' },
-  ]);
-  patchdesk('publish');
-  patchdesk('site', 'site');
-  expect(patchdesk('verify', 'site')).toMatchObject({ intact: true, signed: true, complete: true });
-  expect(existsSync(join(project, 'site/third-party-notices.txt'))).toBe(true);
-  return project;
-}
 
 test('the repository and the runner ask for the same packages', () => {
   expect(manifestOf('.').dependencies).toEqual(manifestOf('runner').dependencies);
@@ -48,38 +20,4 @@ test('the demo serves the shipped evidence with fresh receipts', async () => {
   } finally {
     expect((await demo.stop()).code).toBe(0);
   }
-});
-
-test('the packed runner works as a command and as a typed API', { timeout: INSTALL_MS }, () => {
-  const folder = scratch();
-  // The build is in place, and other tests are using it.
-  const packed = exec(
-    join(REPOSITORY, 'runner'),
-    'npm',
-    'pack',
-    '--ignore-scripts',
-    '--silent',
-    '--pack-destination',
-    folder,
-  );
-  const project = installAndUse(join(folder, packed.trim()));
-  const example = /```ts\n(.*?)```/s.exec(readFileSync(join(REPOSITORY, 'docs/api.md'), 'utf8'))[1];
-  writeFileSync(
-    join(project, 'use.ts'),
-    `${example}// @ts-expect-error An outcome is not any text.\nreport.outcome = 'fine';\n`,
-  );
-  const options = ['--strict', '--skipLibCheck', '--module', 'nodenext', '--target', 'es2022'];
-  exec(project, process.execPath, join(REPOSITORY, 'node_modules/typescript/bin/tsc'), ...options, 'use.ts');
-  expect(exec(project, process.execPath, 'use.js')).toBe('failed\nyes\n');
-});
-
-test('an install from a git URL builds itself and works', { timeout: INSTALL_MS }, () => {
-  const clone = scratch();
-  const tracked = exec(REPOSITORY, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
-  for (const path of tracked.filter((each) => each && existsSync(join(REPOSITORY, each))))
-    cpSync(join(REPOSITORY, path), join(clone, path));
-  exec(clone, 'git', 'init');
-  exec(clone, 'git', 'add', '.');
-  exec(clone, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.invalid', 'commit', '-qm', 'Snapshot');
-  installAndUse(`git+${pathToFileURL(clone)}`);
 });

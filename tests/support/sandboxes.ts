@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { beforeAll, describe, vi } from 'vitest';
+import { beforeAll, describe, inject, vi } from 'vitest';
 import { openSandbox } from '../../runner/src/sandbox/open.ts';
 import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
 import { type Draft, toContract } from '../../shared/contract.ts';
@@ -10,12 +10,15 @@ import { startNebiusServer } from './nebius-server.ts';
 
 export type SandboxName = 'wasm' | 'docker' | 'nebius';
 
-/** Declares the same tests for each sandbox at hand, on one instance that runs one check at a time. */
+/**
+ * Declares the same tests for each sandbox at hand, on one instance that runs one check at a time. The Vitest config
+ * says which sandboxes take part: `npm test` has wasm and docker, and `npm run test:slow` adds nebius.
+ */
 export function onEachSandbox(
   declare: (sandbox: () => Sandbox, name: SandboxName) => void,
   names: SandboxName[] = ['wasm', 'docker', 'nebius'],
 ) {
-  for (const name of names) {
+  for (const name of names.filter((each) => inject('sandboxes').includes(each))) {
     // The loopback server that plays Nebius executes in a container, so it needs an engine too.
     describe.skipIf(name !== 'wasm' && !hasDocker)(`on ${name}`, () => {
       let sandbox: Sandbox;

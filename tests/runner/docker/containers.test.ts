@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openDocker } from '../../../runner/src/sandbox/docker/open.ts';
 import { BASE_IMAGE, hasDocker } from '../../support/docker.ts';
@@ -5,6 +6,21 @@ import { brief, briefly, toJob } from '../../support/jobs.ts';
 import { BLOCKS, SOON, startProxy } from './proxy.ts';
 
 const PATIENT = { limits: { seconds: 600, memory_mb: 256 } };
+
+/** Waits for half a second in short steps, and says whether one of them took longer than the check's whole limit. */
+const WATCHFUL = `
+import os, select
+
+def was_paused():
+    before = os.times().elapsed
+    for _ in range(25):
+        select.select([], [], [], 0.02)
+        now = os.times().elapsed
+        if now - before > 1.4:
+            return True
+        before = now
+    return False
+`;
 
 async function openProxied(jobs = 1) {
   const proxy = await startProxy();
@@ -57,13 +73,18 @@ describe.skipIf(!hasDocker)("docker's containers", () => {
 
   test('a check that is held up from outside is not charged for it', async () => {
     const { proxy, sandbox } = await openProxied();
-    const call = "__import__('select').select([], [], [], 0.3) and 'done'";
-    const running = sandbox.execute(toJob('', [call], { limits: { seconds: 1, memory_mb: 256 } }));
-    await vi.waitUntil(() => proxy.hasSent(call), { ...SOON, interval: 5 });
+    await sandbox.prepare();
     const container = proxy.docker.getContainer(proxy.ids[0] ?? '');
-    await container.pause();
-    await new Promise((resolve) => setTimeout(resolve, 1500));
-    await container.unpause();
-    expect((await running).map(brief)).toEqual(["'done'"]);
+    /** Returns null if the pause missed the check, which shows nothing. */
+    async function pauseMidway() {
+      const running = briefly(sandbox, WATCHFUL, ['was_paused()'], { limits: { seconds: 1, memory_mb: 256 } });
+      await sleep(150);
+      await container.pause();
+      await sleep(1500);
+      await container.unpause();
+      const [ending] = await running;
+      return ending === 'False' ? null : ending;
+    }
+    expect(await vi.waitUntil(pauseMidway, SOON)).toBe('True');
   });
 });

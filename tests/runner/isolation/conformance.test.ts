@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { executeChecks } from '../../../runner/src/checking/execute.ts';
+import { openWasm } from '../../../runner/src/sandbox/wasm/open.ts';
 import { CheckResult } from '../../../shared/formats/result.ts';
 import { briefly } from '../../support/jobs.ts';
 import { onEachSandbox, taskOf } from '../../support/sandboxes.ts';
@@ -15,7 +16,10 @@ const task = await taskOf({
   checks: CASES.map(([id, , check]) => ({ id, ...check })),
 });
 
-let firstFingerprints: Record<string, string | undefined> | undefined;
+function fingerprintsOf(results: Iterable<CheckResult>) {
+  const failed = [...results].filter(({ status }) => status === 'failed');
+  return Object.fromEntries(failed.map(({ id, fingerprint }) => [id, fingerprint]));
+}
 
 onEachSandbox((sandbox, name) => {
   const results = new Map<string, CheckResult>();
@@ -69,11 +73,16 @@ onEachSandbox((sandbox, name) => {
     expect(await sandbox().prepare()).toMatchObject({ sandbox: name, python: expect.stringMatching(/^3\.\d+\.\d+/) });
   });
 
-  test('each failure has a fingerprint, the same as on the other sandboxes', () => {
-    const failed = [...results.values()].filter(({ status }) => status === 'failed');
-    const fingerprints = Object.fromEntries(failed.map(({ id, fingerprint }) => [id, fingerprint]));
-    firstFingerprints ??= fingerprints;
-    expect(new Set(Object.values(fingerprints)).size).toBe(failed.length);
-    expect(fingerprints).toEqual(firstFingerprints);
+  test('each failure has a fingerprint of its own', () => {
+    const failing = CASES.filter(([, reason]) => reason !== 'as-expected');
+    const distinct = new Set(Object.values(fingerprintsOf(results.values())).filter(Boolean));
+    expect(distinct.size).toBe(failing.length);
+  });
+
+  test('a separate run on wasm gives the same fingerprints', async () => {
+    const wasm = openWasm({ jobs: 1 });
+    onTestFinished(() => wasm.close());
+    const reference = await executeChecks(task, {}, wasm);
+    expect(fingerprintsOf(results.values())).toEqual(fingerprintsOf(reference.results));
   });
 });

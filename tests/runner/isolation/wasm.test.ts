@@ -134,13 +134,17 @@ test.each([
 });
 
 test.runIf(canSuspend)('time without a CPU is not charged', async () => {
-  const started = begun();
-  const ended = endings(jobOf(['print() or sum(range(3_000_000)) > 0'], { seconds: 1.5 }));
-  await started;
-  children.at(-1)?.kill('SIGSTOP');
-  await pause(2000);
-  children.at(-1)?.kill('SIGCONT');
-  expect(await ended).toEqual([returned('True')]);
+  /** Returns null if the check ended before the signal arrived, which shows nothing. */
+  async function suspendMidway() {
+    const started = begun();
+    const ended = endings(jobOf(['print() or sum(range(3_000_000)) > 0'], { seconds: 1.5 }));
+    await started;
+    children.at(-1)?.kill('SIGSTOP');
+    const wasRunning = await Promise.race([ended.then(() => false), pause(2000, true)]);
+    children.at(-1)?.kill('SIGCONT');
+    return wasRunning ? ended : null;
+  }
+  expect(await vi.waitUntil(suspendMidway, { timeout: 120_000 })).toEqual([returned('True')]);
 });
 
 test.runIf(canSuspend)('a check that is starved until the backstop is inconclusive', async () => {

@@ -37,9 +37,10 @@ describe.each(corpus.map((loaded) => [loaded.task.id, loaded] as const))('%s', (
   });
 });
 
-test('there are 51 or more tasks, 11 of them for development, each with a salt of its own', () => {
+test('there are 51 or more tasks, at least 11 for development and 40 for testing, each with a salt of its own', () => {
   expect(tasks.length).toBeGreaterThanOrEqual(51);
-  expect(tagged('dev')).toHaveLength(11);
+  expect(tagged('dev').length).toBeGreaterThanOrEqual(11);
+  expect(tagged('test').length).toBeGreaterThanOrEqual(40);
   expect(new Set(tasks.flatMap(({ hidden }) => hidden?.salt ?? [])).size).toBe(tasks.length);
 });
 

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { expect, test } from 'vitest';
-import { executeChecks } from '../../../runner/src/checking/execute.ts';
-import { onEachSandbox, taskOf } from '../../support/sandboxes.ts';
+import { executeChecks } from '../../runner/src/checking/execute.ts';
+import { onEachSandbox, taskOf } from '../support/sandboxes.ts';
 
 const HOGS_A_CORE = 3;
 /** A hog ends when its input closes, so none outlives the test's process. */
