@@ -2,7 +2,6 @@ import { fileURLToPath } from 'node:url';
 import { build, defineConfig, type Plugin, type UserConfig } from 'vite';
 import { withPolicy } from './scripts/viewer-build/policy.ts';
 import { singleFile } from './scripts/viewer-build/single-file.ts';
-import { slimZod } from './scripts/viewer-build/slim-zod.ts';
 
 const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
 
@@ -37,7 +36,7 @@ export default defineConfig(({ mode }): UserConfig => {
     root: path('viewer'),
     publicDir: path('public'),
     base: './',
-    plugins: [slimZod([path('shared'), path('viewer')]), isSingle ? singleFile(extras) : site()],
+    plugins: [isSingle ? singleFile(extras) : site()],
     worker: { format: isSingle ? 'iife' : 'es', rolldownOptions: { output } },
     build: {
       outDir: path(isSingle ? 'runner/dist/viewer-single' : 'runner/dist/viewer'),

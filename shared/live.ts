@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { Count, Digest, Id, Usd } from './formats/common.ts';
 import { Outcome, Reason } from './formats/result.ts';
 import { Policy, RunEvent } from './formats/run.ts';
@@ -29,12 +29,12 @@ export const LiveRun = z.object({
   task: z.string(),
   state: z.enum(['queued', 'running', 'finished']),
   /** While it is queued: how many runs come first. */
-  ahead: Count.nullable(),
+  ahead: z.nullable(Count),
   /** The journal's events so far. See `EVENT_LABELS`. */
   events: z.array(RunEvent),
-  outcome: Outcome.nullable(),
+  outcome: z.nullable(Outcome),
   /** Once it is finished: the id of its bundle, which the ordinary run page shows. */
-  bundle: Digest.nullable(),
+  bundle: z.nullable(Digest),
 });
 export type LiveRun = z.infer<typeof LiveRun>;
 
@@ -47,9 +47,9 @@ export const LiveState = z.object({
   paid: z.boolean(),
   tasks: z.array(z.object({ id: z.string(), title: z.string(), tags: z.array(z.string()) })),
   /** Runs that may still be started, in all and by this visitor. `null` where there is no such limit. */
-  left: z.object({ total: Count.nullable(), visitor: Count.nullable() }),
+  left: z.object({ total: z.nullable(Count), visitor: z.nullable(Count) }),
   /** Why this visitor can start nothing now. */
-  refusal: Refusal.nullable(),
+  refusal: z.nullable(Refusal),
   /** This visitor's latest runs, newest first. */
   runs: z.array(LiveRun),
 });
@@ -60,15 +60,15 @@ export const LiveTask = z.object({
   contract: Digest,
   terms: Terms,
   /** The most that one run can use. `usd` is `null` where no price is known, as for a free local model. */
-  worstCase: z.object({ calls: Count, tokens: Count, usd: Usd.nullable() }),
+  worstCase: z.object({ calls: Count, tokens: Count, usd: z.nullable(Usd) }),
 });
 export type LiveTask = z.infer<typeof LiveTask>;
 
 export const StartRequest = z.strictObject({
   /** A listed task's id. */
-  task: z.string().max(200),
+  task: z.string().check(z.maxLength(200)),
   /** Random, and chosen once for each run that the visitor means to start. The same key gives the same run. */
-  key: z.string().regex(/^[\w-]{16,64}$/),
+  key: z.string().check(z.regex(/^[\w-]{16,64}$/)),
 });
 export type StartRequest = z.infer<typeof StartRequest>;
 

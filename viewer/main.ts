@@ -1,4 +1,3 @@
-import './data/no-eval.ts';
 import './ui/styles/tokens.css';
 import './ui/styles/base.css';
 import './ui/styles/layout.css';

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { Count } from '../formats/common.ts';
 import type { Usage } from '../formats/run.ts';
 import { jsonIn } from '../json.ts';
@@ -7,19 +7,19 @@ import { ADVICE, type ProviderFault } from './advice.ts';
 
 /** What came back for one request, before anything is read out of it. Known keys are already scrubbed. */
 export const Delivery = z.strictObject({
-  status: z.int().nullable(),
-  requestId: z.string().nullable(),
-  retryAfter: z.string().nullable(),
+  status: z.nullable(z.int()),
+  requestId: z.nullable(z.string()),
+  retryAfter: z.nullable(z.string()),
   /** As much of the body as arrived. */
-  body: z.string().nullable(),
+  body: z.nullable(z.string()),
   /** Why no whole response arrived. Only `unreachable` proves that the request never left. */
-  fault: z
-    .strictObject({
+  fault: z.nullable(
+    z.strictObject({
       kind: z.enum(['unreachable', 'timeout', 'interrupted', 'connection-lost', 'cut-reply', 'oversized-reply']),
       detail: z.string(),
-    })
-    .nullable(),
-  ms: z.number().nullable(),
+    }),
+  ),
+  ms: z.nullable(z.number()),
 });
 export type Delivery = z.infer<typeof Delivery>;
 
@@ -30,14 +30,14 @@ type Meaning =
 /** What a delivery means: the model's words, or the outcome of an attempt that got none. */
 export type ParsedReply = Meaning & { usage: Usage | null; finishReason: string | null };
 
-const Content = z.union([z.string(), z.array(z.object({ type: z.string(), text: z.string().optional() }))]);
-const Choice = z.object({ finish_reason: z.string().nullish(), message: z.object({ content: Content.nullish() }) });
+const Content = z.union([z.string(), z.array(z.object({ type: z.string(), text: z.optional(z.string()) }))]);
+const Choice = z.object({ finish_reason: z.nullish(z.string()), message: z.object({ content: z.nullish(Content) }) });
 const Completion = z.object({ choices: z.array(z.unknown()) });
 const Metered = z.object({
   usage: z.object({
-    prompt_tokens: Count.max(2 ** 40),
-    completion_tokens: Count.max(2 ** 40),
-    completion_tokens_details: z.object({ reasoning_tokens: Count }).optional().catch(undefined),
+    prompt_tokens: Count.check(z.maximum(2 ** 40)),
+    completion_tokens: Count.check(z.maximum(2 ** 40)),
+    completion_tokens_details: z.catch(z.optional(z.object({ reasoning_tokens: Count })), undefined),
   }),
 });
 

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { Time, Usd } from '../formats/common.ts';
 import { parseUsd } from '../money.ts';
 
@@ -6,7 +6,7 @@ const MILLION = 1_000_000n;
 const FRESH_MS = 24 * 60 * 60 * 1000;
 
 /** USD for a million tokens. `readAt` is when the provider listed it, or `null` when the operator stated it. */
-export const Price = z.strictObject({ input: Usd, output: Usd, readAt: Time.nullable() });
+export const Price = z.strictObject({ input: Usd, output: Usd, readAt: z.nullable(Time) });
 export type Price = z.infer<typeof Price>;
 
 export interface Tokens {

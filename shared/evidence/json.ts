@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import type * as z from 'zod/mini';
 import { excerpt } from '../text.ts';
 import { LIMITS } from './limits.ts';
 import { EvidenceError } from './problems.ts';
@@ -30,19 +30,19 @@ export function parseJson(text: string, file: string): unknown {
   return value;
 }
 
-type Compiler = <T>(schema: z.ZodType<T>) => z.ZodType<T>;
+type Compiler = <T>(schema: z.ZodMiniType<T>) => z.ZodMiniType<T>;
 
 let compiler: Compiler = (schema) => schema;
-const compiled = new WeakMap<z.ZodType, z.ZodType>();
+const compiled = new WeakMap<z.ZodMiniType, z.ZodMiniType>();
 
 /** Lets a host that may generate code compile each schema once, as `useHasher` lets it hash. */
 export function useCompiler(replacement: Compiler): void {
   compiler = replacement;
 }
 
-export function parseAs<T>(schema: z.ZodType<T>, value: unknown, file: string): T {
+export function parseAs<T>(schema: z.ZodMiniType<T>, value: unknown, file: string): T {
   if (!compiled.has(schema)) compiled.set(schema, compiler(schema));
-  const parsed = (compiled.get(schema) as z.ZodType<T>).safeParse(value);
+  const parsed = (compiled.get(schema) as z.ZodMiniType<T>).safeParse(value);
   if (parsed.success) return parsed.data;
   assertKnownFormat((value as { format?: unknown } | null)?.format, file);
   const issue = parsed.error.issues[0];
@@ -50,7 +50,7 @@ export function parseAs<T>(schema: z.ZodType<T>, value: unknown, file: string): 
   throw new EvidenceError('malformed', file, excerpt(`At ${field}: ${issue?.message}.`, 300));
 }
 
-export function readJson<T>(schema: z.ZodType<T>, bytes: Uint8Array, file: string): T {
+export function readJson<T>(schema: z.ZodMiniType<T>, bytes: Uint8Array, file: string): T {
   return parseAs(schema, parseJson(toText(bytes, file), file), file);
 }
 

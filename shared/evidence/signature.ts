@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { sha256, toHex, utf8 } from '../digest.ts';
 import { Digest } from '../formats/common.ts';
 import { EvidenceError } from './problems.ts';

@@ -1,17 +1,22 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 
-export const Digest = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 digest in lower-case hex');
+// zod/mini has no messages of its own. Without these, every error would read "Invalid input".
+z.config(z.locales.en());
+
+export const Digest = z.string().check(z.regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 digest in lower-case hex'));
 
 /** A run's or campaign's id. It is safe in a file name, a URL and a command line. */
-export const Id = z.string().regex(/^[a-z0-9][a-z0-9-]{0,79}$/, 'must be lower-case letters, digits and hyphens');
+export const Id = z
+  .string()
+  .check(z.regex(/^[a-z0-9][a-z0-9-]{0,79}$/, 'must be lower-case letters, digits and hyphens'));
 
 /** UTC, as `Date.toISOString` writes it. */
 export const Time = z.iso.datetime();
 
-export const Count = z.int().nonnegative();
+export const Count = z.int().check(z.nonnegative());
 
 /** An exact amount of US dollars, as decimal text. See `shared/money.ts`. */
-export const Usd = z.string().regex(/^\d{1,9}(\.\d{1,12})?$/, 'must be a decimal amount');
+export const Usd = z.string().check(z.regex(/^\d{1,9}(\.\d{1,12})?$/, 'must be a decimal amount'));
 
 /** A Python literal, as text. See `shared/judge/values/`. */
 export const Literal = z.string();
@@ -24,7 +29,9 @@ export function isProjectPath(path: string): boolean {
 
 export const ProjectPath = z
   .string()
-  .refine(isProjectPath, 'must be a relative path inside the project, with forward slashes and no . or .. parts');
+  .check(
+    z.refine(isProjectPath, 'must be a relative path inside the project, with forward slashes and no . or .. parts'),
+  );
 
 /** Text files by their path in the project. Line ends are LF. */
 export const Files = z.record(ProjectPath, z.string());

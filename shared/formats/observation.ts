@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { Literal } from './common.ts';
 import { HttpHeaders } from './task.ts';
 
@@ -11,8 +11,8 @@ export const Runtime = z.strictObject({
   python: z.string(),
   /** The engine and its version, such as `pyodide 314.0.8` or `docker 20.10.24`. */
   engine: z.string(),
-  image: z.string().optional(),
-  imageDigest: z.string().optional(),
+  image: z.optional(z.string()),
+  imageDigest: z.optional(z.string()),
   /** The digest of the Python harness. */
   harness: z.string(),
 });
@@ -29,11 +29,11 @@ export const Ending = z.discriminatedUnion('kind', [
     /** Only an exception from the call itself can be the one that a check expects. */
     phase: z.enum(['setup', 'call']),
     /** The class name, then those of its base classes. */
-    types: z.array(z.string()).min(1),
+    types: z.array(z.string()).check(z.minLength(1)),
     message: z.string(),
     /** The innermost frame that lies in a project file. */
-    file: z.string().optional(),
-    line: z.int().optional(),
+    file: z.optional(z.string()),
+    line: z.optional(z.int()),
   }),
   /** A program's end (0 when it ran to its last line), or a process that ended before its call returned. */
   z.strictObject({ kind: z.literal('exited'), code: z.int() }),
@@ -59,16 +59,16 @@ export type HttpRequest = z.infer<typeof HttpRequest>;
 /** What one check saw. An empty stream or list is left out. */
 export const Observation = z.strictObject({
   end: Ending,
-  stdout: Stream.optional(),
-  stderr: Stream.optional(),
+  stdout: z.optional(Stream),
+  stderr: z.optional(Stream),
   /** Calls on `api` as the candidate wrote them, such as `fetch(cursor=None)`, an unexpected one included. */
-  calls: z.array(z.string()).optional(),
-  requests: z.array(HttpRequest).optional(),
-  sleeps: z.array(z.number()).optional(),
+  calls: z.optional(z.array(z.string())),
+  requests: z.optional(z.array(HttpRequest)),
+  sleeps: z.optional(z.array(z.number())),
   /** The variables named in `unchanged`. The candidate's process reports these. */
-  watched: z.array(z.strictObject({ name: z.string(), before: Literal, after: Literal })).optional(),
-  ms: z.number().nonnegative(),
+  watched: z.optional(z.array(z.strictObject({ name: z.string(), before: Literal, after: Literal }))),
+  ms: z.number().check(z.nonnegative()),
   /** The runtime of the queue worker that made this observation. */
-  worker: Runtime.optional(),
+  worker: z.optional(Runtime),
 });
 export type Observation = z.infer<typeof Observation>;

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { Digest } from './common.ts';
 import { Fault, Observation, Runtime } from './observation.ts';
 
@@ -26,9 +26,9 @@ export const CheckResult = z.strictObject({
   status: Status,
   reason: CheckReason,
   /** Names a failure, the same on every rerun and machine. Absent on other statuses, and when withheld. */
-  fingerprint: z.string().optional(),
+  fingerprint: z.optional(z.string()),
   /** Absent when withheld. */
-  observation: Observation.optional(),
+  observation: z.optional(Observation),
 });
 export type CheckResult = z.infer<typeof CheckResult>;
 
@@ -56,4 +56,4 @@ export const Outcome = z.enum([
 export type Outcome = z.infer<typeof Outcome>;
 
 /** A short code, such as `bad-syntax`. Readers accept codes that they do not know. */
-export const Reason = z.string().regex(/^[a-z0-9-]{1,60}$/);
+export const Reason = z.string().check(z.regex(/^[a-z0-9-]{1,60}$/));

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { Count, Digest, Files, Id, Time, Usd } from './common.ts';
 import { Runtime } from './observation.ts';
 import { Execution, Outcome, Reason } from './result.ts';
@@ -13,50 +13,50 @@ export type Approach = z.infer<typeof Approach>;
 /** How a run asks. `null` marks a setting that was not sent, or that does not apply to recorded answers. */
 export const Policy = z.strictObject({
   approach: Approach,
-  samples: z.int().positive(),
+  samples: z.int().check(z.positive()),
   corrections: Count,
   feedback: z.enum(['exceptions', 'counts']),
-  maxOutputTokens: z.int().positive().nullable(),
-  temperature: z.number().nullable(),
-  thinking: z.enum(['on', 'off']).nullable(),
-  timeoutSeconds: z.number().positive().nullable(),
+  maxOutputTokens: z.nullable(z.int().check(z.positive())),
+  temperature: z.nullable(z.number()),
+  thinking: z.nullable(z.enum(['on', 'off'])),
+  timeoutSeconds: z.nullable(z.number().check(z.positive())),
   /** The version of the prompt template. */
-  prompt: z.int().positive(),
+  prompt: z.int().check(z.positive()),
 });
 export type Policy = z.infer<typeof Policy>;
 
-export const Usage = z.strictObject({ input: Count, output: Count, reasoning: Count.nullable() });
+export const Usage = z.strictObject({ input: Count, output: Count, reasoning: z.nullable(Count) });
 export type Usage = z.infer<typeof Usage>;
 
 /** One request to a provider. `null` means not measured, never zero. */
 export const Call = z.strictObject({
   at: Time,
-  ms: z.number().nonnegative().nullable(),
-  status: z.int().nullable(),
+  ms: z.nullable(z.number().check(z.nonnegative())),
+  status: z.nullable(z.int()),
   /** `answered`, or why the request gave no reply. */
   reason: Reason,
-  requestId: z.string().nullable(),
-  finishReason: z.string().nullable(),
-  usage: Usage.nullable(),
-  reservedUsd: Usd.nullable(),
+  requestId: z.nullable(z.string()),
+  finishReason: z.nullable(z.string()),
+  usage: z.nullable(Usage),
+  reservedUsd: z.nullable(Usd),
   /** What the budget counts: usage at the stated price, or the reservation when usage is unknown. An estimate. */
-  chargedUsd: Usd.nullable(),
+  chargedUsd: z.nullable(Usd),
 });
 export type Call = z.infer<typeof Call>;
 
 /** The words of one attempt. A correction's words can echo hidden checks, so sealing withholds them. */
 export const Transcript = z.strictObject({
   /** The exact request body. `null` for a recorded answer. */
-  request: z.string().nullable(),
+  request: z.nullable(z.string()),
   /** The raw reply. `null` when none arrived, or when the proposal came as files. */
-  reply: z.string().nullable(),
+  reply: z.nullable(z.string()),
   /** `chat-completion`: a provider's response body. `text`: the model's words alone. */
   replyFormat: z.enum(['chat-completion', 'text']),
   /** The model's own account of its patch: a claim, not a finding. */
-  summary: z.string().optional(),
-  question: z.string().optional(),
+  summary: z.optional(z.string()),
+  question: z.optional(z.string()),
   /** The cause of the attempt's outcome in a sentence, where no check gives it. */
-  detail: z.string().optional(),
+  detail: z.optional(z.string()),
 });
 export type Transcript = z.infer<typeof Transcript>;
 
@@ -70,20 +70,20 @@ export type Proposal = z.infer<typeof Proposal>;
 
 export const Attempt = z.strictObject({
   /** From 1. */
-  number: z.int().positive(),
+  number: z.int().check(z.positive()),
   kind: z.enum(['answer', 'correction']),
   outcome: Outcome,
   reason: Reason,
   /** Every request made for it, refused ones first. Empty for a recorded answer. */
   calls: z.array(Call),
   /** Absent when withheld. */
-  exchange: Transcript.optional(),
-  proposal: Proposal.nullable(),
-  execution: Execution.nullable(),
+  exchange: z.optional(Transcript),
+  proposal: z.nullable(Proposal),
+  execution: z.nullable(Execution),
 });
 export type Attempt = z.infer<typeof Attempt>;
 
-export const RunEvent = z.strictObject({ at: Time, type: Reason, attempt: z.int().positive().optional() });
+export const RunEvent = z.strictObject({ at: Time, type: Reason, attempt: z.optional(z.int().check(z.positive())) });
 export type RunEvent = z.infer<typeof RunEvent>;
 
 /** The whole record of one run, as code handles it. `shared/evidence/` lays it out as a bundle. */
@@ -94,21 +94,21 @@ export const Run = z.strictObject({
   origin: Origin,
   /** The model's id, or the name of a model-free baseline. */
   model: z.string(),
-  provider: z.string().nullable(),
+  provider: z.nullable(z.string()),
   policy: Policy,
   /** The version of patchdesk that made it. */
   runner: z.string(),
   startedAt: Time,
   finishedAt: Time,
   /** The checks on the starting code. `null` when they could not be run. */
-  start: Execution.nullable(),
-  attempts: z.array(Attempt).min(1),
+  start: z.nullable(Execution),
+  attempts: z.array(Attempt).check(z.minLength(1)),
   outcome: Outcome,
   /** Why no further attempt was made. */
   stop: Reason,
   events: z.array(RunEvent),
   /** On a later verification: the run whose replies it checks again. It stands beside that run and made no call. */
-  follows: Id.optional(),
+  follows: z.optional(Id),
 });
 export type Run = z.infer<typeof Run>;
 
@@ -118,10 +118,10 @@ export const AttemptSummary = z.strictObject({
   passed: Count,
   total: Count,
   /** On a correction: checks that the attempt before it failed and it passed, and the reverse. */
-  recovered: Count.optional(),
-  broke: Count.optional(),
+  recovered: z.optional(Count),
+  broke: z.optional(Count),
   /** On a correction whose files equal those of the attempt before it. */
-  repeats: z.literal(true).optional(),
+  repeats: z.optional(z.literal(true)),
 });
 export type AttemptSummary = z.infer<typeof AttemptSummary>;
 
@@ -138,20 +138,20 @@ export const RunSummary = z.strictObject({
   outcome: Outcome,
   stop: Reason,
   /** The number of the selected attempt. */
-  selected: z.int().positive(),
+  selected: z.int().check(z.positive()),
   attempts: z.array(AttemptSummary),
   /** On a decision control. `made` is `null` when no reply showed a decision. */
-  decision: z.strictObject({ expected: Decision, made: Decision.nullable() }).optional(),
+  decision: z.optional(z.strictObject({ expected: Decision, made: z.nullable(Decision) })),
   /** The digest of the runtime that checked it, cut to 12 digits. `null` when nothing ran. */
-  runtime: z.string().nullable(),
+  runtime: z.nullable(z.string()),
   /** Over all attempts. `unmetered` counts calls that may have been served and reported no usage. */
   calls: Count,
   unmetered: Count,
-  tokens: z.strictObject({ input: Count, output: Count }).nullable(),
-  usd: Usd.nullable(),
-  ms: z.number().nonnegative(),
+  tokens: z.nullable(z.strictObject({ input: Count, output: Count })),
+  usd: z.nullable(Usd),
+  ms: z.number().check(z.nonnegative()),
   finishedAt: Time,
-  follows: Id.optional(),
+  follows: z.optional(Id),
 });
 export type RunSummary = z.infer<typeof RunSummary>;
 
@@ -160,17 +160,17 @@ export const Plan = z.strictObject({
   id: Id,
   createdAt: Time,
   origin: Origin,
-  provider: z.string().nullable(),
+  provider: z.nullable(z.string()),
   policy: Policy,
   runtimes: z.array(Runtime),
   caps: z.strictObject({
-    usd: Usd.nullable(),
-    calls: Count.nullable(),
-    tokens: Count.nullable(),
-    seconds: z.number().positive().nullable(),
+    usd: z.nullable(Usd),
+    calls: z.nullable(Count),
+    tokens: z.nullable(Count),
+    seconds: z.nullable(z.number().check(z.positive())),
   }),
   /** USD for a million tokens. */
-  price: z.strictObject({ input: Usd, output: Usd }).nullable(),
+  price: z.nullable(z.strictObject({ input: Usd, output: Usd })),
   runs: z.array(z.strictObject({ id: Id, task: z.string(), contract: Digest, model: z.string() })),
 });
 export type Plan = z.infer<typeof Plan>;

@@ -1,12 +1,12 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { Digest, Files, Literal, ProjectPath } from './common.ts';
 
 /** One expected call on `api`. `raises` is a Python expression that the check's own names resolve. */
 export const ExchangeStep = z.strictObject({
   /** Compared after binding by the declared signature, so `fetch(None)` is also `fetch(cursor=None)`. */
   call: z.string(),
-  returns: Literal.optional(),
-  raises: z.string().optional(),
+  returns: z.optional(Literal),
+  raises: z.optional(z.string()),
 });
 export type ExchangeStep = z.infer<typeof ExchangeStep>;
 
@@ -15,14 +15,14 @@ export const HttpHeaders = z.record(z.string(), z.string());
 /** One expected HTTP request and its response. Names in `request_headers` are lower case. */
 export const HttpStep = z.strictObject({
   request: z.string(),
-  request_headers: HttpHeaders.optional(),
-  request_json: z.string().optional(),
-  request_body: z.string().optional(),
-  status: z.int().optional(),
-  headers: HttpHeaders.optional(),
-  json: z.string().optional(),
-  body: z.string().optional(),
-  raises: z.string().optional(),
+  request_headers: z.optional(HttpHeaders),
+  request_json: z.optional(z.string()),
+  request_body: z.optional(z.string()),
+  status: z.optional(z.int()),
+  headers: z.optional(HttpHeaders),
+  json: z.optional(z.string()),
+  body: z.optional(z.string()),
+  raises: z.optional(z.string()),
 });
 export type HttpStep = z.infer<typeof HttpStep>;
 
@@ -34,26 +34,29 @@ export const CheckOutline = z.strictObject({ id: z.string(), covers: z.array(z.s
 export type CheckOutline = z.infer<typeof CheckOutline>;
 
 /** One input (`call` or `run`) and its expected outcome (`returns`, `raises` or `prints`). */
-export const Check = CheckOutline.extend({
-  setup: z.string().optional(),
-  call: z.string().optional(),
-  run: ProjectPath.optional(),
-  stdin: z.string().optional(),
-  returns: Literal.optional(),
-  raises: z.string().optional(),
-  message: z.string().optional(),
-  prints: z.string().optional(),
-  unchanged: z.array(z.string()).optional(),
+export const Check = z.extend(CheckOutline, {
+  setup: z.optional(z.string()),
+  call: z.optional(z.string()),
+  run: z.optional(ProjectPath),
+  stdin: z.optional(z.string()),
+  returns: z.optional(Literal),
+  raises: z.optional(z.string()),
+  message: z.optional(z.string()),
+  prints: z.optional(z.string()),
+  unchanged: z.optional(z.array(z.string())),
   /** Absent means `exact`. */
-  match: Match.optional(),
-  tolerance: z.number().nonnegative().optional(),
-  exchange: z.array(ExchangeStep).optional(),
-  http: z.array(HttpStep).optional(),
-  sleeps: z.array(z.number().nonnegative()).optional(),
+  match: z.optional(Match),
+  tolerance: z.optional(z.number().check(z.nonnegative())),
+  exchange: z.optional(z.array(ExchangeStep)),
+  http: z.optional(z.array(HttpStep)),
+  sleeps: z.optional(z.array(z.number().check(z.nonnegative()))),
 });
 export type Check = z.infer<typeof Check>;
 
-export const Limits = z.strictObject({ seconds: z.number().positive(), memory_mb: z.int().positive() });
+export const Limits = z.strictObject({
+  seconds: z.number().check(z.positive()),
+  memory_mb: z.int().check(z.positive()),
+});
 export type Limits = z.infer<typeof Limits>;
 
 export const Decision = z.enum(['clarify', 'patch']);
@@ -67,11 +70,11 @@ export const Terms = z.strictObject({
   requirements: z.array(z.strictObject({ id: z.string(), text: z.string() })),
   files: Files,
   editable: z.array(ProjectPath),
-  function: z.string().optional(),
+  function: z.optional(z.string()),
   setup: z.string(),
-  api: z.array(z.string()).optional(),
-  decision: Decision.optional(),
-  image: z.string().optional(),
+  api: z.optional(z.array(z.string())),
+  decision: z.optional(Decision),
+  image: z.optional(z.string()),
   limits: Limits,
   /** Every check, in the task's order. */
   outline: z.array(CheckOutline),
@@ -82,7 +85,7 @@ export const Terms = z.strictObject({
 export type Terms = z.infer<typeof Terms>;
 
 /** The half of a contract that sealing withholds. */
-export const Hidden = z.strictObject({ salt: z.string().optional(), checks: z.array(Check) });
+export const Hidden = z.strictObject({ salt: z.optional(z.string()), checks: z.array(Check) });
 export type Hidden = z.infer<typeof Hidden>;
 
 export const Task = z.strictObject({
@@ -92,9 +95,9 @@ export const Task = z.strictObject({
   contract: Digest,
   terms: Terms,
   /** Editable files as they were saved, where a BOM or CRLF sets them apart from the terms. Patches are made for these. */
-  originals: Files.optional(),
+  originals: z.optional(Files),
   /** Absent when it was read from sealed evidence. */
-  hidden: Hidden.optional(),
+  hidden: z.optional(Hidden),
 });
 export type Task = z.infer<typeof Task>;
 

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { Count, Digest, Time } from './common.ts';
 import { Runtime } from './observation.ts';
 
@@ -14,10 +14,10 @@ export const Finding = z.strictObject({
     'mutants-checked',
   ]),
   /** The near miss or requirement that it is about. */
-  subject: z.string().optional(),
+  subject: z.optional(z.string()),
   result: z.enum(['held', 'broken', 'inconclusive', 'skipped']),
-  passed: Count.optional(),
-  total: Count.optional(),
+  passed: z.optional(Count),
+  total: z.optional(Count),
 });
 export type Finding = z.infer<typeof Finding>;
 
@@ -31,7 +31,7 @@ export type Survivor = z.infer<typeof Survivor>;
 export const MutantCounts = z.strictObject({
   total: Count,
   caught: Count,
-  stalled: Count.optional(),
+  stalled: z.optional(Count),
   inconclusive: Count,
 });
 export type MutantCounts = z.infer<typeof MutantCounts>;
@@ -50,9 +50,9 @@ export const Validation = z.strictObject({
   valid: z.boolean(),
   findings: z.array(Finding),
   /** `null` when mutation was off, or there was no passing reference to mutate. */
-  mutants: MutantCounts.nullable(),
+  mutants: z.nullable(MutantCounts),
   /** Absent when withheld. */
-  survivors: z.array(Survivor).optional(),
+  survivors: z.optional(z.array(Survivor)),
 });
 export type Validation = z.infer<typeof Validation>;
 

@@ -1,21 +1,17 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import type { Place } from './place.ts';
 
 /** An address that is safe to link to. Anything else, such as `javascript:`, counts as not set. */
-const Address = z
-  .string()
-  .regex(/^(https?:\/\/|mailto:)/i)
-  .optional()
-  .catch(undefined);
+const Address = z.catch(z.optional(z.string().check(z.regex(/^(https?:\/\/|mailto:)/i))), undefined);
 
 /** What the operator set for this site, in `site.json`. */
 const Site = z.object({
   feedbackUrl: Address,
   liveUrl: Address,
-  live: z.boolean().optional(),
-  unpublished: z.boolean().optional(),
+  live: z.optional(z.boolean()),
+  unpublished: z.optional(z.boolean()),
   /** Tells apart the evidence folders that one loopback address serves at different times. */
-  scope: z.string().optional(),
+  scope: z.optional(z.string()),
 });
 export type Site = z.infer<typeof Site>;
 

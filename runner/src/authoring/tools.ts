@@ -20,7 +20,7 @@ const Case = Place.extend({
   build: Snippet.optional(),
   raises: z.string().optional(),
   message: z.string().optional(),
-  match: Match.optional(),
+  match: z.optional(Match),
   tolerance: z.number().optional(),
 });
 export type Case = z.infer<typeof Case>;

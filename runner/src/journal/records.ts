@@ -23,7 +23,7 @@ export type Endpoint = z.infer<typeof Endpoint>;
 /** How a campaign calls its model. */
 export const ModelSettings = z.strictObject({
   endpoint: Endpoint,
-  price: Price.nullable(),
+  price: z.nullable(Price),
   isPaid: z.boolean(),
   parallel: z.int().positive(),
   retryRefused: Count,
@@ -78,7 +78,7 @@ export const RunResult = z.strictObject({
   attempts: z.array(AttemptSummary),
   decision: RunSummary.shape.decision,
   detail: z.string().optional(),
-  follows: Id.optional(),
+  follows: z.optional(Id),
   /** The id of its bundle. `null` while the run is unfinished. */
   bundle: z.string().nullable(),
 });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { digestOf } from '../../../shared/digest.ts';
 import { type Packed, packRun } from '../../../shared/evidence/bundle/pack.ts';
+import { ValidationEntry } from '../../../shared/evidence/index/format.ts';
 import { formatWithholdable } from '../../../shared/evidence/padding.ts';
 import { Digest } from '../../../shared/formats/common.ts';
 import { ProbeReport } from '../../../shared/formats/probes.ts';
@@ -21,13 +22,13 @@ const StoredRun = z.object({
   private: z.boolean(),
   hold: z.string().nullable(),
   /** What the index may say of a held-back run. The secret can be in its task's name or title. */
-  heldSummary: RunSummary.optional(),
+  heldSummary: z.optional(RunSummary),
 });
 export type StoredRun = z.infer<typeof StoredRun>;
 
 const StoredPlan = z.object({ plan: Plan, privateContracts: z.array(Digest) });
 const StoredValidation = z.object({
-  validation: Validation.omit({ survivors: true }),
+  validation: ValidationEntry.shape.validation,
   /** The text of the file of surviving mutants. It is made once, so that its digest never changes. */
   survivors: z.string().nullable(),
 });

@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import type * as z from 'zod';
+import * as z from 'zod';
 import { InputError } from '../system/errors.ts';
 import { createOnce } from './durable.ts';
 
@@ -11,7 +11,7 @@ const FIRST_READ_BYTES = 4096;
 export class RecordStore<T> {
   constructor(
     private readonly folder: string,
-    private readonly schema: z.ZodType<T>,
+    private readonly schema: z.core.$ZodType<T>,
     private readonly beforeWriting: () => void,
   ) {}
 
@@ -47,7 +47,7 @@ export class RecordStore<T> {
     }
   }
 
-  readBulk<Bulk>(name: string, schema: z.ZodType<Bulk>): Bulk {
+  readBulk<Bulk>(name: string, schema: z.core.$ZodType<Bulk>): Bulk {
     const bytes = readFileSync(this.pathOf(name));
     return this.parse(name, schema, bytes.toString('utf8', bytes.indexOf('\n')));
   }
@@ -60,9 +60,9 @@ export class RecordStore<T> {
     return new InputError(`${this.pathOf(name)}: ${cause} Restore the file, or move it away to go on without it.`);
   }
 
-  private parse<Part>(name: string, schema: z.ZodType<Part>, text: string): Part {
+  private parse<Part>(name: string, schema: z.core.$ZodType<Part>, text: string): Part {
     try {
-      return schema.parse(JSON.parse(text));
+      return z.parse(schema, JSON.parse(text));
     } catch {
       throw this.damaged(name, 'It is damaged, or a newer version of patchdesk wrote it.');
     }

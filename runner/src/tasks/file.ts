@@ -36,14 +36,14 @@ export const CheckFile = z.strictObject({
   public: z.boolean().default(false).describe('Whether the model sees it as an example.'),
   setup: z.string().optional().describe("Python statements, run after the task's own."),
   call: expression.optional().describe('A Python expression. It may use await.'),
-  run: ProjectPath.optional().describe('In place of call: a file to run as a program.'),
+  run: z.optional(ProjectPath).describe('In place of call: a file to run as a program.'),
   stdin: z.string().optional().describe("The program's standard input."),
   returns: literal.optional().describe('The expected value, as a Python literal.'),
   raises: z.string().optional().describe("The expected exception's class name, or that of a base class."),
   message: z.string().optional().describe("The expected exception's exact text."),
   prints: z.string().optional().describe('The expected output. Trailing white space is ignored.'),
   unchanged: z.array(name).optional().describe('Variables from setup that hold the same value after the call.'),
-  match: Match.optional().describe('How values are compared. exact by default.'),
+  match: z.optional(Match).describe('How values are compared. exact by default.'),
   tolerance: z.number().nonnegative().optional().describe('The absolute difference allowed between numbers.'),
   exchange: z.array(ExchangeStepFile).optional().describe('Exactly the calls expected on api, in order.'),
   http: z.array(HttpStepFile).optional().describe('Exactly the HTTP requests expected, in order.'),
@@ -65,7 +65,7 @@ export const TaskFile = z.strictObject({
   function: name.optional().describe('A reply may be this function alone. Its name and signature must stay.'),
   setup: z.string().default('').describe('Python statements, run before each check.'),
   api: z.array(z.string()).optional().describe('The methods of the object api, such as fetch(cursor).'),
-  decision: Decision.optional().describe('Makes the task a decision control, and names the right decision.'),
+  decision: z.optional(Decision).describe('Makes the task a decision control, and names the right decision.'),
   image: z
     .string()
     .regex(/^\w[\w./:@-]*$/, 'must be an image name')

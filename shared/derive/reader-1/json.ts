@@ -1,15 +1,15 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 
-const text = z.string().nullish();
+const text = z.nullish(z.string());
 const NamedFile = z.object({ path: text, file: text, content: text, source: text, code: text });
 
-const JsonReply = NamedFile.extend({
-  files: z.union([z.record(z.string(), z.string()), z.array(NamedFile)]).nullish(),
+const JsonReply = z.extend(NamedFile, {
+  files: z.nullish(z.union([z.record(z.string(), z.string()), z.array(NamedFile)])),
   diff: text,
   patch: text,
   summary: text,
   question: text,
-  clarify: z.unknown().optional(),
+  clarify: z.optional(z.unknown()),
 });
 
 export interface JsonAnswer {

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 
 const Statement = z.object({
   names: z.array(z.string()),
@@ -6,13 +6,13 @@ const Statement = z.object({
   /** Line numbers, from 1. */
   first: z.int(),
   last: z.int(),
-  signature: z.string().nullable(),
-  headerEnd: z.int().nullable(),
+  signature: z.nullable(z.string()),
+  headerEnd: z.nullable(z.int()),
 });
 export type Statement = z.infer<typeof Statement>;
 
 export const Described = z.object({
-  error: z.object({ line: z.int().nullable(), message: z.string() }).nullable(),
+  error: z.nullable(z.object({ line: z.nullable(z.int()), message: z.string() })),
   statements: z.array(Statement),
 });
 export type Outline = z.infer<typeof Described> & { text: string };

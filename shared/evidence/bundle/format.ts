@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { Count, Digest, Id, ProjectPath } from '../../formats/common.ts';
 import { Observation } from '../../formats/observation.ts';
 import { Reason } from '../../formats/result.ts';
@@ -23,7 +23,7 @@ export const MANIFEST_TYPE = 'application/vnd.in-toto+json';
 export const SEAL_TYPE = 'application/vnd.patchdesk.seal+json';
 
 /** A bundle is flat, and its names are plain: none can leave the folder or name another origin. */
-const FileName = z.string().regex(/^[A-Za-z0-9][\w.-]{0,99}$/, 'must be a plain file name within the bundle');
+const FileName = z.string().check(z.regex(/^[A-Za-z0-9][\w.-]{0,99}$/, 'must be a plain file name within the bundle'));
 
 export const Subject = z.object({
   name: FileName,
@@ -35,41 +35,41 @@ export type Subject = z.infer<typeof Subject>;
 /** An in-toto Statement, whose readers ignore fields that they do not know. */
 export const Manifest = z.object({
   _type: z.literal(STATEMENT_TYPE),
-  subject: z.array(Subject).max(LIMITS.bundleFiles),
+  subject: z.array(Subject).check(z.maxLength(LIMITS.bundleFiles)),
   predicateType: z.literal(PREDICATE_TYPE),
   predicate: z.object({ format: z.literal(1), run: Id, contract: Digest }),
 });
 export type Manifest = z.infer<typeof Manifest>;
 
 /** The seal travels inside the signature's file, so a reader learns of it without asking for a file that may not exist. */
-export const SignatureFile = Envelope.extend({ seal: Envelope.optional() });
+export const SignatureFile = z.extend(Envelope, { seal: z.optional(Envelope) });
 export const Seal = z.strictObject({ format: z.literal(1), bundle: Digest, withheld: z.tuple([z.literal(HIDDEN)]) });
 
-export const TaskFile = z.strictObject({ format: z.literal(1), ...Task.omit({ hidden: true }).shape });
+export const TaskFile = z.strictObject({ format: z.literal(1), ...z.omit(Task, { hidden: true }).shape });
 export type TaskFile = z.infer<typeof TaskFile>;
 
 export const Binds = z.strictObject({
   contract: Digest,
-  request: Digest.nullable(),
-  reply: Digest.nullable(),
-  proposal: Digest.nullable(),
+  request: z.nullable(Digest),
+  reply: z.nullable(Digest),
+  proposal: z.nullable(Digest),
 });
 export type Binds = z.infer<typeof Binds>;
 
-const StoredExchange = Transcript.extend({ binds: Binds });
+const StoredExchange = z.extend(Transcript, { binds: Binds });
 
-const StoredAttempt = Attempt.extend({
-  exchange: StoredExchange.optional(),
+const StoredAttempt = z.extend(Attempt, {
+  exchange: z.optional(StoredExchange),
   /** `files` gives, for each path in the project, the bundle's file that holds its text. */
-  proposal: z.strictObject({ files: z.record(ProjectPath, FileName), rule: Reason }).nullable(),
+  proposal: z.nullable(z.strictObject({ files: z.record(ProjectPath, FileName), rule: Reason })),
 });
 export type StoredAttempt = z.infer<typeof StoredAttempt>;
 
-export const RunFile = Run.extend({
+export const RunFile = z.extend(Run, {
   format: z.literal(1),
   task: z.string(),
   contract: Digest,
-  attempts: z.array(StoredAttempt).min(1),
+  attempts: z.array(StoredAttempt).check(z.minLength(1)),
 });
 export type RunFile = z.infer<typeof RunFile>;
 
@@ -77,7 +77,7 @@ const HiddenExecution = z.strictObject({
   /** 0 is the starting code. */
   attempt: Count,
   candidate: Digest,
-  results: z.array(z.strictObject({ id: z.string(), fingerprint: z.string().optional(), observation: Observation })),
+  results: z.array(z.strictObject({ id: z.string(), fingerprint: z.optional(z.string()), observation: Observation })),
 });
 
 export const HiddenFile = z.strictObject({

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { digestOf } from '../../digest.ts';
 import type { Files } from '../../formats/common.ts';
 import type { Execution } from '../../formats/result.ts';

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { Count, Digest, Id, Time } from '../../formats/common.ts';
 import { ProbeReport } from '../../formats/probes.ts';
 import { Receipt } from '../../formats/receipt.ts';
@@ -38,21 +38,21 @@ export const RunEntry = z.strictObject({
   at: Time,
   state: RunState,
   /** `null` when no bundle was ever published. */
-  bundle: Digest.nullable(),
+  bundle: z.nullable(Digest),
   summary: RunSummary,
   /** Why its files are not there. */
-  reason: z.string().optional(),
+  reason: z.optional(z.string()),
   /** The run was listed before, so totals do not count it again. */
-  again: z.literal(true).optional(),
+  again: z.optional(z.literal(true)),
 });
 export type RunEntry = z.infer<typeof RunEntry>;
 
 export const ValidationEntry = z.strictObject({
   kind: z.literal('validation'),
   at: Time,
-  validation: Validation.omit({ survivors: true }),
+  validation: z.omit(Validation, { survivors: true }),
   /** The file that holds the surviving mutants. */
-  survivors: z.strictObject({ digest: Digest, withheld: z.boolean() }).nullable(),
+  survivors: z.nullable(z.strictObject({ digest: Digest, withheld: z.boolean() })),
 });
 export type ValidationEntry = z.infer<typeof ValidationEntry>;
 
@@ -79,10 +79,10 @@ export const Totals = z.strictObject({
 });
 export type Totals = z.infer<typeof Totals>;
 
-const ChainId = z.string().regex(/^[0-9a-f]{16}$/);
+const ChainId = z.string().check(z.regex(/^[0-9a-f]{16}$/));
 
 /** The first line of a segment. Every other line is an entry. */
-export const SegmentHeader = z.strictObject({ format: z.literal(1), chain: ChainId, previous: Digest.nullable() });
+export const SegmentHeader = z.strictObject({ format: z.literal(1), chain: ChainId, previous: z.nullable(Digest) });
 
 export const Head = z.strictObject({
   format: z.literal(1),
@@ -90,12 +90,12 @@ export const Head = z.strictObject({
   at: Time,
   /** Oldest first. */
   segments: z
-    .array(z.strictObject({ digest: Digest, entries: z.int().positive(), at: Time }))
-    .min(1)
-    .max(LIMITS.segments),
+    .array(z.strictObject({ digest: Digest, entries: z.int().check(z.positive()), at: Time }))
+    .check(z.minLength(1))
+    .check(z.maxLength(LIMITS.segments)),
   totals: Totals,
   /** The chain shows unpublished runs on the operator's own machine. It is no history, so nobody should remember it. */
-  preview: z.literal(true).optional(),
+  preview: z.optional(z.literal(true)),
 });
 export type Head = z.infer<typeof Head>;
 

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { Digest } from '../../formats/common.ts';
 import { Survivor } from '../../formats/validation.ts';
 import { readJson } from '../json.ts';

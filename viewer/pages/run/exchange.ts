@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from 'lit';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import type { Attempt, Run, Transcript } from '../../../shared/formats/run.ts';
 import type { Column } from '../../data/columns.ts';
 import '../../ui/pd-text.ts';
@@ -11,7 +11,7 @@ const Request = z.object({ messages: z.array(z.object({ role: z.string(), conten
 const Reply = z.object({ choices: z.array(z.object({ message: z.object({ content: z.string() }) })) });
 
 /** A provider's body may be anything. One that cannot be read is still shown, as its raw bytes. */
-function read<T>(schema: z.ZodType<T>, body: string | null): T | undefined {
+function read<T>(schema: z.ZodMiniType<T>, body: string | null): T | undefined {
   try {
     return schema.parse(JSON.parse(body ?? ''));
   } catch {

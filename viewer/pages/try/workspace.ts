@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import type * as z from 'zod/mini';
 import { LIVE_PATH, LiveRun, LiveState, LiveTask, Refusal, type StartRequest } from '../../../shared/live.ts';
 import { prefer, preference } from '../../data/preferences.ts';
 import { amend, currentRoute, go } from '../../data/route.ts';
@@ -19,7 +19,7 @@ export function keepToken(): boolean {
   return true;
 }
 
-async function ask<T>(schema: z.ZodType<T>, path: string, body?: StartRequest): Promise<T> {
+async function ask<T>(schema: z.ZodMiniType<T>, path: string, body?: StartRequest): Promise<T> {
   const token = preference('token');
   const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
   if (body) headers.set('content-type', 'application/json');

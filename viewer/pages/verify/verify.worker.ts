@@ -1,4 +1,3 @@
-import '../../data/no-eval.ts';
 import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
 import type { EvidenceReport, FileReport } from '../../../shared/evidence/reports.ts';
 import type { Source } from '../../../shared/evidence/sources/source.ts';

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { Outcome } from '../../../shared/formats/result.ts';
 import { Approach, Origin } from '../../../shared/formats/run.ts';
 import { messageOf } from '../../../shared/text.ts';
@@ -16,13 +16,16 @@ interface Tool {
   answer(desk: EvidenceStore, input: unknown): Promise<object>;
 }
 
-const paging = { offset: z.int().min(0).default(0), limit: z.int().min(1).max(200).default(50) };
-const run = z.string().describe('The id of a bundle or of a run, as list_runs gives it');
+const paging = {
+  offset: z._default(z.int().check(z.minimum(0)), 0),
+  limit: z._default(z.int().check(z.minimum(1)).check(z.maximum(200)), 50),
+};
+const run = z.string().check(z.describe('The id of a bundle or of a run, as list_runs gives it'));
 
 function tool<T>(
   name: string,
   description: string,
-  schema: z.ZodType<T>,
+  schema: z.ZodMiniType<T>,
   answer: (desk: EvidenceStore, input: T) => Promise<object>,
 ): Tool {
   const inputSchema = z.toJSONSchema(schema, { io: 'input' });
@@ -34,12 +37,12 @@ const TOOLS = [
     'list_runs',
     'Lists repair runs from the signed index, newest first. Runs of origin reference or scripted are no model’s work.',
     z.object({
-      q: z.string().optional().describe('Words to search for'),
-      task: z.string().optional(),
-      model: z.string().optional(),
-      approach: Approach.optional(),
-      outcome: Outcome.optional(),
-      origin: Origin.optional(),
+      q: z.optional(z.string()).check(z.describe('Words to search for')),
+      task: z.optional(z.string()),
+      model: z.optional(z.string()),
+      approach: z.optional(Approach),
+      outcome: z.optional(Outcome),
+      origin: z.optional(Origin),
       ...paging,
     }),
     (desk, { offset, limit, ...filters }) => listRuns(desk, filters as Record<string, string>, { offset, limit }),
@@ -55,7 +58,9 @@ const TOOLS = [
     'Returns each check of one attempt with its status, input, and expected and observed values.',
     z.object({
       run,
-      attempt: z.int().min(0).optional().describe('0 is the starting code. Default: the selected one'),
+      attempt: z
+        .optional(z.int().check(z.minimum(0)))
+        .check(z.describe('0 is the starting code. Default: the selected one')),
       ...paging,
     }),
     (desk, input) => getChecks(desk, input.run, input.attempt, input),
@@ -79,7 +84,7 @@ export async function registerTools(currentDesk: () => Promise<EvidenceStore>): 
         try {
           return await answer(await currentDesk(), input);
         } catch (error) {
-          return { error: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error) };
+          return { error: error instanceof z.core.$ZodError ? z.prettifyError(error) : messageOf(error) };
         }
       },
     });

@@ -20,7 +20,7 @@ export const replyKey = (coordinator: string): string => `${PREFIX}:replies:${co
 const Input = z.strictObject({
   setup: z.array(z.string()),
   call: z.string().optional(),
-  run: ProjectPath.optional(),
+  run: z.optional(ProjectPath),
   stdin: z.string().optional(),
   watch: z.array(z.string()),
   api: z.array(z.string()).optional(),
@@ -48,7 +48,9 @@ export type Request = z.infer<typeof Request>;
 
 export const parseWork = (work: unknown): Work | undefined => Work.safeParse(work).data;
 
-export const WorkerRuntime = Runtime.refine((runtime) => Object.values(runtime).every((text) => text.length <= 300));
+export const WorkerRuntime = Runtime.check(
+  z.refine((runtime) => Object.values(runtime).every((text) => text.length <= 300)),
+);
 
 /** No sandbox of ours gives more than this, so a longer text is no observation. */
 function isWithinLimits({ end, stdout, stderr }: Observation): boolean {
@@ -60,7 +62,7 @@ const WorkerReply = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('done'),
     runtime: WorkerRuntime,
-    observations: z.array(Observation.refine(isWithinLimits)),
+    observations: z.array(Observation.check(z.refine(isWithinLimits))),
   }),
   z.strictObject({ kind: z.literal('unable'), reason: Reason, message: z.string().max(2000) }),
 ]);
