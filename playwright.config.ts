@@ -6,6 +6,7 @@ export default defineConfig({
   testMatch: '*.spec.ts',
   globalSetup: './tests/browser/support/setup.ts',
   workers: 2,
+  fullyParallel: true,
   // These only end a test that hangs. Speed is measured in tests/bench/.
   timeout: 240_000,
   expect: { timeout: 30_000 },

@@ -9,7 +9,7 @@ export default defineConfig({
     ...TIMEOUTS,
     include: ['tests/**/*.test.ts'],
     exclude: ['tests/slow/**'],
-    provide: { sandboxes: ['wasm', 'docker'] },
+    provide: { sandboxes: ['wasm', 'docker'], isSlowSet: false },
     // Many tests wait for a container, a time limit or a retry, so there are more workers than cores.
     maxWorkers: Math.min(2 * availableParallelism(), 8),
   },

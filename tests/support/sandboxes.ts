@@ -18,9 +18,9 @@ export function onEachSandbox(
   declare: (sandbox: () => Sandbox, name: SandboxName) => void,
   names: SandboxName[] = ['wasm', 'docker', 'nebius'],
 ) {
-  for (const name of names.filter((each) => inject('sandboxes').includes(each))) {
+  for (const name of names) {
     // The loopback server that plays Nebius executes in a container, so it needs an engine too.
-    describe.skipIf(name !== 'wasm' && !hasDocker)(`on ${name}`, () => {
+    describe.skipIf(!inject('sandboxes').includes(name) || (name !== 'wasm' && !hasDocker))(`on ${name}`, () => {
       let sandbox: Sandbox;
       beforeAll(async () => {
         const service = name === 'nebius' ? await startNebiusServer() : undefined;

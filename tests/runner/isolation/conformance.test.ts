@@ -21,6 +21,14 @@ function fingerprintsOf(results: Iterable<CheckResult>) {
   return Object.fromEntries(failed.map(({ id, fingerprint }) => [id, fingerprint]));
 }
 
+async function fingerprintsOnWasm() {
+  const wasm = openWasm({ jobs: 1 });
+  const { results } = await executeChecks(task, {}, wasm).finally(() => wasm.close());
+  return fingerprintsOf(results);
+}
+
+let reference: ReturnType<typeof fingerprintsOnWasm> | undefined;
+
 onEachSandbox((sandbox, name) => {
   const results = new Map<string, CheckResult>();
   beforeAll(async () => {
@@ -80,9 +88,7 @@ onEachSandbox((sandbox, name) => {
   });
 
   test('a separate run on wasm gives the same fingerprints', async () => {
-    const wasm = openWasm({ jobs: 1 });
-    onTestFinished(() => wasm.close());
-    const reference = await executeChecks(task, {}, wasm);
-    expect(fingerprintsOf(results.values())).toEqual(fingerprintsOf(reference.results));
+    reference ??= fingerprintsOnWasm();
+    expect(fingerprintsOf(results.values())).toEqual(await reference);
   });
 });

@@ -17,6 +17,7 @@ import { verifyEvidence } from '../../../shared/evidence/verify.ts';
 import { newWorkspace, operator, publishRuns, readTree } from '../../support/evidence.ts';
 import { mangled } from '../../support/mangled.ts';
 import { sampleRun, sampleTask, sampleValidation } from '../../support/sample-runs.ts';
+import { soakRuns } from '../../support/soak.ts';
 
 type Tree = Map<string, Uint8Array>;
 
@@ -76,7 +77,9 @@ function meaningOf(path: string, bytes: Uint8Array | undefined) {
   return JSON.parse(Buffer.from(bytes).toString(), decode);
 }
 
-test('of 10,000 changes to published evidence, each that alters what any file says is caught', async () => {
+const CHANGE_COUNT = soakRuns(10_000);
+
+test(`of ${CHANGE_COUNT} changes to published evidence, each that alters what any file says is caught`, async () => {
   const verify = async (tree: Tree) => (await verifyEvidence(memorySource(tree))).problems;
   expect(await verify(published)).toEqual([]);
   // Git alone reads .gitattributes.
@@ -93,9 +96,9 @@ test('of 10,000 changes to published evidence, each that alters what any file sa
         path === HEADS_LIST ? meaningOf(path, from.get(path)).replace('\r', '') : meaningOf(path, from.get(path));
       expect(read(tree)).toEqual(read(published));
     }),
-    { seed: SEED, numRuns: 10_000, unbiased: true },
+    { seed: SEED, numRuns: CHANGE_COUNT, unbiased: true },
   );
-  expect(caught).toBeGreaterThan(9000);
+  expect(caught).toBeGreaterThan(0.9 * CHANGE_COUNT);
 });
 
 const ODD_VALUES = [null, 0, -1, 2, 1e308, '', '__proto__', 'a'.repeat(64), '[[[', true, [], [[]], {}, undefined];

@@ -7,6 +7,7 @@ import { parseCall, parseValue } from '../../../shared/judge/values/parse.ts';
 import { parseSignature } from '../../../shared/judge/values/signature.ts';
 import { orNull, ValueError } from '../../../shared/judge/values/value.ts';
 import { mangled } from '../../support/mangled.ts';
+import { soakRuns } from '../../support/soak.ts';
 
 const differ = (a, b, options = {}) => firstDifference(parseValue(a), parseValue(b), options);
 
@@ -129,7 +130,7 @@ describe('reading', () => {
         const written = orNull(() => formatValue(parseValue(text)));
         if (written !== null) expect(formatValue(parseValue(written))).toBe(written);
       }),
-      { seed: 20261225, numRuns: 20_000 },
+      { seed: 20261225, numRuns: soakRuns(20_000) },
     );
   });
 });

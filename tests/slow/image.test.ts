@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { executeChecks } from '../../../runner/src/checking/execute.ts';
-import { connect } from '../../../runner/src/sandbox/docker/engine.ts';
-import { openDocker } from '../../../runner/src/sandbox/docker/open.ts';
-import type { Sandbox } from '../../../runner/src/sandbox/sandbox.ts';
-import { patchdesk, scratch } from '../../support/cli.ts';
-import { BASE_IMAGE, clientImage, hasDocker } from '../../support/docker.ts';
-import { briefly } from '../../support/jobs.ts';
-import { taskOf } from '../../support/sandboxes.ts';
+import { executeChecks } from '../../runner/src/checking/execute.ts';
+import { connect } from '../../runner/src/sandbox/docker/engine.ts';
+import { openDocker } from '../../runner/src/sandbox/docker/open.ts';
+import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
+import { patchdesk, scratch } from '../support/cli.ts';
+import { BASE_IMAGE, clientImage, hasDocker } from '../support/docker.ts';
+import { briefly } from '../support/jobs.ts';
+import { taskOf } from '../support/sandboxes.ts';
 
 const SOURCE = `
 import asyncio, httpx, pydantic, requests, time

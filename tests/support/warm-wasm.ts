@@ -1,0 +1,6 @@
+// Makes the wasm sandbox's snapshot before the tests start. Otherwise every worker makes it at the same time.
+import { openWasm } from '../../runner/src/sandbox/wasm/open.ts';
+
+const sandbox = openWasm({ jobs: 1 });
+await sandbox.prepare();
+await sandbox.close();
