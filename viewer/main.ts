@@ -11,5 +11,5 @@ const app = new PdApp();
 document.getElementById('not-started')?.replaceWith(app);
 
 if ('modelContext' in document) {
-  void import('./shell/webmcp/tools.ts').then(({ registerTools }) => registerTools(() => app.currentDesk()));
+  void import('./shell/webmcp/tools.ts').then(({ registerTools }) => registerTools(() => app.currentStore()));
 }

@@ -5,7 +5,7 @@ import { formatText } from './values/format.ts';
 import { parseJsonValue } from './values/json.ts';
 import { orNull } from './values/value.ts';
 
-/** Reads `GET https://host/path`. Gives `null` for anything else. */
+/** Reads `GET https://host/path`. Returns `null` for anything else. */
 export function parseRequestLine(line: string): { method: string; url: URL } | null {
   const [, method, address] = /^([A-Za-z]+) +(https?:\/\/\S+)$/i.exec(line.trim()) ?? [];
   return method && address && URL.canParse(address) ? { method: method.toUpperCase(), url: new URL(address) } : null;
@@ -15,7 +15,7 @@ export function toRequestLine(request: HttpRequest): string {
   return `${request.method} ${request.url}`;
 }
 
-/** Each way in which a request is not the step's, the weightiest first. */
+/** Each way in which a request is not the step's, the most important first. */
 export function requestMismatches(step: HttpStep, request: HttpRequest): string[] {
   const expected = parseRequestLine(step.request);
   const made = parseRequestLine(toRequestLine(request));

@@ -92,7 +92,7 @@ function changedInputFailure(check: Check, observation: Observation): Failure | 
   return changedInput(check, observation) === undefined ? null : 'input-changed';
 }
 
-/** What sets one failure of a check apart from another. Messages, times and addresses vary by machine, so stay out. */
+/** What sets one failure of a check apart from another. Messages, times and addresses vary by machine and are left out. */
 function symptomOf(reason: CheckReason, check: Check, observation: Observation): unknown {
   const { end, stdout, calls = [], requests = [] } = observation;
   const withoutAddresses = (text: string): string => text.replace(/ at 0x[0-9a-f]+/gi, '');

@@ -9,11 +9,11 @@ const remembered = new PersistentMap<string[]>('heads');
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
-/** How an index stands to the one that this browser saw at the same address before. */
+/** How an index compares with the one that this browser saw at the same address before. */
 export type History = { kind: 'first-visit' | 'extends' | 'unchecked' } | { kind: 'rewritten'; problems: Problem[] };
 
-/** A host must not be able to choose a fresh memory for itself, so a scope counts on this machine only. */
-export function memoryKey(url: string, site: Site): string {
+/** A host must not be able to reset its remembered history, so `scope` counts only on loopback. */
+export function historyKey(url: string, site: Site): string {
   return LOOPBACK.test(new URL(url).hostname) ? `${url} ${site.scope ?? ''}` : url;
 }
 
@@ -23,7 +23,7 @@ export async function rememberHeads(key: string, index: EvidenceIndex): Promise<
 }
 
 /** The old heads stay remembered until the new ones are shown to extend them, so a warning survives a reload. */
-export async function compareWithMemory(key: string, source: Source, index: EvidenceIndex): Promise<History> {
+export async function compareWithLastVisit(key: string, source: Source, index: EvidenceIndex): Promise<History> {
   if (index.problems.some(({ code }) => code === 'not-loaded')) return { kind: 'unchecked' };
   const before = (await remembered.get(key)) ?? [];
   const problems = await checkHistory(source, index, before);

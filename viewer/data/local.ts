@@ -1,10 +1,9 @@
-import { locate } from '../../shared/evidence/locate.ts';
+import { type Located, locate } from '../../shared/evidence/locate.ts';
 import { memorySource } from '../../shared/evidence/sources/memory.ts';
 import { zipSource } from '../../shared/evidence/sources/zip.ts';
-import type { Opened, Place } from './place.ts';
 
-/** Opens evidence that is already in the browser. Where it holds none, the result is an index that does not exist. */
-export async function openLocal(place: Exclude<Place, { kind: 'url' }>): Promise<Opened> {
-  const source = place.kind === 'zip' ? await zipSource(place.bytes) : memorySource(place.files);
+/** Opens a zip or files that are already in the browser. If they hold no evidence, the index does not exist. */
+export async function openLocal(content: Uint8Array | Map<string, Blob>): Promise<Located> {
+  const source = content instanceof Map ? memorySource(content) : await zipSource(content);
   return (await locate(source)) ?? { kind: 'index', source };
 }

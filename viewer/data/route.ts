@@ -10,7 +10,7 @@ export interface Route {
 /** `null`, `undefined` and the empty string leave a parameter out. */
 export type Params = Record<string, string | number | null | undefined>;
 
-/** These follow the reader from page to page: the dropped evidence on show, and the signer that a link named. */
+/** These follow the reader from page to page: the dropped evidence being shown, and the signer that a link named. */
 const CARRIED = ['in', 'key'];
 
 export function currentRoute(): Route {

@@ -1,6 +1,6 @@
 import type { ListedRun } from '../../shared/evidence/index/format.ts';
 import type { RunSummary } from '../../shared/formats/run.ts';
-import { shareOf } from './selected.ts';
+import { shareOf } from './listed-run.ts';
 
 /** The values that a run has under each filter. It matches when the chosen value is among them. */
 export const FILTERS = {

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { Place } from './place.ts';
+import type { EvidenceLocation } from './location.ts';
 
 /** An address that is safe to link to. Anything else, such as `javascript:`, counts as not set. */
 const Address = z.catch(z.optional(z.string().check(z.regex(/^(https?:\/\/|mailto:)/i))), undefined);
@@ -29,7 +29,7 @@ export function isSingleFile(): boolean {
   return import.meta.env.MODE === 'single-file';
 }
 
-export function sitePlace(): Place {
+export function siteLocation(): EvidenceLocation {
   const bytes = embedded('evidence');
   return bytes ? { kind: 'zip', bytes } : { kind: 'url', url: new URL('evidence/', location.href).href };
 }

@@ -1,23 +1,23 @@
 import { type IDBPDatabase, openDB } from 'idb';
 
-const SHELVES = ['files', 'drops', 'pins', 'heads', 'reviews'] as const;
-type ShelfName = (typeof SHELVES)[number];
+const OBJECT_STORES = ['files', 'drops', 'pins', 'heads', 'reviews'] as const;
+type ObjectStoreName = (typeof OBJECT_STORES)[number];
 
 /** A browser that blocks storage can leave the request unanswered for ever. */
-const PATIENCE_MS = 3000;
+const OPEN_TIMEOUT_MS = 3000;
 
 let opened: Promise<IDBPDatabase | null> | undefined;
 
 async function open(): Promise<IDBPDatabase | null> {
   const database = openDB('patchdesk', 1, {
     upgrade(created) {
-      for (const name of SHELVES) created.createObjectStore(name);
+      for (const name of OBJECT_STORES) created.createObjectStore(name);
     },
   });
-  return Promise.race([database, new Promise<null>((resolve) => setTimeout(resolve, PATIENCE_MS, null))]);
+  return Promise.race([database, new Promise<null>((resolve) => setTimeout(resolve, OPEN_TIMEOUT_MS, null))]);
 }
 
-/** Storage may be blocked, full or cleared at any time. Each of these gives `undefined`. */
+/** Storage may be blocked, full or cleared at any time. In each case this returns `undefined`. */
 async function attempt<T>(work: (database: IDBPDatabase) => Promise<T>): Promise<T | undefined> {
   try {
     opened ??= open();
@@ -32,7 +32,7 @@ async function attempt<T>(work: (database: IDBPDatabase) => Promise<T>): Promise
 export class PersistentMap<T> {
   private readonly unsaved = new Map<string, T>();
 
-  constructor(private readonly name: ShelfName) {}
+  constructor(private readonly name: ObjectStoreName) {}
 
   async get(key: string): Promise<T | undefined> {
     return this.unsaved.get(key) ?? attempt((database) => database.get(this.name, key));
@@ -43,7 +43,7 @@ export class PersistentMap<T> {
     return [...new Set([...(saved ?? []).map(String), ...this.unsaved.keys()])];
   }
 
-  /** Gives `false` when the value will be lost with the page. */
+  /** Returns `false` when the value will be lost with the page. */
   async put(key: string, value: T): Promise<boolean> {
     this.unsaved.set(key, value);
     const saved = (await attempt((database) => database.put(this.name, value, key))) !== undefined;

@@ -1,25 +1,26 @@
 import type { ListedRun } from '../../shared/evidence/index/format.ts';
 import { type EvidenceIndex, openIndex } from '../../shared/evidence/index/open.ts';
+import type { Located } from '../../shared/evidence/locate.ts';
 import { isFinding } from '../../shared/evidence/problems.ts';
-import { compareWithMemory, type History, memoryKey, rememberHeads } from './history.ts';
+import { compareWithLastVisit, type History, historyKey, rememberHeads } from './history.ts';
+import { type EvidenceLocation, openLocation } from './location.ts';
 import { pins } from './pins.ts';
-import { type Opened, openPlace, type Place } from './place.ts';
-import { loadSite, type Site, sitePlace } from './site.ts';
+import { loadSite, type Site, siteLocation } from './site.ts';
 import { PersistentMap } from './storage.ts';
 
 /** A zip or folder that the reader dropped on the page. */
-export interface Drop {
+export interface DroppedEvidence {
   name: string;
-  place: Place;
+  location: EvidenceLocation;
 }
 
-export const drops = new PersistentMap<Drop>('drops');
+export const drops = new PersistentMap<DroppedEvidence>('drops');
 
-/** While an index streams in, pages hear of it no more often than this, so that they stay free to answer input. */
-const ANNOUNCE_EVERY_MS = 250;
+/** While an index streams in, pages onMessage of it no more often than this, so that they stay free to answer input. */
+const CHANGE_INTERVAL_MS = 250;
 const SMALL_INDEX_RUNS = 1000;
 
-/** One body of evidence, and all that is known of it so far. It fires `change` when it learns more. */
+/** The evidence at one location, as far as it has loaded. It fires `change` whenever more has loaded. */
 export class EvidenceStore extends EventTarget {
   /** The runs that have been read from the index so far. The array is replaced whenever it grows. */
   runs: ListedRun[] = [];
@@ -28,8 +29,8 @@ export class EvidenceStore extends EventTarget {
 
   constructor(
     readonly site: Site,
-    readonly place: Place,
-    readonly opened: Opened,
+    readonly location: EvidenceLocation,
+    readonly opened: Located,
     readonly index: EvidenceIndex,
     public pinned: string[],
     /** The name of the dropped file or folder. `null` for the site's own evidence. */
@@ -56,66 +57,66 @@ export class EvidenceStore extends EventTarget {
 
   async find(id: string): Promise<ListedRun | undefined> {
     const listed = await this.index.find(id);
-    this.announce();
+    this.emitChange();
     return listed;
   }
 
   async pin(fingerprint: string): Promise<void> {
     await pins.put(fingerprint, new Date().toISOString());
     this.pinned = await pins.keys();
-    this.announce();
+    this.emitChange();
   }
 
   async unpin(fingerprint: string): Promise<void> {
     await pins.delete(fingerprint);
     this.pinned = await pins.keys();
-    this.announce();
+    this.emitChange();
   }
 
   async checkHistory(): Promise<void> {
-    if (this.place.kind !== 'url') return;
-    this.history = await compareWithMemory(memoryKey(this.place.url, this.site), this.opened.source, this.index);
-    this.announce();
+    if (this.location.kind !== 'url') return;
+    this.history = await compareWithLastVisit(historyKey(this.location.url, this.site), this.opened.source, this.index);
+    this.emitChange();
   }
 
   async acceptHistory(): Promise<void> {
-    if (this.place.kind !== 'url') return;
-    await rememberHeads(memoryKey(this.place.url, this.site), this.index);
+    if (this.location.kind !== 'url') return;
+    await rememberHeads(historyKey(this.location.url, this.site), this.index);
     this.history = { kind: 'first-visit' };
-    this.announce();
+    this.emitChange();
   }
 
   private async stream(): Promise<void> {
-    let announced = Number.NEGATIVE_INFINITY;
+    let emittedAt = Number.NEGATIVE_INFINITY;
     while (await this.index.loadNext()) {
-      if (this.index.runs.size === 0 || performance.now() - announced < ANNOUNCE_EVERY_MS) continue;
-      this.announce();
+      if (this.index.runs.size === 0 || performance.now() - emittedAt < CHANGE_INTERVAL_MS) continue;
+      this.emitChange();
       // The page paints what it has before the next segment takes the thread.
       await new Promise((resolve) => setTimeout(resolve));
-      announced = performance.now();
+      emittedAt = performance.now();
     }
-    this.announce();
+    this.emitChange();
   }
 
-  private announce(): void {
+  private emitChange(): void {
     this.runs = [...this.index.runs.values()];
     this.dispatchEvent(new Event('change'));
   }
 }
 
-async function findPlace(dropId: string | null): Promise<{ name: string | null; place: Place }> {
-  if (dropId === null) return { name: null, place: sitePlace() };
+async function findLocation(dropId: string | null): Promise<{ name: string | null; location: EvidenceLocation }> {
+  if (dropId === null) return { name: null, location: siteLocation() };
   const drop = await drops.get(dropId);
   if (drop) return drop;
   throw new Error('This link is to a file that was dropped on the Verify page, and this browser no longer has it.');
 }
 
 /** Opens the site's own evidence, or a drop by its id. */
-export async function openDesk(dropId: string | null): Promise<EvidenceStore> {
-  const { name, place } = await findPlace(dropId);
-  const opened = await openPlace(place);
+export async function openStore(dropId: string | null): Promise<EvidenceStore> {
+  const { name, location } = await findLocation(dropId);
+  const opened = await openLocation(location);
   const [site, index, pinned] = await Promise.all([loadSite(), openIndex(opened.source), pins.keys()]);
-  const desk = new EvidenceStore(site, place, opened, index, pinned, name);
-  void desk.checkHistory();
-  return desk;
+  const store = new EvidenceStore(site, location, opened, index, pinned, name);
+  void store.checkHistory();
+  return store;
 }

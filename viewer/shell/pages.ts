@@ -1,5 +1,5 @@
 import { PdStartPage } from '../pages/start/pd-start-page.ts';
-import type { Page } from '../ui/page.ts';
+import type { Page } from '../ui/view.ts';
 
 export interface PageEntry {
   title: string;

@@ -2,27 +2,26 @@ import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
 import { isSingleFile } from '../data/site.ts';
-import { type EvidenceStore, openDesk } from '../data/store.ts';
+import { type EvidenceStore, openStore } from '../data/store.ts';
 import { icon } from '../ui/icons.ts';
 import { Loader } from '../ui/loader.ts';
-import type { Page } from '../ui/page.ts';
 import { empty } from '../ui/states.ts';
-import { View } from '../ui/view.ts';
+import { type Page, View } from '../ui/view.ts';
 import { PAGES } from './pages.ts';
 import './pd-banners.ts';
 import './pd-help.ts';
 import { switchTheme } from '../data/preferences.ts';
 import { currentRoute, link, type Route } from '../data/route.ts';
 import './shell.css';
-import { onShortcut, showHelp } from './shortcuts.ts';
+import { onShortcut, showHelp } from './pd-help.ts';
 
 @customElement('pd-app')
 export class PdApp extends View {
   @state() private route: Route = currentRoute();
-  private readonly desk = new Loader<EvidenceStore>(this);
+  private readonly store = new Loader<EvidenceStore>(this);
   private readonly page = new Loader<Page | null>(this);
   private opening!: Promise<EvidenceStore>;
-  private readings = 0;
+  private indexReloads = 0;
 
   override connectedCallback(): void {
     super.connectedCallback();
@@ -30,15 +29,15 @@ export class PdApp extends View {
     addEventListener('keydown', onShortcut);
   }
 
-  /** The evidence on show, once it has opened. */
-  currentDesk(): Promise<EvidenceStore> {
+  /** The evidence being shown, once it has opened. */
+  currentStore(): Promise<EvidenceStore> {
     return this.opening;
   }
 
   protected override willUpdate(): void {
     const { page, subject, params } = this.route;
-    this.desk.load([params.get('in'), this.readings], () => {
-      this.opening = openDesk(params.get('in'));
+    this.store.load([params.get('in'), this.indexReloads], () => {
+      this.opening = openStore(params.get('in'));
       return this.opening;
     });
     this.page.load([this.opening, page, subject], async () => {
@@ -53,27 +52,27 @@ export class PdApp extends View {
       <button class="button primary skip" @click=${this.focusMain}>Skip to content</button>
       ${this.renderHeader()}
       <main class="page" tabindex="-1">
-        ${this.desk.render('Reading the index', (desk) => this.renderPage(desk))}
+        ${this.store.render('Reading the index', (store) => this.renderPage(store))}
       </main>
       ${this.renderFooter()}
       <pd-help></pd-help>
     `;
   }
 
-  private renderPage(desk: EvidenceStore): TemplateResult {
+  private renderPage(store: EvidenceStore): TemplateResult {
     const { route } = this;
     const page = this.page.render('Loading', (element) =>
       element
-        ? Object.assign(element, { route, desk })
+        ? Object.assign(element, { route, store })
         : html`<h1>No such page</h1>${empty('This link leads nowhere', html`<a href=${link('runs')}>See every run</a>`)}`,
     );
-    return html`${keyed(desk, html`<pd-banners .desk=${desk} .route=${route}></pd-banners>`)}${page}`;
+    return html`${keyed(store, html`<pd-banners .store=${store} .route=${route}></pd-banners>`)}${page}`;
   }
 
   private renderHeader(): TemplateResult {
     const current = PAGES.get(this.route.page)?.under ?? this.route.page;
     // A bundle that was dropped on its own has no other pages.
-    const params = this.desk.value?.opened.kind === 'index' ? {} : { in: null };
+    const params = this.store.value?.opened.kind === 'index' ? {} : { in: null };
     const tabs = [...PAGES].filter(([path, { under }]) => path !== '' && !under);
     return html`<header class="masthead">
       <a class="brand" href=${link('', params)}>${icon('logo')} patchdesk</a>
@@ -88,7 +87,7 @@ export class PdApp extends View {
   }
 
   private renderFooter(): TemplateResult {
-    const feedback = this.desk.value?.site.feedbackUrl;
+    const feedback = this.store.value?.site.feedbackUrl;
     return html`<footer class="colophon row small muted">
       <span>This page reads records and verifies them in your browser. It runs no candidate code.</span>
       <button class="button quiet small" @click=${showHelp}>Shortcuts <kbd>?</kbd></button>
@@ -102,7 +101,7 @@ export class PdApp extends View {
     this.route = currentRoute();
     if (before.page === this.route.page && before.subject === this.route.subject) return;
     // A live workspace adds runs while the page is open, so its index is read again for each page.
-    if (this.desk.value?.site.live) this.readings += 1;
+    if (this.store.value?.site.live) this.indexReloads += 1;
     scrollTo(0, 0);
     this.focusMain();
   }

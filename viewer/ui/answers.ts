@@ -1,10 +1,14 @@
+import './answers.css';
+import './pd-copy.ts';
 import { html, type TemplateResult } from 'lit';
 import { type Answer, type Answers, QUESTIONS, type Question } from '../../shared/evidence/problems.ts';
 import { describeAnswer, QUESTION_LABELS } from '../../shared/present/questions.ts';
-import './answers.css';
-import { type Look, status } from './status.ts';
+import { toFingerprint } from '../data/pins.ts';
+import { currentRoute } from '../data/route.ts';
+import type { EvidenceStore } from '../data/store.ts';
+import { type Appearance, badge, status } from './status.ts';
 
-export const ANSWER_LOOKS: Record<Answer, Look> = {
+const ANSWER_APPEARANCE: Record<Answer, Appearance> = {
   yes: ['good', 'passed'],
   partly: ['warn', 'none'],
   unknown: ['plain', 'question'],
@@ -21,9 +25,9 @@ export interface Verified {
 
 function answerStatus({ answers, pinned }: Verified, question: Question): TemplateResult {
   const answer = answers[question];
-  if (question !== 'signed' || answer !== 'yes') return status(ANSWER_LOOKS[answer], ANSWER_WORDS[answer]);
+  if (question !== 'signed' || answer !== 'yes') return status(ANSWER_APPEARANCE[answer], ANSWER_WORDS[answer]);
   return pinned
-    ? status(ANSWER_LOOKS.yes, 'Yes, by a key you pinned')
+    ? status(ANSWER_APPEARANCE.yes, 'Yes, by a key you pinned')
     : status(['info', 'info'], 'Yes, key not pinned');
 }
 
@@ -51,4 +55,24 @@ export function answerList(verified: Verified, more: Partial<Record<Question, un
       </div>`,
     )}
   </dl>`;
+}
+
+/** Whoever made a link chose the fingerprint in it, so a match is reported and pins nothing. */
+export function linkMatch(signers: string[]): TemplateResult | string {
+  const named = currentRoute().params.get('key');
+  if (named === null) return '';
+  return signers.includes(toFingerprint(named) ?? '')
+    ? badge(['plain', 'info'], 'Signer matches this link')
+    : badge(['bad', 'failed'], 'Signer does not match this link');
+}
+
+/** A key's fingerprint, and the button that pins or unpins it. */
+export function signerRow(store: EvidenceStore, fingerprint: string): TemplateResult {
+  const isPinned = store.pinned.includes(fingerprint);
+  const toggle = (): Promise<void> => (isPinned ? store.unpin(fingerprint) : store.pin(fingerprint));
+  return html`<div class="row">
+    <code>${fingerprint}</code>
+    <button class="button small" @click=${toggle}>${isPinned ? 'Unpin this key' : 'Pin this key'}</button>
+    <pd-copy .text=${fingerprint} what="the fingerprint"></pd-copy>
+  </div>`;
 }

@@ -1,11 +1,11 @@
 import { html, type TemplateResult } from 'lit';
 import type { FileReport } from '../../shared/evidence/reports.ts';
 import { count, short } from './format.ts';
-import { scrolling } from './scrolling.ts';
-import { type Look, status } from './status.ts';
+import { scrolling } from './layout.ts';
+import { type Appearance, status } from './status.ts';
 import { visible } from './visible.ts';
 
-const STATES: Record<FileReport['state'], [Look, string]> = {
+const STATES: Record<FileReport['state'], [Appearance, string]> = {
   verified: [['good', 'passed'], 'intact'],
   changed: [['bad', 'failed'], 'changed'],
   missing: [['bad', 'failed'], 'missing'],

@@ -13,7 +13,6 @@ const PATHS = {
   theme: `${RING}M8 2v12M10 3v10M12 4v8`,
   warning: 'M8 2 14.5 13.5h-13ZM8 6.5v3M8 11.5v.01',
   tick: 'm3.5 8.5 3 3 6-7',
-  cross: 'm4.5 4.5 7 7m0-7-7 7',
   lock: 'M3.5 7.5h9v6h-9ZM5.5 7.5V5a2.5 2.5 0 0 1 5 0v2.5',
   right: 'M3 8h10M9 4l4 4-4 4',
   left: 'M13 8H3M7 4 3 8l4 4',

@@ -1,3 +1,4 @@
+import type { Runtime } from '../../shared/formats/observation.ts';
 import type { Outcome } from '../../shared/formats/result.ts';
 import type { Origin } from '../../shared/formats/run.ts';
 
@@ -24,3 +25,7 @@ export const ORIGIN_MEANINGS: Record<Origin, string> = {
   scripted:
     'The replies were written in advance to show an outcome. No model was asked, and it counts in no model’s figures.',
 };
+
+export function runtimeWords({ sandbox, python, engine, image }: Runtime): string {
+  return `${sandbox} (${[`Python ${python}`, engine, image].filter(Boolean).join(', ')})`;
+}

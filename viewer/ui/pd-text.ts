@@ -12,7 +12,7 @@ export interface Span {
   end: number;
 }
 
-/** Text of any length. A long one is shown as a marked excerpt around `mark`, with its exact bytes on offer. */
+/** Text of any length. A long one is shown as a marked excerpt around `mark`, with a download of its exact bytes. */
 @customElement('pd-text')
 export class PdText extends View {
   @property({ attribute: false }) text = '';

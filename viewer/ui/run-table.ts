@@ -2,13 +2,11 @@ import { html, type TemplateResult } from 'lit';
 import type { ListedRun } from '../../shared/evidence/index/format.ts';
 import type { RunSummary } from '../../shared/formats/run.ts';
 import { STATE_LABELS } from '../../shared/present/questions.ts';
+import { runLink, selectedAttempt } from '../data/listed-run.ts';
 import type { SortName } from '../data/run-query.ts';
-import { selectedAttempt } from '../data/selected.ts';
 import { counted, moment, short } from './format.ts';
-import { runLink } from './run-link.ts';
 import './run-table.css';
-import { badge, originBadge, outcomeStatus } from './status.ts';
-import { tally } from './tally.ts';
+import { badge, originBadge, outcomeStatus, tally } from './status.ts';
 import { visible } from './visible.ts';
 
 const COLUMNS: [SortName, string][] = [

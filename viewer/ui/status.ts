@@ -2,12 +2,14 @@ import { html, type TemplateResult } from 'lit';
 import type { Outcome, Status } from '../../shared/formats/result.ts';
 import type { Origin } from '../../shared/formats/run.ts';
 import { ORIGIN_LABELS, OUTCOME_LABELS } from '../../shared/present/labels.ts';
+import type { Column } from '../data/columns.ts';
+import { count } from './format.ts';
 import { type IconName, icon } from './icons.ts';
 import type { Tone } from './states.ts';
 
-export type Look = [Tone, IconName];
+export type Appearance = [Tone, IconName];
 
-export const OUTCOME_LOOKS: Record<Outcome, Look> = {
+export const OUTCOME_APPEARANCE: Record<Outcome, Appearance> = {
   passed: ['good', 'passed'],
   failed: ['bad', 'failed'],
   rejected: ['bad', 'barred'],
@@ -20,7 +22,7 @@ export const OUTCOME_LOOKS: Record<Outcome, Look> = {
   error: ['warn', 'warning'],
 };
 
-const ORIGIN_LOOKS: Record<Origin, Look> = {
+const ORIGIN_APPEARANCE: Record<Origin, Appearance> = {
   live: ['info', 'bolt'],
   replay: ['plain', 'again'],
   imported: ['plain', 'tray'],
@@ -29,11 +31,11 @@ const ORIGIN_LOOKS: Record<Origin, Look> = {
 };
 
 /** A status is always an icon and a word, never a colour alone. */
-export function status([tone, symbol]: Look, word: unknown): TemplateResult {
+export function status([tone, symbol]: Appearance, word: unknown): TemplateResult {
   return html`<span class="status ${tone}">${icon(symbol)}<span>${word}</span></span>`;
 }
 
-export function badge([tone, symbol]: Look, word: unknown): TemplateResult {
+export function badge([tone, symbol]: Appearance, word: unknown): TemplateResult {
   return html`<span class="badge ${tone}">${icon(symbol)}<span>${word}</span></span>`;
 }
 
@@ -44,18 +46,42 @@ export function outcomeWords(outcome: Outcome): string {
 }
 
 export function outcomeStatus(outcome: Outcome): TemplateResult {
-  return status(OUTCOME_LOOKS[outcome], outcomeWords(outcome));
+  return status(OUTCOME_APPEARANCE[outcome], outcomeWords(outcome));
 }
 
 export function checkStatus(value: Status, word: unknown = value): TemplateResult {
-  return status(OUTCOME_LOOKS[value], word);
+  return status(OUTCOME_APPEARANCE[value], word);
 }
 
 export function originBadge(origin: Origin): TemplateResult {
-  return badge(ORIGIN_LOOKS[origin], ORIGIN_LABELS[origin]);
+  return badge(ORIGIN_APPEARANCE[origin], ORIGIN_LABELS[origin]);
 }
 
 /** Whether a model wrote the proposals. The others were written to show something, and count in no model's figures. */
 export function isFromModel(origin: Origin): boolean {
   return origin !== 'reference' && origin !== 'scripted';
+}
+
+export function moveOf({ changes }: Column, check: string): 'recovered' | 'broke' | null {
+  if (changes.recovered.includes(check)) return 'recovered';
+  return changes.broke.includes(check) ? 'broke' : null;
+}
+
+/** How one check went on one version of the code. */
+export function cellStatus(column: Column, check: string): TemplateResult {
+  const result = column.results.get(check);
+  if (!result) return status(['plain', 'none'], 'not run');
+  const move = moveOf(column, check);
+  if (move) return status(move === 'recovered' ? ['good', 'up'] : ['bad', 'down'], move);
+  return checkStatus(result.status);
+}
+
+/** How many checks passed, as a number and a bar. */
+export function tally(passed: number, total: number): TemplateResult {
+  return html`<span class="tally">
+    <svg viewBox="0 0 ${total} 1" preserveAspectRatio="none" aria-hidden="true">
+      <rect width=${passed} height="1"></rect>
+    </svg>
+    <span>${count(passed)} of ${count(total)}</span>
+  </span>`;
 }

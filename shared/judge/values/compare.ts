@@ -4,15 +4,15 @@ import { keyOf, typeOf } from './key.ts';
 import { isWithin } from './number.ts';
 import type { Value } from './value.ts';
 
-/** Where two values first part. A side is absent where only the other has an item. */
+/** Where two values first differ. A side is absent where only the other has an item. */
 export interface Difference {
-  /** The way there in Python, such as `[2]['id']`. Empty for the value itself. */
+  /** The path to it in Python, such as `[2]['id']`. Empty for the value itself. */
   path: string;
   expected?: Value;
   observed?: Value;
 }
 
-export interface Comparison {
+export interface MatchOptions {
   match?: Match;
   tolerance?: number;
 }
@@ -26,7 +26,7 @@ interface Rule {
 export function firstDifference(
   expected: Value,
   observed: Value,
-  { match, tolerance = 0 }: Comparison = {},
+  { match, tolerance = 0 }: MatchOptions = {},
 ): Difference | null {
   const rule: Rule = { sameness: match === 'equal' ? 'equal' : 'exact', tolerance };
   if (match === 'unordered' && 'items' in expected && 'items' in observed && expected.kind === observed.kind) {

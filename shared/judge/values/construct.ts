@@ -16,7 +16,7 @@ const TIME = ['hour', 'minute', 'second', 'microsecond'];
 
 export const UTC: Value = { kind: 'object', name: 'timezone', args: [toTimedelta(0n)], kwargs: [] };
 
-/** Gives a call its one canonical value, so that two spellings of the same date or set compare as equal. */
+/** Returns a call's canonical value, so that two spellings of the same date or set compare as equal. */
 export function construct(call: CallValue): Value {
   return toBuiltIn(call) ?? toTemporal(call) ?? { kind: 'object', ...call };
 }

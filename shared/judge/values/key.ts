@@ -4,7 +4,7 @@ import type { Value } from './value.ts';
 /** `identity` is `exact`, except that an opaque object is known by its type. Fingerprints use it. */
 export type Sameness = 'exact' | 'equal' | 'identity';
 
-/** Text that two values share just when they are the same. `null` for a value that is the same as nothing. */
+/** A key that two values share only if they are the same. Returns `null` for a value that equals nothing. */
 export function keyOf(value: Value, sameness: Sameness): string | null {
   switch (value.kind) {
     case 'none':

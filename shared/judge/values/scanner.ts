@@ -54,7 +54,7 @@ export class Scanner {
     if (this.peek() !== '') this.fail(`unexpected ${this.peek()}`);
   }
 
-  /** Takes a sticky pattern, if it comes next. */
+  /** Consumes a sticky pattern, if it comes next. */
   match(pattern: RegExp): RegExpExecArray | null {
     this.peek();
     return this.here(pattern);
@@ -64,7 +64,7 @@ export class Scanner {
     return this.match(NAME)?.[0] ?? null;
   }
 
-  /** Takes `name=`, if it comes next. */
+  /** Consumes `name=`, if it comes next. */
   keyword(): string | null {
     const start = this.at;
     const name = this.name();
@@ -73,7 +73,7 @@ export class Scanner {
     return null;
   }
 
-  /** Takes a string or bytes literal, with any that adjoin it. */
+  /** Consumes a string or bytes literal, with any that adjoin it. */
   string(): Value | null {
     let start = this.match(STRING_START);
     if (!start) return null;

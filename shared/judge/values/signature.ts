@@ -37,7 +37,7 @@ export function parseSignature(text: string): Signature {
   return { name, parameters };
 }
 
-/** Gives every parameter its value, as Python would. Throws `ValueError` when the arguments do not fit. */
+/** Binds every parameter to its value, as Python would. Throws `ValueError` when the arguments do not fit. */
 export function bindCall({ name, parameters }: Signature, call: CallValue): Value {
   const args = [...call.args];
   const kwargs = new Map(call.kwargs);

@@ -36,7 +36,7 @@ export function toInt(value: bigint | number): Value {
   return { kind: 'int', value: BigInt(value) };
 }
 
-/** Gives `null` in place of a `ValueError`. For text that a candidate or a stranger's evidence supplied. */
+/** Returns `null` in place of a `ValueError`. For text that a candidate or a stranger's evidence supplied. */
 export function orNull<T>(read: () => T): T | null {
   try {
     return read();

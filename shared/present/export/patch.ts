@@ -6,7 +6,7 @@ import { toPlainText } from '../../text.ts';
 const CONTEXT = 3;
 const BOM = '\ufeff';
 
-interface Line {
+interface PatchLine {
   mark: ' ' | '-' | '+';
   text: string;
 }
@@ -52,7 +52,7 @@ function restyle(original: string, text: string): string {
 function diffFile(path: string, before: string | undefined, after: string): string {
   if (before === after) return '';
   const lines = diffArrays(splitLines(before ?? ''), splitLines(after)).flatMap((part) =>
-    part.value.map((text): Line => ({ mark: part.added ? '+' : part.removed ? '-' : ' ', text })),
+    part.value.map((text): PatchLine => ({ mark: part.added ? '+' : part.removed ? '-' : ' ', text })),
   );
   const [from, to] = [quotePath(`a/${path}`), quotePath(`b/${path}`)];
   // A tab ends a name that holds spaces.
@@ -65,7 +65,7 @@ function quotePath(path: string): string {
   return path.includes('"') ? `"${path.replaceAll('"', '\\"')}"` : path;
 }
 
-function formatHunks(lines: Line[]): string {
+function formatHunks(lines: PatchLine[]): string {
   const spans: [number, number][] = [];
   for (const [index, { mark }] of lines.entries()) {
     if (mark === ' ') continue;
@@ -76,8 +76,8 @@ function formatHunks(lines: Line[]): string {
   return spans.map(([start, end]) => formatHunk(lines.slice(0, start), lines.slice(start, end))).join('');
 }
 
-function formatHunk(earlier: Line[], hunk: Line[]): string {
-  const range = (other: Line['mark']): string => {
+function formatHunk(earlier: PatchLine[], hunk: PatchLine[]): string {
+  const range = (other: PatchLine['mark']): string => {
     const [skipped = 0, length = 0] = [earlier, hunk].map((part) => part.filter(({ mark }) => mark !== other).length);
     return `${length === 0 ? skipped : skipped + 1},${length}`;
   };

@@ -4,8 +4,7 @@ import { type Difference, differencesBetween } from './differences.ts';
 import type { Entrant } from './entrants.ts';
 import { mcNemarExact, SIGNIFICANCE } from './estimates.ts';
 import { type Figures, toFigures } from './figures.ts';
-import { type Pairing, pairTasks } from './pairing.ts';
-import { isOpen } from './task-results.ts';
+import { isUndecided, type Pairing, pairTasks } from './task-results.ts';
 
 export interface Comparison extends Pick<Pairing, 'changed' | 'unshared'> {
   a: Figures;
@@ -20,7 +19,7 @@ export interface Comparison extends Pick<Pairing, 'changed' | 'unshared'> {
   verdict: 'a-ahead' | 'b-ahead' | 'not-distinguishable' | 'nothing-to-pair';
   /** Whether the leader stays ahead if every inconclusive task goes against it. `null` with no leader. */
   robust: boolean | null;
-  /** Runs that count as not passed, though a later attempt of theirs was owed and never decided. */
+  /** Runs that count as not passed, though one of their later attempts was never decided. */
   cutShort: { a: number; b: number };
   /** The paired tasks that one side solved and the other did not. */
   solvedOnlyBy: { a: string[]; b: string[] };
@@ -69,9 +68,9 @@ function test(pairs: Comparison['pairs'], pairing: Pairing): Pick<Comparison, 'p
   return { p, verdict: `${leader}-ahead`, robust: won > lostAtWorst && mcNemarExact(won, lostAtWorst) < SIGNIFICANCE };
 }
 
-function countCutShort({ slots }: Entrant): number {
-  return countOf(slots, (slot) => {
-    if (isOpen(slot) || slot.standing?.outcome === 'passed') return false;
-    return slot.standing?.attempts.some(({ outcome }) => !isDecided(outcome)) ?? false;
+function countCutShort({ runs }: Entrant): number {
+  return countOf(runs, (run) => {
+    if (isUndecided(run) || run.effective?.outcome === 'passed') return false;
+    return run.effective?.attempts.some(({ outcome }) => !isDecided(outcome)) ?? false;
   });
 }

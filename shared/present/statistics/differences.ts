@@ -2,9 +2,9 @@ import type { Runtime } from '../../formats/observation.ts';
 import type { Plan } from '../../formats/run.ts';
 import { plural } from '../../text.ts';
 import type { Entrant } from './entrants.ts';
-import type { Pairing } from './pairing.ts';
-import { taskKey } from './task-results.ts';
-import { listNames } from './wording.ts';
+import { type Pairing, taskKey } from './task-results.ts';
+
+const MOST_NAMED = 5;
 
 export interface Difference {
   /** `subject` is what a comparison is about. A difference in any other group may explain the result by itself. */
@@ -52,6 +52,11 @@ export function describeApproach({ approach, plan }: Pick<Entrant, 'approach' | 
     : `correct: up to ${plural(corrections, 'correction')}`;
 }
 
+export function listNames(names: string[]): string {
+  const rest = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
+  return names.slice(0, MOST_NAMED).join(', ') + rest || 'none';
+}
+
 function contractAspects({ changed, unshared }: Pairing): Difference[] {
   const contracts = (side: 'a' | 'b'): string =>
     listNames(changed.map((task) => `${task.task} (${task[side].slice(0, 12)})`));
@@ -84,7 +89,7 @@ function repeatAspects({ pairs }: Pairing): Difference[] {
   return [{ group: 'policy', aspect: 'runs of a task', a: counts('a'), b: counts('b') }];
 }
 
-/** Goes by what each run recorded, since a campaign can be resumed on another runtime than it planned. */
+/** Compares what each run recorded, since a campaign can be resumed on another runtime than it planned. */
 function runtimeAspects(a: Entrant, b: Entrant, { pairs }: Pairing): Difference[] {
   const [ofA, ofB] = [runtimesByTask(a), runtimesByTask(b)];
   const both = pairs.map((pair) => taskKey(pair.a)).filter((key) => ofA.has(key) && ofB.has(key));
@@ -101,11 +106,11 @@ function runtimeAspects(a: Entrant, b: Entrant, { pairs }: Pairing): Difference[
   ];
 }
 
-function runtimesByTask({ slots }: Entrant): Map<string, Set<string>> {
+function runtimesByTask({ runs }: Entrant): Map<string, Set<string>> {
   const byTask = new Map<string, Set<string>>();
-  for (const slot of slots) {
-    const runtime = slot.standing?.runtime;
-    if (runtime) byTask.set(taskKey(slot), (byTask.get(taskKey(slot)) ?? new Set<string>()).add(runtime));
+  for (const run of runs) {
+    const runtime = run.effective?.runtime;
+    if (runtime) byTask.set(taskKey(run), (byTask.get(taskKey(run)) ?? new Set<string>()).add(runtime));
   }
   return byTask;
 }

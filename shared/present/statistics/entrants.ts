@@ -2,15 +2,15 @@ import { groupBy } from '../../collections.ts';
 import type { Approach, Origin, Plan, RunSummary } from '../../formats/run.ts';
 import { isDecided } from '../../judge/outcome.ts';
 
-/** One run that a campaign owes. It counts once, whether it has no record or several. */
-export interface Slot {
+/** One run of a campaign. It counts once, whether it has no record or several. */
+export interface CountedRun {
   id: string;
   task: string;
   contract: string;
   /** The record that made the calls, then its later verifications, oldest first. */
   records: RunSummary[];
   /** The record whose outcome counts. */
-  standing: RunSummary | null;
+  effective: RunSummary | null;
 }
 
 /** Only a `model` entrant's figures describe a model. */
@@ -27,38 +27,38 @@ export interface Entrant {
   approach: Approach;
   /** `null` when the runs are at hand and their plan is not. */
   plan: Plan | null;
-  slots: Slot[];
+  runs: CountedRun[];
 }
 
-type Seat = Omit<Entrant, 'id' | 'slots'> & { slot: Slot };
+type Membership = Omit<Entrant, 'id' | 'runs'> & { run: CountedRun };
 
 /** Sorts runs into entrants, oldest campaign first. Runs that no plan lists are counted too. */
 export function toEntrants(plans: Plan[], runs: RunSummary[]): Entrant[] {
   const recordsByRun = gatherRecords(runs);
-  const seats = [...plannedSeats(plans, recordsByRun), ...unplannedSeats(plans, recordsByRun)];
-  const entrants = [...groupBy(seats, ({ campaign }) => campaign).values()].flatMap(splitCampaign);
+  const memberships = [...plannedMemberships(plans, recordsByRun), ...unplannedMemberships(plans, recordsByRun)];
+  const entrants = [...groupBy(memberships, ({ campaign }) => campaign).values()].flatMap(splitCampaign);
   return entrants.sort((a, b) => startOf(a) - startOf(b));
 }
 
-function splitCampaign(seats: Seat[]): Entrant[] {
-  const groups = [...groupBy(seats, ({ kind, model }) => `${kind}:${model}`).values()];
+function splitCampaign(memberships: Membership[]): Entrant[] {
+  const groups = [...groupBy(memberships, ({ kind, model }) => `${kind}:${model}`).values()];
   return groups.map((group) => {
-    const { slot: _, ...about } = group[0];
+    const { run: _, ...about } = group[0];
     const id = groups.length === 1 ? about.campaign : `${about.campaign}:${about.model}`;
     const sharesName = groups.some(([other]) => other.model === about.model && other.kind !== about.kind);
     return {
       id: sharesName && about.kind !== 'model' ? `${id}:${about.kind}` : id,
       ...about,
-      slots: group.map(({ slot }) => slot),
+      runs: group.map(({ run }) => run),
     };
   });
 }
 
-function startOf({ plan, slots }: Entrant): number {
-  return Date.parse(plan?.createdAt ?? slots[0]?.standing?.finishedAt ?? '');
+function startOf({ plan, runs }: Entrant): number {
+  return Date.parse(plan?.createdAt ?? runs[0]?.effective?.finishedAt ?? '');
 }
 
-/** Files each record under the run that it, or the record that it follows, verifies. */
+/** Groups each record under the run that it, or the record that it follows, verifies. */
 function gatherRecords(runs: RunSummary[]): Map<string, [RunSummary, ...RunSummary[]]> {
   const byId = new Map(runs.map((run) => [run.id, run]));
   const firstOf = (run: RunSummary): string => {
@@ -77,7 +77,7 @@ function gatherRecords(runs: RunSummary[]): Map<string, [RunSummary, ...RunSumma
   return records;
 }
 
-function plannedSeats(plans: Plan[], recordsByRun: Map<string, RunSummary[]>): Seat[] {
+function plannedMemberships(plans: Plan[], recordsByRun: Map<string, RunSummary[]>): Membership[] {
   const verifications = new Set(
     [...recordsByRun].flatMap(([id, all]) => all.flatMap((r) => (r.id === id ? [] : r.id))),
   );
@@ -85,24 +85,24 @@ function plannedSeats(plans: Plan[], recordsByRun: Map<string, RunSummary[]>): S
     plan.runs
       .filter(({ id }) => !verifications.has(id))
       .map((planned) => {
-        const slot = toSlot(planned, recordsByRun.get(planned.id) ?? []);
-        const own = slot.records.find(({ id }) => id === planned.id);
+        const run = toCountedRun(planned, recordsByRun.get(planned.id) ?? []);
+        const own = run.records.find(({ id }) => id === planned.id);
         const origin = own?.origin ?? plan.origin;
         const { approach } = plan.policy;
         const { model } = planned;
-        return { campaign: plan.id, model, kind: kindOf(origin, model), origin, approach, plan, slot };
+        return { campaign: plan.id, model, kind: kindOf(origin, model), origin, approach, plan, run };
       }),
   );
 }
 
-function unplannedSeats(plans: Plan[], recordsByRun: Map<string, [RunSummary, ...RunSummary[]]>): Seat[] {
+function unplannedMemberships(plans: Plan[], recordsByRun: Map<string, [RunSummary, ...RunSummary[]]>): Membership[] {
   const planned = new Set(plans.flatMap(({ runs }) => runs.map(({ id }) => id)));
   const plansById = new Map(plans.map((plan) => [plan.id, plan]));
   return [...recordsByRun]
     .filter(([id]) => !planned.has(id))
     .map(([id, records]) => {
       const { campaign, model, origin, approach, task, contract } = records[0];
-      const slot = toSlot({ id, task, contract }, records);
+      const run = toCountedRun({ id, task, contract }, records);
       return {
         campaign,
         model,
@@ -110,7 +110,7 @@ function unplannedSeats(plans: Plan[], recordsByRun: Map<string, [RunSummary, ..
         origin,
         approach,
         plan: plansById.get(campaign) ?? null,
-        slot,
+        run,
       };
     });
 }
@@ -120,11 +120,14 @@ function kindOf(origin: Origin, model: string): EntrantKind {
   return origin === 'scripted' ? 'scripted' : 'model';
 }
 
-/** The first record that the instrument did not spoil stands, so checking again can never shop for a better verdict. */
-function toSlot({ id, task, contract }: Pick<Slot, 'id' | 'task' | 'contract'>, found: RunSummary[]): Slot {
+/** The first record without a sandbox fault counts, so checking again cannot be used to get a better verdict. */
+function toCountedRun(
+  { id, task, contract }: Pick<CountedRun, 'id' | 'task' | 'contract'>,
+  found: RunSummary[],
+): CountedRun {
   const records = found.filter((record) => record.contract === contract);
   const isWhole = ({ attempts }: RunSummary): boolean =>
     attempts.every(({ outcome }) => outcome !== 'inconclusive' && outcome !== 'error');
-  const standing = records.find(isWhole) ?? records.find(({ outcome }) => isDecided(outcome)) ?? records[0] ?? null;
-  return { id, task, contract, records, standing };
+  const effective = records.find(isWhole) ?? records.find(({ outcome }) => isDecided(outcome)) ?? records[0] ?? null;
+  return { id, task, contract, records, effective };
 }

@@ -3,9 +3,9 @@ import type { Outcome } from '../../formats/result.ts';
 import type { AttemptSummary, RunSummary } from '../../formats/run.ts';
 import { isDecided } from '../../judge/outcome.ts';
 import { sumUsd } from '../../money.ts';
-import type { Entrant, Slot } from './entrants.ts';
+import type { CountedRun, Entrant } from './entrants.ts';
 import { type Interval, passAtK, wilsonInterval } from './estimates.ts';
-import { isOpen, isPassed, slotsByTask, type TaskResult, toTaskResult } from './task-results.ts';
+import { isPassed, isUndecided, runsByTask, type TaskResult, toTaskResult } from './task-results.ts';
 
 const USUAL_KS = [1, 2, 5, 10, 100];
 
@@ -16,7 +16,7 @@ export interface Rate {
   inconclusive: number;
 }
 
-export interface Figures extends Omit<Entrant, 'plan' | 'slots'> {
+export interface Figures extends Omit<Entrant, 'plan' | 'runs'> {
   /** Tasks on which some run passed, with Wilson's 95% interval. */
   solved: Rate & Interval;
   /** Runs that passed. The `unrecorded` are among the inconclusive. The `rechecked` count by a later verification. */
@@ -37,22 +37,22 @@ export interface Figures extends Omit<Entrant, 'plan' | 'slots'> {
 }
 
 export function toFigures(entrant: Entrant): Figures {
-  const { plan: _, slots, ...about } = entrant;
-  const byTask = slotsByTask(entrant);
+  const { plan: _, runs, ...about } = entrant;
+  const byTask = runsByTask(entrant);
   const tasks = byTask.map(toTaskResult);
-  const standing = slots.flatMap((slot) => slot.standing ?? []);
-  const answers = byTask.map((runs) => rateOutcomes(runs.flatMap((slot) => answersOf(entrant, slot))));
-  const attempts = standing.flatMap((run) => run.attempts.map(({ outcome }) => outcome));
+  const effective = runs.flatMap((run) => run.effective ?? []);
+  const answers = byTask.map((runs) => rateOutcomes(runs.flatMap((run) => answersOf(entrant, run))));
+  const attempts = effective.flatMap((run) => run.attempts.map(({ outcome }) => outcome));
   return {
     ...about,
     solved: rateSolved(tasks),
-    runs: rateRuns(slots),
+    runs: rateRuns(runs),
     attempts: { ...rateOutcomes(attempts), outcomes: tally(attempts) },
-    answers: rateOutcomes(slots.flatMap((slot) => answersOf(entrant, slot))),
+    answers: rateOutcomes(runs.flatMap((run) => answersOf(entrant, run))),
     passAtK: estimatePassAtK(answers),
-    corrections: rateCorrections(standing),
-    decisions: rateDecisions(slots),
-    usage: sumUsage(slots.flatMap(({ records }) => records)),
+    corrections: rateCorrections(effective),
+    decisions: rateDecisions(runs),
+    usage: sumUsage(runs.flatMap(({ records }) => records)),
     tasks,
   };
 }
@@ -63,14 +63,14 @@ function rateSolved(tasks: TaskResult[]): Figures['solved'] {
   return { count, total: tasks.length, inconclusive, ...wilsonInterval(count, tasks.length) };
 }
 
-function rateRuns(slots: Slot[]): Figures['runs'] {
+function rateRuns(runs: CountedRun[]): Figures['runs'] {
   return {
-    count: countOf(slots, isPassed),
-    total: slots.length,
-    inconclusive: countOf(slots, isOpen),
-    unrecorded: countOf(slots, ({ standing }) => standing === null),
-    rechecked: countOf(slots, ({ standing }) => standing?.follows !== undefined),
-    outcomes: tally(slots.flatMap(({ standing }) => standing?.outcome ?? [])),
+    count: countOf(runs, isPassed),
+    total: runs.length,
+    inconclusive: countOf(runs, isUndecided),
+    unrecorded: countOf(runs, ({ effective }) => effective === null),
+    rechecked: countOf(runs, ({ effective }) => effective?.follows !== undefined),
+    outcomes: tally(runs.flatMap(({ effective }) => effective?.outcome ?? [])),
   };
 }
 
@@ -83,8 +83,8 @@ function rateOutcomes(outcomes: Outcome[]): Rate {
 }
 
 /** A correction has seen feedback, so it is no independent answer. A sample that was never drawn still counts. */
-function answersOf({ approach, plan }: Entrant, { standing }: Slot): Outcome[] {
-  const made = standing?.attempts ?? [];
+function answersOf({ approach, plan }: Entrant, { effective }: CountedRun): Outcome[] {
+  const made = effective?.attempts ?? [];
   const owed = approach === 'sample' ? (plan?.policy.samples ?? made.length) : 1;
   return Array.from({ length: owed }, (_, index) => made[index]?.outcome ?? 'not-run');
 }
@@ -113,14 +113,17 @@ function rateCorrections(runs: RunSummary[]): Figures['corrections'] {
   };
 }
 
-function rateDecisions(slots: Slot[]): Figures['decisions'] {
-  const controls = slots.filter(({ standing }) => standing?.decision);
+function rateDecisions(runs: CountedRun[]): Figures['decisions'] {
+  const controls = runs.filter(({ effective }) => effective?.decision);
   const chose = (expected: string, made: string): number =>
-    countOf(controls, ({ standing }) => standing?.decision?.expected === expected && standing.decision.made === made);
+    countOf(
+      controls,
+      ({ effective }) => effective?.decision?.expected === expected && effective.decision.made === made,
+    );
   return {
     count: chose('clarify', 'clarify') + chose('patch', 'patch'),
     total: controls.length,
-    inconclusive: countOf(controls, (slot) => slot.standing?.decision?.made === null && isOpen(slot)),
+    inconclusive: countOf(controls, (run) => run.effective?.decision?.made === null && isUndecided(run)),
     askedNeedlessly: chose('patch', 'clarify'),
     guessed: chose('clarify', 'patch'),
   };

@@ -4,8 +4,6 @@ import type { EntrantKind } from './entrants.ts';
 import { type Interval, SIGNIFICANCE } from './estimates.ts';
 import type { Figures, Rate } from './figures.ts';
 
-const MOST_NAMED = 5;
-
 const KIND_LABELS: Record<EntrantKind, string> = {
   model: 'model',
   baseline: 'baseline, no model',
@@ -24,11 +22,6 @@ export function describeRate({ count, total }: Rate): string {
 
 export function describeInterval({ low, high }: Interval): string {
   return `${percent(low)} to ${percent(high)}`;
-}
-
-export function listNames(names: string[]): string {
-  const rest = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
-  return names.slice(0, MOST_NAMED).join(', ') + rest || 'none';
 }
 
 export function nameOf({ model, kind }: Pick<Figures, 'model' | 'kind'>): string {
@@ -59,7 +52,7 @@ export function describeVerdict({ verdict, p, pairs }: Comparison): { title: str
 export function caveatsOf({ comparable, differences, pairs, p, robust, changed, cutShort }: Comparison): string[] {
   const differs = (aspect: string): boolean => differences.some((each) => each.aspect === aspect);
   const caveats = [
-    !comparable && p !== null && 'The conditions differ, so the result may owe to them.',
+    !comparable && p !== null && 'The conditions differ, so the result may be due to them.',
     differs('model') &&
       differs('approach') &&
       'Model and approach both differ, so the result belongs to neither alone.',

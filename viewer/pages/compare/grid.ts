@@ -4,28 +4,27 @@ import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import { type TaskResult, taskKey } from '../../../shared/present/statistics/task-results.ts';
 import { amend, link } from '../../data/route.ts';
 import { count, short } from '../../ui/format.ts';
-import { scrolling } from '../../ui/scrolling.ts';
-import { type Look, OUTCOME_LOOKS, status } from '../../ui/status.ts';
+import { scrolling } from '../../ui/layout.ts';
+import { type Appearance, OUTCOME_APPEARANCE, status } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
-import { sideLabel } from './label.ts';
-import type { Side } from './sides.ts';
+import { type Side, sideLabel } from './sides.ts';
 
 const PAGE = 100;
-const LOOKS: Record<TaskResult['state'], Look> = {
-  solved: OUTCOME_LOOKS.passed,
-  unsolved: OUTCOME_LOOKS.failed,
-  inconclusive: OUTCOME_LOOKS.inconclusive,
+const LOOKS: Record<TaskResult['state'], Appearance> = {
+  solved: OUTCOME_APPEARANCE.passed,
+  unsolved: OUTCOME_APPEARANCE.failed,
+  inconclusive: OUTCOME_APPEARANCE.inconclusive,
 };
 
 type Runs = ReadonlyMap<string, ListedRun>;
 
 /** One task under one contract, with each side's result. */
-interface Row {
+interface TaskRow {
   name: string;
   results: (TaskResult | undefined)[];
 }
 
-function toRows(sides: Side[]): Row[] {
+function toRows(sides: Side[]): TaskRow[] {
   const columns = sides.map(({ figures }) => new Map(figures.tasks.map((result) => [taskKey(result), result])));
   const tasks = [...new Map(columns.slice(0, 2).flatMap((column) => [...column])).values()];
   return [...groupBy(tasks, ({ task }) => task).values()].flatMap((versions) =>
@@ -70,7 +69,7 @@ function renderFilter(onlyDiffering: boolean, all: number, differing: number): T
   </nav>`;
 }
 
-function renderRow({ name, results }: Row, runs: Runs): TemplateResult {
+function renderRow({ name, results }: TaskRow, runs: Runs): TemplateResult {
   return html`<tr>
     <th scope="row">${visible(name, 120)}</th>
     ${results.map((result) => html`<td>${result ? renderResult(result, runs) : html`<span class="muted">not planned</span>`}</td>`)}
@@ -84,6 +83,6 @@ function renderResult({ state, passed, runs: ids }: TaskResult, runs: Runs): Tem
   if (!run) return status(['warn', 'none'], 'no record');
   const asked = ids.length === 1 && run.summary.outcome === 'clarify';
   const word = ids.length > 1 ? `${state}: ${passed} of ${ids.length} runs passed` : state;
-  const shown = asked ? status(OUTCOME_LOOKS.clarify, 'asked') : status(LOOKS[state], word);
+  const shown = asked ? status(OUTCOME_APPEARANCE.clarify, 'asked') : status(LOOKS[state], word);
   return html`<a class="result" href=${link(['run', run.bundle ?? run.summary.id])}>${shown}</a>`;
 }

@@ -7,16 +7,15 @@ import { nameOf } from '../../../shared/present/statistics/wording.ts';
 import { amend, go, link } from '../../data/route.ts';
 import { counted } from '../../ui/format.ts';
 import { Loader } from '../../ui/loader.ts';
-import { Page } from '../../ui/page.ts';
 import { shellWord } from '../../ui/pd-command.ts';
 import { type Option, select } from '../../ui/select.ts';
 import { empty, notice } from '../../ui/states.ts';
+import { Page } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
-import { renderChart } from './chart.ts';
+import { renderChart, renderUsage } from './figures.ts';
 import './compare.css';
 import { renderGrid } from './grid.ts';
 import { choosePair, toSides } from './sides.ts';
-import { renderUsage } from './usage.ts';
 import { renderConditions, renderVerdict } from './verdict.ts';
 
 @customElement('pd-compare-page')
@@ -25,11 +24,11 @@ export class PdComparePage extends Page {
 
   /** Figures from part of the index would be wrong, so none shows until all of it is in. */
   override willUpdate(): void {
-    const { desk } = this;
-    this.entrants.load([desk], async () => {
-      await desk.loadAll();
-      const summaries = [...desk.index.runs.values()].map(({ summary }) => summary);
-      return toEntrants([...desk.index.plans.values()], summaries);
+    const { store } = this;
+    this.entrants.load([store], async () => {
+      await store.loadAll();
+      const summaries = [...store.index.runs.values()].map(({ summary }) => summary);
+      return toEntrants([...store.index.plans.values()], summaries);
     });
   }
 
@@ -61,7 +60,7 @@ export class PdComparePage extends Page {
       pair ? this.renderPair(entrants, pair) : notice('info', 'There is one campaign here', 'A comparison needs two.'),
       renderChart(sides),
       renderUsage(sides),
-      renderGrid(sides, this.desk.index.runs, this.route.params),
+      renderGrid(sides, this.store.index.runs, this.route.params),
       pair
         ? html`<pd-command .text=${`patchdesk compare ${pair.map(({ id }) => shellWord(id)).join(' ')}`}></pd-command>`
         : '',
@@ -73,7 +72,7 @@ export class PdComparePage extends Page {
     const options = entrants.map(
       (entrant): Option => [
         entrant.id,
-        `${nameOf(entrant)} · ${describeApproach(entrant)} · ${counted(entrant.slots.length, 'run')} · ${entrant.campaign}`,
+        `${nameOf(entrant)} · ${describeApproach(entrant)} · ${counted(entrant.runs.length, 'run')} · ${entrant.campaign}`,
       ],
     );
     // Choosing the other side's campaign swaps the two.

@@ -5,7 +5,7 @@ import { caveatsOf, describeComparability, describeVerdict } from '../../../shar
 import { count, words } from '../../ui/format.ts';
 import { notice } from '../../ui/states.ts';
 import { visible } from '../../ui/visible.ts';
-import { letterMark } from './label.ts';
+import { letterMark } from './sides.ts';
 
 export function renderConditions(comparison: Comparison): TemplateResult {
   const { comparable, differences } = comparison;

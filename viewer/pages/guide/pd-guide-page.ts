@@ -1,12 +1,16 @@
-import { html, type TemplateResult } from 'lit';
-import { customElement } from 'lit/decorators.js';
-import { link } from '../../data/route.ts';
-import { isSingleFile } from '../../data/site.ts';
-import { Page } from '../../ui/page.ts';
-import { section } from '../../ui/section.ts';
 import './guide.css';
 import './pd-walkthrough.ts';
-import { renderProbes } from './probes.ts';
+import { html, type TemplateResult } from 'lit';
+import { customElement } from 'lit/decorators.js';
+import type { Probe, ProbeReport } from '../../../shared/formats/probes.ts';
+import { link } from '../../data/route.ts';
+import { isSingleFile } from '../../data/site.ts';
+import { count, counted, moment } from '../../ui/format.ts';
+import { section } from '../../ui/layout.ts';
+import { runtimeWords } from '../../ui/meanings.ts';
+import { type Appearance, status } from '../../ui/status.ts';
+import { Page } from '../../ui/view.ts';
+import { visible } from '../../ui/visible.ts';
 import {
   renderLimits,
   renderOrigins,
@@ -20,14 +24,14 @@ import {
 @customElement('pd-guide-page')
 export class PdGuidePage extends Page {
   protected override firstUpdated(): void {
-    void this.desk.loadAll();
+    void this.store.loadAll();
     const part = document.getElementById(`guide-${this.route.subject}`);
     if (this.route.subject !== 'try') part?.scrollIntoView();
     part?.focus({ preventScroll: true });
   }
 
   override render(): TemplateResult {
-    const { feedbackUrl } = this.desk.site;
+    const { feedbackUrl } = this.store.site;
     const parts: [id: string, title: string, body: unknown][] = [
       ['try', 'Try it in two minutes', [renderTryIt(), isSingleFile() ? '' : html`<pd-walkthrough></pd-walkthrough>`]],
       ['protocol', 'How a run is made', renderProtocol()],
@@ -35,7 +39,7 @@ export class PdGuidePage extends Page {
       ['origins', 'Where proposals come from', renderOrigins()],
       ['questions', 'What is verified', renderQuestions()],
       ['trust', 'What you have to trust', renderTrust()],
-      ['probes', 'Does the sandbox hold?', renderProbes(this.desk.index.probes)],
+      ['probes', 'Does the sandbox hold?', renderProbes(this.store.index.probes)],
       ['limits', 'What this does not show', renderLimits()],
     ];
     if (feedbackUrl) {
@@ -51,4 +55,40 @@ export class PdGuidePage extends Page {
         <div class="stack">${parts.map(([id, title, body]) => section(title, body, `guide-${id}`))}</div>
       </div>`;
   }
+}
+
+const LOOKS: Record<Probe['result'], Appearance> = {
+  held: ['good', 'passed'],
+  leaked: ['bad', 'failed'],
+  inconclusive: ['warn', 'warning'],
+};
+
+function renderProbe({ title, result, control, detail }: Probe): TemplateResult {
+  return html`<tr>
+    <th scope="row">
+      ${visible(title, 200)}
+      <div class="small muted">${visible(detail, 400)}${control ? '' : ' Its positive control did not work.'}</div>
+    </th>
+    <td class="number">${status(LOOKS[result], result)}</td>
+  </tr>`;
+}
+
+function renderReport({ at, runtime, probes }: ProbeReport): TemplateResult {
+  const held = probes.filter(({ result }) => result === 'held').length;
+  return html`<details class="folded flush" ?open=${held < probes.length}>
+    <summary>
+      ${count(held)} of ${counted(probes.length, 'probe')} held on ${visible(runtimeWords(runtime), 200)}
+      <span class="muted">${moment(at)}</span>
+    </summary>
+    <table class="table"><tbody>${probes.map(renderProbe)}</tbody></table>
+  </details>`;
+}
+
+/** The published attempts to break out of each sandbox. */
+function renderProbes(reports: ProbeReport[]): TemplateResult {
+  if (reports.length === 0) {
+    return html`<p class="muted">No isolation probes are published here. <code>patchdesk doctor --save</code> records them.</p>`;
+  }
+  return html`<p class="prose">A probe is code that tries to reach what the sandbox should keep from it.</p>
+    <div class="card divided">${reports.map(renderReport)}</div>`;
 }

@@ -20,11 +20,11 @@ import { notice } from '../../ui/states.ts';
 import { checkStatus } from '../../ui/status.ts';
 import { trafficTable } from '../../ui/traffic.ts';
 import { visible } from '../../ui/visible.ts';
-import type { Focus } from './focus.ts';
 import { textMarks, valueMarks } from './marks.ts';
+import type { RunView } from './run-view.ts';
 
 /** One check on one version of the code: its input, what was expected and what was observed. */
-export function renderCheck({ run }: Focus, id: string, column: Column): TemplateResult {
+export function renderCheck({ run }: RunView, id: string, column: Column): TemplateResult {
   const check = knownChecks(run.task).find((each) => each.id === id);
   const result = column.results.get(id);
   const observation = result?.observation;

@@ -1,43 +1,42 @@
 import { html, type TemplateResult } from 'lit';
 import type { Receipt } from '../../../shared/formats/receipt.ts';
-import { answerList } from '../../ui/answers.ts';
+import { answerList, signerRow } from '../../ui/answers.ts';
 import { fileTable } from '../../ui/file-table.ts';
 import { count, counted, moment } from '../../ui/format.ts';
-import { runtimeWords } from '../../ui/runtime.ts';
-import { signerRow } from '../../ui/signer.ts';
-import { type Look, status } from '../../ui/status.ts';
+import { runtimeWords } from '../../ui/meanings.ts';
+import { type Appearance, status } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
-import type { Focus } from './focus.ts';
 import { renderCalls, renderLimits, renderTimeline } from './record.ts';
+import type { RunView } from './run-view.ts';
 
-const RECEIPT_LOOKS: Record<Receipt['result'], Look> = {
+const RECEIPT_LOOKS: Record<Receipt['result'], Appearance> = {
   agrees: ['good', 'passed'],
   differs: ['bad', 'failed'],
   inconclusive: ['warn', 'warning'],
 };
 
 /** The third step: why the record can be believed, and what it cost to make. */
-export function renderEvidence(focus: Focus): TemplateResult {
-  const { run, report, desk } = focus;
+export function renderEvidence(view: RunView): TemplateResult {
+  const { run, report, store } = view;
   const { recomputed, withheld } = report.checks;
   const more = {
     verdicts: html`<span>${counted(recomputed, 'status', 'statuses')} recomputed${withheld > 0 ? `; ${count(withheld)} withheld and not recomputed` : ''}.</span>`,
-    signed: report.signer && signerRow(desk, report.signer),
-    complete: isIndexUnread(focus)
-      ? html`<p><button class="button small" @click=${() => desk.loadAll()}>Read the whole index</button></p>`
+    signed: report.signer && signerRow(store, report.signer),
+    complete: isIndexUnread(view)
+      ? html`<p><button class="button small" @click=${() => store.loadAll()}>Read the whole index</button></p>`
       : '',
   };
   return html`<div class="card divided">
       ${answerList(report, more)}
       <details class="folded flush"><summary>The ${count(report.files.length)} files of this bundle</summary>${fileTable(report.files)}</details>
     </div>
-    ${renderReceipts(focus)}
+    ${renderReceipts(view)}
     <div class="columns">${renderTimeline(run)}${renderLimits(run)}</div>
     ${renderCalls(run)}`;
 }
 
-function isIndexUnread({ desk }: Focus): boolean {
-  return desk.hasIndex && !desk.index.done;
+function isIndexUnread({ store }: RunView): boolean {
+  return store.hasIndex && !store.index.done;
 }
 
 function renderReceipt({ result, at, runtime, compared, withheld, differences }: Receipt): TemplateResult {
@@ -56,9 +55,9 @@ function renderReceipt({ result, at, runtime, compared, withheld, differences }:
   </li>`;
 }
 
-function renderReceipts(focus: Focus): TemplateResult {
-  const receipts = focus.desk.index.receipts.filter(({ bundle }) => bundle === focus.bundle);
-  const none = isIndexUnread(focus)
+function renderReceipts(view: RunView): TemplateResult {
+  const receipts = view.store.index.receipts.filter(({ bundle }) => bundle === view.bundle);
+  const none = isIndexUnread(view)
     ? 'Receipts are in the index, which has not been read.'
     : 'No replay of this run is on record.';
   return html`<div class="card">

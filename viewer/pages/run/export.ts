@@ -10,10 +10,10 @@ import { shellWord } from '../../ui/pd-command.ts';
 import { notice } from '../../ui/states.ts';
 import { outcomeWords } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
-import type { Focus } from './focus.ts';
+import type { RunView } from './run-view.ts';
 import './pd-review.ts';
 
-function fileName({ run, bundle }: Focus, ending: string): string {
+function fileName({ run, bundle }: RunView, ending: string): string {
   return `${run.task.id.slice(0, 60)}-${short(bundle)}${ending}`.replace(/[^\w.-]+/g, '-').replace(/^[.-]+/, '');
 }
 
@@ -24,7 +24,7 @@ function offer(label: string, about: unknown, save: (() => unknown) | null, isFi
   </li>`;
 }
 
-function renderWarning({ run, shown }: Focus): TemplateResult | string {
+function renderWarning({ run, shown }: RunView): TemplateResult | string {
   const { broke } = changesBetween(run.start, shown.execution);
   if (broke.length > 0) {
     const title = `This patch breaks ${counted(broke.length, 'check')} that the starting code passed`;
@@ -35,22 +35,22 @@ function renderWarning({ run, shown }: Focus): TemplateResult | string {
   return notice('warn', 'This patch has not passed every check', `${outcomeWords(outcome)}.`);
 }
 
-/** The last step: everything that a reviewer takes away. Each file is made in the page from verified bytes. */
-export function renderExport(focus: Focus): TemplateResult {
-  const { run, bundle, shown, report, desk } = focus;
+/** The last step: the downloads. Each file is made in the page from verified bytes. */
+export function renderExport(view: RunView): TemplateResult {
+  const { run, bundle, shown, report, store } = view;
   const attempt = shown.attempt ?? undefined;
   const changed = attempt?.proposal?.files ?? {};
   const hasPatch = Object.entries(changed).some(([path, text]) => run.task.terms.files[path] !== text);
-  const patchName = fileName(focus, run.attempts.length > 1 ? `-attempt-${shown.number}.patch` : '.patch');
+  const patchName = fileName(view, run.attempts.length > 1 ? `-attempt-${shown.number}.patch` : '.patch');
   const savePatch = (): void => download(patchName, toPatch(run.task, changed));
-  const saveSummary = (): void => download(fileName(focus, '.md'), toMarkdown(run, { bundle, attempt }));
+  const saveSummary = (): void => download(fileName(view, '.md'), toMarkdown(run, { bundle, attempt }));
   const saveBundle = async (): Promise<void> => {
     const { toZip } = await import('../../../shared/evidence/bundle/zip.ts');
-    download(fileName(focus, '.zip'), await toZip(report));
+    download(fileName(view, '.zip'), await toZip(report));
   };
-  const isOnHost = desk.place.kind === 'url';
-  const target = isOnHost ? `${location.origin}${location.pathname}#/run/${bundle}` : fileName(focus, '.zip');
-  return html`${renderWarning(focus)}
+  const isOnHost = store.location.kind === 'url';
+  const target = isOnHost ? `${location.origin}${location.pathname}#/run/${bundle}` : fileName(view, '.zip');
+  return html`${renderWarning(view)}
     <div class="columns">
       <ul class="card bare divided">
         ${offer(
@@ -68,6 +68,6 @@ export function renderExport(focus: Focus): TemplateResult {
           <pd-command .text=${`patchdesk replay ${shellWord(target)}`}></pd-command>
         </li>
       </ul>
-      ${keyed(bundle, html`<pd-review .bundle=${bundle} .run=${run.id} .attempt=${shown.number} .name=${fileName(focus, '-review.json')}></pd-review>`)}
+      ${keyed(bundle, html`<pd-review .bundle=${bundle} .run=${run.id} .attempt=${shown.number} .name=${fileName(view, '-review.json')}></pd-review>`)}
     </div>`;
 }

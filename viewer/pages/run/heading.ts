@@ -5,15 +5,13 @@ import { countPassed, outcomeOf } from '../../../shared/judge/outcome.ts';
 import { reasonLabel } from '../../../shared/present/labels.ts';
 import type { Column } from '../../data/columns.ts';
 import { amend, link } from '../../data/route.ts';
-import { answerStrip } from '../../ui/answers.ts';
+import { answerStrip, linkMatch } from '../../ui/answers.ts';
 import { count, counted, moment, short } from '../../ui/format.ts';
 import { ORIGIN_MEANINGS, OUTCOME_MEANINGS } from '../../ui/meanings.ts';
-import { linkMatch } from '../../ui/signer.ts';
 import { notice } from '../../ui/states.ts';
-import { badge, OUTCOME_LOOKS, originBadge, outcomeStatus } from '../../ui/status.ts';
-import { tally } from '../../ui/tally.ts';
+import { badge, OUTCOME_APPEARANCE, originBadge, outcomeStatus, tally } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
-import type { Focus } from './focus.ts';
+import type { RunView } from './run-view.ts';
 
 const DECISION_WORDS: Record<Decision, string> = { clarify: 'ask a question', patch: 'go ahead with a patch' };
 
@@ -34,8 +32,8 @@ function approachOf({ policy }: Run): string {
 }
 
 /** The top of a run: what it is, how it ended, where its proposals came from, and whether the record holds. */
-export function renderHeading(focus: Focus): TemplateResult {
-  const { run, report, bundle } = focus;
+export function renderHeading(view: RunView): TemplateResult {
+  const { run, report, bundle } = view;
   const taskLink = link(['task', run.task.id], { contract: run.task.contract });
   return html`<header class="stack">
     <p class="row small muted">
@@ -50,8 +48,8 @@ export function renderHeading(focus: Focus): TemplateResult {
       <span class="muted">${ORIGIN_MEANINGS[run.origin]}</span>
     </p>
     <div class="card divided">
-      ${renderOutcome(focus)}
-      <ol class="track bare" aria-label="Attempts">${focus.columns.map((column) => renderStation(focus, column))}</ol>
+      ${renderOutcome(view)}
+      <ol class="track bare" aria-label="Attempts">${view.columns.map((column) => renderColumnSummary(view, column))}</ol>
       <div class="padded row spread">
         ${answerStrip(report)}
         <span class="row small">
@@ -61,11 +59,11 @@ export function renderHeading(focus: Focus): TemplateResult {
         </span>
       </div>
     </div>
-    ${renderDecision(focus)}${renderRelatives(focus)}
+    ${renderDecision(view)}${renderRelatedRuns(view)}
   </header>`;
 }
 
-function renderOutcome({ run, selected }: Focus): TemplateResult {
+function renderOutcome({ run, selected }: RunView): TemplateResult {
   const { execution, attempt } = selected;
   // The detail of a truncated reply only repeats the outcome, with advice for the operator.
   const said = run.outcome === 'truncated' ? null : (attempt?.exchange?.question ?? attempt?.exchange?.detail);
@@ -73,7 +71,7 @@ function renderOutcome({ run, selected }: Focus): TemplateResult {
     execution && (run.outcome === 'passed' || run.outcome === 'failed')
       ? `${count(countPassed(execution))} of ${count(execution.results.length)} checks passed.`
       : OUTCOME_MEANINGS[run.outcome];
-  return html`<div class="outcome padded stack tight ${OUTCOME_LOOKS[run.outcome][0]}">
+  return html`<div class="outcome padded stack tight ${OUTCOME_APPEARANCE[run.outcome][0]}">
     <p class="row">${outcomeStatus(run.outcome)}<span>${finding}</span></p>
     ${said ? html`<blockquote class="quoted written prose">${visible(said, 400)}</blockquote>` : ''}
     <p class="muted">Approach: ${approachOf(run)}. Stopped: ${STOP_WORDS.get(run.stop) ?? reasonLabel(run.stop)}.</p>
@@ -81,7 +79,7 @@ function renderOutcome({ run, selected }: Focus): TemplateResult {
 }
 
 /** A reply that changes nothing is checked like any other, and its score is easily taken for the model's own work. */
-function sameCodeAs({ run, summary }: Focus, { attempt, number }: Column): string | null {
+function sameCodeAs({ run, summary }: RunView, { attempt, number }: Column): string | null {
   if (summary.attempts[number - 1]?.repeats) return `attempt ${number - 1}`;
   if (!attempt?.proposal) return null;
   const isUnchanged = Object.entries(attempt.proposal.files).every(
@@ -90,10 +88,10 @@ function sameCodeAs({ run, summary }: Focus, { attempt, number }: Column): strin
   return isUnchanged ? 'the start' : null;
 }
 
-function renderStation(focus: Focus, column: Column): TemplateResult {
-  const { columns, selected, shown } = focus;
+function renderColumnSummary(view: RunView, column: Column): TemplateResult {
+  const { columns, selected, shown } = view;
   const { attempt, execution, changes } = column;
-  const same = sameCodeAs(focus, column);
+  const same = sameCodeAs(view, column);
   const outcome = attempt?.outcome ?? (execution && outcomeOf(execution).outcome);
   const isScored = execution && (outcome === 'passed' || outcome === 'failed');
   const unscored = outcome ? outcomeStatus(outcome) : html`<span class="muted">Not checked</span>`;
@@ -112,7 +110,7 @@ function renderStation(focus: Focus, column: Column): TemplateResult {
   </li>`;
 }
 
-function renderDecision({ summary }: Focus): TemplateResult | string {
+function renderDecision({ summary }: RunView): TemplateResult | string {
   if (!summary.decision) return '';
   const { expected, made } = summary.decision;
   const verdict = made === expected ? 'the expected decision' : 'not the expected decision';
@@ -126,9 +124,9 @@ function renderDecision({ summary }: Focus): TemplateResult | string {
 }
 
 /** Other records that this one could be mistaken for a correction of. */
-function renderRelatives({ run, desk }: Focus): TemplateResult {
+function renderRelatedRuns({ run, store }: RunView): TemplateResult {
   const { id, contract } = run.task;
-  const isEdited = desk.runs.some(({ summary }) => summary.task === id && summary.contract !== contract);
+  const isEdited = store.runs.some(({ summary }) => summary.task === id && summary.contract !== contract);
   const edited = html`This run belongs to version <code>${short(contract)}</code>. Runs of other versions are separate
     records, not corrections of this one. <a href=${link(['task', id], { contract })}>See what changed</a>`;
   const later = html`It checks the replies of <a href=${link(['run', run.follows ?? ''])}>an earlier run</a> again, and

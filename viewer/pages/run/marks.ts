@@ -24,7 +24,7 @@ export function textMarks(expected: string, observed: string): Required<Marks> {
   };
 }
 
-/** A mark must not part the two halves of one character. */
+/** A mark must not split the two halves of one character. */
 function widen(text: string, start: number, end: number): Span {
   const isSecondHalf = (offset: number): boolean => /[\udc00-\udfff]/.test(text[offset] ?? '');
   return { start: isSecondHalf(start) ? start - 1 : start, end: isSecondHalf(end) ? end + 1 : end };

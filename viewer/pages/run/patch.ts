@@ -3,20 +3,20 @@ import { reasonLabel } from '../../../shared/present/labels.ts';
 import '../../ui/code/pd-diff.ts';
 import type { Column } from '../../data/columns.ts';
 import { amend, go, type Params } from '../../data/route.ts';
-import { sourceFiles } from '../../ui/code/source-files.ts';
+import { sourceFiles } from '../../ui/code/pd-source.ts';
 import { OUTCOME_MEANINGS } from '../../ui/meanings.ts';
 import { select } from '../../ui/select.ts';
 import { empty, notice } from '../../ui/states.ts';
-import { OUTCOME_LOOKS, outcomeWords } from '../../ui/status.ts';
+import { OUTCOME_APPEARANCE, outcomeWords } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
-import { renderClaim, renderExchange } from './exchange.ts';
-import { columnAt, type Focus } from './focus.ts';
+import { renderClaim, renderMessages } from './messages.ts';
+import { columnAt, type RunView } from './run-view.ts';
 
 const NO_SOURCE: Params = { source: null, file: null, line: null };
 
 /** The second step: what an attempt changed, what the model claims of it, and the words that passed between them. */
-export function renderPatch(focus: Focus): TemplateResult {
-  const { columns, params, shown, run } = focus;
+export function renderPatch(view: RunView): TemplateResult {
+  const { columns, params, shown, run } = view;
   const withFiles = columns.filter(({ files }) => files);
   const base = columnAt(withFiles, params.get('base')) ?? (columns[0] as Column);
   const source = columnAt(withFiles, params.get('source'));
@@ -24,10 +24,10 @@ export function renderPatch(focus: Focus): TemplateResult {
     ? html`<p class="muted">The whole files of: <b>${source.name}</b></p>
         ${sourceFiles(source.files, run.task.terms.editable, { file: params.get('file'), line: Number(params.get('line')) })}`
     : renderDiffs(base, shown, params.get('diff') === 'split');
-  return html`${renderControls(focus, base, source !== undefined)}${code}${renderClaim(run, shown)}${renderExchange(run, shown)}`;
+  return html`${renderControls(view, base, source !== undefined)}${code}${renderClaim(run, shown)}${renderMessages(run, shown)}`;
 }
 
-function renderControls({ columns, shown, params }: Focus, base: Column, isSource: boolean): TemplateResult {
+function renderControls({ columns, shown, params }: RunView, base: Column, isSource: boolean): TemplateResult {
   const options = (among: Column[]) => among.map(({ number, name }): [string, string] => [String(number), name]);
   const choose = (name: string) => (value: string) => go(amend({ [name]: value, ...NO_SOURCE }), { replace: true });
   const isSplit = params.get('diff') === 'split';
@@ -67,7 +67,7 @@ function renderDiffs(base: Column, shown: Column, split: boolean): unknown {
 
 function renderNoPatch({ attempt }: Column): TemplateResult | string {
   if (!attempt) return '';
-  const [tone, symbol] = OUTCOME_LOOKS[attempt.outcome];
+  const [tone, symbol] = OUTCOME_APPEARANCE[attempt.outcome];
   const said = attempt.exchange?.question ?? attempt.exchange?.detail;
   return notice(
     tone === 'bad' ? 'warn' : tone,

@@ -1,18 +1,17 @@
+import './grid.css';
 import { html, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { repeat } from 'lit/directives/repeat.js';
-import type { CheckOutline } from '../../../shared/formats/task.ts';
+import type { CheckOutline, Terms } from '../../../shared/formats/task.ts';
 import type { Column } from '../../data/columns.ts';
 import { amend, go } from '../../data/route.ts';
-import { cellStatus, moveOf } from '../../ui/cell.ts';
 import { count, counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
+import { cellStatus, moveOf } from '../../ui/status.ts';
 import { View } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
 import { renderCheck } from './check.ts';
-import type { Focus } from './focus.ts';
-import './grid.css';
-import { type Group, toGroups } from './groups.ts';
+import type { RunView } from './run-view.ts';
 
 const ROWS_AT_ONCE = 100;
 
@@ -22,7 +21,7 @@ const NONE = '-';
 /** Every check against every version of the code. One check at a time opens in place. */
 @customElement('pd-check-grid')
 export class PdCheckGrid extends View {
-  @property({ attribute: false }) view!: Focus;
+  @property({ attribute: false }) view!: RunView;
   @state() private rows = ROWS_AT_ONCE;
 
   override render(): TemplateResult {
@@ -114,4 +113,26 @@ export class PdCheckGrid extends View {
   private open(check: string, column: Column): void {
     go(amend({ check, on: check === NONE ? null : column.number }), { replace: true });
   }
+}
+
+interface Group {
+  /** `null` for the checks that cover no requirement. */
+  requirement: Terms['requirements'][number] | null;
+  checks: CheckOutline[];
+}
+
+/**
+ * Checks by requirement. One that covers several is listed once, under the requirement with the fewest checks, which is
+ * the one that it most likely exists for.
+ */
+function toGroups({ requirements, outline }: Terms): Group[] {
+  const sizes = new Map<string, number>();
+  for (const id of outline.flatMap(({ covers }) => covers)) sizes.set(id, (sizes.get(id) ?? 0) + 1);
+  const groups = new Map<string, Group>(requirements.map((each) => [each.id, { requirement: each, checks: [] }]));
+  const rest: Group = { requirement: null, checks: [] };
+  for (const check of outline) {
+    const [rarest = ''] = check.covers.toSorted((a, b) => (sizes.get(a) ?? 0) - (sizes.get(b) ?? 0));
+    (groups.get(rarest) ?? rest).checks.push(check);
+  }
+  return [...groups.values(), ...(rest.checks.length > 0 ? [rest] : [])];
 }

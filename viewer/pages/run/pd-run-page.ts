@@ -3,11 +3,11 @@ import { customElement, state } from 'lit/decorators.js';
 import { type Column, toColumns } from '../../data/columns.ts';
 import { type OpenedRun, openRun, type VerifiedRun } from '../../data/open-run.ts';
 import { Loader } from '../../ui/loader.ts';
-import { Page } from '../../ui/page.ts';
 import { problemList } from '../../ui/problems.ts';
 import { notice } from '../../ui/states.ts';
-import { toFocus } from './focus.ts';
+import { Page } from '../../ui/view.ts';
 import { renderHeading } from './heading.ts';
+import { toRunView } from './run-view.ts';
 import './pd-steps.ts';
 import './run.css';
 import { renderNoFiles, renderRefused, renderUnknown } from './unavailable.ts';
@@ -19,19 +19,19 @@ export class PdRunPage extends Page {
   private columns: { of: VerifiedRun; all: Column[] } | undefined;
 
   protected override willUpdate(): void {
-    const { desk, route } = this;
-    const isListed = desk.runs.some(({ bundle, summary }) => bundle === route.subject || summary.id === route.subject);
+    const { store, route } = this;
+    const isListed = store.runs.some(({ bundle, summary }) => bundle === route.subject || summary.id === route.subject);
     // A new pin, or finding the run in the index, changes the answers. The page stays up while they are worked out.
-    this.opened.load([desk.pinned, !desk.isSmall && isListed], () => openRun(desk, route.subject), { keep: true });
+    this.opened.load([store.pinned, !store.isSmall && isListed], () => openRun(store, route.subject), { keep: true });
   }
 
   override render(): unknown {
     return this.opened.render('Verifying this run', (opened) => {
       if (opened.kind === 'unknown') return renderUnknown(this.route.subject);
       if (opened.kind === 'no-files') return renderNoFiles(opened.listed);
-      if (opened.kind === 'refused') return renderRefused(this.desk, opened);
+      if (opened.kind === 'refused') return renderRefused(this.store, opened);
       if (opened.kind === 'untrusted' && !this.distrustWaived) {
-        return renderRefused(this.desk, opened, () => {
+        return renderRefused(this.store, opened, () => {
           this.distrustWaived = true;
         });
       }
@@ -41,7 +41,7 @@ export class PdRunPage extends Page {
 
   private renderRun(verified: VerifiedRun): TemplateResult {
     if (this.columns?.of !== verified) this.columns = { of: verified, all: toColumns(verified.run) };
-    const focus = toFocus(verified, this.columns.all, this.desk, this.route.params);
+    const view = toRunView(verified, this.columns.all, this.store, this.route.params);
     const { problems } = verified.report;
     document.title = `${verified.run.task.terms.title} · patchdesk`;
     return html`
@@ -59,8 +59,8 @@ export class PdRunPage extends Page {
           ? notice(this.distrustWaived ? 'bad' : 'warn', 'This run is not fully verified', problemList(problems))
           : ''
       }
-      ${renderHeading(focus)}
-      <pd-steps .view=${focus}></pd-steps>
+      ${renderHeading(view)}
+      <pd-steps .view=${view}></pd-steps>
     `;
   }
 }

@@ -1,3 +1,4 @@
+import './pd-check-grid.ts';
 import { html, type TemplateResult } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { amend } from '../../data/route.ts';
@@ -5,11 +6,11 @@ import { moment } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
 import { notice } from '../../ui/states.ts';
 import { View } from '../../ui/view.ts';
+import { visible } from '../../ui/visible.ts';
 import { renderEvidence } from './evidence.ts';
 import { renderExport } from './export.ts';
-import { renderFailure } from './failure.ts';
-import type { Focus } from './focus.ts';
 import { renderPatch } from './patch.ts';
+import type { RunView } from './run-view.ts';
 
 const STEPS = [
   { id: 'failure', title: 'Understand the failure', short: 'Failure', render: renderFailure },
@@ -22,7 +23,7 @@ type Step = (typeof STEPS)[number];
 /** The four steps of a review: on one page, or one at a time when the link has `tour`. */
 @customElement('pd-steps')
 export class PdSteps extends View {
-  @property({ attribute: false }) view!: Focus;
+  @property({ attribute: false }) view!: RunView;
   private scrolledTo = '';
 
   protected override updated(): void {
@@ -85,4 +86,13 @@ export class PdSteps extends View {
       section?.querySelector('.detail')?.scrollIntoView({ block: 'nearest' });
     }
   }
+}
+
+/** The first step: what was asked for, and how each version of the code did on each check. */
+function renderFailure(view: RunView): TemplateResult {
+  return html`<div class="stack tight">
+      <h3 class="muted small">The request</h3>
+      <p class="prose written">${visible(view.run.task.terms.request, 10_000)}</p>
+    </div>
+    <pd-check-grid .view=${view}></pd-check-grid>`;
 }

@@ -2,14 +2,13 @@ import { html, type TemplateResult } from 'lit';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import { isFinding, type Problem } from '../../../shared/evidence/problems.ts';
 import { STATE_LABELS } from '../../../shared/present/questions.ts';
-import type { Checked } from '../../data/open-run.ts';
+import type { ReportAndEntry } from '../../data/open-run.ts';
 import { link } from '../../data/route.ts';
 import type { EvidenceStore } from '../../data/store.ts';
-import { answerStrip } from '../../ui/answers.ts';
+import { answerStrip, signerRow } from '../../ui/answers.ts';
 import { fileTable } from '../../ui/file-table.ts';
 import { moment } from '../../ui/format.ts';
 import { problemList } from '../../ui/problems.ts';
-import { signerRow } from '../../ui/signer.ts';
 import { empty, notice } from '../../ui/states.ts';
 import { originBadge, outcomeStatus } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
@@ -59,7 +58,11 @@ function explain(problems: Problem[], isIntact: boolean): [title: string, lead: 
 }
 
 /** Shows the problems and the names of files, and nothing that was read from the bundle's content. */
-export function renderRefused(desk: EvidenceStore, { report }: Checked, showAnyway?: () => void): TemplateResult {
+export function renderRefused(
+  store: EvidenceStore,
+  { report }: ReportAndEntry,
+  showAnyway?: () => void,
+): TemplateResult {
   const [title, lead] = explain(report.problems, showAnyway !== undefined);
   return html`<h1>${title}</h1>
     ${notice(report.problems.some(isFinding) ? 'bad' : 'warn', lead, problemList(report.problems))}
@@ -67,7 +70,7 @@ export function renderRefused(desk: EvidenceStore, { report }: Checked, showAnyw
       <div class="padded">${answerStrip(report)}</div>
       ${report.files.length > 0 ? fileTable(report.files) : ''}
     </div>
-    ${showAnyway && report.signer ? html`<div class="stack tight"><h2>Its signer</h2>${signerRow(desk, report.signer)}</div>` : ''}
+    ${showAnyway && report.signer ? html`<div class="stack tight"><h2>Its signer</h2>${signerRow(store, report.signer)}</div>` : ''}
     <p class="row">
       ${
         showAnyway

@@ -1,6 +1,6 @@
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import { csvCell } from '../../../shared/text.ts';
-import { selectedAttempt } from '../../data/selected.ts';
+import { selectedAttempt } from '../../data/listed-run.ts';
 
 function toRecord({ summary, state, bundle }: ListedRun): Record<string, string | number | null> {
   const { id, campaign, task, title, contract, origin, model, approach, outcome, stop, tokens } = summary;

@@ -10,7 +10,7 @@ import { count } from '../../ui/format.ts';
 import { type Option, select } from '../../ui/select.ts';
 import { outcomeWords } from '../../ui/status.ts';
 
-export interface Menu {
+export interface Filter {
   name: FilterName;
   label: string;
   options: Option[];
@@ -18,8 +18,8 @@ export interface Menu {
 
 const OUTCOMES = Outcome.options.map((outcome): Option => [outcome, outcomeWords(outcome)]);
 
-/** Every outcome and origin is on offer, even with no run, so that a reader can see that there is none. */
-const MENUS: [FilterName, string, Option[]?][] = [
+/** Every outcome and origin is listed, even with no run, so that a reader can see that there is none. */
+const FILTER_FIELDS: [FilterName, string, Option[]?][] = [
   ['task', 'Task'],
   ['model', 'Model'],
   ['approach', 'Approach'],
@@ -28,11 +28,11 @@ const MENUS: [FilterName, string, Option[]?][] = [
   ['origin', 'Origin', Origin.options.map((origin): Option => [origin, ORIGIN_LABELS[origin]])],
 ];
 
-/** A longer menu is of no use, and slow to build. The search finds the rest. */
+/** A longer list of options is of no use, and slow to build. The search finds the rest. */
 const MOST_OPTIONS = 500;
 
-export function toMenus(runs: ListedRun[]): Menu[] {
-  return MENUS.map(([name, label, fixed]) => {
+export function toFilters(runs: ListedRun[]): Filter[] {
+  return FILTER_FIELDS.map(([name, label, fixed]) => {
     const counts = countValues(runs, name);
     const values =
       fixed ??
@@ -52,8 +52,8 @@ function choose(name: string, value: string): void {
   go(amend({ [name]: value, page: null, focus: null }), { replace: true });
 }
 
-export function renderFilters(menus: Menu[], params: URLSearchParams): TemplateResult {
-  const menu = ({ name, label, options }: Menu): unknown => {
+export function renderFilters(filters: Filter[], params: URLSearchParams): TemplateResult {
+  const renderFilter = ({ name, label, options }: Filter): unknown => {
     const chosen = params.get(name) ?? '';
     const unlisted: Option[] = chosen && !options.some(([value]) => value === chosen) ? [[chosen, chosen]] : [];
     return guard([options, chosen], () =>
@@ -66,6 +66,6 @@ export function renderFilters(menus: Menu[], params: URLSearchParams): TemplateR
       <input type="search" placeholder="Title, task, model or id" spellcheck="false" .value=${params.get('q') ?? ''}
         @input=${(event: Event) => choose('q', (event.target as HTMLInputElement).value)}>
     </label>
-    ${menus.map(menu)}
+    ${filters.map(renderFilter)}
   </div>`;
 }

@@ -5,17 +5,16 @@ import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import { amend, link } from '../../data/route.ts';
 import { FILTER_NAMES, queryRuns, type SortName, sortOf } from '../../data/run-query.ts';
 import { versionsByTask } from '../../data/tasks.ts';
-import { absentRuns } from '../../ui/absent-runs.ts';
 import { download } from '../../ui/download.ts';
 import { count, counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
-import { noRuns } from '../../ui/no-evidence.ts';
-import { Page } from '../../ui/page.ts';
+import { absentRuns, noRuns } from '../../ui/missing-runs.ts';
 import { runTable } from '../../ui/run-table.ts';
 import { empty } from '../../ui/states.ts';
+import { Page } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
 import { toCsv } from './csv.ts';
-import { type Menu, renderFilters, toMenus } from './filters.ts';
+import { type Filter, renderFilters, toFilters } from './filters.ts';
 import './runs.css';
 
 const PAGE_SIZE = 25;
@@ -23,27 +22,27 @@ const PAGE_SIZE = 25;
 @customElement('pd-runs-page')
 export class PdRunsPage extends Page {
   /** What depends on the runs alone, and so is not worked out again for each keystroke. */
-  private derived: { runs: ListedRun[]; menus: Menu[]; edited: Set<string> } | undefined;
+  private derived: { runs: ListedRun[]; filters: Filter[]; edited: Set<string> } | undefined;
 
   protected override firstUpdated(): void {
-    void this.desk.loadAll();
+    void this.store.loadAll();
     if (this.route.params.has('focus')) this.querySelector('input')?.focus();
   }
 
   override render(): TemplateResult {
-    const { desk } = this;
+    const { store } = this;
     const { params } = this.route;
-    if (this.derived?.runs !== desk.runs) {
-      const edited = [...versionsByTask(desk)].filter(([, versions]) => versions.length > 1).map(([task]) => task);
-      this.derived = { runs: desk.runs, menus: toMenus(desk.runs), edited: new Set(edited) };
+    if (this.derived?.runs !== store.runs) {
+      const edited = [...versionsByTask(store)].filter(([, versions]) => versions.length > 1).map(([task]) => task);
+      this.derived = { runs: store.runs, filters: toFilters(store.runs), edited: new Set(edited) };
     }
-    const found = queryRuns(desk.runs, params);
+    const found = queryRuns(store.runs, params);
     return html`
       <h1>Runs</h1>
-      ${guard([desk.runs], () => absentRuns(desk))}
+      ${guard([store.runs], () => absentRuns(store))}
       <div class="stack">
-        ${renderFilters(this.derived.menus, params)}
-        ${desk.runs.length > 0 ? this.renderFound(found, this.derived.edited) : html`<div class="card">${noRuns(desk)}</div>`}
+        ${renderFilters(this.derived.filters, params)}
+        ${store.runs.length > 0 ? this.renderFound(found, this.derived.edited) : html`<div class="card">${noRuns(store)}</div>`}
       </div>
     `;
   }
@@ -61,7 +60,7 @@ export class PdRunsPage extends Page {
   }
 
   private renderCount(found: ListedRun[]): TemplateResult {
-    const { runs, index } = this.desk;
+    const { runs, index } = this.store;
     const { params } = this.route;
     const isFiltered = ['q', ...FILTER_NAMES].some((name) => params.has(name));
     const total = counted(runs.length, 'run');

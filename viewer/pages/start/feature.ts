@@ -4,19 +4,16 @@ import { reasonLabel } from '../../../shared/present/labels.ts';
 import { type Column, toColumns } from '../../data/columns.ts';
 import type { VerifiedRun } from '../../data/open-run.ts';
 import { link } from '../../data/route.ts';
-import { answerStrip } from '../../ui/answers.ts';
-import { cellStatus, moveOf } from '../../ui/cell.ts';
+import { answerStrip, linkMatch } from '../../ui/answers.ts';
 import { counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
-import { linkMatch } from '../../ui/signer.ts';
-import { checkStatus, originBadge } from '../../ui/status.ts';
-import { tally } from '../../ui/tally.ts';
+import { cellStatus, checkStatus, moveOf, originBadge, tally } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
 import { isCorrected } from './choose.ts';
 
 const MOST_CHECKS = 12;
 
-/** The first grid stands for itself: what it changed from the starting code is not on this page. */
+/** The first grid marks no changes, because the starting code that it changed is not on this page. */
 const NO_CHANGES = { recovered: [], broke: [] };
 
 function tell({ run, summary }: VerifiedRun): [heading: string, story: unknown] {

@@ -2,18 +2,15 @@ import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import type { Status } from '../../../shared/formats/result.ts';
+import { runLink, selectedAttempt } from '../../data/listed-run.ts';
 import type { OpenedRun } from '../../data/open-run.ts';
 import { link } from '../../data/route.ts';
-import { selectedAttempt } from '../../data/selected.ts';
-import { absentRuns } from '../../ui/absent-runs.ts';
 import { Loader } from '../../ui/loader.ts';
-import { noRuns } from '../../ui/no-evidence.ts';
-import { Page } from '../../ui/page.ts';
+import { absentRuns, noRuns } from '../../ui/missing-runs.ts';
 import { problemList } from '../../ui/problems.ts';
-import { runLink } from '../../ui/run-link.ts';
 import { notice } from '../../ui/states.ts';
-import { checkStatus, isFromModel, originBadge } from '../../ui/status.ts';
-import { tally } from '../../ui/tally.ts';
+import { checkStatus, isFromModel, originBadge, tally } from '../../ui/status.ts';
+import { Page } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
 import { type Choice, choose } from './choose.ts';
 import { renderFeature } from './feature.ts';
@@ -25,11 +22,11 @@ export class PdStartPage extends Page {
   private readonly chosen = new Loader<{ choice: Choice; opened: OpenedRun | undefined }>(this);
 
   protected override willUpdate(): void {
-    const { desk } = this;
-    this.chosen.load([desk.pinned], async () => {
-      const [{ openRun }] = await Promise.all([import('../../data/open-run.ts'), desk.loadAll()]);
-      const choice = choose(desk.runs);
-      return { choice, opened: choice.featured?.bundle ? await openRun(desk, choice.featured.bundle) : undefined };
+    const { store } = this;
+    this.chosen.load([store.pinned], async () => {
+      const [{ openRun }] = await Promise.all([import('../../data/open-run.ts'), store.loadAll()]);
+      const choice = choose(store.runs);
+      return { choice, opened: choice.featured?.bundle ? await openRun(store, choice.featured.bundle) : undefined };
     });
   }
 
@@ -47,8 +44,8 @@ export class PdStartPage extends Page {
   }
 
   private renderEvidence({ fixed, failed, references }: Choice, opened: OpenedRun | undefined): TemplateResult {
-    const { desk } = this;
-    if (desk.runs.length === 0) return html`${absentRuns(desk)}<div class="card">${noRuns(desk)}</div>`;
+    const { store } = this;
+    if (store.runs.length === 0) return html`${absentRuns(store)}<div class="card">${noRuns(store)}</div>`;
     return html`
       ${opened?.kind === 'verified' ? renderFeature(opened) : ''}
       ${opened && opened.kind !== 'verified' && 'report' in opened ? notice('bad', 'The run chosen for this page did not verify', problemList(opened.report.problems)) : ''}
@@ -60,7 +57,7 @@ export class PdStartPage extends Page {
           ${this.renderReferences(references)}
         </div>
       </section>
-      ${renderTotals(desk.runs)}${absentRuns(desk)}
+      ${renderTotals(store.runs)}${absentRuns(store)}
     `;
   }
 

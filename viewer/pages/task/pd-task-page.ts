@@ -1,21 +1,24 @@
+import './task.css';
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
+import { canonicalJson } from '../../../shared/digest.ts';
+import { hasFiles } from '../../../shared/evidence/index/format.ts';
 import { readSurvivors } from '../../../shared/evidence/index/survivors.ts';
-import type { Task } from '../../../shared/formats/task.ts';
+import type { Problem } from '../../../shared/evidence/problems.ts';
+import { type Check, knownChecks, type Task, type Terms } from '../../../shared/formats/task.ts';
 import type { Survivor } from '../../../shared/formats/validation.ts';
+import { openRun } from '../../data/open-run.ts';
 import { amend, link } from '../../data/route.ts';
+import type { EvidenceStore } from '../../data/store.ts';
 import { type Version, versionsByTask } from '../../data/tasks.ts';
 import { count, counted, moment, short } from '../../ui/format.ts';
+import { section } from '../../ui/layout.ts';
 import { Loader } from '../../ui/loader.ts';
-import { Page } from '../../ui/page.ts';
 import { problemList } from '../../ui/problems.ts';
 import { runTable } from '../../ui/run-table.ts';
-import { section } from '../../ui/section.ts';
 import { empty, notice } from '../../ui/states.ts';
+import { Page } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
-import { describeEdits } from './edits.ts';
-import { readTask, type TaskReading } from './read-task.ts';
-import './task.css';
 import { renderTerms } from './terms.ts';
 import { renderValidation } from './validation.ts';
 
@@ -24,7 +27,7 @@ const MOST_RUNS = 10;
 interface Loaded {
   versions: Version[];
   version: Version | undefined;
-  reading: TaskReading;
+  reading: LoadedTask;
   /** The versions just before and after this one, where they can be read. */
   neighbours: Map<Version | undefined, Task | null>;
 }
@@ -38,18 +41,18 @@ export class PdTaskPage extends Page {
     const contract = this.route.params.get('contract');
     this.loaded.load([contract], () => this.read(contract));
     const entry = this.loaded.value?.version?.validation;
-    if (entry) this.survivors.load([entry], () => readSurvivors(this.desk.opened.source, entry));
+    if (entry) this.survivors.load([entry], () => readSurvivors(this.store.opened.source, entry));
   }
 
   private async read(contract: string | null): Promise<Loaded> {
-    const { desk } = this;
-    await desk.loadAll();
-    const versions = versionsByTask(desk).get(this.route.subject) ?? [];
+    const { store } = this;
+    await store.loadAll();
+    const versions = versionsByTask(store).get(this.route.subject) ?? [];
     const at = contract ? versions.findIndex((each) => each.contract === contract) : 0;
-    const reading = await readTask(desk, versions[at]);
+    const reading = await readTask(store, versions[at]);
     const neighbours = new Map([[versions[at], reading.task]]);
     for (const other of at < 0 ? [] : [versions[at - 1], versions[at + 1]]) {
-      if (other) neighbours.set(other, (await readTask(desk, other)).task);
+      if (other) neighbours.set(other, (await readTask(store, other)).task);
     }
     return { versions, version: versions[at], reading, neighbours };
   }
@@ -77,7 +80,7 @@ export class PdTaskPage extends Page {
     });
   }
 
-  private renderUnread(problems: Extract<TaskReading, { task: null }>['problems']): TemplateResult {
+  private renderUnread(problems: Extract<LoadedTask, { task: null }>['problems']): TemplateResult {
     return problems.length > 0
       ? notice('bad', 'The run that holds this task did not verify', problemList(problems))
       : notice(
@@ -120,4 +123,62 @@ export class PdTaskPage extends Page {
         <ol class="card bare divided">${versions.map(item)}</ol>`,
     );
   }
+}
+
+type LoadedTask = { task: Task } | { task: null; problems: Problem[] };
+
+/** A task is published only inside its runs, so it is read from one of them: an unsealed one, if there is any. */
+async function readTask(store: EvidenceStore, version: Version | undefined): Promise<LoadedTask> {
+  const runs = version?.runs.filter(hasFiles) ?? [];
+  const run = runs.find(({ state }) => state !== 'sealed') ?? runs[0];
+  if (!run && store.opened.kind === 'index') return { task: null, problems: [] };
+  const opened = await openRun(store, run?.bundle ?? '');
+  if (opened.kind === 'verified') return { task: opened.run.task };
+  return { task: null, problems: 'report' in opened ? opened.report.problems : [] };
+}
+
+const FIELDS: [keyof Terms, string][] = [
+  ['title', 'title'],
+  ['request', 'request'],
+  ['editable', 'editable files'],
+  ['function', 'function to repair'],
+  ['setup', 'setup'],
+  ['api', 'API'],
+  ['decision', 'expected decision'],
+  ['image', 'image'],
+  ['limits', 'limits'],
+];
+
+function differ(a: unknown, b: unknown): boolean {
+  return canonicalJson(a ?? null) !== canonicalJson(b ?? null);
+}
+
+function compareItems(noun: string, before: Map<string, unknown>, after: Map<string, unknown>): string[] {
+  const kinds: [string, string[]][] = [
+    ['added', [...after.keys()].filter((id) => !before.has(id))],
+    ['removed', [...before.keys()].filter((id) => !after.has(id))],
+    ['changed', [...after.keys()].filter((id) => before.has(id) && differ(before.get(id), after.get(id)))],
+  ];
+  return kinds.filter(([, ids]) => ids.length > 0).map(([verb, ids]) => `${noun} ${verb}: ${ids.join(', ')}`);
+}
+
+/** What was edited between two versions of a task, in sentences. */
+function describeEdits(before: Task, after: Task): string[] {
+  const isSealed = !before.hidden || !after.hidden;
+  const requirements = ({ terms }: Task) => new Map(terms.requirements.map(({ id, text }) => [id, text]));
+  const files = ({ terms }: Task) => new Map(Object.entries(terms.files));
+  const checks = (task: Task) => {
+    const readable: Check[] = isSealed ? task.terms.examples : knownChecks(task);
+    return new Map([...task.terms.outline, ...readable].map((check) => [check.id, check]));
+  };
+  const edits = [
+    ...FIELDS.filter(([field]) => differ(before.terms[field], after.terms[field])).map(
+      ([, name]) => `The ${name} changed`,
+    ),
+    ...compareItems('Requirements', requirements(before), requirements(after)),
+    ...compareItems('Files', files(before), files(after)),
+    ...compareItems('Checks', checks(before), checks(after)),
+    ...(isSealed && before.terms.hidden !== after.terms.hidden ? ['The hidden checks changed, and are withheld'] : []),
+  ];
+  return edits.length > 0 ? edits : ['Only the salt, or the order of checks or requirements, changed'];
 }

@@ -3,10 +3,10 @@ import { customElement } from 'lit/decorators.js';
 import { link } from '../../data/route.ts';
 import { type Version, versionsByTask } from '../../data/tasks.ts';
 import { count, counted } from '../../ui/format.ts';
-import { noRuns } from '../../ui/no-evidence.ts';
-import { Page } from '../../ui/page.ts';
-import { scrolling } from '../../ui/scrolling.ts';
+import { scrolling } from '../../ui/layout.ts';
+import { noRuns } from '../../ui/missing-runs.ts';
 import { isFromModel } from '../../ui/status.ts';
+import { Page } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
 import { validationStatus } from './validation.ts';
 
@@ -15,11 +15,11 @@ const MOST_TASKS = 1000;
 @customElement('pd-tasks-page')
 export class PdTasksPage extends Page {
   protected override firstUpdated(): void {
-    void this.desk.loadAll();
+    void this.store.loadAll();
   }
 
   override render(): TemplateResult {
-    const tasks = [...versionsByTask(this.desk)].sort(([a], [b]) => a.localeCompare(b));
+    const tasks = [...versionsByTask(this.store)].sort(([a], [b]) => a.localeCompare(b));
     const table = html`<table class="table">
       <thead><tr>
         <th scope="col">Task</th><th scope="col">Its checks</th>
@@ -32,7 +32,7 @@ export class PdTasksPage extends Page {
         <h1>Tasks</h1>
         <p class="muted">A task is faulty code, a request and checks. The figures are for each task’s newest version.</p>
       </header>
-      <div class="card">${tasks.length > 0 ? scrolling('Tasks', table) : noRuns(this.desk)}</div>
+      <div class="card">${tasks.length > 0 ? scrolling('Tasks', table) : noRuns(this.store)}</div>
       ${tasks.length > MOST_TASKS ? html`<p class="muted">The search on the Runs page finds the other ${count(tasks.length - MOST_TASKS)}.</p>` : ''}
     `;
   }

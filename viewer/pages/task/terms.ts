@@ -1,10 +1,10 @@
 import { html, type TemplateResult } from 'lit';
 import type { Check, Terms } from '../../../shared/formats/task.ts';
 import { describeExpected, describeInput, trafficRows } from '../../../shared/present/checks.ts';
-import { sourceFiles } from '../../ui/code/source-files.ts';
+import { sourceFiles } from '../../ui/code/pd-source.ts';
 import { counted } from '../../ui/format.ts';
 import '../../ui/pd-text.ts';
-import { section } from '../../ui/section.ts';
+import { section } from '../../ui/layout.ts';
 import { notice } from '../../ui/states.ts';
 import { trafficTable } from '../../ui/traffic.ts';
 import { visible } from '../../ui/visible.ts';

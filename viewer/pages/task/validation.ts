@@ -3,10 +3,10 @@ import type { ValidationEntry } from '../../../shared/evidence/index/format.ts';
 import { countSurvived, type Finding, RULE_LABELS, type Survivor } from '../../../shared/formats/validation.ts';
 import { count, counted, moment } from '../../ui/format.ts';
 import '../../ui/pd-text.ts';
-import { type Look, status } from '../../ui/status.ts';
+import { type Appearance, status } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
 
-const LOOKS: Record<Finding['result'], Look> = {
+const LOOKS: Record<Finding['result'], Appearance> = {
   held: ['good', 'passed'],
   broken: ['bad', 'failed'],
   inconclusive: ['warn', 'warning'],

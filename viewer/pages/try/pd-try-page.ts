@@ -6,9 +6,9 @@ import { amend, go, link } from '../../data/route.ts';
 import { counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
 import { Loader } from '../../ui/loader.ts';
-import { Page } from '../../ui/page.ts';
+import { Page } from '../../ui/view.ts';
 import '../../ui/pd-command.ts';
-import { section } from '../../ui/section.ts';
+import { section } from '../../ui/layout.ts';
 import { type Option, select } from '../../ui/select.ts';
 import { notice } from '../../ui/states.ts';
 import { outcomeStatus, status } from '../../ui/status.ts';
@@ -31,17 +31,17 @@ export class PdTryPage extends Page {
   private tokensTaken = 0;
 
   protected override willUpdate(): void {
-    if (!this.desk.site.live) return;
+    if (!this.store.site.live) return;
     if (keepToken()) this.tokensTaken += 1;
     if (!this.route.subject) this.workspace.load([this.tokensTaken], () => readState().catch(refusedOrThrown));
   }
 
   override render(): TemplateResult {
-    return html`<h1>Try a repair</h1>${this.desk.site.live ? this.renderLive() : this.renderStatic()}`;
+    return html`<h1>Try a repair</h1>${this.store.site.live ? this.renderLive() : this.renderStatic()}`;
   }
 
   private renderStatic(): TemplateResult {
-    const { liveUrl } = this.desk.site;
+    const { liveUrl } = this.store.site;
     const hosted = html`<p><a class="button primary" href=${liveUrl ?? ''} rel="noreferrer">Open the live workspace ${icon('right')}</a></p>`;
     return html`<div class="stack prose">
       <p>This site only shows records, and asks no model. A live workspace does: pick a task, see the most that it could cost, and watch the patch be proposed and checked.</p>

@@ -25,7 +25,7 @@ export class PdTryTask extends View {
   @state() private isStarting = false;
   @state() private refusal: Refusal | undefined;
   private readonly task = new Loader<LiveTask>(this);
-  /** One key for as long as this task is on show, so that a double click or a retry names the same run. */
+  /** One key for as long as this task is shown, so that a double click or a retry names the same run. */
   private readonly key = randomHex(16);
 
   protected override willUpdate(): void {

@@ -1,12 +1,16 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
+import { LIMITS } from '../../../shared/evidence/limits.ts';
+import { locate } from '../../../shared/evidence/locate.ts';
+import { randomHex } from '../../../shared/evidence/signature.ts';
 import { messageOf } from '../../../shared/text.ts';
+import { openLocation } from '../../data/location.ts';
 import { go, link } from '../../data/route.ts';
+import { type DroppedEvidence, drops } from '../../data/store.ts';
 import { icon } from '../../ui/icons.ts';
 import { notice } from '../../ui/states.ts';
 import { View } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
-import { chosenFiles, droppedFiles, keepDrop } from './dropped.ts';
 
 @customElement('pd-drop-zone')
 export class PdDropZone extends View {
@@ -54,4 +58,65 @@ export class PdDropZone extends View {
       this.refusal = messageOf(error);
     }
   }
+}
+
+type Found = [path: string, file: File];
+
+/** Only the latest dropped files are kept, so that they do not fill the browser's storage. */
+const MOST_KEPT = 5;
+
+/** Folders that hold no evidence and can hold very many files, as when a whole checkout is dropped. */
+const SKIPPED = ['.git', 'node_modules'];
+
+async function walk(entry: FileSystemEntry, found: Found[]): Promise<void> {
+  if (found.length > LIMITS.zipEntries) throw new Error(`It holds more than ${LIMITS.zipEntries} files.`);
+  if (entry.isFile) {
+    const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+    found.push([entry.fullPath.slice(1), file]);
+    return;
+  }
+  if (SKIPPED.includes(entry.name)) return;
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const next = () => new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+  for (let batch = await next(); batch.length > 0; batch = await next()) {
+    for (const child of batch) await walk(child, found);
+  }
+}
+
+function chosenFiles(files: FileList | null): Found[] {
+  return [...(files ?? [])].map((file) => [file.webkitRelativePath || file.name, file]);
+}
+
+/** Call it within the drop event: a transfer is emptied when the event ends. */
+async function droppedFiles(transfer: DataTransfer): Promise<Found[]> {
+  const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+  if (!entries.some(({ isDirectory }) => isDirectory)) return chosenFiles(transfer.files);
+  const found: Found[] = [];
+  for (const entry of entries) await walk(entry, found);
+  return found;
+}
+
+async function toDroppedEvidence(found: Found[]): Promise<DroppedEvidence> {
+  const [path = '', file] = found[0] ?? [];
+  if (!file) throw new Error('It holds no files.');
+  if (found.length > 1 || path.includes('/')) {
+    const name = path.includes('/') ? (path.split('/')[0] ?? '') : `${found.length} files`;
+    return { name, location: { kind: 'files', files: new Map(found) } };
+  }
+  if (file.size > LIMITS.zipBytes) throw new Error(`${path} is larger than the limit of ${LIMITS.zipBytes} bytes.`);
+  return { name: path, location: { kind: 'zip', bytes: new Uint8Array(await file.arrayBuffer()) } };
+}
+
+/** Keeps a dropped zip or folder, and returns the id that links to it. Throws when it holds no evidence. */
+async function keepDrop(found: Found[]): Promise<string> {
+  const drop = await toDroppedEvidence(found);
+  const opened = await openLocation(drop.location);
+  if (opened.kind === 'index' && !(await locate(opened.source))) {
+    throw new Error(`${drop.name} holds neither a bundle (manifest.json) nor an evidence folder (index/).`);
+  }
+  const older = (await drops.keys()).sort().slice(0, 1 - MOST_KEPT);
+  for (const id of older) await drops.delete(id);
+  const id = `${Date.now().toString(36)}${randomHex(2)}`;
+  await drops.put(id, drop);
+  return id;
 }

@@ -1,9 +1,9 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { toFingerprint } from '../../data/pins.ts';
-import { Page } from '../../ui/page.ts';
-import { linkMatch, signerRow } from '../../ui/signer.ts';
+import { linkMatch, signerRow } from '../../ui/answers.ts';
 import { status } from '../../ui/status.ts';
+import { Page } from '../../ui/view.ts';
 
 /** The keys that signed this evidence, and those that the reader has pinned. */
 @customElement('pd-keys')
@@ -12,14 +12,14 @@ export class PdKeys extends Page {
   @state() private isMistyped = false;
 
   override render(): TemplateResult {
-    const keys = [...new Set([...this.signers, ...this.desk.pinned])];
+    const keys = [...new Set([...this.signers, ...this.store.pinned])];
     return html`<div class="stack">
       <p class="prose muted">
         A key that is served beside the evidence proves nothing about who signed. Get the fingerprint from the publisher by
         another way, and pin it. From then on, this browser warns of evidence that any other key signed.
       </p>
       <ul class="card bare divided">
-        ${keys.map((key) => html`<li class="padded stack tight">${this.renderStanding(key)}${signerRow(this.desk, key)}</li>`)}
+        ${keys.map((key) => html`<li class="padded stack tight">${this.renderStanding(key)}${signerRow(this.store, key)}</li>`)}
         <li class="padded">
           <form class="pin row" @submit=${this.pin}>
             <label class="field">
@@ -36,7 +36,7 @@ export class PdKeys extends Page {
 
   private renderStanding(key: string): TemplateResult {
     const isSigner = this.signers.includes(key);
-    const standing = this.desk.pinned.includes(key)
+    const standing = this.store.pinned.includes(key)
       ? status(['good', 'passed'], 'Pinned')
       : status(['info', 'info'], 'Not pinned');
     return html`<p class="row">
@@ -52,6 +52,6 @@ export class PdKeys extends Page {
     this.isMistyped = fingerprint === null;
     if (!fingerprint) return;
     form.reset();
-    await this.desk.pin(fingerprint);
+    await this.store.pin(fingerprint);
   }
 }

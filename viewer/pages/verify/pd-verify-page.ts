@@ -1,21 +1,22 @@
+import './pd-drop-zone.ts';
+import './pd-keys.ts';
+import './verify.css';
 import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
 import type { History } from '../../data/history.ts';
-import { keptFiles } from '../../data/open-run.ts';
+import type { EvidenceLocation } from '../../data/location.ts';
+import { fileCache } from '../../data/open-run.ts';
 import { go, link } from '../../data/route.ts';
 import { drops } from '../../data/store.ts';
 import { count, counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
-import { Page } from '../../ui/page.ts';
+import { section } from '../../ui/layout.ts';
 import { shellWord } from '../../ui/pd-command.ts';
-import { section } from '../../ui/section.ts';
 import { failure } from '../../ui/states.ts';
-import './pd-drop-zone.ts';
-import './pd-keys.ts';
+import { Page } from '../../ui/view.ts';
 import { renderResult } from './result.ts';
-import { startVerification } from './verification.ts';
-import './verify.css';
 import type { Message } from './verify.worker.ts';
+import VerifyWorker from './verify.worker.ts?worker';
 
 const HISTORY_WORDS: Record<History['kind'], string> = {
   'first-visit': 'This browser now remembers the index, and will warn if a later one does not extend it.',
@@ -31,7 +32,7 @@ export class PdVerifyPage extends Page {
   private stop: (() => void) | undefined;
 
   protected override willUpdate(): void {
-    if (!this.hasUpdated && this.desk.dropped !== null) this.start();
+    if (!this.hasUpdated && this.store.dropped !== null) this.start();
   }
 
   override disconnectedCallback(): void {
@@ -40,9 +41,9 @@ export class PdVerifyPage extends Page {
   }
 
   override render(): TemplateResult {
-    const { desk, work } = this;
+    const { store, work } = this;
     const found = work?.kind === 'done' ? work.result.report.signers.map(({ fingerprint }) => fingerprint) : [];
-    const signers = [...new Set([...desk.index.signers, ...found])];
+    const signers = [...new Set([...store.index.signers, ...found])];
     return html`
       <header class="stack tight">
         <h1>Verify</h1>
@@ -51,9 +52,9 @@ export class PdVerifyPage extends Page {
           code really ran: a replay does. None shows that the operator published every campaign.
         </p>
       </header>
-      ${desk.hasIndex || desk.dropped !== null ? this.renderEverything() : ''}
+      ${store.hasIndex || store.dropped !== null ? this.renderEverything() : ''}
       ${section('Your own copy', html`<pd-drop-zone></pd-drop-zone>`)}
-      ${section('Signing keys', html`<pd-keys .desk=${desk} .route=${this.route} .signers=${signers}></pd-keys>`)}
+      ${section('Signing keys', html`<pd-keys .store=${store} .route=${this.route} .signers=${signers}></pd-keys>`)}
       ${section('Without this page', this.renderCommands(signers))}
       <p class="row small muted" role="status">
         This browser keeps verified files and what you drop here.
@@ -63,19 +64,19 @@ export class PdVerifyPage extends Page {
   }
 
   private renderEverything(): TemplateResult {
-    const { desk, work } = this;
+    const { store, work } = this;
     const isRunning = work?.kind === 'progress';
-    const { opened, index } = desk;
+    const { opened, index } = store;
     const read = opened.kind === 'bundle' ? link(['run', opened.bundle ?? 'dropped']) : link('runs');
-    const about = `The signed index lists ${counted(index.totals.runs, 'run')}. ${HISTORY_WORDS[desk.history.kind]}`;
+    const about = `The signed index lists ${counted(index.totals.runs, 'run')}. ${HISTORY_WORDS[store.history.kind]}`;
     return html`<section class="card divided" aria-labelledby="everything">
       <div class="padded row spread">
         <div>
-          <h2 id="everything">${desk.dropped === null ? 'This site’s evidence' : 'The evidence that you dropped'}</h2>
+          <h2 id="everything">${store.dropped === null ? 'This site’s evidence' : 'The evidence that you dropped'}</h2>
           <p class="muted">${opened.kind === 'bundle' ? 'One bundle, without an index.' : about}</p>
         </div>
         <div class="row">
-          ${desk.dropped === null ? '' : html`<a class="button primary" href=${read}>Open ${opened.kind === 'bundle' ? 'the run' : 'its runs'} ${icon('right')}</a>`}
+          ${store.dropped === null ? '' : html`<a class="button primary" href=${read}>Open ${opened.kind === 'bundle' ? 'the run' : 'its runs'} ${icon('right')}</a>`}
           <button class="button ${work ? '' : 'primary'}" @click=${isRunning ? this.cancel : this.start}>
             ${isRunning ? 'Stop' : 'Verify everything'}
           </button>
@@ -89,14 +90,14 @@ export class PdVerifyPage extends Page {
             </label>`
           : ''
       }
-      ${work?.kind === 'done' ? renderResult(desk, work.result) : ''}
+      ${work?.kind === 'done' ? renderResult(store, work.result) : ''}
       ${work?.kind === 'failed' ? html`<div class="padded">${failure(work.message)}</div>` : ''}
     </section>`;
   }
 
   private renderCommands(signers: string[]): TemplateResult {
-    const { place, pinned } = this.desk;
-    const target = place.kind === 'url' ? shellWord(location.origin + location.pathname) : 'PATH';
+    const { pinned } = this.store;
+    const target = this.store.location.kind === 'url' ? shellWord(location.origin + location.pathname) : 'PATH';
     const key = signers.find((signer) => pinned.includes(signer)) ?? 'FINGERPRINT';
     const commands = [
       [
@@ -117,7 +118,7 @@ export class PdVerifyPage extends Page {
 
   private start(): void {
     this.work = { kind: 'progress', done: 0, total: 0 };
-    this.stop = startVerification(this.desk.place, (message) => {
+    this.stop = startVerification(this.store.location, (message) => {
       this.work = message;
     });
   }
@@ -128,8 +129,21 @@ export class PdVerifyPage extends Page {
   }
 
   private async forget(): Promise<void> {
-    await Promise.all([keptFiles.clear(), drops.clear()]);
+    await Promise.all([fileCache.clear(), drops.clear()]);
     this.hasForgotten = true;
     go(link('verify', { in: null }));
   }
+}
+
+/** Verifies all of some evidence off the page's thread. Returns a function that stops it. */
+function startVerification(location: EvidenceLocation, onMessage: (message: Message) => void): () => void {
+  const worker = new VerifyWorker();
+  const tell = (message: Message): void => {
+    if (message.kind !== 'progress') worker.terminate();
+    onMessage(message);
+  };
+  worker.addEventListener('message', ({ data }: MessageEvent<Message>) => tell(data));
+  worker.addEventListener('error', () => tell({ kind: 'failed', message: 'The verifier could not be started.' }));
+  worker.postMessage(location);
+  return () => worker.terminate();
 }

@@ -2,7 +2,7 @@ import { html, type TemplateResult } from 'lit';
 import { QUESTIONS, type Question } from '../../../shared/evidence/problems.ts';
 import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
 import { STATE_LABELS } from '../../../shared/present/questions.ts';
-import { holdToPins } from '../../data/pins.ts';
+import { applyPins } from '../../data/pins.ts';
 import type { EvidenceStore } from '../../data/store.ts';
 import { answerList } from '../../ui/answers.ts';
 import { fileTable } from '../../ui/file-table.ts';
@@ -12,17 +12,17 @@ import { visible } from '../../ui/visible.ts';
 import type { Result } from './verify.worker.ts';
 
 /** The worker knows the evidence alone. What this browser has pinned and remembered is added here. */
-function asSeenHere(desk: EvidenceStore, report: EvidenceReport): EvidenceReport {
-  const held = holdToPins(
+function asSeenHere(store: EvidenceStore, report: EvidenceReport): EvidenceReport {
+  const held = applyPins(
     report,
     report.signers.map(({ fingerprint }) => fingerprint),
-    desk.pinned,
+    store.pinned,
   );
-  if (desk.history.kind !== 'rewritten') return held;
+  if (store.history.kind !== 'rewritten') return held;
   return {
     ...held,
     answers: { ...held.answers, complete: 'no' },
-    problems: [...held.problems, ...desk.history.problems],
+    problems: [...held.problems, ...store.history.problems],
   };
 }
 
@@ -32,10 +32,10 @@ function describeWork({ bundles, checks, problems }: EvidenceReport): string {
   return `${counted(bundles, 'bundle')} read, ${recomputed}, ${problems.length === 0 ? 'no problems' : counted(problems.length, 'problem')}.`;
 }
 
-export function renderResult(desk: EvidenceStore, result: Result): TemplateResult {
-  const report = asSeenHere(desk, result.report);
+export function renderResult(store: EvidenceStore, result: Result): TemplateResult {
+  const report = asSeenHere(store, result.report);
   const pinned =
-    report.signers.length > 0 && report.signers.every(({ fingerprint }) => desk.pinned.includes(fingerprint));
+    report.signers.length > 0 && report.signers.every(({ fingerprint }) => store.pinned.includes(fingerprint));
   const problemsOf = (question: Question): [Question, unknown] => {
     const problems = report.problems.filter((problem) => problem.question === question);
     return [question, problems.length > 0 ? problemList(problems) : ''];

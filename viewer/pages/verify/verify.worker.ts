@@ -2,7 +2,7 @@ import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
 import type { EvidenceReport, FileReport } from '../../../shared/evidence/reports.ts';
 import type { Source } from '../../../shared/evidence/sources/source.ts';
 import { reportOnBundle, verifyEvidence } from '../../../shared/evidence/verify.ts';
-import { openPlace, type Place } from '../../data/place.ts';
+import { type EvidenceLocation, openLocation } from '../../data/location.ts';
 
 export interface Result {
   report: EvidenceReport;
@@ -22,8 +22,8 @@ function uncached(source: Source): Source {
   return { ...source, read: (path, options) => source.read(path, { ...options, fresh: true }) };
 }
 
-async function verify(place: Place): Promise<Result> {
-  const opened = await openPlace(place);
+async function verify(location: EvidenceLocation): Promise<Result> {
+  const opened = await openLocation(location);
   if (opened.kind === 'bundle') {
     const bundle = await verifyBundle(opened.source, opened.bundle, { folder: '' });
     return { report: reportOnBundle(bundle), files: bundle.files };
@@ -32,7 +32,7 @@ async function verify(place: Place): Promise<Result> {
   return { report: await verifyEvidence(uncached(opened.source), { onProgress }), files: [] };
 }
 
-addEventListener('message', ({ data }: MessageEvent<Place>) => {
+addEventListener('message', ({ data }: MessageEvent<EvidenceLocation>) => {
   verify(data).then(
     (result) => send({ kind: 'done', result }),
     (error: Error) => send({ kind: 'failed', message: error.message }),

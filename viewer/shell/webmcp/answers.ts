@@ -15,14 +15,14 @@ export interface Paging {
 }
 
 export async function listRuns(
-  desk: EvidenceStore,
+  store: EvidenceStore,
   filters: Record<string, string>,
   { offset, limit }: Paging,
 ): Promise<object> {
-  await desk.loadAll();
-  const found = queryRuns(desk.runs, new URLSearchParams(filters));
+  await store.loadAll();
+  const found = queryRuns(store.runs, new URLSearchParams(filters));
   const runs = found.slice(offset, offset + limit).map(({ bundle, state, summary }) => ({ bundle, state, ...summary }));
-  return { total: found.length, runs, problems: desk.index.problems };
+  return { total: found.length, runs, problems: store.index.problems };
 }
 
 function toVerification(opened: OpenedRun): object {
@@ -32,13 +32,13 @@ function toVerification(opened: OpenedRun): object {
   return { shown: opened.kind === 'verified', bundle, answers, problems, signer, pinned, sealed, checks };
 }
 
-export async function getVerification(desk: EvidenceStore, id: string): Promise<object> {
-  return toVerification(await openRun(desk, id));
+export async function getVerification(store: EvidenceStore, id: string): Promise<object> {
+  return toVerification(await openRun(store, id));
 }
 
 /** Like the page, it gives nothing from a run that did not verify. */
-export async function showRun(desk: EvidenceStore, id: string): Promise<object> {
-  const opened = await openRun(desk, id);
+export async function showRun(store: EvidenceStore, id: string): Promise<object> {
+  const opened = await openRun(store, id);
   go(link(['run', id]));
   const verification = toVerification(opened);
   if (opened.kind !== 'verified') return { verification };
@@ -47,12 +47,12 @@ export async function showRun(desk: EvidenceStore, id: string): Promise<object> 
 }
 
 export async function getChecks(
-  desk: EvidenceStore,
+  store: EvidenceStore,
   id: string,
   attempt: number | undefined,
   paging: Paging,
 ): Promise<object> {
-  const opened = await openRun(desk, id);
+  const opened = await openRun(store, id);
   const verification = toVerification(opened);
   if (opened.kind !== 'verified') return { verification };
   const { run, summary } = opened;

@@ -13,7 +13,7 @@ interface Tool {
   name: string;
   description: string;
   inputSchema: object;
-  answer(desk: EvidenceStore, input: unknown): Promise<object>;
+  answer(store: EvidenceStore, input: unknown): Promise<object>;
 }
 
 const paging = {
@@ -26,10 +26,10 @@ function tool<T>(
   name: string,
   description: string,
   schema: z.ZodMiniType<T>,
-  answer: (desk: EvidenceStore, input: T) => Promise<object>,
+  answer: (store: EvidenceStore, input: T) => Promise<object>,
 ): Tool {
   const inputSchema = z.toJSONSchema(schema, { io: 'input' });
-  return { name, description, inputSchema, answer: (desk, input) => answer(desk, schema.parse(input ?? {})) };
+  return { name, description, inputSchema, answer: (store, input) => answer(store, schema.parse(input ?? {})) };
 }
 
 const TOOLS = [
@@ -45,13 +45,13 @@ const TOOLS = [
       origin: z.optional(Origin),
       ...paging,
     }),
-    (desk, { offset, limit, ...filters }) => listRuns(desk, filters as Record<string, string>, { offset, limit }),
+    (store, { offset, limit, ...filters }) => listRuns(store, filters as Record<string, string>, { offset, limit }),
   ),
   tool(
     'open_run',
     'Verifies one run, shows it on the page, and returns its request, outcome and attempts.',
     z.object({ run }),
-    (desk, input) => showRun(desk, input.run),
+    (store, input) => showRun(store, input.run),
   ),
   tool(
     'get_checks',
@@ -63,18 +63,18 @@ const TOOLS = [
         .check(z.describe('0 is the starting code. Default: the selected one')),
       ...paging,
     }),
-    (desk, input) => getChecks(desk, input.run, input.attempt, input),
+    (store, input) => getChecks(store, input.run, input.attempt, input),
   ),
   tool(
     'get_verification',
     'Verifies one run, and answers apart whether it is intact, bound, recomputed, signed and complete.',
     z.object({ run }),
-    (desk, input) => getVerification(desk, input.run),
+    (store, input) => getVerification(store, input.run),
   ),
 ];
 
 /** Offers a browser's agent the data that a person sees, through WebMCP. No tool pins a key or changes a record. */
-export async function registerTools(currentDesk: () => Promise<EvidenceStore>): Promise<void> {
+export async function registerTools(currentStore: () => Promise<EvidenceStore>): Promise<void> {
   const { modelContext } = document as Document & { modelContext?: ModelContext };
   for (const { answer, ...definition } of TOOLS) {
     await modelContext?.registerTool({
@@ -82,7 +82,7 @@ export async function registerTools(currentDesk: () => Promise<EvidenceStore>): 
       annotations: { readOnlyHint: true, untrustedContentHint: true },
       async execute(input: unknown): Promise<object> {
         try {
-          return await answer(await currentDesk(), input);
+          return await answer(await currentStore(), input);
         } catch (error) {
           return { error: error instanceof z.core.$ZodError ? z.prettifyError(error) : messageOf(error) };
         }

@@ -5,14 +5,12 @@ import { icon } from '../icons.ts';
 import { Loader } from '../loader.ts';
 import { View } from '../view.ts';
 import { visible } from '../visible.ts';
-import { type Block, type Line, toBlocks } from './changes.ts';
+import { type Block, type Line, type Row, toBlocks, toRows } from './changes.ts';
 import './code.css';
-import { highlight } from './highlight.ts';
 import type { Token } from './highlighter.ts';
-import { LINES_AT_ONCE, renderLine } from './line.ts';
-import { type Row, toRows } from './rows.ts';
+import { highlight, LINES_AT_ONCE, renderLine } from './line.ts';
 
-type Side = 'before' | 'after';
+type DiffSide = 'before' | 'after';
 
 /** The changes to one file. */
 @customElement('pd-diff')
@@ -24,7 +22,7 @@ export class PdDiff extends View {
   @state() private unfolded = new Set<number>();
   @state() private shown = LINES_AT_ONCE;
   private blocks: Block[] = [];
-  private readonly tokens = new Loader<Record<Side, Token[][]>>(this);
+  private readonly tokens = new Loader<Record<DiffSide, Token[][]>>(this);
 
   protected override willUpdate(changed: PropertyValues): void {
     const { path, oldText: before, newText: after } = this;
@@ -39,7 +37,8 @@ export class PdDiff extends View {
   }
 
   override render(): TemplateResult {
-    const total = (side: Side) => this.blocks.reduce((sum, block) => sum + (block.changed ? block[side].length : 0), 0);
+    const total = (side: DiffSide) =>
+      this.blocks.reduce((sum, block) => sum + (block.changed ? block[side].length : 0), 0);
     const rows = toRows(this.blocks, this.split, this.unfolded);
     return html`<div class="card">
       <header class="row spread">
@@ -73,7 +72,7 @@ export class PdDiff extends View {
     return this.renderSide(after ? 'after' : 'before', after ?? before, changed, [before, after]);
   }
 
-  private renderSide(side: Side, line: Line | undefined, changed: boolean, numbered: (Line | undefined)[]) {
+  private renderSide(side: DiffSide, line: Line | undefined, changed: boolean, numbered: (Line | undefined)[]) {
     if (!line) return html`<div class="line absent"></div>`;
     const text = renderLine(line.text, this.tokens.value?.[side][line.number - 1], line.marks);
     const numbers = numbered.map((each) => html`<span class="gutter">${each?.number}</span>`);

@@ -1,14 +1,14 @@
+import './code.css';
 import { html, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
+import type { Files } from '../../../shared/formats/common.ts';
 import { counted } from '../format.ts';
 import { icon } from '../icons.ts';
 import { Loader } from '../loader.ts';
 import { View } from '../view.ts';
 import { visible } from '../visible.ts';
-import './code.css';
-import { highlight } from './highlight.ts';
 import type { Token } from './highlighter.ts';
-import { LINES_AT_ONCE, renderLine, splitLines } from './line.ts';
+import { highlight, LINES_AT_ONCE, renderLine, splitLines } from './line.ts';
 
 /** One whole file. */
 @customElement('pd-source')
@@ -70,4 +70,19 @@ export class PdSource extends View {
     };
     return html`<button class="fold" @click=${more}>${icon('unfold')} Show more (${counted(rest, 'line')} ${where})</button>`;
   }
+}
+
+/** A project's files, the editable ones first. `at` is the line that a link points to. */
+export function sourceFiles(
+  files: Files,
+  editable: string[],
+  at?: { file: string | null; line: number },
+): TemplateResult[] {
+  const rank = (path: string): number => (editable.includes(path) ? 0 : 1);
+  return Object.entries(files)
+    .sort(([a], [b]) => rank(a) - rank(b))
+    .map(
+      ([path, text]) =>
+        html`<pd-source .path=${path} .text=${text} .editable=${editable.includes(path)} .line=${(at?.file === path && at.line) || 0}></pd-source>`,
+    );
 }

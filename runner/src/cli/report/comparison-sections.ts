@@ -1,10 +1,6 @@
 import type { Comparison } from '../../../../shared/present/statistics/compare.ts';
-import {
-  caveatsOf,
-  describeComparability,
-  describeVerdict,
-  listNames,
-} from '../../../../shared/present/statistics/wording.ts';
+import { listNames } from '../../../../shared/present/statistics/differences.ts';
+import { caveatsOf, describeComparability, describeVerdict } from '../../../../shared/present/statistics/wording.ts';
 import { entrantSection, solvedSection, usageSection } from './report-sections.ts';
 import type { Section } from './sections.ts';
 

@@ -14,10 +14,10 @@ export interface ReportRow extends Figures {
 /** The figures come from summaries. Only fingerprints need bundles, and only those of runs with a failed check. */
 export async function gatherReport(catalog: Catalog, entrants: Entrant[]): Promise<ReportRow[]> {
   const listed = new Map(catalog.runs.map((run) => [run.summary.id, run]));
-  const failing = entrants.map(({ slots }) =>
-    slots.flatMap(({ standing }) =>
-      standing?.attempts.some(({ outcome }) => outcome === 'failed' || outcome === 'inconclusive')
-        ? (listed.get(standing.id) ?? [])
+  const failing = entrants.map(({ runs }) =>
+    runs.flatMap(({ effective }) =>
+      effective?.attempts.some(({ outcome }) => outcome === 'failed' || outcome === 'inconclusive')
+        ? (listed.get(effective.id) ?? [])
         : [],
     ),
   );

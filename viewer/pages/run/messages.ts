@@ -38,7 +38,7 @@ function fold(title: string, content: unknown, isOpen = false): TemplateResult {
   return html`<details class="folded" ?open=${isOpen}><summary>${title}</summary><div class="stack">${content}</div></details>`;
 }
 
-/** Where a reply gave no patch, its words are all that there is to inspect, so they stand open. */
+/** Where a reply gave no patch, its words are all that there is to inspect, so they are expanded. */
 function renderFolds({ request, reply, replyFormat }: Transcript, { kind, proposal }: Attempt): unknown[] {
   const messages = read(Request, request)?.messages ?? [];
   const feedback = kind === 'correction' ? messages.at(-1) : undefined;
@@ -57,7 +57,7 @@ function renderFolds({ request, reply, replyFormat }: Transcript, { kind, propos
 }
 
 /** The exact words of one attempt, each one click away. */
-export function renderExchange(run: Run, { attempt }: Column): TemplateResult | string {
+export function renderMessages(run: Run, { attempt }: Column): TemplateResult | string {
   if (!attempt) return '';
   const { exchange } = attempt;
   if (!exchange) {

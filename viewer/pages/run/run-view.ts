@@ -4,8 +4,8 @@ import type { VerifiedRun } from '../../data/open-run.ts';
 import type { EvidenceStore } from '../../data/store.ts';
 
 /** A verified run, and the parts of it that the link points at. Every part of the run page renders from this. */
-export interface Focus extends VerifiedRun {
-  desk: EvidenceStore;
+export interface RunView extends VerifiedRun {
+  store: EvidenceStore;
   params: URLSearchParams;
   columns: Column[];
   /** The attempt that gives the run its outcome. */
@@ -21,7 +21,7 @@ export function columnAt(columns: Column[], number: string | null): Column | und
 }
 
 /** Unless the link says otherwise, the failure that matters most is open: the patch's own, or the one it repaired. */
-function openCheck(params: URLSearchParams, columns: Column[], shown: Column): Focus['open'] {
+function openCheck(params: URLSearchParams, columns: Column[], shown: Column): RunView['open'] {
   const check = params.get('check');
   if (check !== null) return { check, column: columnAt(columns, params.get('on')) ?? shown };
   for (const column of [shown, ...columns.slice(0, shown.number).reverse()]) {
@@ -32,9 +32,14 @@ function openCheck(params: URLSearchParams, columns: Column[], shown: Column): F
   return null;
 }
 
-export function toFocus(verified: VerifiedRun, columns: Column[], desk: EvidenceStore, params: URLSearchParams): Focus {
+export function toRunView(
+  verified: VerifiedRun,
+  columns: Column[],
+  store: EvidenceStore,
+  params: URLSearchParams,
+): RunView {
   const attempt = selectAttempt(verified.run.attempts);
   const selected = columns.find((column) => column.attempt === attempt) as Column;
   const shown = columnAt(columns.slice(1), params.get('attempt')) ?? selected;
-  return { ...verified, desk, params, columns, selected, shown, open: openCheck(params, columns, shown) };
+  return { ...verified, store, params, columns, selected, shown, open: openCheck(params, columns, shown) };
 }

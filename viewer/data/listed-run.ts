@@ -1,4 +1,6 @@
+import type { ListedRun } from '../../shared/evidence/index/format.ts';
 import type { AttemptSummary, RunSummary } from '../../shared/formats/run.ts';
+import { link } from './route.ts';
 
 export function selectedAttempt(summary: RunSummary): AttemptSummary | undefined {
   return summary.attempts[summary.selected - 1];
@@ -8,4 +10,9 @@ export function selectedAttempt(summary: RunSummary): AttemptSummary | undefined
 export function shareOf(summary: RunSummary): number {
   const attempt = selectedAttempt(summary);
   return attempt?.total ? attempt.passed / attempt.total : 0;
+}
+
+/** A run is linked by its bundle's id, which also names its bytes. One without a bundle is linked by its own id. */
+export function runLink({ bundle, summary }: ListedRun): string {
+  return link(['run', bundle ?? summary.id]);
 }

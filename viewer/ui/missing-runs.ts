@@ -1,9 +1,21 @@
 import { html, type TemplateResult } from 'lit';
 import type { AbsentRun } from '../../shared/evidence/index/ledger.ts';
+import { link } from '../data/route.ts';
 import type { EvidenceStore } from '../data/store.ts';
 import { counted } from './format.ts';
-import { notice } from './states.ts';
+import { empty, loading, notice } from './states.ts';
 import { visible } from './visible.ts';
+
+/** What a page shows in place of its runs while there are none: still loading, unreadable, or not published. */
+export function noRuns({ index, hasIndex }: EvidenceStore): TemplateResult {
+  if (!index.done) return loading('Reading the index');
+  if (hasIndex && index.problems.length > 0) return empty('No runs can be shown', 'The notice above says why.');
+  return empty(
+    'No runs are published here',
+    html`<code>patchdesk publish</code> puts finished runs in the evidence folder. To read a bundle that you
+      already have, <a href=${link('verify')}>drop it on the Verify page</a>.`,
+  );
+}
 
 const MOST_MODELS = 20;
 
