@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import type { FileReport } from '../../shared/evidence/reports.ts';
 import { count, short } from './format.ts';
-import { scrolling } from './layout.ts';
+import { scrolling } from './scrolling.ts';
 import { type Appearance, status } from './status.ts';
 import { visible } from './visible.ts';
 

@@ -1,7 +1,7 @@
 import { html, svg, type TemplateResult } from 'lit';
 import { describeInterval, describeRate } from '../../../shared/present/statistics/wording.ts';
 import { count, counted, dollars, duration, NOT_MEASURED } from '../../ui/format.ts';
-import { scrolling } from '../../ui/layout.ts';
+import { scrolling } from '../../ui/scrolling.ts';
 import { type Side, sideLabel } from './sides.ts';
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];

@@ -4,7 +4,7 @@ import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import { type TaskResult, taskKey } from '../../../shared/present/statistics/task-results.ts';
 import { amend, link } from '../../data/route.ts';
 import { count, short } from '../../ui/format.ts';
-import { scrolling } from '../../ui/layout.ts';
+import { scrolling } from '../../ui/scrolling.ts';
 import { type Appearance, OUTCOME_APPEARANCE, status } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
 import { type Side, sideLabel } from './sides.ts';

@@ -6,9 +6,9 @@ import { type Entrant, toEntrants } from '../../../shared/present/statistics/ent
 import { nameOf } from '../../../shared/present/statistics/wording.ts';
 import { amend, go, link } from '../../data/route.ts';
 import { counted } from '../../ui/format.ts';
+import { type Option, select } from '../../ui/labelled.ts';
 import { Loader } from '../../ui/loader.ts';
 import { shellWord } from '../../ui/pd-command.ts';
-import { type Option, select } from '../../ui/select.ts';
 import { empty, notice } from '../../ui/states.ts';
 import { Page } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';

@@ -6,7 +6,7 @@ import type { Probe, ProbeReport } from '../../../shared/formats/probes.ts';
 import { link } from '../../data/route.ts';
 import { isSingleFile } from '../../data/site.ts';
 import { count, counted, moment } from '../../ui/format.ts';
-import { section } from '../../ui/layout.ts';
+import { section } from '../../ui/labelled.ts';
 import { runtimeWords } from '../../ui/meanings.ts';
 import { type Appearance, status } from '../../ui/status.ts';
 import { Page } from '../../ui/view.ts';

@@ -4,8 +4,8 @@ import { sumUsd } from '../../../shared/money.ts';
 import { reasonLabel } from '../../../shared/present/labels.ts';
 import { link } from '../../data/route.ts';
 import { count, counted, dollars, duration, moment, NOT_MEASURED } from '../../ui/format.ts';
-import { scrolling } from '../../ui/layout.ts';
 import { runtimeWords } from '../../ui/meanings.ts';
+import { scrolling } from '../../ui/scrolling.ts';
 import { timeline } from '../../ui/timeline.ts';
 import { visible } from '../../ui/visible.ts';
 

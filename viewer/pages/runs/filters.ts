@@ -7,7 +7,7 @@ import { ORIGIN_LABELS } from '../../../shared/present/labels.ts';
 import { amend, go } from '../../data/route.ts';
 import { countValues, type FilterName } from '../../data/run-query.ts';
 import { count } from '../../ui/format.ts';
-import { type Option, select } from '../../ui/select.ts';
+import { type Option, select } from '../../ui/labelled.ts';
 import { outcomeWords } from '../../ui/status.ts';
 
 export interface Filter {

@@ -4,7 +4,7 @@ import { Outcome } from '../../../shared/formats/result.ts';
 import type { RunSummary } from '../../../shared/formats/run.ts';
 import { link } from '../../data/route.ts';
 import { count, counted, words } from '../../ui/format.ts';
-import { scrolling } from '../../ui/layout.ts';
+import { scrolling } from '../../ui/scrolling.ts';
 import { isFromModel, originBadge } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
 

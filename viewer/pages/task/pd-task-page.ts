@@ -12,7 +12,7 @@ import { amend, link } from '../../data/route.ts';
 import type { EvidenceStore } from '../../data/store.ts';
 import { type Version, versionsByTask } from '../../data/tasks.ts';
 import { count, counted, moment, short } from '../../ui/format.ts';
-import { section } from '../../ui/layout.ts';
+import { section } from '../../ui/labelled.ts';
 import { Loader } from '../../ui/loader.ts';
 import { problemList } from '../../ui/problems.ts';
 import { runTable } from '../../ui/run-table.ts';

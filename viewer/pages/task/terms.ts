@@ -4,7 +4,7 @@ import { describeExpected, describeInput, trafficRows } from '../../../shared/pr
 import { sourceFiles } from '../../ui/code/pd-source.ts';
 import { counted } from '../../ui/format.ts';
 import '../../ui/pd-text.ts';
-import { section } from '../../ui/layout.ts';
+import { section } from '../../ui/labelled.ts';
 import { notice } from '../../ui/states.ts';
 import { trafficTable } from '../../ui/traffic.ts';
 import { visible } from '../../ui/visible.ts';

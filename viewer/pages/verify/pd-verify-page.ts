@@ -10,7 +10,7 @@ import { go, link } from '../../data/route.ts';
 import { drops } from '../../data/store.ts';
 import { count, counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
-import { section } from '../../ui/layout.ts';
+import { section } from '../../ui/labelled.ts';
 import { shellWord } from '../../ui/pd-command.ts';
 import { failure } from '../../ui/states.ts';
 import { Page } from '../../ui/view.ts';

@@ -1,4 +1,4 @@
-import { html, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
 import { excerpt, showUnseen } from '../../shared/text.ts';
 
@@ -19,4 +19,8 @@ export function select(
       )}
     </select>
   </label>`;
+}
+
+export function section(title: string, body: unknown, id?: string): TemplateResult {
+  return html`<section class="stack" id=${id ?? nothing} tabindex="-1"><h2>${title}</h2>${body}</section>`;
 }
