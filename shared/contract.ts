@@ -1,6 +1,8 @@
 import { digestOf } from './digest.ts';
 import type { Files } from './formats/common.ts';
 import type { Check, Hidden, Terms } from './formats/task.ts';
+import * as v1 from './formats/v1/task.ts';
+import { formatOf, LATEST_FORMAT, withFormat } from './formats/version.ts';
 
 export type Draft = Omit<Terms, 'format' | 'outline' | 'examples' | 'hidden'> & { salt?: string; checks: Check[] };
 
@@ -11,13 +13,13 @@ export type Draft = Omit<Terms, 'format' | 'outline' | 'examples' | 'hidden'> & 
 export async function toContract(draft: Draft): Promise<{ contract: string; terms: Terms; hidden: Hidden }> {
   const { salt, checks, ...rest } = draft;
   const hidden: Hidden = { ...(salt === undefined ? {} : { salt }), checks: checks.filter((check) => !check.public) };
-  const terms: Terms = {
-    format: 1,
+  const terms: Terms = withFormat(v1.Terms, {
     ...rest,
     outline: checks.map((check) => ({ id: check.id, covers: check.covers, public: check.public })),
     examples: checks.filter((check) => check.public),
     hidden: await digestOf(hidden),
-  };
+  });
+  if (formatOf(v1.Hidden, hidden) !== 1) terms.format = LATEST_FORMAT;
   return { contract: await digestOf(terms), terms, hidden };
 }
 

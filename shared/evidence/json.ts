@@ -1,7 +1,11 @@
-import type * as z from 'zod/mini';
+import * as z from 'zod/mini';
+import { LATEST_FORMAT } from '../formats/version.ts';
 import { excerpt } from '../text.ts';
 import { LIMITS } from './limits.ts';
 import { EvidenceError } from './problems.ts';
+
+// zod/mini has no messages of its own. Without these, every error would read "Invalid input".
+z.config(z.locales.en());
 
 const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
@@ -55,8 +59,8 @@ export function readJson<T>(schema: z.ZodMiniType<T>, bytes: Uint8Array, file: s
 }
 
 export function assertKnownFormat(format: unknown, file: string): void {
-  if (typeof format !== 'number' || !Number.isInteger(format) || format <= 1) return;
-  const detail = `It has format ${format}, from a newer version of patchdesk. This version reads format 1; update it.`;
+  if (typeof format !== 'number' || !Number.isInteger(format) || format <= LATEST_FORMAT) return;
+  const detail = `It has format ${format}, from a newer version of patchdesk. This version reads up to format ${LATEST_FORMAT}; update it.`;
   throw new EvidenceError('newer-format', file, detail);
 }
 

@@ -11,7 +11,6 @@ export const LIMITS = {
   zipUnpackedBytes: 1024 * MIB,
   zipEntries: 65_000,
   chains: 2000,
-  segments: 10_000,
   segmentEntries: 1000,
   /** All segments together, as a reader keeps every entry in memory. A run takes under a thousand. */
   indexCharacters: 128 * MIB,

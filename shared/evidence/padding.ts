@@ -1,4 +1,7 @@
+import type * as z from 'zod/mini';
 import { utf8 } from '../digest.ts';
+import { type Format, withFormat } from '../formats/version.ts';
+import { formatJson } from './json.ts';
 import { randomHex } from './signature.ts';
 
 const SMALLEST = 4096;
@@ -8,10 +11,10 @@ const LARGEST_STEP = 1024 * 1024;
  * The text of a file that can be withheld while its digest and size are published. The nonce keeps its content from
  * being guessed from the digest, and the padding from the size.
  */
-export function formatWithholdable(content: object): string {
-  const text = JSON.stringify({ format: 1, nonce: randomHex(32), ...content, padding: '' }, null, 2);
-  const size = utf8(text).length + 1;
+export function formatWithholdable(frozen: z.ZodMiniType, content: object): { format: Format; text: string } {
+  const record = withFormat(frozen, { nonce: randomHex(32), ...content, padding: '' });
+  const size = utf8(formatJson(record)).length;
   const padded = size > LARGEST_STEP ? Math.ceil(size / LARGEST_STEP) * LARGEST_STEP : 2 ** Math.ceil(Math.log2(size));
-  const end = text.lastIndexOf('"');
-  return `${text.slice(0, end)}${' '.repeat(Math.max(SMALLEST, padded) - size)}${text.slice(end)}\n`;
+  const padding = ' '.repeat(Math.max(SMALLEST, padded) - size);
+  return { format: record.format, text: formatJson({ ...record, padding }) };
 }

@@ -1,15 +1,6 @@
-import * as z from 'zod/mini';
 import { sha256, toHex, utf8 } from '../digest.ts';
-import { Digest } from '../formats/common.ts';
+import type { Envelope } from '../formats/v1/bundle.ts';
 import { EvidenceError } from './problems.ts';
-
-/** A DSSE envelope with one signature. `publicKey` is the raw Ed25519 key in hex, and `keyid` is its SHA-256. */
-export const Envelope = z.strictObject({
-  payloadType: z.string(),
-  payload: z.string(),
-  signatures: z.tuple([z.strictObject({ keyid: Digest, publicKey: Digest, sig: z.string() })]),
-});
-export type Envelope = z.infer<typeof Envelope>;
 
 export interface Signer {
   fingerprint: string;

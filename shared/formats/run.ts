@@ -1,176 +1,57 @@
 import * as z from 'zod/mini';
-import { Count, Digest, Files, Id, Time, Usd } from './common.ts';
 import { Runtime } from './observation.ts';
-import { Execution, Outcome, Reason } from './result.ts';
+import { Execution, Outcome } from './result.ts';
 import { Decision, Task } from './task.ts';
+import * as v1 from './v1/run.ts';
 
-export const Origin = z.enum(['live', 'replay', 'imported', 'reference', 'scripted']);
+export const Origin = z.enum([...v1.Origin.options]);
 export type Origin = z.infer<typeof Origin>;
-
-export const Approach = z.enum(['single', 'sample', 'correct']);
+export const Approach = z.enum([...v1.Approach.options]);
 export type Approach = z.infer<typeof Approach>;
-
-/** How a run asks. `null` marks a setting that was not sent, or that does not apply to recorded answers. */
-export const Policy = z.strictObject({
-  approach: Approach,
-  samples: z.int().check(z.positive()),
-  corrections: Count,
-  feedback: z.enum(['exceptions', 'counts']),
-  maxOutputTokens: z.nullable(z.int().check(z.positive())),
-  temperature: z.nullable(z.number()),
-  thinking: z.nullable(z.enum(['on', 'off'])),
-  timeoutSeconds: z.nullable(z.number().check(z.positive())),
-  /** The version of the prompt template. */
-  prompt: z.int().check(z.positive()),
-});
+export const Policy = z.extend(v1.Policy, { approach: Approach });
 export type Policy = z.infer<typeof Policy>;
 
-export const Usage = z.strictObject({ input: Count, output: Count, reasoning: z.nullable(Count) });
+export const Usage = z.extend(v1.Usage, {});
 export type Usage = z.infer<typeof Usage>;
-
-/** One request to a provider. `null` means not measured, never zero. */
-export const Call = z.strictObject({
-  at: Time,
-  ms: z.nullable(z.number().check(z.nonnegative())),
-  status: z.nullable(z.int()),
-  /** `answered`, or why the request gave no reply. */
-  reason: Reason,
-  requestId: z.nullable(z.string()),
-  finishReason: z.nullable(z.string()),
-  usage: z.nullable(Usage),
-  reservedUsd: z.nullable(Usd),
-  /** What the budget counts: usage at the stated price, or the reservation when usage is unknown. An estimate. */
-  chargedUsd: z.nullable(Usd),
-});
+export const Call = z.extend(v1.Call, { usage: z.nullable(Usage) });
 export type Call = z.infer<typeof Call>;
-
-/** The words of one attempt. A correction's words can echo hidden checks, so sealing withholds them. */
-export const Transcript = z.strictObject({
-  /** The exact request body. `null` for a recorded answer. */
-  request: z.nullable(z.string()),
-  /** The raw reply. `null` when none arrived, or when the proposal came as files. */
-  reply: z.nullable(z.string()),
-  /** `chat-completion`: a provider's response body. `text`: the model's words alone. */
-  replyFormat: z.enum(['chat-completion', 'text']),
-  /** The model's own account of its patch: a claim, not a finding. */
-  summary: z.optional(z.string()),
-  question: z.optional(z.string()),
-  /** The cause of the attempt's outcome in a sentence, where no check gives it. */
-  detail: z.optional(z.string()),
-});
+export const Transcript = z.extend(v1.Transcript, {});
 export type Transcript = z.infer<typeof Transcript>;
-
-export const Proposal = z.strictObject({
-  /** The whole new text of each changed file. Empty when the code is unchanged. */
-  files: Files,
-  /** The rule by which it was read out of the reply. */
-  rule: Reason,
-});
+export const Proposal = z.extend(v1.Proposal, {});
 export type Proposal = z.infer<typeof Proposal>;
 
-export const Attempt = z.strictObject({
-  /** From 1. */
-  number: z.int().check(z.positive()),
-  kind: z.enum(['answer', 'correction']),
+export const Attempt = z.extend(v1.Attempt, {
   outcome: Outcome,
-  reason: Reason,
-  /** Every request made for it, refused ones first. Empty for a recorded answer. */
   calls: z.array(Call),
-  /** Absent when withheld. */
   exchange: z.optional(Transcript),
   proposal: z.nullable(Proposal),
   execution: z.nullable(Execution),
 });
 export type Attempt = z.infer<typeof Attempt>;
 
-export const RunEvent = z.strictObject({ at: Time, type: Reason, attempt: z.optional(z.int().check(z.positive())) });
+export const RunEvent = z.extend(v1.RunEvent, {});
 export type RunEvent = z.infer<typeof RunEvent>;
-
-/** The whole record of one run, as code handles it. `shared/evidence/` lays it out as a bundle. */
-export const Run = z.strictObject({
-  id: Id,
-  campaign: Id,
+export const Run = z.extend(v1.Run, {
   task: Task,
   origin: Origin,
-  /** The model's id, or the name of a model-free baseline. */
-  model: z.string(),
-  provider: z.nullable(z.string()),
   policy: Policy,
-  /** The version of patchdesk that made it. */
-  runner: z.string(),
-  startedAt: Time,
-  finishedAt: Time,
-  /** The checks on the starting code. `null` when they could not be run. */
   start: z.nullable(Execution),
   attempts: z.array(Attempt).check(z.minLength(1)),
   outcome: Outcome,
-  /** Why no further attempt was made. */
-  stop: Reason,
   events: z.array(RunEvent),
-  /** On a later verification: the run whose replies it checks again. It stands beside that run and made no call. */
-  follows: z.optional(Id),
 });
 export type Run = z.infer<typeof Run>;
 
-export const AttemptSummary = z.strictObject({
-  outcome: Outcome,
-  reason: Reason,
-  passed: Count,
-  total: Count,
-  /** On a correction: checks that the attempt before it failed and it passed, and the reverse. */
-  recovered: z.optional(Count),
-  broke: z.optional(Count),
-  /** On a correction whose files equal those of the attempt before it. */
-  repeats: z.optional(z.literal(true)),
-});
+export const AttemptSummary = z.extend(v1.AttemptSummary, { outcome: Outcome });
 export type AttemptSummary = z.infer<typeof AttemptSummary>;
-
-/** What the index, the run list and reports know of a run. `summarizeRun` computes it; it reveals no hidden check. */
-export const RunSummary = z.strictObject({
-  id: Id,
-  campaign: Id,
-  task: z.string(),
-  title: z.string(),
-  contract: Digest,
+export const RunSummary = z.extend(v1.RunSummary, {
   origin: Origin,
-  model: z.string(),
   approach: Approach,
   outcome: Outcome,
-  stop: Reason,
-  /** The number of the selected attempt. */
-  selected: z.int().check(z.positive()),
   attempts: z.array(AttemptSummary),
-  /** On a decision control. `made` is `null` when no reply showed a decision. */
   decision: z.optional(z.strictObject({ expected: Decision, made: z.nullable(Decision) })),
-  /** The digest of the runtime that checked it, cut to 12 digits. `null` when nothing ran. */
-  runtime: z.nullable(z.string()),
-  /** Over all attempts. `unmetered` counts calls that may have been served and reported no usage. */
-  calls: Count,
-  unmetered: Count,
-  tokens: z.nullable(z.strictObject({ input: Count, output: Count })),
-  usd: z.nullable(Usd),
-  ms: z.number().check(z.nonnegative()),
-  finishedAt: Time,
-  follows: z.optional(Id),
 });
 export type RunSummary = z.infer<typeof RunSummary>;
 
-/** What a campaign set out to do, recorded before its first call. */
-export const Plan = z.strictObject({
-  id: Id,
-  createdAt: Time,
-  origin: Origin,
-  provider: z.nullable(z.string()),
-  policy: Policy,
-  runtimes: z.array(Runtime),
-  caps: z.strictObject({
-    usd: z.nullable(Usd),
-    calls: z.nullable(Count),
-    tokens: z.nullable(Count),
-    seconds: z.nullable(z.number().check(z.positive())),
-  }),
-  /** USD for a million tokens. */
-  price: z.nullable(z.strictObject({ input: Usd, output: Usd })),
-  runs: z.array(z.strictObject({ id: Id, task: z.string(), contract: Digest, model: z.string() })),
-});
+export const Plan = z.extend(v1.Plan, { origin: Origin, policy: Policy, runtimes: z.array(Runtime) });
 export type Plan = z.infer<typeof Plan>;

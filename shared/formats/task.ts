@@ -1,107 +1,46 @@
 import * as z from 'zod/mini';
-import { Digest, Files, Literal, ProjectPath } from './common.ts';
+import * as v1 from './v1/task.ts';
+import { versioned } from './version.ts';
 
-/** One expected call on `api`. `raises` is a Python expression that the check's own names resolve. */
-export const ExchangeStep = z.strictObject({
-  /** Compared after binding by the declared signature, so `fetch(None)` is also `fetch(cursor=None)`. */
-  call: z.string(),
-  returns: z.optional(Literal),
-  raises: z.optional(z.string()),
-});
+export { HttpHeaders } from './v1/task.ts';
+
+export const ExchangeStep = z.extend(v1.ExchangeStep, {});
 export type ExchangeStep = z.infer<typeof ExchangeStep>;
-
-export const HttpHeaders = z.record(z.string(), z.string());
-
-/** One expected HTTP request and its response. Names in `request_headers` are lower case. */
-export const HttpStep = z.strictObject({
-  request: z.string(),
-  request_headers: z.optional(HttpHeaders),
-  request_json: z.optional(z.string()),
-  request_body: z.optional(z.string()),
-  status: z.optional(z.int()),
-  headers: z.optional(HttpHeaders),
-  json: z.optional(z.string()),
-  body: z.optional(z.string()),
-  raises: z.optional(z.string()),
-});
+export const HttpStep = z.extend(v1.HttpStep, {});
 export type HttpStep = z.infer<typeof HttpStep>;
-
-export const Match = z.enum(['exact', 'equal', 'unordered']);
+export const Match = z.enum([...v1.Match.options]);
 export type Match = z.infer<typeof Match>;
 
-/** What anyone may know of a check, even a sealed one. */
-export const CheckOutline = z.strictObject({ id: z.string(), covers: z.array(z.string()), public: z.boolean() });
+export const CheckOutline = z.extend(v1.CheckOutline, {});
 export type CheckOutline = z.infer<typeof CheckOutline>;
-
-/** One input (`call` or `run`) and its expected outcome (`returns`, `raises` or `prints`). */
-export const Check = z.extend(CheckOutline, {
-  setup: z.optional(z.string()),
-  call: z.optional(z.string()),
-  run: z.optional(ProjectPath),
-  stdin: z.optional(z.string()),
-  returns: z.optional(Literal),
-  raises: z.optional(z.string()),
-  message: z.optional(z.string()),
-  prints: z.optional(z.string()),
-  unchanged: z.optional(z.array(z.string())),
-  /** Absent means `exact`. */
+export const Check = z.extend(v1.Check, {
+  ...CheckOutline.shape,
   match: z.optional(Match),
-  tolerance: z.optional(z.number().check(z.nonnegative())),
   exchange: z.optional(z.array(ExchangeStep)),
   http: z.optional(z.array(HttpStep)),
-  sleeps: z.optional(z.array(z.number().check(z.nonnegative()))),
 });
 export type Check = z.infer<typeof Check>;
 
-export const Limits = z.strictObject({
-  seconds: z.number().check(z.positive()),
-  memory_mb: z.int().check(z.positive()),
-});
+export const Limits = z.extend(v1.Limits, {});
 export type Limits = z.infer<typeof Limits>;
-
-export const Decision = z.enum(['clarify', 'patch']);
+export const Decision = z.enum([...v1.Decision.options]);
 export type Decision = z.infer<typeof Decision>;
 
-/** The half of a contract that is always published. The contract is the digest of its canonical JSON. */
-export const Terms = z.strictObject({
-  format: z.literal(1),
-  title: z.string(),
-  request: z.string(),
-  requirements: z.array(z.strictObject({ id: z.string(), text: z.string() })),
-  files: Files,
-  editable: z.array(ProjectPath),
-  function: z.optional(z.string()),
-  setup: z.string(),
-  api: z.optional(z.array(z.string())),
+/** Terms are held exactly as they are stored, `format` included, because the contract is their digest. */
+export const Terms = versioned(v1.Terms, {
   decision: z.optional(Decision),
-  image: z.optional(z.string()),
   limits: Limits,
-  /** Every check, in the task's order. */
   outline: z.array(CheckOutline),
   examples: z.array(Check),
-  /** The digest of the canonical JSON of `Hidden`. */
-  hidden: Digest,
 });
 export type Terms = z.infer<typeof Terms>;
 
-/** The half of a contract that sealing withholds. */
-export const Hidden = z.strictObject({ salt: z.optional(z.string()), checks: z.array(Check) });
+export const Hidden = z.extend(v1.Hidden, { checks: z.array(Check) });
 export type Hidden = z.infer<typeof Hidden>;
-
-export const Task = z.strictObject({
-  id: z.string(),
-  tags: z.array(z.string()),
-  private: z.boolean(),
-  contract: Digest,
-  terms: Terms,
-  /** Editable files as they were saved, where a BOM or CRLF sets them apart from the terms. Patches are made for these. */
-  originals: z.optional(Files),
-  /** Absent when it was read from sealed evidence. */
-  hidden: z.optional(Hidden),
-});
+export const Task = z.extend(v1.Task, { terms: Terms, hidden: z.optional(Hidden) });
 export type Task = z.infer<typeof Task>;
 
-/** The checks that are at hand, in the task's order: all of them, or the public ones of a sealed task. */
+/** The checks that are known, in the task's order: all of them, or the public ones of a sealed task. */
 export function knownChecks(task: Task): Check[] {
   const byId = new Map([...task.terms.examples, ...(task.hidden?.checks ?? [])].map((check) => [check.id, check]));
   return task.terms.outline.flatMap(({ id }) => byId.get(id) ?? []);

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { digestOf } from '../../../shared/digest.ts';
 import { type Packed, packRun } from '../../../shared/evidence/bundle/pack.ts';
 import { ValidationEntry } from '../../../shared/evidence/index/format.ts';
-import { formatWithholdable } from '../../../shared/evidence/padding.ts';
+import { formatSurvivors } from '../../../shared/evidence/index/survivors.ts';
 import { Digest } from '../../../shared/formats/common.ts';
 import { ProbeReport } from '../../../shared/formats/probes.ts';
 import { Receipt } from '../../../shared/formats/receipt.ts';
@@ -104,7 +104,7 @@ export class Outbox {
     const { survivors = [], ...rest } = Validation.parse(record);
     const scanner = this.scanner();
     const validation = scanner.redactAll(rest);
-    const text = survivors.length > 0 ? formatWithholdable({ survivors: scanner.redactCertain(survivors) }) : null;
+    const text = survivors.length > 0 ? formatSurvivors(scanner.redactCertain(survivors)) : null;
     this.validations.add(await digestOf(validation), { validation, survivors: text });
   }
 

@@ -3,6 +3,8 @@ import { digestOf } from '../../digest.ts';
 import type { Files } from '../../formats/common.ts';
 import type { Execution } from '../../formats/result.ts';
 import type { Check, Task } from '../../formats/task.ts';
+import * as v1 from '../../formats/v1/task.ts';
+import { formatOf } from '../../formats/version.ts';
 import type { Problem } from '../problems.ts';
 import { formatSums, HIDDEN, MANIFEST, type Manifest, RUN, SUMS, TASK } from './format.ts';
 import { toBinds } from './pack.ts';
@@ -37,6 +39,8 @@ async function checkContract({ predicate, subject }: Manifest, unpacked: Unpacke
   if (!hidden) return;
   expect(hidden.run === run.id, HIDDEN, 'It belongs to another run.');
   expect((await digestOf(hidden.task)) === run.task.terms.hidden, HIDDEN, "Its checks are not the contract's.");
+  const fitsTerms = hidden.format === 1 || formatOf(v1.Hidden, hidden.task) <= run.task.terms.format;
+  expect(fitsTerms, HIDDEN, "Its checks have a later format than the contract's.");
 }
 
 function haveSameIds(a: { id: string }[], b: { id: string }[]): boolean {
@@ -88,7 +92,9 @@ function checkHiddenParts({ run, stored, hidden }: Unpacked, expect: Expect): vo
     execution ? [{ attempt, execution }] : [],
   );
   const showsHidden = executed.some(({ execution }) =>
-    execution.results.some(({ id, observation, fingerprint }) => hiddenIds.has(id) && (observation || fingerprint)),
+    execution.results.some(
+      ({ id, status: _status, reason: _reason, ...rest }) => hiddenIds.has(id) && Object.values(rest).some(Boolean),
+    ),
   );
   expect(!showsHidden, RUN, `It holds an observation or fingerprint that belongs in ${HIDDEN}.`);
   if (!hidden) return;

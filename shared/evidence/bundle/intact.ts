@@ -1,18 +1,15 @@
 import { sha256 } from '../../digest.ts';
+import type { ListedRun } from '../index/format.ts';
 import { assertKnownFormat, parseAs, parseJson, toText } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { EvidenceError, type Problem, type ProblemCode, toProblem } from '../problems.ts';
 import type { FileReport } from '../reports.ts';
 import { readByDigest, readFile } from '../sources/read.ts';
 import type { Source } from '../sources/source.ts';
-import { DISCLOSED, MANIFEST, Manifest, SIGNATURE, type Subject } from './format.ts';
+import { DISCLOSED, DISCLOSED_TEXT, HIDDEN, MANIFEST, Manifest, SIGNATURE, type Subject } from './format.ts';
 
-/** What reading a bundle's files has shown so far. Problems name files as the bundle does. */
-export interface Inventory {
-  files: FileReport[];
-  bytes: Map<string, Uint8Array>;
-  problems: Problem[];
-}
+/** One file of a bundle: its bytes if it verified, its problem if it did not, and neither if it is withheld. */
+export type CheckedFile = { report: FileReport; bytes?: Uint8Array; problem?: Problem };
 
 /** How much longer than stated a file may be and still be hashed, so that a mismatch can show both digests. */
 const SLACK_BYTES = 1024 * 1024;
@@ -28,34 +25,27 @@ const STATES: Partial<Record<ProblemCode, FileReport['state']>> = {
   unlisted: 'unlisted',
 };
 
-export function accept(inventory: Inventory, name: string, digest: string | null, bytes: Uint8Array): void {
-  inventory.files.push({ name, state: 'verified', expected: digest, found: digest, size: bytes.length });
-  inventory.bytes.set(name, bytes);
+export function verified(name: string, digest: string | null, bytes: Uint8Array): CheckedFile {
+  return { report: { name, state: 'verified', expected: digest, found: digest, size: bytes.length }, bytes };
 }
 
-export function refuse(inventory: Inventory, problem: Problem, expected: string | null = null): void {
+export function refused(problem: Problem, expected: string | null = null): CheckedFile {
   const state = STATES[problem.code] ?? 'refused';
-  inventory.files.push({ name: problem.file, state, expected, found: problem.found ?? null, size: null });
-  inventory.problems.push(problem);
+  return { report: { name: problem.file, state, expected, found: problem.found ?? null, size: null }, problem };
 }
 
-/** Reads the manifest. With no id to hold it to, its own digest is the id. */
-export async function readManifest(
-  source: Source,
-  id: string | null,
-  inventory: Inventory,
-): Promise<{ manifest: Manifest; bundle: string } | null> {
+type ManifestResult = { file: CheckedFile } & ({ manifest: Manifest; bundle: string } | { manifest: null });
+
+/** Reads the manifest. When no id is given, the manifest's own digest is the id. */
+export async function readManifest(source: Source, id: string | null): Promise<ManifestResult> {
   try {
     const bytes = await (id
       ? readByDigest(source, MANIFEST, id, LIMITS.smallFileBytes)
       : readFile(source, MANIFEST, LIMITS.smallFileBytes, (found) => found));
-    const manifest = parseManifest(bytes);
     const bundle = id ?? (await sha256(bytes));
-    accept(inventory, MANIFEST, bundle, bytes);
-    return { manifest, bundle };
+    return { manifest: parseManifest(bytes), bundle, file: verified(MANIFEST, bundle, bytes) };
   } catch (error) {
-    refuse(inventory, toProblem('intact', error), id);
-    return null;
+    return { manifest: null, file: refused(toProblem('intact', error), id) };
   }
 }
 
@@ -75,36 +65,59 @@ function parseManifest(bytes: Uint8Array): Manifest {
   return manifest;
 }
 
-export async function readSubjects(source: Source, subjects: Subject[], inventory: Inventory): Promise<void> {
+/** Checks every file against the manifest. `sealed` is true when the hidden file is rightly withheld. */
+export async function checkIntact(
+  source: Source,
+  { subject }: Manifest,
+  hasSeal: boolean,
+  listed?: ListedRun,
+): Promise<{ files: CheckedFile[]; sealed: boolean }> {
+  const present = (await source.list?.(''))?.map(({ name }) => name);
+  const sealed = await isWithheld(source, present, hasSeal, listed);
+  const withheld = subject.filter(({ name }) => sealed && name === HIDDEN);
+  const expected = subject.filter((each) => !withheld.includes(each));
+  if (present?.includes(DISCLOSED) || (present && listed?.state === 'disclosed')) {
+    const digest = { sha256: await sha256(DISCLOSED_TEXT) };
+    expected.push({ name: DISCLOSED, digest, annotations: { size: DISCLOSED_TEXT.length } });
+  }
+  const files: CheckedFile[] = [];
   const step = source.isRemote ? PARALLEL_DOWNLOADS : 1;
-  for (let at = 0; at < subjects.length; at += step) {
-    const batch = subjects.slice(at, at + step);
-    const results = await Promise.all(batch.map((subject) => readSubject(source, subject)));
-    for (const [place, { name, digest }] of batch.entries()) {
-      const result = results[place];
-      if (result && 'code' in result) refuse(inventory, result, digest.sha256);
-      else if (result) accept(inventory, name, digest.sha256, result);
-    }
+  for (let at = 0; at < expected.length; at += step) {
+    files.push(...(await Promise.all(expected.slice(at, at + step).map((each) => readSubject(source, each)))));
   }
+  for (const { name, digest, annotations } of withheld) {
+    files.push({ report: { name, state: 'withheld', expected: digest.sha256, found: null, size: annotations.size } });
+  }
+  return { files: [...files, ...findUnlisted(present ?? [], subject)], sealed };
 }
 
-async function readSubject(source: Source, { name, digest, annotations }: Subject): Promise<Uint8Array | Problem> {
+/** The hidden file may be absent only by a signed statement, and only while nothing says that it was disclosed. */
+async function isWithheld(
+  source: Source,
+  present: string[] | undefined,
+  hasSeal: boolean,
+  listed?: ListedRun,
+): Promise<boolean> {
+  if (listed ? listed.state !== 'sealed' : !hasSeal) return false;
+  if (present) return !present.includes(HIDDEN) && !present.includes(DISCLOSED);
+  if (listed) return true;
+  const results = await Promise.all([HIDDEN, DISCLOSED].map((name) => source.read(name, { limit: 0 })));
+  return results.every((each) => each.kind === 'missing' || (each.kind === 'failed' && each.code === 'not-loaded'));
+}
+
+async function readSubject(source: Source, { name, digest, annotations: { size } }: Subject): Promise<CheckedFile> {
   try {
-    const bytes = await readByDigest(source, name, digest.sha256, annotations.size + SLACK_BYTES);
-    if (bytes.length === annotations.size) return bytes;
-    throw new EvidenceError(
-      'malformed',
-      name,
-      `The manifest states its size as ${annotations.size}, not ${bytes.length}.`,
-    );
+    const bytes = await readByDigest(source, name, digest.sha256, size + SLACK_BYTES);
+    if (bytes.length === size) return verified(name, digest.sha256, bytes);
+    throw new EvidenceError('malformed', name, `The manifest states its size as ${size}, not ${bytes.length}.`);
   } catch (error) {
-    return toProblem('intact', error);
+    return refused(toProblem('intact', error), digest.sha256);
   }
 }
 
-export function findUnlisted(present: string[], manifest: Manifest, inventory: Inventory): void {
-  const known = new Set([MANIFEST, SIGNATURE, DISCLOSED, ...manifest.subject.map(({ name }) => name)]);
-  for (const file of present.filter((name) => !known.has(name)).slice(0, LIMITS.bundleFiles)) {
-    refuse(inventory, { question: 'intact', code: 'unlisted', file, detail: 'The manifest does not list it.' });
-  }
+function findUnlisted(present: string[], subjects: Subject[]): CheckedFile[] {
+  const known = new Set([MANIFEST, SIGNATURE, DISCLOSED, ...subjects.map(({ name }) => name)]);
+  const unlisted = present.filter((name) => !known.has(name)).slice(0, LIMITS.bundleFiles);
+  const detail = 'The manifest does not list it.';
+  return unlisted.map((file) => refused({ question: 'intact', code: 'unlisted', file, detail }));
 }

@@ -1,6 +1,8 @@
 import { digestOf, sha256, utf8 } from '../../digest.ts';
 import type { Execution } from '../../formats/result.ts';
 import type { Attempt, Run } from '../../formats/run.ts';
+import * as v1 from '../../formats/v1/bundle.ts';
+import { type Format, LATEST_FORMAT, withFormat } from '../../formats/version.ts';
 import { formatJson } from '../json.ts';
 import { formatWithholdable } from '../padding.ts';
 import { type Signer, toEnvelope } from '../signature.ts';
@@ -40,8 +42,7 @@ export async function packRun(run: Run): Promise<Packed> {
   const hiddenIds = new Set(hiddenChecks.checks.map(({ id }) => id));
   const hidden: HiddenParts = { executions: [], exchanges: [] };
   const sources: Record<string, string> = {};
-  const stored: RunFile = {
-    format: 1,
+  const stored: Omit<RunFile, 'format'> = {
     ...facts,
     task: task.id,
     contract: task.contract,
@@ -60,12 +61,12 @@ export async function packRun(run: Run): Promise<Packed> {
       execution: splitExecution(attempt.number, attempt.execution, hiddenIds, hidden),
     });
   }
-  return addManifest(run.id, task.contract, {
-    [TASK]: formatJson({ format: 1, ...publicTask }),
-    [RUN]: formatJson(stored),
-    ...sources,
-    [HIDDEN]: formatWithholdable({ run: run.id, task: hiddenChecks, ...hidden }),
-  });
+  const taskFile = withFormat(v1.TaskFile, publicTask);
+  const runFile = withFormat(v1.RunFile, stored);
+  const hiddenFile = formatWithholdable(v1.HiddenFile, { run: run.id, task: hiddenChecks, ...hidden });
+  const format = [taskFile, runFile, hiddenFile].every((file) => file.format === 1) ? 1 : LATEST_FORMAT;
+  const content = { [TASK]: formatJson(taskFile), [RUN]: formatJson(runFile), ...sources, [HIDDEN]: hiddenFile.text };
+  return addManifest(run.id, task.contract, content, format);
 }
 
 export async function toBinds(contract: string, { exchange, proposal }: Attempt): Promise<Binds> {
@@ -86,8 +87,9 @@ function splitExecution(
   hidden: HiddenParts,
 ): Execution | null {
   if (!execution) return null;
-  const withheld = execution.results.flatMap(({ id, fingerprint, observation }) =>
-    hiddenIds.has(id) && observation ? [{ id, fingerprint, observation }] : [],
+  const withheld = execution.results.flatMap(
+    ({ id, status: _status, reason: _reason, fingerprint, observation, ...rest }) =>
+      hiddenIds.has(id) && observation ? [{ id, fingerprint, observation, ...rest }] : [],
   );
   hidden.executions.push({ attempt, candidate: execution.candidate, results: withheld });
   const results = execution.results.map((result) =>
@@ -110,10 +112,15 @@ function storeProposal({ number, proposal }: Attempt, sources: Record<string, st
     sources[name] = isPlain ? text : formatJson(text);
     files[path] = name;
   }
-  return { files, rule: proposal.rule };
+  return { ...proposal, files };
 }
 
-export async function addManifest(run: string, contract: string, content: Record<string, string>): Promise<Packed> {
+export async function addManifest(
+  run: string,
+  contract: string,
+  content: Record<string, string>,
+  format: Format = 1,
+): Promise<Packed> {
   const toSubject = async ([name, text]: [string, string]): Promise<Subject> => {
     const bytes = utf8(text);
     return { name, digest: { sha256: await sha256(bytes) }, annotations: { size: bytes.length } };
@@ -124,7 +131,7 @@ export async function addManifest(run: string, contract: string, content: Record
     _type: STATEMENT_TYPE,
     subject: [...subjects, await toSubject([SUMS, sums])],
     predicateType: PREDICATE_TYPE,
-    predicate: { format: 1, run, contract },
+    predicate: { format, run, contract },
   } satisfies Manifest);
   return { bundle: await sha256(manifest), files: { ...content, [SUMS]: sums, [MANIFEST]: manifest } };
 }

@@ -41,6 +41,9 @@ export async function unpackRun(manifest: Manifest, files: Map<string, Uint8Arra
   const stored = readJson(RunFile, need(files, RUN), RUN);
   const hiddenBytes = files.get(HIDDEN);
   const hidden = hiddenBytes && readJson(HiddenFile, hiddenBytes, HIDDEN);
+  if (manifest.predicate.format === 1 && [task, stored, hidden].some((file) => file && file.format !== 1)) {
+    throw new EvidenceError('malformed', MANIFEST, 'It has format 1, and lists a file of a later format.');
+  }
   const executions = new Map(hidden?.executions.map((each) => [each.attempt, each]));
   const exchanges = new Map(hidden?.exchanges.map((each) => [each.attempt, each.exchange]));
   const used = new Set<string>();
@@ -49,7 +52,7 @@ export async function unpackRun(manifest: Manifest, files: Map<string, Uint8Arra
   const toAttempt = ({ exchange: shown, proposal, execution, ...facts }: StoredAttempt): Attempt => {
     const attempt: Attempt = {
       ...facts,
-      proposal: proposal && { files: readSources(proposal.files, files, used), rule: proposal.rule },
+      proposal: proposal && { ...proposal, files: readSources(proposal.files, files, used) },
       execution: joinExecution(execution, executions.get(facts.number)),
     };
     const found = shown ?? exchanges.get(facts.number);

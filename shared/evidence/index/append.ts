@@ -1,7 +1,9 @@
 import { sha256, utf8 } from '../../digest.ts';
+import * as v1 from '../../formats/v1/index.ts';
+import { type Format, formatOf, withFormat } from '../../formats/version.ts';
 import { type Signer, toEnvelope } from '../signature.ts';
 import type { Source } from '../sources/source.ts';
-import { type Chain, charactersOf, readSegmentLines } from './chain.ts';
+import { type Chain, charactersOf, readSegmentLines, type Segment } from './chain.ts';
 import { type Entry, HEAD_TYPE, type Head, headPath, nameOfHead, segmentPath } from './format.ts';
 import { countEntry, sumTotals } from './totals.ts';
 
@@ -28,30 +30,34 @@ export async function appendEntries(
 ): Promise<Extension> {
   const old = 'chain' in start ? start.chain.head : { chain: start.id, preview: start.preview, segments: [] };
   const totals = sumTotals('totals' in old ? [old.totals] : []);
-  const head: Head = { format: 1, chain: old.chain, at, segments: [...old.segments], totals, preview: old.preview };
+  const segments: Head['segments'] = [...old.segments];
+  const formats = entries.map((entry) => formatOf(v1.Entry, entry));
   const files = new Map<string, string>();
   const replaced: string[] = [];
-  let lines: string[] = [];
+  // A header never changes, as earlier heads vouch for it. So an entry of a later format starts a new segment.
+  const takes = ({ format, lines }: Segment, next?: Format): boolean => !!next && next <= format && !isFull(lines);
+  let open: Segment | undefined;
   if ('chain' in start) {
     replaced.push(headPath(start.chain.name));
-    const last = await readSegmentLines(start.source, start.chain, head.segments.length - 1);
-    if (!isFull(last)) {
-      lines = last;
-      replaced.push(segmentPath(head.segments.pop()?.digest ?? ''));
+    const last = await readSegmentLines(start.source, start.chain, segments.length - 1);
+    if (takes(last, formats[0])) {
+      open = last;
+      replaced.push(segmentPath(segments.pop()?.digest ?? ''));
     }
   }
   for (const [number, entry] of entries.entries()) {
-    const previous = head.segments.at(-1)?.digest ?? null;
-    if (lines.length === 0) lines.push(JSON.stringify({ format: 1, chain: head.chain, previous }));
-    lines.push(JSON.stringify(entry));
+    const header = { format: formats[number] ?? 1, chain: old.chain, previous: segments.at(-1)?.digest ?? null };
+    open ??= { format: header.format, lines: [JSON.stringify(header)] };
+    open.lines.push(JSON.stringify(entry));
     countEntry(totals, entry);
-    if (!isFull(lines) && number < entries.length - 1) continue;
-    const text = `${lines.join('\n')}\n`;
+    if (takes(open, formats[number + 1])) continue;
+    const text = `${open.lines.join('\n')}\n`;
     const digest = await sha256(text);
     files.set(segmentPath(digest), text);
-    head.segments.push({ digest, entries: lines.length - 1, at });
-    lines = [];
+    segments.push({ digest, entries: open.lines.length - 1, at });
+    open = undefined;
   }
+  const head = withFormat(v1.Head, { chain: old.chain, at, segments, totals, preview: old.preview });
   const name = nameOfHead(head);
   files.set(headPath(name), `${JSON.stringify(toEnvelope(signer, HEAD_TYPE, utf8(JSON.stringify(head))))}\n`);
   return { chain: { name, signer: signer.fingerprint, head }, files, replaced };

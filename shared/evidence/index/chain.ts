@@ -1,7 +1,10 @@
+import { Envelope } from '../../formats/v1/bundle.ts';
+import * as v1 from '../../formats/v1/index.ts';
+import type { Format } from '../../formats/version.ts';
 import { parseAs, parseJson, readJson, toText } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { EvidenceError } from '../problems.ts';
-import { Envelope, openEnvelope } from '../signature.ts';
+import { openEnvelope } from '../signature.ts';
 import { readByDigest, readFile } from '../sources/read.ts';
 import type { Source } from '../sources/source.ts';
 import { Entry, HEAD_TYPE, Head, headPath, isChainOf, nameOfHead, SegmentHeader, segmentPath } from './format.ts';
@@ -13,6 +16,8 @@ export interface Chain {
   signer: string;
   head: Head;
 }
+
+export type Segment = { format: Format; lines: string[] };
 
 export function readChain(source: Source, name: string): Promise<Chain> {
   const path = headPath(name);
@@ -30,8 +35,8 @@ export function charactersOf(lines: string[]): number {
   return lines.reduce((sum, line) => sum + line.length, 0);
 }
 
-/** A segment's lines, its header first, once the segment is known to stand at this position of the chain. */
-export async function readSegmentLines(source: Source, { head }: Chain, position: number): Promise<string[]> {
+/** A segment's format and its lines, header first, after checking that it belongs at this position of the chain. */
+export async function readSegmentLines(source: Source, { head }: Chain, position: number): Promise<Segment> {
   const { digest = '', entries = 0 } = head.segments[position] ?? {};
   const path = segmentPath(digest);
   const lines = toText(await readByDigest(source, path, digest), path).split('\n', LIMITS.segmentEntries + 3);
@@ -42,7 +47,7 @@ export async function readSegmentLines(source: Source, { head }: Chain, position
   if (header.chain !== head.chain || header.previous !== (head.segments[position - 1]?.digest ?? null)) {
     throw new EvidenceError('broken-chain', path, 'It does not follow the segment before it.');
   }
-  return lines;
+  return { format: header.format, lines };
 }
 
 /** `spend` is told the segment's length before its entries are parsed, and may refuse it. */
@@ -53,7 +58,7 @@ export async function readSegment(
   spend?: (characters: number, path: string) => void,
 ): Promise<Entry[]> {
   const path = segmentPath(chain.head.segments[position]?.digest ?? '');
-  const lines = await readSegmentLines(source, chain, position);
+  const { format, lines } = await readSegmentLines(source, chain, position);
   spend?.(charactersOf(lines), path);
-  return lines.slice(1).map((line) => parseAs(Entry, parseJson(line, path), path));
+  return lines.slice(1).map((line) => parseAs<Entry>(format === 1 ? v1.Entry : Entry, parseJson(line, path), path));
 }

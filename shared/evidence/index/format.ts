@@ -1,11 +1,12 @@
 import * as z from 'zod/mini';
-import { Count, Digest, Id, Time } from '../../formats/common.ts';
+import { Count } from '../../formats/common.ts';
 import { ProbeReport } from '../../formats/probes.ts';
 import { Receipt } from '../../formats/receipt.ts';
 import { Outcome } from '../../formats/result.ts';
 import { Origin, Plan, RunSummary } from '../../formats/run.ts';
+import * as v1 from '../../formats/v1/index.ts';
 import { Validation } from '../../formats/validation.ts';
-import { LIMITS } from '../limits.ts';
+import { versioned } from '../../formats/version.ts';
 
 export const HEAD_TYPE = 'application/vnd.patchdesk.head+json';
 export const HEADS_LIST = 'index/heads.txt';
@@ -17,86 +18,34 @@ export const headPath = (name: string): string => `${HEADS_FOLDER}/${name}.json`
 export const segmentPath = (digest: string): string => `${SEGMENTS_FOLDER}/${digest}.jsonl`;
 export const survivorsPath = (digest: string): string => `${SURVIVORS_FOLDER}/${digest}.json`;
 
-/**
- * Of several entries for one run, the state that stands later in this list holds, so chains merge in any order.
- * `unpublished` occurs only in a preview, on the operator's own machine.
- */
-export const RunState = z.enum([
-  'private',
-  'held-back',
-  'unpublished',
-  'sealed',
-  'published',
-  'disclosed',
-  'retracted',
-]);
+export const RunState = z.enum([...v1.RunState.options]);
 export type RunState = z.infer<typeof RunState>;
-
-/** Each entry says all that the index knows of its run, so the newest segment can be shown before the rest arrive. */
-export const RunEntry = z.strictObject({
-  kind: z.literal('run'),
-  at: Time,
-  state: RunState,
-  /** `null` when no bundle was ever published. */
-  bundle: z.nullable(Digest),
-  summary: RunSummary,
-  /** Why its files are not there. */
-  reason: z.optional(z.string()),
-  /** The run was listed before, so totals do not count it again. */
-  again: z.optional(z.literal(true)),
-});
+export const RunEntry = z.extend(v1.RunEntry, { state: RunState, summary: RunSummary });
 export type RunEntry = z.infer<typeof RunEntry>;
-
-export const ValidationEntry = z.strictObject({
-  kind: z.literal('validation'),
-  at: Time,
-  validation: z.omit(Validation, { survivors: true }),
-  /** The file that holds the surviving mutants. */
-  survivors: z.nullable(z.strictObject({ digest: Digest, withheld: z.boolean() })),
-});
+export const ValidationEntry = z.extend(v1.ValidationEntry, { validation: z.omit(Validation, { survivors: true }) });
 export type ValidationEntry = z.infer<typeof ValidationEntry>;
 
+const [, , plan, unfinished, probes, receipt] = v1.Entry.def.options;
 export const Entry = z.discriminatedUnion('kind', [
   RunEntry,
   ValidationEntry,
-  z.strictObject({ kind: z.literal('plan'), at: Time, plan: Plan }),
-  /** Planned runs that had not finished when their campaign was published. A run's own entry supersedes this. */
-  z.strictObject({ kind: z.literal('unfinished'), at: Time, campaign: Id, runs: z.array(Id) }),
-  z.strictObject({ kind: z.literal('probes'), at: Time, probes: ProbeReport }),
-  z.strictObject({ kind: z.literal('receipt'), at: Time, receipt: Receipt }),
+  z.extend(plan, { plan: Plan }),
+  unfinished,
+  z.extend(probes, { probes: ProbeReport }),
+  z.extend(receipt, { receipt: Receipt }),
 ]);
 export type Entry = z.infer<typeof Entry>;
 
-export const Totals = z.strictObject({
-  campaigns: Count,
-  /** The runs that those campaigns planned. */
-  planned: Count,
-  runs: Count,
-  attempts: Count,
+export const Totals = z.extend(v1.Totals, {
   runOutcomes: z.partialRecord(Outcome, Count),
   attemptOutcomes: z.partialRecord(Outcome, Count),
   origins: z.partialRecord(Origin, Count),
 });
 export type Totals = z.infer<typeof Totals>;
 
-const ChainId = z.string().check(z.regex(/^[0-9a-f]{16}$/));
-
-/** The first line of a segment. Every other line is an entry. */
-export const SegmentHeader = z.strictObject({ format: z.literal(1), chain: ChainId, previous: z.nullable(Digest) });
-
-export const Head = z.strictObject({
-  format: z.literal(1),
-  chain: ChainId,
-  at: Time,
-  /** Oldest first. */
-  segments: z
-    .array(z.strictObject({ digest: Digest, entries: z.int().check(z.positive()), at: Time }))
-    .check(z.minLength(1))
-    .check(z.maxLength(LIMITS.segments)),
-  totals: Totals,
-  /** The chain shows unpublished runs on the operator's own machine. It is no history, so nobody should remember it. */
-  preview: z.optional(z.literal(true)),
-});
+/** Its `format` is that of the segment's entries too. */
+export const SegmentHeader = versioned(v1.SegmentHeader, {});
+export const Head = versioned(v1.Head, { totals: Totals });
 export type Head = z.infer<typeof Head>;
 
 /** A head's name says all that is needed to check that a later head extends it. */

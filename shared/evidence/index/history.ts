@@ -35,7 +35,7 @@ async function assertExtends(source: Source, index: EvidenceIndex, name: string)
   let left = earlier.entries;
   for (const [position, { entries }] of chain.head.segments.entries()) {
     if (left <= entries) {
-      const lines = (await readSegmentLines(source, chain, position)).slice(0, left + 1);
+      const lines = (await readSegmentLines(source, chain, position)).lines.slice(0, left + 1);
       if ((await sha256(`${lines.join('\n')}\n`)) === earlier.tip) return;
       throw new EvidenceError('rewritten', headPath(chain.name), `Its history differs from that of head ${name}.`);
     }

@@ -1,17 +1,18 @@
 import * as z from 'zod/mini';
-import { Digest } from '../../formats/common.ts';
+import * as v1 from '../../formats/v1/index.ts';
 import { Survivor } from '../../formats/validation.ts';
+import { versioned } from '../../formats/version.ts';
 import { readJson } from '../json.ts';
+import { formatWithholdable } from '../padding.ts';
 import { readByDigest } from '../sources/read.ts';
 import type { Source } from '../sources/source.ts';
 import { survivorsPath, type ValidationEntry } from './format.ts';
 
-const SurvivorsFile = z.strictObject({
-  format: z.literal(1),
-  nonce: Digest,
-  survivors: z.array(Survivor),
-  padding: z.string(),
-});
+const SurvivorsFile = versioned(v1.SurvivorsFile, { survivors: z.array(Survivor) });
+
+export function formatSurvivors(survivors: Survivor[]): string {
+  return formatWithholdable(v1.SurvivorsFile, { survivors }).text;
+}
 
 /** The mutants that a validation's checks did not catch. */
 export async function readSurvivors(source: Source, { survivors }: ValidationEntry): Promise<Survivor[] | 'withheld'> {

@@ -1,0 +1,115 @@
+import * as z from 'zod/mini';
+import { Digest, Literal, NonNegative } from './common.ts';
+import { HttpHeaders } from './task.ts';
+
+/** What executed the checks. */
+export const Runtime = z.strictObject({
+  sandbox: z.enum(['wasm', 'docker', 'nebius', 'queue']),
+  python: z.string(),
+  /** The engine and its version, such as `pyodide 314.0.8` or `docker 20.10.24`. */
+  engine: z.string(),
+  image: z.optional(z.string()),
+  imageDigest: z.optional(z.string()),
+  /** The digest of the Python harness. */
+  harness: z.string(),
+});
+
+/** How the sandbox or the harness failed. None of these is the candidate's fault. */
+export const Fault = z.enum(['busy-host', 'sandbox-lost', 'spawn-uncertain', 'interrupted', 'harness']);
+
+export const Ending = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('returned'), value: Literal }),
+  z.strictObject({
+    kind: z.literal('raised'),
+    /** Only an exception from the call itself can be the one that a check expects. */
+    phase: z.enum(['setup', 'call']),
+    /** The class name, then those of its base classes. */
+    types: z.array(z.string()).check(z.minLength(1)),
+    message: z.string(),
+    /** The innermost frame that lies in a project file. */
+    file: z.optional(z.string()),
+    line: z.optional(z.int()),
+  }),
+  /** A program's end (0 when it ran to its last line), or a process that ended before its call returned. */
+  z.strictObject({ kind: z.literal('exited'), code: z.int() }),
+  z.strictObject({ kind: z.literal('limit'), limit: z.enum(['time', 'memory', 'output']) }),
+  /** The host stopped the check at an API call or HTTP request that was not the next expected one. */
+  z.strictObject({ kind: z.literal('stopped') }),
+  z.strictObject({ kind: z.literal('fault'), fault: Fault, detail: z.string() }),
+]);
+
+export const Stream = z.strictObject({ text: z.string(), cut: z.boolean() });
+
+/** An HTTP request as the host received it. Header names are lower case. */
+export const HttpRequest = z.strictObject({
+  method: z.string(),
+  url: z.string(),
+  headers: HttpHeaders,
+  body: z.string(),
+});
+
+/** What one check saw. An empty stream or list is left out. */
+export const Observation = z.strictObject({
+  end: Ending,
+  stdout: z.optional(Stream),
+  stderr: z.optional(Stream),
+  /** Calls on `api` as the candidate wrote them, such as `fetch(cursor=None)`, an unexpected one included. */
+  calls: z.optional(z.array(z.string())),
+  requests: z.optional(z.array(HttpRequest)),
+  sleeps: z.optional(z.array(z.number())),
+  /** The variables named in `unchanged`. The candidate's process reports these. */
+  watched: z.optional(z.array(z.strictObject({ name: z.string(), before: Literal, after: Literal }))),
+  ms: NonNegative,
+  /** The runtime of the queue worker that made this observation. */
+  worker: z.optional(Runtime),
+});
+
+export const Status = z.enum(['passed', 'failed', 'inconclusive']);
+
+export const Failure = z.enum([
+  'wrong-value',
+  'exception',
+  'wrong-api-call',
+  'wrong-sleep',
+  'input-changed',
+  'time',
+  'memory',
+  'output-limit',
+  'exit',
+]);
+
+export const CheckReason = z.enum(['as-expected', ...Failure.options, ...Fault.options]);
+
+export const CheckResult = z.strictObject({
+  id: z.string(),
+  status: Status,
+  reason: CheckReason,
+  /** Names a failure, the same on every rerun and machine. Absent on other statuses, and when withheld. */
+  fingerprint: z.optional(z.string()),
+  /** Absent when withheld. */
+  observation: z.optional(Observation),
+});
+
+/** A task's checks, executed on one candidate. */
+export const Execution = z.strictObject({
+  /** The digest of the canonical JSON of the whole project: the starting files with the proposal laid over them. */
+  candidate: Digest,
+  runtime: Runtime,
+  results: z.array(CheckResult),
+});
+
+export const Outcome = z.enum([
+  'passed',
+  'failed',
+  'rejected',
+  'truncated',
+  'clarify',
+  'inconclusive',
+  'uncertain',
+  'refused',
+  'not-run',
+  'error',
+]);
+
+/** A short code, such as `bad-syntax`. Readers accept codes that they do not know. */
+export const Reason = z.string().check(z.regex(/^[a-z0-9-]{1,60}$/));
