@@ -12,6 +12,7 @@ import { appendEntries } from '../../../shared/evidence/index/append.ts';
 import { checkHistory } from '../../../shared/evidence/index/history.ts';
 import { openIndex } from '../../../shared/evidence/index/open.ts';
 import { memorySource } from '../../../shared/evidence/sources/memory.ts';
+import { Run } from '../../../shared/formats/run.ts';
 import { knownChecks } from '../../../shared/formats/task.ts';
 import { REPOSITORY } from '../../support/cli.ts';
 
@@ -36,7 +37,7 @@ const model = schemasOf(
 
 const sourceOf = (files) => memorySource(new Map([...files].map(([name, text]) => [name, utf8(text)])));
 const verify = (packed) => verifyBundle(sourceOf(Object.entries(signBundle(packed, signer))), null);
-const frozenRun = async () => structuredClone((await verifyBundle(folderSource(FROZEN), BUNDLE)).run);
+const frozenRun = async () => Run.parse((await verifyBundle(folderSource(FROZEN), BUNDLE)).run);
 const formatsOf = ({ files }) => [
   JSON.parse(files['manifest.json']).predicate.format,
   ...['task.json', 'run.json', 'hidden.json'].map((name) => JSON.parse(files[name]).format),
@@ -44,7 +45,9 @@ const formatsOf = ({ files }) => [
 
 test('the schemas of format 1 never change', async () => {
   const described = Object.entries(frozen).map(([name, schema]) => [name, z.toJSONSchema(schema)]);
-  expect(await digestOf(Object.fromEntries(described))).toBe('DIGEST');
+  expect(await digestOf(Object.fromEntries(described))).toBe(
+    'a124a43e15a6aaa84c8a7aad7f5cb9e9cf1ee286820dd98a961d5f7303295d05',
+  );
   // JSON Schema cannot express this rule.
   const accepts = (path) => frozen.ProjectPath.safeParse(path).success;
   expect(['a/b.py', 'é .py', '.x', 'x'.repeat(240)].every(accepts)).toBe(true);
