@@ -3,9 +3,10 @@ import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { expect, it } from 'vitest';
 import { formatSchema, SCHEMA_FILE } from '../../runner/src/authoring/schema.ts';
-import { formatString, splitStatements } from '../../runner/src/authoring/toml.ts';
+import { formatString } from '../../runner/src/authoring/toml.ts';
 import { installedPath } from '../../runner/src/system/installation.ts';
 import { loadTask } from '../../runner/src/tasks/load.ts';
+import { locateFields } from '../../runner/src/tasks/positions.ts';
 
 const pieces = fc.constantFrom(
   "'",
@@ -30,7 +31,9 @@ it('writes any text as TOML that reads back the same, and finds where each state
   const property = fc.property(awkwardText, awkwardText, (one, other) => {
     const statements = [`a = ${formatString(one)} # it's [\n`, `b = [\n${formatString(other)},\n]`];
     expect(parse(statements.join(''))).toEqual({ a: one, b: [other] });
-    expect(splitStatements(statements.join(''))).toEqual(statements);
+    const locate = locateFields(statements.join(''));
+    const found = ['a', 'b'].map((key) => statements.join('').slice(...(locate([key])?.range ?? [])));
+    expect(found).toEqual([`a = ${formatString(one)}`, statements[1]]);
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });

@@ -54,9 +54,12 @@ describe.each(Object.keys(READERS) as Format[])('%s', (format) => {
     ['with a BOM and CRLF', `\ufeff${crlf(text)}`],
     ['as PowerShell writes it', Buffer.from(`\ufeff${crlf(text)}`, 'utf16le')],
     ['as big-endian UTF-16', Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
-    ['as UTF-16 with no BOM', Buffer.from(text, 'utf16le')],
   ])('reads the same %s', async (_, content) => {
     expect(await read(content)).toEqual(await read(text));
+  });
+
+  test('refuses UTF-16 with no BOM, and says how to save it', async () => {
+    await expect(read(Buffer.from(text, 'utf16le'))).rejects.toThrow(/save it as UTF-8/);
   });
 
   test('names the line that is not UTF-8', async () => {

@@ -14,9 +14,10 @@ import { readSavedText } from '../system/text.ts';
 import type { CheckFile } from '../tasks/file.ts';
 import { toTask } from '../tasks/load.ts';
 import { parseTaskFile } from '../tasks/parse.ts';
+import { locateFields } from '../tasks/positions.ts';
 import { assertNoLink, readSavedProject } from '../tasks/project.ts';
 import { observe, toExpectable } from './observe.ts';
-import { splitStatements, toLines } from './toml.ts';
+import { toLines } from './toml.ts';
 
 export const RECORDED_MARK = '# Recorded from the reference. Review it, then remove this line.';
 
@@ -114,18 +115,16 @@ export async function recordTask(
 }
 
 function withRecorded(path: string, text: string, { terms }: Task, { recorded }: Recording): string {
-  const statements = splitStatements(text);
-  const headers = [...statements.keys()].filter((at) =>
-    /^\s*\[\[\s*["']?checks["']?\s*\]\]/.test(statements[at] ?? ''),
-  );
+  const locate = locateFields(text);
   const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
+  const lines = text.split(/(?<=\n)/);
   for (const { id, ...expected } of recorded) {
-    const header = headers[terms.outline.findIndex((check) => check.id === id)];
-    if (header === undefined)
-      throw new InputError(`${path}: --record needs each check as a [[checks]] table of its own.`);
-    const at = statements.findIndex((each, index) => index > header && /^\s*["']?(call|run)["']?\s*=/.test(each));
+    const check = ['checks', terms.outline.findIndex((each) => each.id === id)];
+    const field = locate([...check, 'call']) ?? locate([...check, 'run']);
+    if (!field) throw new InputError(`${path}: --record needs each check as a [[checks]] table of its own.`);
+    const at = field.loc.end.line - 1;
     const added = [RECORDED_MARK, ...toLines(expected), ''].join('\n').replaceAll('\n', lineEnd);
-    statements[at] += (statements[at]?.endsWith('\n') ? '' : lineEnd) + added;
+    lines[at] += (lines[at]?.endsWith('\n') ? '' : lineEnd) + added;
   }
-  return statements.join('');
+  return lines.join('');
 }

@@ -48,20 +48,3 @@ export function toComment(text: string): string {
     .map((line) => `# ${line}`.trimEnd())
     .join('\n');
 }
-
-// Strings and comments come first, so that a bracket or a line end inside them is not taken for one.
-const TOKEN = /"""(?:\\[\s\S]|[^\\])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*|[[\]{}\n]/g;
-
-/** Cuts valid TOML into its headers, assignments and blank or comment lines. Joined, they are the text again. */
-export function splitStatements(text: string): string[] {
-  const statements: string[] = [];
-  let [start, depth] = [0, 0];
-  for (const { 0: token, index } of text.matchAll(TOKEN)) {
-    if (token === '[' || token === '{') depth += 1;
-    if (token === ']' || token === '}') depth -= 1;
-    if (token !== '\n' || depth > 0) continue;
-    statements.push(text.slice(start, index + 1));
-    start = index + 1;
-  }
-  return start < text.length ? [...statements, text.slice(start)] : statements;
-}

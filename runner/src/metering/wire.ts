@@ -1,5 +1,4 @@
-import type OpenAI from 'openai';
-import type { Response as WireResponse } from 'undici';
+import type { APIPromise, ClientOptions, OpenAI } from 'openai';
 import type { Delivery } from '../../../shared/derive/delivery.ts';
 import { messageOf } from '../../../shared/text.ts';
 import { codeOf } from '../system/errors.ts';
@@ -19,41 +18,43 @@ export interface Wire {
 /** How far one request got. */
 interface Trace {
   connected: boolean;
-  response?: WireResponse;
+  response?: Response;
   chunks: Uint8Array[];
   isWhole: boolean;
   isOversized: boolean;
   error?: unknown;
 }
 
-/**
- * Makes one request through the `openai` package, and gives what came back as it was. The package's own transport
- * retries, follows redirects, stops its clock at the headers, drops unfamiliar error bodies and adds headers from the
- * environment, so it gets one that does none of this.
- */
+/** Makes one request with the `openai` package, without retries or redirects, and returns the raw response. */
 export async function deliver(
   wire: Wire,
   limits: { seconds: number; signal?: AbortSignal },
-  request: (client: OpenAI) => Promise<unknown>,
+  request: (client: OpenAI) => APIPromise<unknown>,
 ): Promise<Delivery> {
   const [{ default: Client }, { Agent, fetch }] = await Promise.all([import('openai'), import('undici')]);
   const startedAt = performance.now();
   const trace: Trace = { connected: false, chunks: [], isWhole: false, isOversized: false };
   const deadline = AbortSignal.timeout(Math.ceil(limits.seconds * 1000));
   const signal = limits.signal ? AbortSignal.any([deadline, limits.signal]) : deadline;
-  // A connection of its own tells a request that never left from one that may have been served.
+  // A connection for this request alone shows whether it was never sent, or may have been served.
   const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 }).on('connect', () => {
     trace.connected = true;
   });
-  const transport = async (url: string | URL | Request, init?: RequestInit): Promise<Response> => {
-    const options = { method: init?.method, body: init?.body as string | undefined, headers: headersFor(wire) };
-    trace.response = await fetch(String(url), { ...options, redirect: 'manual', signal, dispatcher });
-    await readBody(trace.response, trace);
-    return Response.json({});
+  const settings: ClientOptions = {
+    baseURL: wire.baseUrl,
+    apiKey: 'set-in-headersFor',
+    maxRetries: 0,
+    logLevel: 'off',
+    // The package adds headers from the environment, stops its timeout at the headers, and drops error bodies.
+    async fetch(url, init) {
+      const options = { ...init, headers: headersFor(wire), redirect: 'manual', signal, dispatcher };
+      const response = (await fetch(String(url), options as Parameters<typeof fetch>[1])) as unknown as Response;
+      if (!response.ok) await readResponse(response, trace);
+      return response;
+    },
   };
   try {
-    const fixed = { apiKey: 'unused', maxRetries: 0, logLevel: 'off' } as const;
-    await request(new Client({ ...fixed, baseURL: wire.baseUrl, fetch: transport }));
+    await readResponse(await request(new Client(settings)).asResponse(), trace);
   } catch (error) {
     trace.error = error;
   } finally {
@@ -69,7 +70,7 @@ export async function deliver(
     requestId: header('x-request-id'),
     retryAfter: header('retry-after'),
     body: trace.response ? scrubModelField(wire.scrub(Buffer.concat(trace.chunks).toString('utf8'))) : null,
-    fault: fault && { kind: fault, detail: wire.scrub(causeOf(trace.error)) },
+    fault: fault && { kind: fault, detail: trace.isOversized ? '' : wire.scrub(causeOf(trace.error)) },
     ms: Math.round(performance.now() - startedAt),
   };
 }
@@ -83,7 +84,8 @@ function headersFor({ key }: Wire): Record<string, string> {
   };
 }
 
-async function readBody(response: WireResponse, trace: Trace): Promise<void> {
+async function readResponse(response: Response, trace: Trace): Promise<void> {
+  trace.response = response;
   let size = 0;
   for await (const chunk of response.body ?? []) {
     size += chunk.length;

@@ -4,9 +4,9 @@ import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Signer } from '../../../shared/evidence/signature.ts';
 import { messageOf } from '../../../shared/text.ts';
+import { createOnce } from '../system/atomic.ts';
 import { codeOf, InputError } from '../system/errors.ts';
 import { notify } from '../system/events.ts';
-import { createOnce } from './durable.ts';
 
 const VARIABLE = 'PATCHDESK_SIGNING_KEY';
 const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');

@@ -1,8 +1,8 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { createOnce } from '../system/atomic.ts';
 import { InputError } from '../system/errors.ts';
-import { createOnce } from './durable.ts';
 
 const ENDING = '.jsonl';
 const FIRST_READ_BYTES = 4096;

@@ -1,33 +1,61 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import * as fs from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { InputError } from './errors.ts';
+import { codeOf, InputError } from './errors.ts';
 
-function besides(path: string): string {
-  return join(dirname(resolve(path)), `.${basename(resolve(path))}.${randomBytes(4).toString('hex')}.tmp`);
+/** Calls `write` with a temporary path beside `path`, and removes whatever it leaves there. */
+function withDraft<T>(path: string, write: (draft: string) => T): T {
+  const draft = join(dirname(resolve(path)), `.${basename(resolve(path))}.${randomBytes(6).toString('hex')}.tmp`);
+  fs.mkdirSync(dirname(draft), { recursive: true });
+  try {
+    return write(draft);
+  } finally {
+    fs.rmSync(draft, { recursive: true, force: true });
+  }
 }
 
-/** The file appears whole or not at all. */
+/** Writes or replaces a file. It appears whole or not at all. */
 export function writeAtomically(path: string, data: string | Uint8Array): void {
-  const existing = statSync(path, { throwIfNoEntry: false });
+  const existing = fs.statSync(path, { throwIfNoEntry: false });
   if (existing?.isDirectory()) throw new InputError(`${path} is a folder. Name a file to write.`);
   // A device or a pipe, such as /dev/stdout, cannot be replaced.
   if (existing && !existing.isFile()) {
-    writeFileSync(path, data);
+    fs.writeFileSync(path, data);
     return;
   }
-  const draft = besides(path);
-  mkdirSync(dirname(draft), { recursive: true });
+  withDraft(path, (draft) => {
+    fs.writeFileSync(draft, data);
+    fs.renameSync(draft, path);
+  });
+}
+
+/** Creates a file whole and flushed to disk. Returns false if it exists, so only one of two processes wins. */
+export function createOnce(path: string, text: string, mode: number): boolean {
+  return withDraft(path, (draft) => {
+    fs.writeFileSync(draft, text, { mode, flush: true });
+    try {
+      fs.linkSync(draft, path);
+    } catch (error) {
+      if (codeOf(error) === 'EEXIST' || fs.existsSync(path)) return false;
+      // Some file systems have no hard links.
+      fs.renameSync(draft, path);
+    }
+    if (process.platform !== 'win32') flushFolder(dirname(path));
+    return true;
+  });
+}
+
+function flushFolder(folder: string): void {
+  const descriptor = fs.openSync(folder, 'r');
   try {
-    writeFileSync(draft, data);
-    renameSync(draft, path);
+    fs.fsyncSync(descriptor);
   } finally {
-    rmSync(draft, { force: true });
+    fs.closeSync(descriptor);
   }
 }
 
 export function assertVacant(folder: string): void {
-  if (existsSync(folder) && !(statSync(folder).isDirectory() && readdirSync(folder).length === 0)) {
+  if (fs.existsSync(folder) && !(fs.statSync(folder).isDirectory() && fs.readdirSync(folder).length === 0)) {
     throw new InputError(`${folder} already exists and is not an empty folder. Name a new one.`);
   }
 }
@@ -35,16 +63,13 @@ export function assertVacant(folder: string): void {
 /** Makes a new folder of files, by their paths within it. It appears whole or not at all. */
 export function writeFolderAtomically(folder: string, files: Iterable<[string, string | Uint8Array]>): void {
   assertVacant(folder);
-  const draft = besides(folder);
-  try {
-    mkdirSync(draft, { recursive: true });
+  withDraft(folder, (draft) => {
+    fs.mkdirSync(draft);
     for (const [path, data] of files) {
-      mkdirSync(dirname(join(draft, path)), { recursive: true });
-      writeFileSync(join(draft, path), data);
+      fs.mkdirSync(dirname(join(draft, path)), { recursive: true });
+      fs.writeFileSync(join(draft, path), data);
     }
-    if (existsSync(folder)) rmdirSync(folder);
-    renameSync(draft, folder);
-  } finally {
-    rmSync(draft, { recursive: true, force: true });
-  }
+    if (fs.existsSync(folder)) fs.rmdirSync(folder);
+    fs.renameSync(draft, folder);
+  });
 }

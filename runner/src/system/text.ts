@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { messageOf, toPlainText } from '../../../shared/text.ts';
 import { codeOf, InputError } from './errors.ts';
 
@@ -8,12 +10,12 @@ const CAUSES: Record<string, string> = {
   EACCES: 'you may not read it',
 };
 
-/** A text file however it was saved: with a BOM, CRLF, or as UTF-16. */
+/** Reads a text file, without its byte order mark and with LF line ends. */
 export function readText(path: string): string {
   return toPlainText(readSavedText(path));
 }
 
-/** The same, with its BOM and line ends kept. */
+/** Reads a text file, and keeps its byte order mark and line ends. */
 export function readSavedText(path: string): string {
   try {
     return decodeText(readFileSync(path), path);
@@ -24,28 +26,20 @@ export function readSavedText(path: string): string {
 }
 
 export async function readStandardInput(): Promise<string> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of process.stdin) chunks.push(chunk);
-  return toPlainText(decodeText(Buffer.concat(chunks), 'standard input'));
+  return toPlainText(decodeText(await buffer(process.stdin), 'standard input'));
 }
 
-/** Another encoding cannot be told from its bytes, so it is refused rather than guessed. */
+/** Decodes UTF-8, or the encoding that a byte order mark names. Anything else is refused, not guessed. */
 function decodeText(bytes: Uint8Array, name: string): string {
-  const encoding = encodingOf(bytes);
-  const binary = (): Error => new InputError(`${name}: this is a binary file, and only text is read. Leave it out.`);
-  if (encoding === 'utf-8' && bytes.includes(0)) throw binary();
-  let text: string;
+  const encoding = getBOMEncoding(bytes) ?? 'utf-8';
+  const text = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
+  if (text.includes('\0')) {
+    throw new InputError(`${name}: this is a binary file, and only text is read. Leave it out, or save it as UTF-8.`);
+  }
   try {
-    text = new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
+    return new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {
-    const line = new TextDecoder(encoding).decode(bytes).split('\ufffd', 1)[0]?.split('\n').length;
+    const line = text.split('\ufffd', 1)[0]?.split('\n').length;
     throw new InputError(`${name}:${line}: this is not ${encoding.toUpperCase()} text. Save the file as UTF-8.`);
   }
-  if (text.includes('\0')) throw binary();
-  return text;
-}
-
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || (first === 0 && second) ? 'utf-16be' : 'utf-8';
 }

@@ -9,8 +9,9 @@ import { parseCall, parseValue } from '../../../shared/judge/values/parse.ts';
 import { parseSignature } from '../../../shared/judge/values/signature.ts';
 import { ValueError } from '../../../shared/judge/values/value.ts';
 import { suggestNearest } from '../system/nearest.ts';
-import { adviceOnCharacters, type Faults, type FieldPath } from './faults.ts';
+import { adviceOnCharacters, type Faults } from './faults.ts';
 import type { CheckFile, TaskFile } from './file.ts';
+import type { FieldPath } from './positions.ts';
 
 type Report = (path: FieldPath, problem: string) => void;
 

@@ -1,12 +1,12 @@
 import { InputError } from '../system/errors.ts';
+import { type FieldPath, locateFields } from './positions.ts';
 
 const SHOWN = 20;
-
-export type FieldPath = PropertyKey[];
 
 /** Gathers what is wrong with one task.toml, so that its author sees all of it at once, each with its place. */
 export class Faults {
   private readonly found: string[] = [];
+  private locate?: ReturnType<typeof locateFields>;
 
   constructor(
     private readonly file: string,
@@ -15,7 +15,7 @@ export class Faults {
   ) {}
 
   add(path: FieldPath, problem: string): void {
-    const line = lineOf(this.text.split('\n'), path);
+    const line = this.lineOf(path);
     this.found.push(`${this.file}${line ? `:${line}` : ''}: ${this.nameOf(path)}: ${problem}`);
   }
 
@@ -23,6 +23,13 @@ export class Faults {
     if (this.found.length === 0) return;
     const more = this.found.length > SHOWN ? [`… and ${this.found.length - SHOWN} more.`] : [];
     throw new InputError([...this.found.slice(0, SHOWN), ...more].join('\n'));
+  }
+
+  /** Returns the line of the field, or of the nearest table or field around it. */
+  private lineOf(path: FieldPath): number | undefined {
+    this.locate ??= locateFields(this.text);
+    if (path.length === 0) return undefined;
+    return (this.locate(path) ?? this.locate([...path, 0]))?.loc.start.line ?? this.lineOf(path.slice(0, -1));
   }
 
   private nameOf(path: FieldPath): string {
@@ -38,22 +45,6 @@ function toFieldName(path: FieldPath): string {
   return path
     .map((part, at) => (typeof part === 'number' ? ` item ${part + 1}` : `${at ? ', ' : ''}${String(part)}`))
     .join('');
-}
-
-/** The TOML parser keeps no positions. This finds the field's line in the usual layout, or else its table's. */
-function lineOf(lines: string[], path: FieldPath): number {
-  const [first, second] = path;
-  const header = first === 'checks' ? /^\s*\[\[\s*checks\s*\]\]/ : /^\s*\[\s*([\w-]+)\s*\]/;
-  const headers = [...lines.keys()].filter((at) => {
-    const found = header.exec(lines[at] ?? '');
-    return found && (first === 'checks' || found[1] === first);
-  });
-  const position = first === 'checks' && typeof second === 'number' ? second : 0;
-  const start = headers[position];
-  const key = String(start === undefined ? first : path[first === 'checks' ? 2 : 1]);
-  const keyAt = (line: string): string | undefined => /^\s*["']?([^\s"'=]+)["']?\s*=/.exec(line)?.[1];
-  const found = lines.slice(start, headers[position + 1]).findIndex((line) => keyAt(line) === key);
-  return found >= 0 ? (start ?? 0) + found + 1 : (start ?? -1) + 1;
 }
 
 /** Word processors and web pages put in characters that look like the ones that were meant. */

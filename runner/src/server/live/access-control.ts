@@ -1,15 +1,16 @@
 import { createHmac, hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
-import { isIPv4, isIPv6 } from 'node:net';
+import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
+import ipaddr from 'ipaddr.js';
 import { InputError } from '../../system/errors.ts';
 import { isLoopback } from '../../system/network.ts';
 import type { Workspace } from '../../system/workspace.ts';
 import type { LiveFlags } from './flags.ts';
 import { Refused } from './refused.ts';
 
-/** Who may come in. The secret is the token of a private workspace, and salts the addresses of a public one. */
+/** Decides who may use the live API. The secret is the token of a private workspace, and salts the addresses of a public one. */
 export class AccessControl {
   readonly #publicUrl: URL | null;
 
@@ -39,7 +40,7 @@ export class AccessControl {
     throw new Refused(403, 'wrong-host', 'This workspace does not answer to that host name.');
   }
 
-  /** Lets a request through to the API, and names its visitor. */
+  /** Returns the id of the request's visitor, or throws if the request is not allowed. */
   admit(request: IncomingMessage): string {
     this.#checkOrigin(request);
     if (this.flags.public) return createHmac('sha256', this.secret).update(this.#addressOf(request)).digest('hex');
@@ -68,15 +69,13 @@ function isLocalHost(host: string): boolean {
   return /^[\w.:[\]-]+$/.test(host) && URL.canParse(`http://${host}`) && isLoopback(`http://${host}`);
 }
 
-/** One IPv6 customer has a whole /64 of addresses. */
+/** Returns the IPv4 address, or the /64 prefix that one IPv6 customer holds. Some proxies append a port. */
 function networkOf(address: string): string {
-  const plain = address.replace(/^::ffff:(?=\d+\.)|%.*$/gi, '').replace(/^([\d.]+):\d+$/, '$1');
-  if (isIPv4(plain) || !isIPv6(plain)) return plain;
-  const [head = [], tail = []] = new URL(`http://[${plain}]`).hostname
-    .slice(1, -1)
-    .split('::')
-    .map((part) => part.split(':').filter(Boolean));
-  return [...head, ...Array(8 - head.length - tail.length).fill('0'), ...tail].slice(0, 4).join(':');
+  const plain = address.replace(/^([\d.]+):\d+$/, '$1');
+  if (!ipaddr.isValid(plain)) return plain;
+  const ip = ipaddr.process(plain);
+  if (!(ip instanceof ipaddr.IPv6)) return ip.toString();
+  return ip.toNormalizedString().split(':', 4).join(':');
 }
 
 /** Kept in the workspace, so that an open page and each visitor's count outlive a restart. */
