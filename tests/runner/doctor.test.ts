@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { type Diagnosis, exitStatusOf } from '../../runner/src/cli/diagnosis.ts';
 import { describeDiagnosis } from '../../runner/src/cli/print/doctor.ts';
-import { setCanaries } from '../../runner/src/sandbox/doctor/canaries.ts';
+import { createCanaries } from '../../runner/src/sandbox/doctor/canaries.ts';
 import { runProbes } from '../../runner/src/sandbox/doctor/probes.ts';
 import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
 import type { Ending } from '../../shared/formats/observation.ts';
@@ -63,7 +63,7 @@ test('a sandbox that is named and does not work gives the cause, and exit status
 describe('a faulty sandbox', () => {
   /** Probes a sandbox in which every check ends alike. */
   async function probe(endingFor: (token: string) => Ending, reach: boolean) {
-    const canaries = await setCanaries();
+    const canaries = await createCanaries();
     onTestFinished(canaries.remove);
     const sandbox: Sandbox = {
       name: 'wasm',

@@ -4,8 +4,7 @@ import { Redis } from 'ioredis';
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { executeChecks } from '../../runner/src/checking/execute.ts';
 import { openQueue } from '../../runner/src/sandbox/queue/open.ts';
-import { PREFIX, queueName, replyKey } from '../../runner/src/sandbox/queue/protocol.ts';
-import { announce } from '../../runner/src/sandbox/queue/roster.ts';
+import { PREFIX, queueName, registerWorker, replyKey } from '../../runner/src/sandbox/queue/protocol.ts';
 import { serverAt } from '../../runner/src/sandbox/queue/server.ts';
 import { serveQueue } from '../../runner/src/sandbox/queue/worker.ts';
 import { type Job, type Sandbox, SandboxError } from '../../runner/src/sandbox/sandbox.ts';
@@ -75,7 +74,7 @@ describe.skipIf(!hasRedis)('the queue', () => {
       { connection: redis, prefix: PREFIX },
     );
     cleanups.push(() => worker.close());
-    await announce(redis, { id: randomUUID(), queue: queueName(), jobs: 3, runtime: RUNTIME });
+    await registerWorker(redis, { id: randomUUID(), queue: queueName(), jobs: 3, runtime: RUNTIME });
     return requests;
   }
 
@@ -136,7 +135,7 @@ describe.skipIf(!hasRedis)('the queue', () => {
   });
 
   it('takes an interrupted job back', async () => {
-    await announce(redis, { id: randomUUID(), queue: queueName(), jobs: 1, runtime: RUNTIME });
+    await registerWorker(redis, { id: randomUUID(), queue: queueName(), jobs: 1, runtime: RUNTIME });
     const sandbox = await open();
     const waiting = () => redis.llen(`${PREFIX}:${queueName()}:wait`);
     const stop = new AbortController();
@@ -149,9 +148,9 @@ describe.skipIf(!hasRedis)('the queue', () => {
 
   it('says so when there is no worker of its version, and when the last one goes', async () => {
     vi.stubEnv('PATCHDESK_QUEUE_PATIENCE', '2');
-    await announce(redis, { id: randomUUID(), queue: 'checks-0-old', jobs: 1, runtime: RUNTIME });
+    await registerWorker(redis, { id: randomUUID(), queue: 'checks-0-old', jobs: 1, runtime: RUNTIME });
     await expect(open()).rejects.toThrow(/No worker serves the queue at redis:\/\/127\S+ It has 1 worker of another/);
-    await announce(redis, { id: randomUUID(), queue: queueName(), jobs: 1, runtime: RUNTIME });
+    await registerWorker(redis, { id: randomUUID(), queue: queueName(), jobs: 1, runtime: RUNTIME });
     const sandbox = await open();
     await redis.flushall();
     await expect(sandbox.execute(jobOf(1))).rejects.toMatchObject({ reason: 'no-worker' });

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { connect } from '../../runner/src/sandbox/docker/engine.ts';
-import { frameReader } from '../../runner/src/sandbox/supervisor/frames.ts';
+import { frameSplitter } from '../../runner/src/sandbox/supervisor/frames.ts';
 import { scratch } from './cli.ts';
 
 const STOCK_PATH = 'PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
@@ -65,7 +65,7 @@ export async function runInstance(spawn: Spawn, image: string, files: Map<string
   const socket = (await container.attach({ stream: true, stdout: true, stderr: true })) as Duplex;
   socket.on(
     'data',
-    frameReader((stream, bytes) => output[stream]?.push(bytes), 8),
+    frameSplitter((stream, bytes) => output[stream]?.push(bytes), 8),
   );
   const drained = new Promise((resolve) => socket.on('close', resolve));
   const exited = container.wait({ condition: 'removed' });

@@ -1,7 +1,7 @@
 import { chmodSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { cacheFolder, keepImage, readImage } from '../../runner/src/sandbox/wasm/cache.ts';
+import { cacheFolder, readSnapshot, saveSnapshot } from '../../runner/src/sandbox/wasm/cache.ts';
 import { Snapshot } from '../../runner/src/sandbox/wasm/realm/snapshot.ts';
 import { scratch } from '../support/cli.ts';
 
@@ -10,14 +10,14 @@ const fileOf = (key: string) => join(cacheFolder(), `python-${key}.snapshot`);
 
 beforeEach(() => {
   vi.stubEnv('XDG_CACHE_HOME', scratch());
-  expect(keepImage('a', IMAGE)).toBe(true);
+  expect(saveSnapshot('a', IMAGE)).toBe(true);
 });
 afterEach(() => vi.unstubAllEnvs());
 
 test('an image comes back under its own key only', () => {
-  expect(readImage('a')).toEqual(IMAGE);
+  expect(readSnapshot('a')).toEqual(IMAGE);
   renameSync(fileOf('a'), fileOf('b'));
-  expect([readImage('a'), readImage('b')]).toEqual([undefined, undefined]);
+  expect([readSnapshot('a'), readSnapshot('b')]).toEqual([undefined, undefined]);
 });
 
 test.each([
@@ -26,16 +26,16 @@ test.each([
   ['empty', () => ''],
 ])('a file that is %s is not used', (_, damage) => {
   writeFileSync(fileOf('a'), damage(readFileSync(fileOf('a'))));
-  expect(readImage('a')).toBeUndefined();
+  expect(readSnapshot('a')).toBeUndefined();
 });
 
 test.runIf(process.getuid)('a file that others may write is not used', () => {
   chmodSync(fileOf('a'), 0o666);
-  expect(readImage('a')).toBeUndefined();
+  expect(readSnapshot('a')).toBeUndefined();
 });
 
 test('only a few images are kept', () => {
-  for (let key = 0; key < 10; key += 1) keepImage(`${key}`, IMAGE);
+  for (let key = 0; key < 10; key += 1) saveSnapshot(`${key}`, IMAGE);
   expect(readdirSync(cacheFolder())).toHaveLength(6);
 });
 

@@ -58,7 +58,7 @@ def prints(function: ast.AST) -> bool:
 def convert_example(
     example: doctest.Example, scenario: Scenario, printers: set[str], keeps_result: bool
 ) -> Fields | None:
-    """Gives nothing for an example that only prepares later ones. With `keeps_result`, those may read it as `_`."""
+    """Returns nothing for an example that only prepares later ones. With `keeps_result`, those may read it as `_`."""
     if example.options.get(doctest.SKIP):
         raise Unconvertible("it is marked SKIP")
     statements = ast.parse(example.source).body

@@ -1,4 +1,4 @@
-"""Tells what an image's Python is, so that the right wheels can be fetched for it."""
+"""Describes an image's Python, so that the right wheels can be fetched for it."""
 
 from __future__ import annotations
 

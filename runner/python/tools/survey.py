@@ -1,4 +1,4 @@
-"""Says what the files of a project define and import, without running them."""
+"""Reports what the files of a project define and import, without running them."""
 
 from __future__ import annotations
 

@@ -7,8 +7,8 @@ import { excerpt, toPlainText } from '../../../shared/text.ts';
 import { readText } from '../system/text.ts';
 import { isWithin, toPortablePath } from './exclusions.ts';
 import type { Layout } from './layout.ts';
-import { observe, toExpectable } from './observe.ts';
 import { type Project, toRealPath } from './project.ts';
+import { observe, toExpectable } from './record.ts';
 import type { CheckDraft } from './toml.ts';
 import type { Conversion, Skipped, Source, Tools } from './tools.ts';
 
@@ -67,7 +67,7 @@ async function findCases(project: Project, layout: Layout, testFiles: string[], 
   return { cases: cases.filter(isWanted), skipped: skipped.filter(isWanted) };
 }
 
-/** pytest runs their automatic fixtures around each test. Checks do not, and the author must hear of that. */
+/** pytest runs their automatic fixtures around each test. Checks do not, and the author must be told. */
 function conftestsOf(testFile: string, root: string): string[] {
   const files: string[] = [];
   for (let folder = dirname(toRealPath(testFile, '--tests')); ; folder = dirname(folder)) {

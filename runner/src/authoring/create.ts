@@ -114,7 +114,7 @@ function withExpected({ check, comment }: Entry, { recorded }: Recording): Entry
 }
 
 /**
- * An example that only illustrates, or a test that leans on a mock, fails on working code too.
+ * An example that only illustrates, or a test that relies on a mock, fails on working code too.
  * If every one fails, the fault is more likely in the reference or the sandbox, and all are kept.
  */
 async function failedByReference(task: Task, entries: Entry[], reference: Files, sandbox: Sandbox): Promise<string[]> {
@@ -128,7 +128,7 @@ function toDisproved({ check, comment }: Entry): Entry {
   return { check, comment: `${comment}\nThe reference fails this check.`, unfinished: true };
 }
 
-/** A task needs a check to load. */
+/** Adds a placeholder check, because a task without checks does not load. */
 function withOneCheck(entries: Entry[], layout: Layout): Entry[] {
   return entries.some(({ unfinished }) => !unfinished) ? entries : [importEntry(layout), ...entries];
 }

@@ -53,7 +53,7 @@ export class Exclusions {
     return reasons.find(Boolean) || null;
   }
 
-  /** As in git, the .gitignore nearest to a path has the last word. */
+  /** As in git, the .gitignore nearest to a path takes precedence. */
   isIgnored(path: string): boolean {
     const parts = toPortablePath(this.top, path).split('/').filter(Boolean);
     const slash = lstatSync(path).isDirectory() ? '/' : '';

@@ -44,7 +44,7 @@ function importAll(module: string): string {
   return `import importlib\nglobals().update(vars(importlib.import_module(${formatText(module)})))`;
 }
 
-/** The outermost package, or else the file nearest the top. */
+/** Returns the outermost package, or else the file nearest the top. */
 function mostCentral(paths: string[]): string {
   const rank = (path: string): number => path.split('/').length - (path.endsWith('/__init__.py') ? 100 : 0);
   return paths.reduce((best, path) => (rank(path) < rank(best) ? path : best));

@@ -114,7 +114,7 @@ class Collector {
   }
 }
 
-/** A Python file that cannot be read is not passed over: the task would not work without it. */
+/** A Python file that cannot be read is not skipped: the task would not work without it. */
 function whyNotText(file: string, path: string): string | null {
   if (statSync(file).isDirectory() || file.endsWith('.py')) return null;
   if (!isProjectPath(path)) return 'its name is not portable';

@@ -4,19 +4,24 @@ import type { Files } from '../../../shared/formats/common.ts';
 import type { Observation } from '../../../shared/formats/observation.ts';
 import { type Check, knownChecks, type Task, type Terms } from '../../../shared/formats/task.ts';
 import { judge } from '../../../shared/judge/status.ts';
+import { formatValue } from '../../../shared/judge/values/format.ts';
+import { keyOf } from '../../../shared/judge/values/key.ts';
+import { parseValue } from '../../../shared/judge/values/parse.ts';
+import { orNull } from '../../../shared/judge/values/value.ts';
 import { describeObserved, trafficRows } from '../../../shared/present/checks.ts';
+import { REASON_LABELS } from '../../../shared/present/labels.ts';
 import { excerpt, toPlainText } from '../../../shared/text.ts';
 import { readSource } from '../checking/candidate.ts';
+import { executeChecks } from '../checking/execute.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { writeAtomically } from '../system/atomic.ts';
-import { InputError } from '../system/errors.ts';
+import { InputError, StoppedError } from '../system/errors.ts';
 import { readSavedText } from '../system/text.ts';
 import type { CheckFile } from '../tasks/file.ts';
 import { toTask } from '../tasks/load.ts';
 import { parseTaskFile } from '../tasks/parse.ts';
 import { locateFields } from '../tasks/positions.ts';
 import { assertNoLink, readSavedProject } from '../tasks/project.ts';
-import { observe, toExpectable } from './observe.ts';
 import { toLines } from './toml.ts';
 
 export const RECORDED_MARK = '# Recorded from the reference. Review it, then remove this line.';
@@ -35,7 +40,7 @@ function expectsNothing({ returns, raises, prints }: Expected): boolean {
   return returns === undefined && raises === undefined && prints === undefined;
 }
 
-/** Reads a task.toml in which some checks expect nothing yet, and gives those as `open`. */
+/** Reads a task.toml in which some checks expect nothing yet, and returns those as `open`. */
 export async function readUnfinished(path: string, text: string, saved: Files): Promise<{ task: Task; open: Check[] }> {
   const { file, faults } = parseTaskFile(path, text);
   const ids = file.checks.filter(expectsNothing).map(({ id }) => id);
@@ -54,7 +59,7 @@ export function readReference(path: string, terms: Terms): Files {
   return Object.fromEntries(files.filter(([name]) => terms.editable.includes(name)));
 }
 
-/** Runs checks on the reference, and takes what it gives as what they expect. */
+/** Runs checks on the reference, and records its results as their expected values. */
 export async function record(task: Task, open: Check[], reference: Files, sandbox: Sandbox): Promise<Recording> {
   const freeToSleep = open.map((check) => ({ ...check, sleeps: check.sleeps ?? [] }));
   const observations = await observe(task, reference, freeToSleep, sandbox);
@@ -127,4 +132,20 @@ function withRecorded(path: string, text: string, { terms }: Task, { recorded }:
     lines[at] += (lines[at]?.endsWith('\n') ? '' : lineEnd) + added;
   }
   return lines.join('');
+}
+
+/** Runs checks and returns their observations, without a verdict. */
+export async function observe(task: Task, changed: Files, checks: Check[], sandbox: Sandbox): Promise<Observation[]> {
+  if (checks.length === 0) return [];
+  const { results } = await executeChecks(task, changed, sandbox, { checks });
+  return results.map(({ observation, status, reason }) => {
+    if (observation && status !== 'inconclusive') return observation;
+    throw new StoppedError(`The sandbox lost a check (${REASON_LABELS[reason]}). Nothing was written. Try again.`);
+  });
+}
+
+/** Returns the literal in canonical form, or `null` if it is invalid or no value could equal it. */
+export function toExpectable(literal: string): string | null {
+  const value = orNull(() => parseValue(literal));
+  return value && keyOf(value, 'exact') !== null ? formatValue(value) : null;
 }

@@ -11,7 +11,7 @@ import { loadTask } from '../tasks/load.ts';
 
 const QUICK_CHECKS = 20;
 
-/** How a new task fares. Each list holds the ids of the checks that did not pass. */
+/** The result of trying a new task. Each list holds the ids of the checks that did not pass. */
 export interface Trial {
   total: number;
   start?: string[];

@@ -12,7 +12,7 @@ import { readStandardInput, readText } from '../system/text.ts';
 /** Files of a maintainer's tree that the project's own code never imports. */
 const BYSTANDER = /^(test_.*|.*_test|conftest|setup|noxfile)\.py$/;
 
-/** The files that `--source` offers, by their paths in the project. */
+/** Reads the files of `--source`, by their paths in the project. */
 export function readSource(terms: Terms, path: string): Files {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return readFolder(terms, path);
   const text = readText(path);
@@ -52,14 +52,14 @@ export async function readPatch(terms: Terms, path: string): Promise<Files | Rej
     return applyDiff(terms.files, unwrap(diff), { fallback: soleTarget(terms), fromElsewhere: true });
   } catch (error) {
     if (!(error instanceof Rejection)) throw error;
-    // A diff that cannot be applied is bad input. One that oversteps is a finding about the patch.
+    // A diff that cannot be applied is bad input. One that edits other files is a finding about the patch.
     if (error.reason === 'not-editable') return error;
     const advice = /^\*{15}$/m.test(diff) ? ' This is a context diff: make it with diff -u.' : '';
     throw new InputError(`${name}: ${error.message}${advice}`);
   }
 }
 
-/** Takes off what git and editors put around a diff: colour, a commit's message, a mail's signature, blank lines. */
+/** Strips what git and editors put around a diff: colour, a commit's message, a mail's signature, blank lines. */
 function unwrap(text: string): string {
   const plain = text.startsWith('\u001b[') ? stripVTControlCharacters(text) : text;
   const start = /^(From|commit) [0-9a-f]{40}/.test(plain) ? Math.max(0, plain.search(/^diff --git /m)) : 0;

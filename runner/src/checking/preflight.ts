@@ -13,7 +13,7 @@ import { executeChecks } from './execute.ts';
 export interface PreflightOptions {
   /** Also refuse a task that could not tell a repair from none. Paid calls need this. */
   strict?: boolean;
-  /** A repair at hand, for a task with no reference. If it needs no missing module, the import is the bug. */
+  /** A known repair, for a task with no reference. If it needs no missing module, the import is the bug. */
   repair?: Files;
 }
 

@@ -81,7 +81,7 @@ export interface Recorded {
 
 export type Replayed = Receipt & { task: string };
 
-/** Parts the runs that verify from the problems of those that do not. Code from the second kind is never run. */
+/** Returns the runs that verify, and the problems of the others, whose code is never run. */
 export async function gatherRuns(
   reports: AsyncIterable<BundleReport>,
 ): Promise<{ runs: Recorded[]; problems: Problem[] }> {

@@ -4,8 +4,7 @@ import type { Entry, ListedRun, RunEntry } from '../../../shared/evidence/index/
 import type { Signer } from '../../../shared/evidence/signature.ts';
 import { InputError } from '../system/errors.ts';
 import type { Workspace } from '../system/workspace.ts';
-import { validationEntries } from './append/entries.ts';
-import { findSecret } from './append/runs.ts';
+import { findSecret, validationEntries } from './append/entries.ts';
 import { transact } from './append/transaction.ts';
 import { openCatalog } from './catalog.ts';
 import { loadSigner } from './keys.ts';
@@ -14,7 +13,7 @@ import { verifyFiles } from './packed.ts';
 import { Scanner } from './sanitize/scanner.ts';
 
 export interface Amendment {
-  /** The runs that were named, as they stand now. `changed` is false for one that stood so already. */
+  /** The runs that were named, in their new state. `changed` is false for one that had it already. */
   runs: { id: string; task: string; bundle: string | null; state: RunEntry['state']; changed: boolean }[];
   warnings: string[];
   heads: string[];
@@ -91,7 +90,7 @@ async function readHidden(
   return hidden;
 }
 
-/** Takes runs' files down. Their outcomes stay in the index, with the reason. */
+/** Removes runs' files. Their outcomes stay in the index, with the reason. */
 export async function retract(workspace: Workspace, names: string[], why: string, key?: Signer): Promise<Amendment> {
   const catalog = await openCatalog(workspace);
   const named = [...new Set(names.map(catalog.findRun))];

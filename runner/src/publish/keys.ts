@@ -25,7 +25,7 @@ export function hasKey(): boolean {
   return Boolean(process.env[VARIABLE]) || existsSync(keyPath());
 }
 
-/** The operator's key: from the environment, or from a file outside the project that is made on first use. */
+/** Loads the operator's key: from the environment, or from a file outside the project that is made on first use. */
 export function loadSigner(): Signer {
   const fromEnvironment = process.env[VARIABLE];
   if (fromEnvironment) return parseSigner(fromEnvironment, VARIABLE);
@@ -37,7 +37,7 @@ export function loadSigner(): Signer {
   return parseSigner(readFileSync(path, 'utf8'), path);
 }
 
-/** A key that lives as long as this process. */
+/** Makes a key that is never stored. */
 export function disposableSigner(): Signer {
   return toSigner(generateKeyPairSync('ed25519').privateKey);
 }

@@ -1,4 +1,4 @@
-// Gives the shared verifier the faster parts that Node has and a page under a strict policy has not.
+// Plugs faster routines into the shared verifier. A page under a strict CSP cannot use them.
 import '../system/native-hash.ts';
 import { createPublicKey, type KeyObject, verify } from 'node:crypto';
 import { compile } from 'zod';

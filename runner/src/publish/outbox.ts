@@ -85,7 +85,7 @@ export class Outbox {
     return this.runs.has(id);
   }
 
-  /** Makes the run's one bundle. Adding a run's id again changes nothing, and gives the first result. */
+  /** Makes the run's one bundle. Adding a run's id again changes nothing, and returns the first result. */
   async addRun(finished: Run, options: Secrets = {}): Promise<StoredRun> {
     if (this.runs.has(finished.id)) return this.runs.read(finished.id);
     const scanner = this.scanner(options);

@@ -7,9 +7,17 @@ import type { Task } from '../../../shared/formats/task.ts';
 import { InputError } from '../system/errors.ts';
 import { startProgress } from '../system/events.ts';
 import type { Workspace } from '../system/workspace.ts';
-import { maskPlan, planEntries, reportEntries, sealingOf, validationEntries } from './append/entries.ts';
-import { findSecret, prepareRun, type RunContext } from './append/runs.ts';
-import { readSoundIndex, type Transaction, transact } from './append/transaction.ts';
+import {
+  findSecret,
+  maskPlan,
+  planEntries,
+  prepareRun,
+  type RunContext,
+  reportEntries,
+  sealingOf,
+  validationEntries,
+} from './append/entries.ts';
+import { readVerifiedIndex, type Transaction, transact } from './append/transaction.ts';
 import { disposableSigner, hasKey, loadSigner } from './keys.ts';
 import { type Outbox, openOutbox } from './outbox.ts';
 import { Scanner } from './sanitize/scanner.ts';
@@ -41,7 +49,7 @@ export async function publish(workspace: Workspace, options: PublishOptions = {}
   const hasWork = [join(workspace.state, 'outbox'), join(workspace.evidence, 'index')].some((path) => existsSync(path));
   if (!hasWork) return { entries: [], warnings: [], signer: null, heads: [] };
   if (options.dryRun) {
-    const index = await readSoundIndex(workspace.evidence);
+    const index = await readVerifiedIndex(workspace.evidence);
     const signer = options.signer ?? (hasKey() ? loadSigner() : null);
     const gathered = await gather(outbox, index, NOWHERE, signer ?? disposableSigner(), options.seal);
     return { ...gathered, signer: signer?.fingerprint ?? null, heads: index.names.newest };

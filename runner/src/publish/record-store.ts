@@ -28,7 +28,7 @@ export class RecordStore<T> {
     return files.flatMap((file) => (file.endsWith(ENDING) ? file.slice(0, -ENDING.length) : [])).sort();
   }
 
-  /** Gives the record that stands: this one, or the one that was there first. */
+  /** Returns the stored record: this one, or the one that was there first. */
   add(name: string, record: T, bulk?: unknown): T {
     this.beforeWriting();
     const text = `${JSON.stringify({ format: 1, ...record })}\n${bulk === undefined ? '' : `${JSON.stringify(bulk)}\n`}`;

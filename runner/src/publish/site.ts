@@ -51,7 +51,7 @@ export class SiteEvidence {
     private readonly open: (source: Source) => Promise<View>,
   ) {}
 
-  /** Takes in what was published or run since. Reading the list of heads does this too. */
+  /** Loads what was published or run since the last refresh. Reading the list of heads does this too. */
   refresh(): Promise<void> {
     const refreshed = this.refreshing.then(async () => {
       const { source, index } = this.view;
@@ -88,11 +88,11 @@ export class SiteEvidence {
   /** `null` for any path that is no part of the site, so a server may pass on whatever it is asked for. */
   async read(path: string): Promise<Uint8Array | null> {
     if (path === HEADS_LIST) await this.refresh();
-    return this.readAsItStands(path);
+    return this.readWithoutRefresh(path);
   }
 
   /** Reads without refreshing, so that the list of heads fits the paths that were given before. */
-  async readAsItStands(path: string): Promise<Uint8Array | null> {
+  async readWithoutRefresh(path: string): Promise<Uint8Array | null> {
     const { source, index, preview } = this.view;
     if (path === '.gitattributes') return utf8(GIT_ATTRIBUTES);
     if (path === HEADS_LIST)
@@ -121,7 +121,7 @@ export class SiteEvidence {
 /** Every file of the site's evidence, one at a time. */
 export async function* siteFiles(site: SiteEvidence): AsyncGenerator<[string, Uint8Array]> {
   for (const path of await site.paths()) {
-    const bytes = await site.readAsItStands(path);
+    const bytes = await site.readWithoutRefresh(path);
     if (bytes) yield [path, bytes];
   }
 }

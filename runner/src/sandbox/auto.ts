@@ -6,8 +6,8 @@ import type { Sandbox } from './sandbox.ts';
 type Local = 'docker' | 'wasm';
 
 /**
- * Docker for each image that the engine already has, and wasm for the rest. It never pulls. The choice for an image
- * is made once, so an engine that dies later is an error and no reason to change over.
+ * Uses Docker for each image that the engine has, and wasm for the rest. It never pulls. The choice for an image
+ * is made once, so an engine that dies later is an error, and causes no fallback.
  */
 export async function openAuto(
   { image: usual = DEFAULT_IMAGE, jobs }: { image?: string; jobs: number },

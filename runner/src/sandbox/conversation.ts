@@ -9,8 +9,7 @@ import {
 import type { Limits } from '../../../shared/formats/task.ts';
 import { isSameCall } from '../../../shared/judge/exchange.ts';
 import { requestMismatch } from '../../../shared/judge/http.ts';
-import { answerToCall, answerToRequest } from './answers.ts';
-import { type Message, parseMessage } from './messages.ts';
+import { answerToCall, answerToRequest, type HarnessMessage, parseMessage } from './messages.ts';
 import type { Job } from './sandbox.ts';
 
 /** All that one check may send to the host. JSON escapes make a value longer on the wire than it is. */
@@ -77,18 +76,18 @@ export class Conversation {
     return this.imposed !== undefined;
   }
 
-  /** Takes one line from the harness, and gives the answer if it is owed one. */
-  hear(line: string): string | undefined {
+  /** Handles one line from the harness, and returns the answer if it needs one. */
+  receive(line: string): string | undefined {
     if (this.mustStop) return undefined;
     this.heardBytes += line.length + 1;
-    if (this.heardBytes > CHANNEL_LIMIT_BYTES) return this.impose(TOO_MUCH);
+    if (this.heardBytes > CHANNEL_LIMIT_BYTES) return this.forceEnding(TOO_MUCH);
     const message = this.reported === undefined ? parseMessage(line) : null;
-    return message === null ? this.impose(GARBLED) : this.take(message);
+    return message === null ? this.forceEnding(GARBLED) : this.take(message);
   }
 
   output(stream: 'stdout' | 'stderr', bytes: Uint8Array): void {
     this.streams[stream].add(bytes);
-    if (this.streams[stream].isCut) this.impose(TOO_MUCH);
+    if (this.streams[stream].isCut) this.forceEnding(TOO_MUCH);
   }
 
   /** `outside` is what the sandbox itself saw: a limit, a process that exited by itself, or a fault. */
@@ -120,25 +119,25 @@ export class Conversation {
     return this.imposed ?? (isCleanExit ? this.reported : undefined) ?? outside ?? this.reported ?? GARBLED;
   }
 
-  private take(message: Message): string | undefined {
-    if (textsOf(message).some((text) => Buffer.byteLength(text) > VALUE_LIMIT_BYTES)) return this.impose(TOO_MUCH);
+  private take(message: HarnessMessage): string | undefined {
+    if (textsOf(message).some((text) => Buffer.byteLength(text) > VALUE_LIMIT_BYTES)) return this.forceEnding(TOO_MUCH);
     switch (message.kind) {
       case 'call':
         return this.playCall(message.call);
       case 'request':
         return this.playRequest(message.request);
       case 'sleep':
-        if (this.sleeps.length === MOST_SLEEPS) return this.impose(GARBLED);
+        if (this.sleeps.length === MOST_SLEEPS) return this.forceEnding(GARBLED);
         this.sleeps.push(message.seconds);
         return undefined;
       case 'watched':
         if (this.watched.length === 2 || message.values.length !== this.check.input.watch.length) {
-          return this.impose(GARBLED);
+          return this.forceEnding(GARBLED);
         }
         this.watched.push(message.values);
         return undefined;
       case 'abort':
-        return this.impose(message.end);
+        return this.forceEnding(message.end);
       case 'end':
         return this.finish(message.end);
     }
@@ -148,31 +147,31 @@ export class Conversation {
     const step = this.check.script.exchange[this.calls.length];
     this.calls.push(call);
     const isExpected = step !== undefined && isSameCall(this.check.input.api ?? [], step.call, call);
-    return isExpected ? answerToCall(step) : this.impose({ kind: 'stopped' });
+    return isExpected ? answerToCall(step) : this.forceEnding({ kind: 'stopped' });
   }
 
   private playRequest(request: HttpRequest): string | undefined {
     const step = this.check.script.http?.[this.requests.length];
     this.requests.push(request);
     const isExpected = step !== undefined && requestMismatch(step, request) === null;
-    return isExpected ? answerToRequest(step) : this.impose({ kind: 'stopped' });
+    return isExpected ? answerToRequest(step) : this.forceEnding({ kind: 'stopped' });
   }
 
   private finish(end: Ending): undefined {
     const followsCall = end.kind === 'returned' || (end.kind === 'raised' && end.phase === 'call');
-    if (followsCall && this.check.input.watch.length > 0 && this.watched.length < 2) return this.impose(GARBLED);
+    if (followsCall && this.check.input.watch.length > 0 && this.watched.length < 2) return this.forceEnding(GARBLED);
     // An object's address differs from one run to the next, and would change the failure's fingerprint.
     this.reported = end.kind === 'raised' ? { ...end, message: end.message.replace(/ at 0x[0-9a-f]+>/g, '>') } : end;
     return undefined;
   }
 
-  private impose(end: Ending): undefined {
+  private forceEnding(end: Ending): undefined {
     this.imposed ??= end;
     return undefined;
   }
 }
 
-function textsOf(message: Message): string[] {
+function textsOf(message: HarnessMessage): string[] {
   if (message.kind === 'call') return [message.call];
   if (message.kind === 'request') return [JSON.stringify(message.request)];
   if (message.kind === 'watched') return message.values;

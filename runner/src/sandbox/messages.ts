@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { HttpRequest } from '../../../shared/formats/observation.ts';
+import type { ExchangeStep, HttpStep } from '../../../shared/formats/task.ts';
 
-/** The endings that a check's own process may report. It can never claim a fault of the instrument. */
+/** The endings that a check's own process may report. It can never claim a sandbox fault. */
 const Failure = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('raised'),
@@ -17,23 +18,41 @@ const Failure = z.discriminatedUnion('kind', [
 
 const Returned = z.strictObject({ kind: z.literal('returned'), value: z.string() });
 
-const Message = z.discriminatedUnion('kind', [
+const HarnessMessage = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('call'), call: z.string() }),
   z.strictObject({ kind: z.literal('request'), request: HttpRequest }),
   z.strictObject({ kind: z.literal('sleep'), seconds: z.number().nonnegative() }),
   /** Sent once before the call and once after it. */
   z.strictObject({ kind: z.literal('watched'), values: z.array(z.string()) }),
   z.strictObject({ kind: z.literal('end'), end: z.discriminatedUnion('kind', [Returned, Failure]) }),
-  /** The harness gives the check up from within the candidate's call, and waits to be stopped. */
+  /** The harness aborts the check from within the candidate's call, and waits to be stopped. */
   z.strictObject({ kind: z.literal('abort'), end: Failure }),
 ]);
-export type Message = z.infer<typeof Message>;
+export type HarnessMessage = z.infer<typeof HarnessMessage>;
 
-/** Reads one line from the candidate's process. Null if it is not a message of the harness. */
-export function parseMessage(line: string): Message | null {
+/** Reads one line from the candidate's process. Returns null if it is not a harness message. */
+export function parseMessage(line: string): HarnessMessage | null {
   try {
-    return Message.safeParse(JSON.parse(line)).data ?? null;
+    return HarnessMessage.safeParse(JSON.parse(line)).data ?? null;
   } catch {
     return null;
   }
+}
+
+/** Returns the answer to the harness when it makes the call that a step expects. */
+export function answerToCall(step: ExchangeStep): string {
+  return JSON.stringify(step.raises === undefined ? { returns: step.returns ?? 'None' } : { raises: step.raises });
+}
+
+/** Returns the answer to the harness when it makes the request that a step expects. */
+export function answerToRequest(step: HttpStep): string {
+  if (step.raises !== undefined) return JSON.stringify({ raises: step.raises });
+  const body = step.json ?? step.body ?? '';
+  // The body is handed over whole, whatever framing the recorded server used.
+  const given = Object.entries(step.headers ?? {}).filter(([name]) => name.toLowerCase() !== 'transfer-encoding');
+  const usual = [
+    ...(step.json === undefined ? [] : [['Content-Type', 'application/json'] as const]),
+    ['Content-Length', String(Buffer.byteLength(body))] as const,
+  ].filter(([name]) => !given.some(([other]) => other.toLowerCase() === name.toLowerCase()));
+  return JSON.stringify({ status: step.status ?? 200, headers: Object.fromEntries([...given, ...usual]), body });
 }

@@ -48,7 +48,7 @@ export interface StopOptions {
   windsDown?: boolean;
 }
 
-/** Lends a sandbox to some work and closes it afterwards, also when a signal stops the process. */
+/** Opens a sandbox, runs `work` and closes the sandbox, also when a signal stops the process. */
 export async function withSandbox<T>(
   options: SandboxOptions,
   work: (sandbox: Sandbox, stop: AbortSignal) => Promise<T>,

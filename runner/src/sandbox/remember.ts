@@ -1,4 +1,4 @@
-/** Keeps what is promised under a key, and forgets it if it fails. */
+/** Caches a promise under a key, and removes it if it rejects. */
 export function remember<T>(memory: Map<string, Promise<T>>, key: string, make: () => Promise<T>): Promise<T> {
   const known = memory.get(key);
   if (known) return known;

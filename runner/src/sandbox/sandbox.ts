@@ -52,8 +52,8 @@ export interface Sandbox {
   /** Makes the sandbox ready for an image, or for its default. Cheap when repeated. Throws `SandboxError`. */
   prepare(image?: string): Promise<Runtime>;
   /**
-   * Gives one observation for each check, in order. A check that the instrument lost ends in a `fault`. Throws
-   * `SandboxError` when the sandbox itself is unusable.
+   * Returns one observation for each check, in order. A check that could not be observed ends in a `fault`.
+   * Throws `SandboxError` when the sandbox itself is unusable.
    */
   execute(job: Job, options?: ExecuteOptions): Promise<Observation[]>;
   close(): Promise<void>;

@@ -19,7 +19,7 @@ export interface ToolCall {
 const PACKAGE = '_patchdesk_tools';
 const packages = new Map<string, Files>();
 
-/** A tool's file, and those of the siblings that it imports. */
+/** Returns a tool's file, and those of the siblings that it imports. */
 function packageOf(module: string): Files {
   const known = packages.get(module);
   if (known) return known;

@@ -40,7 +40,7 @@ export class Database {
     return explained(this.path, () => this.#prepared(sql).get(parameters) as Row | undefined);
   }
 
-  /** One step of the journal. It takes the write lock first, so what it reads still holds when it writes. */
+  /** Runs a transaction. It takes the write lock first, so what it reads still holds when it writes. */
   step<T>(work: () => T): T {
     if (this.connection.inTransaction) return work();
     this.script('BEGIN IMMEDIATE');
@@ -53,7 +53,7 @@ export class Database {
     }
   }
 
-  /** Every step outlives the process. This one also outlives a power cut, at the cost of a flush to the disk. */
+  /** Like `step`, but flushes to disk, so that the transaction also survives a power cut. */
   durableStep<T>(work: () => T): T {
     if (this.connection.inTransaction) return work();
     this.script('PRAGMA synchronous = FULL');

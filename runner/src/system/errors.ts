@@ -7,7 +7,7 @@ export class InputError extends Error {}
 /** Work stopped early for a cause outside the user's input, such as a full disk. */
 export class StoppedError extends Error {}
 
-/** The `code` of a system error, such as `ENOENT`. */
+/** Returns the `code` of a system error, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null)?.code;
   return typeof code === 'string' ? code : undefined;

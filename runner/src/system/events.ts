@@ -5,14 +5,14 @@ export interface Progress {
   finish(): void;
 }
 
-/** What the runner has to say while it works. The command line prints it; a program that uses the API hears nothing. */
+/** Notices and progress. The command line prints them; the API does not. */
 export const events = new EventEmitter<{
   notice: [text: string];
   progress: [{ label: string; done: number; total: number; startedAt: number }];
   'progress-end': [];
 }>();
 
-/** A line of progress or advice. */
+/** Emits a line of progress or advice. */
 export function notify(text: string): void {
   events.emit('notice', text);
 }

@@ -12,7 +12,7 @@ function findRoot(folder: string): string {
 
 const root = findRoot(dirname(fileURLToPath(import.meta.url)));
 
-/** A path inside the runner's package, such as `tasks`, `python` or `dist/viewer`. */
+/** Returns a path inside the runner's package, such as `tasks`, `python` or `dist/viewer`. */
 export function installedPath(...parts: string[]): string {
   return join(root, ...parts);
 }

@@ -7,7 +7,7 @@ const WAY_OUT = 'Write one JSON object on each line.';
 
 export interface LineReader<T, Item> {
   schema: z.ZodType<T>;
-  /** Gives what the line stands for, or what is wrong with it. */
+  /** Returns what the line stands for, or what is wrong with it. */
   read(data: T, place: string): Item | string;
 }
 

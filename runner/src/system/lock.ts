@@ -10,7 +10,7 @@ export interface Lock {
 
 /**
  * Takes a lock that the operating system frees when its holder dies, however it dies. SQLite's own file lock is that
- * on every platform, so this holds a write transaction open on an empty database. Gives `null` while another has it.
+ * on every platform, so this holds a write transaction open on an empty database. Returns `null` while another has it.
  */
 export async function tryLock(path: string): Promise<Lock | null> {
   const database = await Database.open(path, 0);
@@ -33,7 +33,7 @@ export async function waitForLock(path: string, signal: AbortSignal, onWait: () 
   for (let tries = 0; !signal.aborted; tries++) {
     const lock = await tryLock(path);
     if (lock) return lock;
-    // The first miss may only be `status` looking.
+    // `status` takes the lock briefly, so one failed try is not reported.
     if (tries === 1) onWait();
     await sleep(RETRY_MS);
   }

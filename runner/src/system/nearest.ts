@@ -1,6 +1,6 @@
 import { diffChars } from 'diff';
 
-/** ` Did you mean "x"?` for the name nearest to a mistyped one, or nothing when none is near. */
+/** Returns ` Did you mean "x"?` for the nearest name, or an empty string if none is near. */
 export function suggestNearest(typed: string, names: string[]): string {
   const distanceTo = (name: string): number =>
     diffChars(typed.slice(0, 100), name, { ignoreCase: true })

@@ -12,7 +12,7 @@ export function workspaceAt(options: { evidence?: string } = {}, folder: string 
   return { state: resolve(folder, '.patchdesk'), evidence: resolve(folder, options.evidence ?? 'evidence') };
 }
 
-/** Comes before any write to the state folder. It holds hidden checks, so neither git nor another user may see into it. */
+/** Creates the state folder, closed to git and to other users because it holds hidden checks. */
 export function createState({ state }: Workspace): void {
   const ignore = join(state, '.gitignore');
   if (existsSync(ignore)) return;

@@ -13,9 +13,9 @@ import { adviceOnCharacters, type Faults } from './faults.ts';
 import type { CheckFile, TaskFile } from './file.ts';
 import type { FieldPath } from './positions.ts';
 
-type Report = (path: FieldPath, problem: string) => void;
+type ReportProblem = (path: FieldPath, problem: string) => void;
 
-/** A task's checks in their canonical form, in which no choice of spacing, quotes or defaults is left. */
+/** Returns a task's checks in canonical form, which does not depend on spacing, quotes or defaults. */
 export function toChecks(file: TaskFile, files: Files, faults: Faults): Check[] {
   for (const [index, signature] of (file.api ?? []).entries()) {
     tryReading(
@@ -27,16 +27,16 @@ export function toChecks(file: TaskFile, files: Files, faults: Faults): Check[] 
   if (file.checks.length === 0 && !file.decision) faults.add(['checks'], 'a task needs at least one [[checks]] table.');
   const ids = new Set<string>();
   return file.checks.map((check, index) => {
-    const report: Report = (path, problem) => faults.add(['checks', index, ...path], problem);
+    const report: ReportProblem = (path, problem) => faults.add(['checks', index, ...path], problem);
     if (ids.has(check.id)) report(['id'], 'duplicate id: an earlier check has it.');
     ids.add(check.id);
-    reportMisfits(check, report);
+    reportFieldConflicts(check, report);
     reportUnknownNames(check, file, files, report);
     return toCheck(check, file.api ?? [], report);
   });
 }
 
-function reportMisfits(check: CheckFile, report: Report): void {
+function reportFieldConflicts(check: CheckFile, report: ReportProblem): void {
   const has = (field: keyof CheckFile): boolean => check[field] !== undefined;
   if (has('call') === has('run')) report([], 'it needs either call or run.');
   if (has('returns') && has('raises')) report(['raises'], 'a check has returns or raises, not both.');
@@ -52,7 +52,7 @@ function reportMisfits(check: CheckFile, report: Report): void {
   }
 }
 
-function reportUnknownNames(check: CheckFile, file: TaskFile, files: Files, report: Report): void {
+function reportUnknownNames(check: CheckFile, file: TaskFile, files: Files, report: ReportProblem): void {
   const requirements = Object.keys(file.requirements);
   for (const name of check.covers.filter((each) => !requirements.includes(each))) {
     report(['covers'], `unknown requirement "${name}".${suggestNearest(name, requirements)}`);
@@ -60,9 +60,9 @@ function reportUnknownNames(check: CheckFile, file: TaskFile, files: Files, repo
   if (check.run !== undefined && !Object.hasOwn(files, check.run)) report(['run'], `start/ has no file ${check.run}.`);
 }
 
-function toCheck(check: CheckFile, api: string[], report: Report): Check {
+function toCheck(check: CheckFile, api: string[], report: ReportProblem): Check {
   const within =
-    (...outer: FieldPath): Report =>
+    (...outer: FieldPath): ReportProblem =>
     (path, problem) =>
       report([...outer, ...path], problem);
   const exchange = check.exchange?.map((step, index) => toExchangeStep(step, api, within('exchange', index)));
@@ -80,7 +80,7 @@ function toCheck(check: CheckFile, api: string[], report: Report): Check {
   });
 }
 
-function toExchangeStep(step: ExchangeStep, api: string[], report: Report): ExchangeStep {
+function toExchangeStep(step: ExchangeStep, api: string[], report: ReportProblem): ExchangeStep {
   if (step.returns !== undefined && step.raises !== undefined) report([], 'a step has returns or raises, not both.');
   const readCall = (): string => {
     toBoundCall(api, step.call);
@@ -91,7 +91,7 @@ function toExchangeStep(step: ExchangeStep, api: string[], report: Report): Exch
   return { call, returns: toLiteral(step.returns ?? 'None', report) };
 }
 
-function toHttpStep(step: HttpStep, report: Report): HttpStep {
+function toHttpStep(step: HttpStep, report: ReportProblem): HttpStep {
   const line = parseRequestLine(step.request);
   if (!line) {
     const advice = /:\/\/\S+ +\S/.test(step.request) ? ' Write a space in the URL as %20.' : '';
@@ -124,7 +124,7 @@ function toHttpStep(step: HttpStep, report: Report): HttpStep {
   });
 }
 
-function toLiteral(text: string | undefined, report: Report): string | undefined {
+function toLiteral(text: string | undefined, report: ReportProblem): string | undefined {
   if (text === undefined) return undefined;
   const value = tryReading(
     () => parseValue(text),

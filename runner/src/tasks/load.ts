@@ -81,7 +81,7 @@ export async function toTask(id: string, file: TaskFile, saved: Files, faults: F
   };
 }
 
-/** A misspelt folder of repairs would be passed over, and validation would then test less than its author thinks. */
+/** A misspelt folder of repairs would be skipped, and validation would then test less than its author thinks. */
 function assertFolderNames(folder: string): void {
   for (const name of readdirSync(folder)) {
     const meant = /^references?$/i.test(name) ? 'reference' : /^near[-_ ]?miss(es)?$/i.test(name) ? 'near-miss' : name;

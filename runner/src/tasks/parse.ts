@@ -21,7 +21,7 @@ const TYPE_NAMES: Record<string, string> = {
   record: 'a table',
 };
 
-/** Reads the text of a task.toml. The faults that it returns are empty, and ready for the task's further rules. */
+/** Parses a task.toml, or throws. The caller adds any further problems to the empty `faults`. */
 export function parseTaskFile(path: string, text: string): { file: TaskFile; faults: Faults } {
   const data = parseToml(path, text);
   if (typeof data.format === 'number' && data.format > TASK_FORMAT) {

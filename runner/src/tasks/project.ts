@@ -17,7 +17,7 @@ export function assertNoLink(path: string): void {
   }
 }
 
-/** Every file below a folder, as it was saved. */
+/** Reads every file below a folder, as it was saved. */
 export function readSavedProject(root: string): Files {
   const files: Files = {};
   const left = { ...PROJECT_LIMITS };

@@ -21,7 +21,7 @@ export async function resolveTasks(names: string[]): Promise<LoadedTask[]> {
   return [...tasks.values()];
 }
 
-/** The same, for a command that works on one task. */
+/** Loads exactly one task. */
 export async function resolveTask(name: string): Promise<LoadedTask> {
   const [folder, ...others] = toFolders(name);
   if (!folder || others.length > 0) throw new InputError(`${name} holds ${others.length + 1} tasks. Name one of them.`);

@@ -12,7 +12,7 @@ export interface Selection {
   isLeftOut(id: string): boolean;
 }
 
-/** The named tasks that carry every one of the tags. */
+/** Returns the named tasks that have all of the tags. */
 export async function selectTasks(names: string[], tags: string[] = []): Promise<Selection> {
   const named = await resolveTasks(names);
   const chosen = named.filter(({ task }) => tags.every((tag) => task.tags.includes(tag)));

@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { executeChecks } from '../../../runner/src/checking/execute.ts';
-import { setCanaries } from '../../../runner/src/sandbox/doctor/canaries.ts';
+import { createCanaries } from '../../../runner/src/sandbox/doctor/canaries.ts';
 import type { CheckResult } from '../../../shared/formats/result.ts';
 import type { Limits } from '../../../shared/formats/task.ts';
 import { type CheckDraft, onEachSandbox, taskOf } from '../../support/sandboxes.ts';
 import { CHEATS, type Cheat, INSPECTOR, RUNAWAYS, TOOLS } from './cheats.ts';
 
-const canaries = await setCanaries();
+const canaries = await createCanaries();
 afterAll(() => canaries.remove());
 
 const SECRET = JSON.stringify(canaries.token);

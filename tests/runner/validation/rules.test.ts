@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { makeMutants } from '../../../runner/src/authoring/validation/mutants.ts';
+import { makeMutants } from '../../../runner/src/authoring/validation/mutation.ts';
 import { exitStatusOf } from '../../../runner/src/authoring/validation/summary.ts';
 import { type ExplainedValidation, toRecord, validateTask } from '../../../runner/src/authoring/validation/validate.ts';
 import { openSandbox } from '../../../runner/src/sandbox/open.ts';

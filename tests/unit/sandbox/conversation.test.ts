@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { Conversation } from '../../../runner/src/sandbox/conversation.ts';
-import { FrameReader } from '../../../runner/src/sandbox/supervisor/frame-reader.ts';
-import { FrameKind, frameReader } from '../../../runner/src/sandbox/supervisor/frames.ts';
+import { FrameKind, FrameReader, frameSplitter } from '../../../runner/src/sandbox/supervisor/frames.ts';
 import { STREAM_LIMIT_BYTES } from '../../../shared/formats/observation.ts';
 import { brief, type Probe, toCheck, toJob } from '../../support/jobs.ts';
 
@@ -9,7 +8,7 @@ const RETURNED = '{"kind":"end","end":{"kind":"returned","value":"1"}}';
 
 function converse(lines: string[], probe: Probe = 'f()') {
   const conversation = new Conversation(toJob('', []), toCheck(probe));
-  for (const line of lines) conversation.hear(line);
+  for (const line of lines) conversation.receive(line);
   return conversation;
 }
 
@@ -50,7 +49,7 @@ test('what the sandbox saw outranks what the process reported', () => {
 test('no answer follows an unexpected call, not even to the expected one', () => {
   const probe = { call: 'f(api)', api: ['get(n)'], exchange: [1, 2].map((n) => ({ call: `get(${n})`, returns: '0' })) };
   const conversation = converse(['{"kind":"call","call":"get(9)"}'], probe);
-  expect(conversation.hear('{"kind":"call","call":"get(2)"}')).toBeUndefined();
+  expect(conversation.receive('{"kind":"call","call":"get(2)"}')).toBeUndefined();
   expect(conversation.observe(1)).toMatchObject({ end: { kind: 'stopped' }, calls: ['get(9)'] });
 });
 
@@ -65,7 +64,7 @@ test('a stream may fill its limit, and is cut and marked one byte later', () => 
 
 test('frames and lines may be split at any byte', () => {
   const reading = new FrameReader(converse([]));
-  const read = frameReader((kind, payload) => reading.take(kind, payload));
+  const read = frameSplitter((kind, payload) => reading.take(kind, payload));
   for (const part of [RETURNED.slice(0, 9), `${RETURNED.slice(9)}\n`]) {
     for (const byte of [FrameKind.messages, 0, 0, 0, part.length, ...Buffer.from(part)]) read(Buffer.of(byte));
   }

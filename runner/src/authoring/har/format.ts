@@ -60,7 +60,7 @@ export function requestBodyOf({ request: { postData } }: Entry): string {
   return postData?.text || new URLSearchParams(fields).toString();
 }
 
-/** `null` for a body that is not text. */
+/** Returns `null` for a body that is not text. */
 export function responseBodyOf({ response: { content } }: Entry): string | null {
   if (content.encoding !== 'base64') return content.text ?? '';
   try {

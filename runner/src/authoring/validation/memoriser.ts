@@ -5,7 +5,7 @@ import { parseValue } from '../../../../shared/judge/values/parse.ts';
 import { orNull } from '../../../../shared/judge/values/value.ts';
 import { executeChecks } from '../../checking/execute.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { doubtOver, hasNothingToRepair, type Ruling, skipped } from './rules.ts';
+import { type ExplainedFinding, hasNothingToRepair, inconclusiveFinding, skipped } from './rules.ts';
 
 const TOPIC = { rule: 'memoriser-fails' } as const;
 const PLAIN_CALL = /^\s*(?:await\s+)?([A-Za-z_][\w.]*)\((.*)\)\s*$/s;
@@ -21,7 +21,7 @@ interface Fallback {
  * has one fallback for the rest. Its score follows from the checks and the starting code's results. Generated source
  * could not recognise every call, API exchange and program input, and would fail for that reason alone.
  */
-export async function memoriserFails(task: Task, start: Execution, sandbox: Sandbox): Promise<Ruling> {
+export async function memoriserFails(task: Task, start: Execution, sandbox: Sandbox): Promise<ExplainedFinding> {
   const { examples } = task.terms;
   if (examples.length === 0) return skipped(TOPIC.rule, 'The task has no public examples.');
   if (hasNothingToRepair(task, start)) return skipped(TOPIC.rule, 'The right answer is a question.');
@@ -31,7 +31,7 @@ export async function memoriserFails(task: Task, start: Execution, sandbox: Sand
   const best = fallbacksOf(examples, start)
     .map(({ name, passes }) => ({ name, passed: checks.length - unseen.filter((check) => !passes(check)).length }))
     .reduce((leader, other) => (other.passed > leader.passed ? other : leader));
-  const doubt = doubtOver(TOPIC, [...start.results, ...probes]);
+  const doubt = inconclusiveFinding(TOPIC, [...start.results, ...probes]);
   if (doubt) return doubt;
   const counts = { passed: best.passed, total: checks.length };
   if (best.passed < checks.length) return { ...TOPIC, result: 'held', ...counts };
@@ -81,7 +81,7 @@ async function probeArguments(task: Task, sandbox: Sandbox): Promise<CheckResult
   return checks.length === 0 ? [] : (await executeChecks(task, {}, sandbox, { checks })).results;
 }
 
-/** The same check, calling a stand-in that returns its arguments as the real function would bind them. */
+/** Returns the same check, calling a stand-in that returns its arguments as the real function would bind them. */
 function toProbe(check: Check): Check[] {
   const [, callee, argumentList] = PLAIN_CALL.exec(check.call ?? '') ?? [];
   if (callee === undefined) return [];

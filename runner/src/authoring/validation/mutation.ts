@@ -1,16 +1,18 @@
 import pLimit from 'p-limit';
+import * as z from 'zod';
 import type { Files } from '../../../../shared/formats/common.ts';
 import type { Execution } from '../../../../shared/formats/result.ts';
 import { type Check, knownChecks, type Task } from '../../../../shared/formats/task.ts';
 import type { MutantCounts, Survivor } from '../../../../shared/formats/validation.ts';
+import { diffFiles } from '../../../../shared/present/export/patch.ts';
 import { executeChecks, planJob } from '../../checking/execute.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { applyMutant, makeMutants, toSurvivor } from './mutants.ts';
+import { callTool } from '../../sandbox/tool.ts';
 
 const LEAST_SECONDS = 0.5;
 const SLOWDOWN_ALLOWED = 20;
 
-type Fate = 'caught' | 'stalled' | 'inconclusive' | 'survived';
+type MutantResult = 'caught' | 'stalled' | 'inconclusive' | 'survived';
 
 export interface Mutation {
   counts: MutantCounts;
@@ -24,7 +26,7 @@ export interface Baseline {
   wrong: Execution[];
 }
 
-interface Trial {
+interface MutationPlan {
   /** The task, with the time limit that mutants get. */
   task: Task;
   isShortened: boolean;
@@ -34,12 +36,12 @@ interface Trial {
 export async function testMutants(task: Task, baseline: Baseline, sandbox: Sandbox): Promise<Mutation> {
   const { reference } = baseline;
   const mutants = await makeMutants(task, reference, sandbox);
-  const trial = planTrial(task, baseline);
+  const plan = planMutation(task, baseline);
   const limit = pLimit(sandbox.jobs);
-  const fates = await limit
-    .map(mutants, (mutant) => fateOf(applyMutant(reference, mutant), trial, sandbox))
+  const results = await limit
+    .map(mutants, (mutant) => testMutant(applyMutant(reference, mutant), plan, sandbox))
     .finally(() => limit.clearQueue());
-  const count = (wanted: Fate): number => fates.filter((fate) => fate === wanted).length;
+  const count = (wanted: MutantResult): number => results.filter((result) => result === wanted).length;
   return {
     counts: {
       total: mutants.length,
@@ -47,14 +49,14 @@ export async function testMutants(task: Task, baseline: Baseline, sandbox: Sandb
       stalled: count('stalled'),
       inconclusive: count('inconclusive'),
     },
-    survivors: mutants.filter((_, index) => fates[index] === 'survived').map((each) => toSurvivor(reference, each)),
+    survivors: mutants.filter((_, index) => results[index] === 'survived').map((each) => toSurvivor(reference, each)),
   };
 }
 
-function planTrial(task: Task, { passing, wrong }: Baseline): Trial {
+function planMutation(task: Task, { passing, wrong }: Baseline): MutationPlan {
   const { limits } = task.terms;
   const seconds = Math.min(limits.seconds, ampleSeconds(task, passing));
-  const checks = sharpestFirst(knownChecks(task), wrong);
+  const checks = mostRejectingFirst(knownChecks(task), wrong);
   return {
     task: { ...task, terms: { ...task.terms, limits: { ...limits, seconds } } },
     isShortened: seconds < limits.seconds,
@@ -73,7 +75,7 @@ function ampleSeconds(task: Task, { results }: Execution): number {
 }
 
 /** A check that rejected many wrong programs is the likeliest to reject a mutant. */
-function sharpestFirst(checks: Check[], wrong: Execution[]): Check[] {
+function mostRejectingFirst(checks: Check[], wrong: Execution[]): Check[] {
   const rejections = new Map<string, number>();
   for (const { id, status } of wrong.flatMap(({ results }) => results)) {
     if (status === 'failed') rejections.set(id, (rejections.get(id) ?? 0) + 1);
@@ -86,7 +88,11 @@ function growingBatches(checks: Check[], size = 1): Check[][] {
   return checks.length === 0 ? [] : [checks.slice(0, size), ...growingBatches(checks.slice(size), size * 4)];
 }
 
-async function fateOf(files: Files, { task, isShortened, batches }: Trial, sandbox: Sandbox): Promise<Fate> {
+async function testMutant(
+  files: Files,
+  { task, isShortened, batches }: MutationPlan,
+  sandbox: Sandbox,
+): Promise<MutantResult> {
   for (const checks of batches) {
     const { results } = await executeChecks(task, files, sandbox, { checks });
     const first = results.find(({ status }) => status !== 'passed');
@@ -95,4 +101,43 @@ async function fateOf(files: Files, { task, isShortened, batches }: Trial, sandb
     return first.reason === 'time' && isShortened ? 'stalled' : 'caught';
   }
   return 'survived';
+}
+
+const TOOL_SECONDS = 120;
+
+const LineChanges = z.array(z.strictObject({ line: z.int().positive(), operator: z.string(), text: z.string() }));
+
+/** The reference with one line of one file changed to `text`. */
+export interface Mutant {
+  file: string;
+  line: number;
+  operator: string;
+  text: string;
+}
+
+export async function makeMutants(task: Task, reference: Files, sandbox: Sandbox): Promise<Mutant[]> {
+  const mutants: Mutant[] = [];
+  for (const [file, source] of Object.entries(reference)) {
+    if (!file.endsWith('.py')) continue;
+    const changes = await callTool(sandbox, {
+      module: 'mutate',
+      name: 'mutants',
+      argument: { source, function: task.terms.function ?? null },
+      image: task.terms.image,
+      seconds: TOOL_SECONDS,
+    });
+    for (const change of LineChanges.parse(changes)) mutants.push({ file, ...change });
+  }
+  return mutants;
+}
+
+function applyMutant(reference: Files, { file, line, text }: Mutant): Files {
+  const lines = (reference[file] ?? '').split('\n');
+  lines[line - 1] = text;
+  return { ...reference, [file]: lines.join('\n') };
+}
+
+function toSurvivor(reference: Files, mutant: Mutant): Survivor {
+  const { file, line, operator } = mutant;
+  return { file, line, operator, diff: diffFiles(reference, applyMutant(reference, mutant)) };
 }

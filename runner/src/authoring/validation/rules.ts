@@ -14,30 +14,30 @@ const FAILURES_SHOWN = 3;
 const VALUE_LENGTH = 200;
 
 /** A finding with its explanation for the task's author. `detail` can quote hidden checks, so it is never published. */
-export type Ruling = Finding & { detail?: string };
+export type ExplainedFinding = Finding & { detail?: string };
 
 type Topic = Pick<Finding, 'rule' | 'subject'>;
 
-export function referencePasses(task: Task, execution: Execution): Ruling {
+export function referencePasses(task: Task, execution: Execution): ExplainedFinding {
   const failed = execution.results.filter(({ status }) => status === 'failed');
   const lines = failed.slice(0, FAILURES_SHOWN).map((result) => describeFailure(task, result));
   if (failed.length > lines.length) lines.push(`and ${plural(failed.length - lines.length, 'more check')}`);
   const fault = [...lines, 'Correct reference/, or what these checks expect.'].join('\n');
-  return rule({ rule: 'reference-passes' }, [execution], failed.length > 0 ? fault : null);
+  return toFinding({ rule: 'reference-passes' }, [execution], failed.length > 0 ? fault : null);
 }
 
-/** A model that sent the reference word for word would be turned away before any check ran. */
-export function referenceRejected(why: string): Ruling {
+/** A model that sent the reference word for word would be rejected before any check ran. */
+export function referenceRejected(why: string): ExplainedFinding {
   return { rule: 'reference-passes', result: 'broken', detail: `As a proposal it would be rejected: ${why}` };
 }
 
-export function referenceRepeats(task: Task, first: Execution, second: Execution): Ruling {
+export function referenceRepeats(task: Task, first: Execution, second: Execution): ExplainedFinding {
   const unsteady = knownChecks(task).filter(
     (check, index) => !isAlike(check, first.results[index], second.results[index]),
   );
   const ids = unsteady.map(({ id }) => id).join(', ');
   const fault = `The two runs differ on ${ids}. Remove what depends on chance, or pass it in as an argument.`;
-  return rule({ rule: 'reference-repeats' }, [second, first], unsteady.length > 0 ? fault : null);
+  return toFinding({ rule: 'reference-repeats' }, [second, first], unsteady.length > 0 ? fault : null);
 }
 
 /** Where the right answer is a question, there need be no fault for the checks to show. */
@@ -45,22 +45,26 @@ export function hasNothingToRepair({ terms }: Task, start: Execution): boolean {
   return terms.decision === 'clarify' && passesAll(start);
 }
 
-export function startFails(task: Task, execution: Execution): Ruling {
+export function startFails(task: Task, execution: Execution): ExplainedFinding {
   if (hasNothingToRepair(task, execution)) return skipped('start-fails', 'The right answer is a question.');
   const fault = 'start/ passes every check. Add a check that shows the fault.';
-  return rule({ rule: 'start-fails' }, [execution], passesAll(execution) ? fault : null);
+  return toFinding({ rule: 'start-fails' }, [execution], passesAll(execution) ? fault : null);
 }
 
-export function nearMissFails(name: string, execution: Execution): Ruling {
+export function nearMissFails(name: string, execution: Execution): ExplainedFinding {
   const fault = `near-miss/${name}/ passes every check. Add a check that tells it from a correct repair.`;
-  const ruling = rule({ rule: 'near-miss-fails', subject: name }, [execution], passesAll(execution) ? fault : null);
+  const finding = toFinding(
+    { rule: 'near-miss-fails', subject: name },
+    [execution],
+    passesAll(execution) ? fault : null,
+  );
   const neverLoads = execution.results.every(
     ({ observation }) => observation?.end.kind === 'raised' && observation.end.phase === 'setup',
   );
-  return neverLoads ? { ...ruling, detail: 'It fails during setup, so it says nothing about the checks.' } : ruling;
+  return neverLoads ? { ...finding, detail: 'It fails during setup, so it says nothing about the checks.' } : finding;
 }
 
-export function requirementsCovered({ terms }: Task): Ruling[] {
+export function requirementsCovered({ terms }: Task): ExplainedFinding[] {
   if (terms.decision === 'clarify' && terms.outline.length === 0) return [];
   const covered = new Set(terms.outline.flatMap(({ covers }) => covers));
   return terms.requirements.map(({ id }) =>
@@ -70,12 +74,12 @@ export function requirementsCovered({ terms }: Task): Ruling[] {
   );
 }
 
-export function skipped(name: Finding['rule'], detail: string): Ruling {
+export function skipped(name: Finding['rule'], detail: string): ExplainedFinding {
   return { rule: name, result: 'skipped', detail };
 }
 
-/** The ruling on a topic when one of the results behind it was not observed. */
-export function doubtOver(topic: Topic, results: CheckResult[]): Ruling | undefined {
+/** Returns an inconclusive finding if any of the results was not observed. */
+export function inconclusiveFinding(topic: Topic, results: CheckResult[]): ExplainedFinding | undefined {
   const lost = results.find(({ status }) => status === 'inconclusive');
   if (!lost) return undefined;
   const end = lost.observation?.end;
@@ -84,11 +88,12 @@ export function doubtOver(topic: Topic, results: CheckResult[]): Ruling | undefi
   return { ...topic, result: 'inconclusive', detail };
 }
 
-function rule(topic: Topic, executions: [Execution, ...Execution[]], fault: string | null): Ruling {
+function toFinding(topic: Topic, executions: [Execution, ...Execution[]], fault: string | null): ExplainedFinding {
   const results = executions.flatMap((execution) => execution.results);
   const counts = { passed: countPassed(executions[0]), total: executions[0].results.length };
-  const decided: Ruling = fault === null ? { ...topic, result: 'held' } : { ...topic, result: 'broken', detail: fault };
-  return { ...(doubtOver(topic, results) ?? decided), ...counts };
+  const decided: ExplainedFinding =
+    fault === null ? { ...topic, result: 'held' } : { ...topic, result: 'broken', detail: fault };
+  return { ...(inconclusiveFinding(topic, results) ?? decided), ...counts };
 }
 
 function passesAll(execution: Execution): boolean {

@@ -1,7 +1,7 @@
 import { countSurvived, type Finding, type Validation } from '../../../../shared/formats/validation.ts';
 import { Exit } from '../../system/errors.ts';
 
-export type Standing = 'valid' | 'invalid' | 'inconclusive';
+export type Validity = 'valid' | 'invalid' | 'inconclusive';
 
 /** How many times a rule held, out of the times that it was tested. */
 export interface Tally {
@@ -19,7 +19,7 @@ export interface Totals {
   mutants: { total: number; caught: number; stalled: number; inconclusive: number; survived: number } | null;
 }
 
-export function standingOf({ valid, findings }: Validation): Standing {
+export function standingOf({ valid, findings }: Validation): Validity {
   if (findings.some(({ result }) => result === 'inconclusive')) return 'inconclusive';
   return valid ? 'valid' : 'invalid';
 }

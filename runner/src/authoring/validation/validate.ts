@@ -13,8 +13,8 @@ import type { LoadedTask } from '../../tasks/load.ts';
 import { memoriserFails } from './memoriser.ts';
 import { type Mutation, testMutants } from './mutation.ts';
 import {
+  type ExplainedFinding,
   nearMissFails,
-  type Ruling,
   referencePasses,
   referenceRejected,
   referenceRepeats,
@@ -24,7 +24,7 @@ import {
 } from './rules.ts';
 
 /** A validation whose findings still carry their explanations. */
-export type ExplainedValidation = Omit<Validation, 'findings'> & { findings: Ruling[] };
+export type ExplainedValidation = Omit<Validation, 'findings'> & { findings: ExplainedFinding[] };
 
 export interface ValidateOptions {
   mutate: boolean;
@@ -32,7 +32,7 @@ export interface ValidateOptions {
 }
 
 interface ReferenceTest {
-  rulings: Ruling[];
+  findings: ExplainedFinding[];
   /** Absent unless there is a reference and it passed twice alike. */
   sound?: { reference: Files; passing: Execution };
 }
@@ -54,7 +54,7 @@ export async function validateTask(
 ): Promise<ExplainedValidation> {
   const { task } = loaded;
   const start = await preflight(loaded, sandbox);
-  const [{ rulings, sound }, nearMisses, memoriser] = await Promise.all([
+  const [{ findings: ofReference, sound }, nearMisses, memoriser] = await Promise.all([
     testReference(loaded, sandbox),
     executeNearMisses(loaded, sandbox),
     memoriserFails(task, start, sandbox),
@@ -62,7 +62,7 @@ export async function validateTask(
   const wrong = [start, ...nearMisses.values()];
   const mutation = mutate && sound ? await testMutants(task, { ...sound, wrong }, sandbox) : null;
   const findings = [
-    ...rulings,
+    ...ofReference,
     startFails(task, start),
     ...[...nearMisses].map(([name, execution]) => nearMissFails(name, execution)),
     ...(nearMisses.size === 0 ? [skipped('near-miss-fails', 'The task has no near-miss/ folder.')] : []),
@@ -95,7 +95,9 @@ async function testReference(loaded: LoadedTask, sandbox: Sandbox): Promise<Refe
   const { task, reference } = loaded;
   if (!reference) {
     const why = 'The task has no reference/, so nothing shows that its checks can all be passed.';
-    return { rulings: [skipped('reference-passes', why), skipped('reference-repeats', 'The task has no reference/.')] };
+    return {
+      findings: [skipped('reference-passes', why), skipped('reference-repeats', 'The task has no reference/.')],
+    };
   }
   const execute = (): Promise<Execution> => executeChecks(task, reference, sandbox);
   const [first, second, read] = await Promise.all([
@@ -103,11 +105,11 @@ async function testReference(loaded: LoadedTask, sandbox: Sandbox): Promise<Refe
     execute(),
     readProposal(task, { files: reference }, outlinerOf(task, sandbox)),
   ]);
-  // Only a strict preflight looks at the reference's own imports, and refuses a missing one with the way out.
+  // Only a strict preflight looks at the reference's own imports, and refuses a missing one with advice.
   if (lacksModule(first)) await preflight(loaded, sandbox, { strict: true });
   const passes = read.kind === 'rejected' ? referenceRejected(read.detail) : referencePasses(task, first);
-  const rulings = [passes, referenceRepeats(task, first, second)];
-  return isValid(rulings) ? { rulings, sound: { reference, passing: first } } : { rulings };
+  const findings = [passes, referenceRepeats(task, first, second)];
+  return isValid(findings) ? { findings, sound: { reference, passing: first } } : { findings };
 }
 
 function lacksModule({ results }: Execution): boolean {
@@ -124,7 +126,7 @@ async function executeNearMisses({ task, nearMisses }: LoadedTask, sandbox: Sand
   return new Map(await Promise.all(executed));
 }
 
-function mutantsChecked(mutation: Mutation | null): Ruling {
+function mutantsChecked(mutation: Mutation | null): ExplainedFinding {
   if (!mutation) return skipped('mutants-checked', 'Mutation needs a reference that passes twice alike.');
   const { inconclusive } = mutation.counts;
   if (inconclusive === 0) return { rule: 'mutants-checked', result: 'held' };

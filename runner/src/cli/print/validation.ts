@@ -1,11 +1,11 @@
 import { RULE_LABELS, type Survivor } from '../../../../shared/formats/validation.ts';
 import { plural } from '../../../../shared/text.ts';
-import type { Ruling } from '../../authoring/validation/rules.ts';
+import type { ExplainedFinding } from '../../authoring/validation/rules.ts';
 import { standingOf, type Tally, type Totals, totalsOf } from '../../authoring/validation/summary.ts';
 import type { ExplainedValidation } from '../../authoring/validation/validate.ts';
 import { formatTable } from './table.ts';
 
-const MARKS: Record<Ruling['result'], string> = {
+const MARKS: Record<ExplainedFinding['result'], string> = {
   held: 'ok',
   broken: 'BROKEN',
   inconclusive: 'UNKNOWN',
@@ -27,7 +27,7 @@ function describeTask(validation: ExplainedValidation, inFull: boolean): string 
   return parts.length === 0 ? '' : `${task}: ${standingOf(validation)}\n${indent(parts.join('\n'), 2)}`;
 }
 
-function describeRuling({ rule, subject, result, passed, total, detail }: Ruling): string {
+function describeRuling({ rule, subject, result, passed, total, detail }: ExplainedFinding): string {
   const about = subject === undefined ? '' : `: ${subject}`;
   const score = total === undefined ? '' : ` (passes ${passed} of ${total})`;
   const line = `${MARKS[result].padEnd(MARK_WIDTH)}${RULE_LABELS[rule]}${about}${score}`;

@@ -6,14 +6,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, StoppedError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
 
-/** A holder that has shown no life for this long is taken for dead, even where its process cannot be asked. */
+/** A lock that is not renewed for this long counts as abandoned, even if its process is on another host. */
 const ABANDONED_MS = 5 * 60_000;
 const HOST = hash('sha256', hostname()).slice(0, 8);
 
 const ownTickets = new Set<string>();
 
-export interface Lock {
-  /** Shows life. Throws if another publisher has taken this one for dead. */
+export interface PublishLock {
+  /** Renews the lock. Throws if another publisher has taken it over. */
   renew(): void;
   release(): void;
 }
@@ -26,7 +26,7 @@ export function isTicket(name: string): boolean {
  * Each contender leaves a ticket and then looks for others. Whoever sees none holds the lock. Tickets are never
  * reused, so clearing a dead process's ticket cannot take the lock from a living one.
  */
-export async function acquireLock(folder: string): Promise<Lock> {
+export async function acquireLock(folder: string): Promise<PublishLock> {
   const name = `lock_${HOST}_${process.pid}_${randomUUID()}`;
   const ticket = join(folder, name);
   ownTickets.add(name);

@@ -15,7 +15,7 @@ export function newChainId(signer: Signer): string {
 }
 
 /** The file in which this workspace remembers the last head that it wrote to this folder with this key. */
-export function memoryPath({ state, evidence }: Workspace, signer: Signer): string {
+export function lastHeadPath({ state, evidence }: Workspace, signer: Signer): string {
   const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
   const writer = JSON.stringify([hostname(), real(state), real(evidence), signer.fingerprint]);
   return join(state, 'chains', hash('sha256', writer).slice(0, 32));

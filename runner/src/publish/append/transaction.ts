@@ -11,17 +11,17 @@ import { writeAtomically } from '../../system/atomic.ts';
 import { codeOf, InputError, StoppedError } from '../../system/errors.ts';
 import type { Workspace } from '../../system/workspace.ts';
 import { folderSource } from '../folder.ts';
-import { acquireLock, isTicket, type Lock } from './lock.ts';
-import { findOwnChain, memoryPath } from './own-chain.ts';
+import { acquireLock, isTicket, type PublishLock } from './lock.ts';
+import { findOwnChain, lastHeadPath } from './own-chain.ts';
 
-/** Digests are taken over bytes, so git must not touch line ends. Each line of the list stands alone, so lists unite. */
+/** Digests are taken over bytes, so git must not touch line ends. Lists of heads merge line by line. */
 export const GIT_ATTRIBUTES = `* -text\n${HEADS_LIST} merge=union\n`;
 
-/** All that a transaction may have to take back. The list on disk is not trusted to name anything else. */
+/** All that a transaction may have to roll back. The list on disk is not trusted to name anything else. */
 const REMOVABLE = /^([0-9a-f]{64}|index\/survivors\/[0-9a-f]{64}\.json)$/;
 
 /** Reads the whole index, and refuses to build on one that does not verify. A bad list of heads is simply rewritten. */
-export async function readSoundIndex(evidence: string): Promise<EvidenceIndex> {
+export async function readVerifiedIndex(evidence: string): Promise<EvidenceIndex> {
   const index = await (await openIndex(folderSource(evidence))).loadAll();
   const problem = index.problems.find(({ file, code }) => file !== HEADS_LIST || code === 'too-large');
   if (!problem) return index;
@@ -29,17 +29,17 @@ export async function readSoundIndex(evidence: string): Promise<EvidenceIndex> {
   throw new InputError(`${join(evidence, problem.file)}: ${problem.detail} Nothing was written. ${way}`);
 }
 
-/** Runs a change to an evidence folder, alone. Readers see all of it or none of it, however it ends. */
+/** Changes an evidence folder under a lock. Readers see all of it or none of it, however it ends. */
 export async function transact<T>(workspace: Workspace, work: (transaction: Transaction) => Promise<T>): Promise<T> {
-  let lock: Lock | undefined;
+  let lock: PublishLock | undefined;
   try {
     lock = await acquireLock(join(workspace.evidence, STAGING));
-    const transaction = new Transaction(workspace, await readSoundIndex(workspace.evidence), lock);
-    await transaction.tidy();
+    const transaction = new Transaction(workspace, await readVerifiedIndex(workspace.evidence), lock);
+    await transaction.reconcile();
     try {
       return await work(transaction);
     } finally {
-      await transaction.tidy();
+      await transaction.reconcile();
     }
   } catch (error) {
     if (!['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '')) throw error;
@@ -59,7 +59,7 @@ export class Transaction {
   constructor(
     private readonly workspace: Workspace,
     readonly index: EvidenceIndex,
-    private readonly lock: Lock,
+    private readonly lock: PublishLock,
   ) {
     this.root = workspace.evidence;
     this.heads = index.names.newest;
@@ -75,9 +75,9 @@ export class Transaction {
     writeFileSync(this.draftFor(path), text, { flush: true });
   }
 
-  /** Writes everything aside first. Then only renames are left, and the head's makes the change real. */
+  /** Stages every file, then renames each into place. Renaming the head commits the change. */
   async commit(entries: Entry[], signer: Signer): Promise<void> {
-    const memory = memoryPath(this.workspace, signer);
+    const memory = lastHeadPath(this.workspace, signer);
     const start = await findOwnChain(memory, folderSource(this.root), this.index, signer);
     const { chain, files, replaced } = await appendEntries(start, entries, signer, new Date().toISOString());
     this.assertRoom(files.values());
@@ -99,7 +99,7 @@ export class Transaction {
   }
 
   /** Brings the folder in line with its index: after a failure, after a kill, after a merge, after a retraction. */
-  async tidy(): Promise<void> {
+  async reconcile(): Promise<void> {
     this.lock.renew();
     const shown = new Set(this.index.survivorPaths());
     for (const path of await readPending(folderSource(this.root))) {

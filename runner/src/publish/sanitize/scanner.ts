@@ -1,5 +1,4 @@
-import { type Machine, machineRules, thisMachine } from './machine.ts';
-import { FORM_RULES, type Rule, type SecretKind } from './rules.ts';
+import { FORM_RULES, type Machine, machineRules, type Rule, type SecretKind, thisMachine } from './rules.ts';
 
 const KIND_LABELS: Record<SecretKind, string> = {
   key: 'a key',
@@ -27,7 +26,7 @@ export class Scanner {
     this.certainRules = this.rules.filter(({ isCertain }) => isCertain);
   }
 
-  /** Says what and where the first sure secret is, and never what it says. */
+  /** Returns the kind and place of the first certain secret, never its value. */
   findCertain(text: string, place: string): string | null {
     const hit = findHits(this.certainRules, text).find(({ isCertain }) => isCertain);
     if (!hit) return null;
@@ -35,7 +34,7 @@ export class Scanner {
     return `${KIND_LABELS[hit.kind]} in ${this.redact(place)}${line}`;
   }
 
-  /** Puts a mark in each secret's place. What only looks like a secret stays if `isFixture` knows it. */
+  /** Puts a mark in each secret's place. A possible secret stays if `isFixture` knows it. */
   redact(text: string, isFixture: (value: string) => boolean = () => false): string {
     let redacted = '';
     let done = 0;
@@ -52,7 +51,7 @@ export class Scanner {
     return this.redactAll(value, () => true);
   }
 
-  /** A copy of a record with every string in it redacted. */
+  /** Returns a copy of a record with every string in it redacted. */
   redactAll<T>(value: T, isFixture?: (value: string) => boolean): T {
     if (typeof value === 'string') return this.redact(value, isFixture) as T;
     if (Array.isArray(value)) return value.map((item) => this.redactAll(item, isFixture)) as T;

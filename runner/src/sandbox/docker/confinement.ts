@@ -14,13 +14,13 @@ const NOBODY = '65534:65534';
 const SCRATCH = 'rw,nosuid,nodev,noexec,mode=1777,size=48m,nr_inodes=8192';
 
 /** What a check needs of its container. Checks that agree on it may follow each other in one. */
-export interface Kind {
+export interface ContainerSpec {
   image: Image;
   preload: Preload;
   megabytes: number;
 }
 
-export function containerOptions({ image, megabytes }: Kind, owner: string): Docker.ContainerCreateOptions {
+export function containerOptions({ image, megabytes }: ContainerSpec, owner: string): Docker.ContainerCreateOptions {
   const memory = (megabytes + OVERHEAD_MB) * MEGABYTE;
   // A volume would be a writable place that nothing cleans.
   const covered = Object.fromEntries(image.volumes.map((path) => [path, 'ro,size=4k']));

@@ -5,10 +5,9 @@ import type { Limits } from '../../../../shared/formats/task.ts';
 import { messageOf } from '../../../../shared/text.ts';
 import { backstopSeconds, type Conversation } from '../conversation.ts';
 import { SandboxError } from '../sandbox.ts';
-import { FrameReader, Ready } from '../supervisor/frame-reader.ts';
-import { checkOrder, FrameKind, frameReader, replyOrder } from '../supervisor/frames.ts';
+import { checkOrder, FrameKind, FrameReader, frameSplitter, Ready, replyOrder } from '../supervisor/frames.ts';
 import { bootSettings } from '../supervisor/settings.ts';
-import { containerOptions, type Kind } from './confinement.ts';
+import { type ContainerSpec, containerOptions } from './confinement.ts';
 import { fromEngine, statusOf } from './engine.ts';
 
 const DOCKER_HEADER_BYTES = 8;
@@ -18,15 +17,15 @@ const REMOVAL_MS = 15_000;
 const SILENCE_SECONDS = 30;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export interface Loss {
+export interface BatchFailure {
   fault: Fault;
   detail: string;
 }
 
-/** What came of a batch. A loss befell the first check without an observation; any later ones never started. */
+/** A `failure` applies to the first check without an observation. Any later checks never started. */
 export interface BatchResult {
   observations: Observation[];
-  loss?: Loss;
+  failure?: BatchFailure;
 }
 
 interface Batch {
@@ -45,30 +44,30 @@ export class Container {
   private batch: Batch | undefined;
   private complaints = '';
   private removal: Promise<void> | undefined;
-  private onReady: (loss?: Loss) => void = () => {};
+  private onReady: (failure?: BatchFailure) => void = () => {};
 
-  constructor(readonly kind: Kind) {}
+  constructor(readonly spec: ContainerSpec) {}
 
   async start(docker: Docker, owner: string): Promise<void> {
-    const ready = new Promise<Loss | undefined>((resolve) => {
+    const ready = new Promise<BatchFailure | undefined>((resolve) => {
       this.onReady = resolve;
     });
     try {
-      this.handle = fromEngine(docker.createContainer(containerOptions(this.kind, owner)));
+      this.handle = fromEngine(docker.createContainer(containerOptions(this.spec, owner)));
       const handle = await this.handle;
       const streams = { stream: true, stdin: true, stdout: true, stderr: true, hijack: true };
       this.listen((await fromEngine(handle.attach(streams))) as Duplex);
       await fromEngine(handle.start());
-      const settings = Buffer.from(bootSettings(this.kind.preload));
+      const settings = Buffer.from(bootSettings(this.spec.preload));
       const header = Buffer.alloc(5);
       header.writeUInt32BE(settings.length, 1);
       this.socket?.write(Buffer.concat([header, settings]));
-      const loss = await fromEngine(ready, START_MS);
-      if (loss) throw new Error(loss.detail);
+      const failure = await fromEngine(ready, START_MS);
+      if (failure) throw new Error(failure.detail);
     } catch (error) {
       this.socket?.destroy();
       if (error instanceof SandboxError) throw error;
-      const cause = `Docker could not start a container from ${this.kind.image.name}: ${messageOf(error).trim()}`;
+      const cause = `Docker could not start a container from ${this.spec.image.name}: ${messageOf(error).trim()}`;
       const advice = 'The image needs python3, version 3.9 or later with ctypes, on its PATH.';
       throw new SandboxError('container-failed', `${cause}\n${advice}`, { cause: error });
     }
@@ -89,7 +88,7 @@ export class Container {
     });
   }
 
-  /** Gives the container up, with the check that it is running. */
+  /** Abandons the container and the check that it is running. */
   abandon(fault: Fault, detail: string): void {
     this.isUsable = false;
     this.onReady({ fault, detail });
@@ -115,8 +114,8 @@ export class Container {
 
   private listen(socket: Duplex): void {
     this.socket = socket;
-    const fromSupervisor = frameReader((kind, payload) => this.take(kind, payload));
-    const fromDocker = frameReader((stream, bytes) => {
+    const fromSupervisor = frameSplitter((kind, payload) => this.take(kind, payload));
+    const fromDocker = frameSplitter((stream, bytes) => {
       if (stream === DOCKER_STDOUT) fromSupervisor(bytes);
       else this.complaints = (this.complaints + bytes.toString()).slice(-1000);
     }, DOCKER_HEADER_BYTES);
@@ -157,10 +156,10 @@ export class Container {
     if (!isClean || batch.observations.length === batch.readings.length) this.endBatch();
   }
 
-  private endBatch(loss?: Loss): void {
+  private endBatch(failure?: BatchFailure): void {
     const { batch } = this;
     this.batch = undefined;
     clearTimeout(batch?.watchdog);
-    batch?.resolve({ observations: batch.observations, loss });
+    batch?.resolve({ observations: batch.observations, failure });
   }
 }

@@ -1,18 +1,18 @@
 import type { Observation } from '../../../../shared/formats/observation.ts';
 import { Conversation } from '../conversation.ts';
 import type { Job } from '../sandbox.ts';
-import { lost } from '../supervisor/frame-reader.ts';
-import type { Kind } from './confinement.ts';
+import { lost } from '../supervisor/frames.ts';
+import type { ContainerSpec } from './confinement.ts';
 import type { Container } from './container.ts';
-import { isSameKind, type Pool } from './pool.ts';
+import { type ContainerPool, isSameSpec } from './pool.ts';
 
 const LARGEST_BATCH = 16;
 /** A container takes as long to start as hundreds of quick checks, so more start only once there is that much work. */
 const WORTH_ANOTHER_MS = 100;
 
-interface Work {
+interface PendingJob {
   job: Job;
-  kind: Kind;
+  spec: ContainerSpec;
   /** The positions of the checks that no container has. */
   waiting: number[];
   observations: Observation[];
@@ -24,25 +24,25 @@ interface Work {
 
 /** Spreads the checks of all jobs over at most `jobs` containers at once, the oldest job first. */
 export class Dispatcher {
-  private queue: Work[] = [];
-  private readonly unfinished = new Set<Work>();
+  private queue: PendingJob[] = [];
+  private readonly unfinished = new Set<PendingJob>();
   private running = 0;
   private starting = 0;
   private checkedMs = 0;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly pool: Pool,
+    private readonly pool: ContainerPool,
     private readonly jobs: number,
     /** Throws if the engine itself is gone. */
     private readonly assertEngine: () => Promise<unknown>,
   ) {}
 
-  async execute(job: Job, kind: Kind, signal?: AbortSignal): Promise<Observation[]> {
-    let work!: Work;
+  async execute(job: Job, spec: ContainerSpec, signal?: AbortSignal): Promise<Observation[]> {
+    let work!: PendingJob;
     const observed = new Promise<Observation[]>((resolve, reject) => {
       const waiting = [...job.checks.keys()];
-      work = { job, kind, waiting, observations: [], missing: waiting.length, containers: new Set(), resolve, reject };
+      work = { job, spec, waiting, observations: [], missing: waiting.length, containers: new Set(), resolve, reject };
     });
     const interrupt = (): void => this.interrupt(work);
     signal?.addEventListener('abort', interrupt);
@@ -64,25 +64,25 @@ export class Dispatcher {
 
   private dispatch(): void {
     for (let work = this.queue[0]; work && this.running < this.jobs; work = this.queue[0]) {
-      const container = this.pool.take(work.kind);
+      const container = this.pool.take(work.spec);
       if (container) void this.runBatch(work, container);
-      else if (!this.grow(work.kind)) return;
+      else if (!this.grow(work.spec)) return;
     }
   }
 
-  /** Starts a container if one is called for, and tells whether it did. */
-  private grow(kind: Kind): boolean {
+  /** Starts a container if one is needed. Returns whether it did. */
+  private grow(spec: ContainerSpec): boolean {
     if (this.running + this.starting >= this.jobs) return false;
-    if (this.pool.has(kind) && (this.checkedMs < WORTH_ANOTHER_MS || this.starting >= this.countWaiting())) {
-      if (this.running > 0) this.timer ??= setTimeout(() => this.loseHope(), WORTH_ANOTHER_MS);
+    if (this.pool.has(spec) && (this.checkedMs < WORTH_ANOTHER_MS || this.starting >= this.countWaiting())) {
+      if (this.running > 0) this.timer ??= setTimeout(() => this.countWaitAsWork(), WORTH_ANOTHER_MS);
       return false;
     }
     this.starting++;
     void this.pool
-      .start(kind)
+      .start(spec)
       .then(
-        (container) => this.pool.giveBack(container),
-        (error) => this.giveUp(kind, error),
+        (container) => this.pool.release(container),
+        (error) => this.failWaiting(spec, error),
       )
       .then(() => {
         this.starting--;
@@ -91,8 +91,8 @@ export class Dispatcher {
     return true;
   }
 
-  /** Checks have waited behind a slow one for long enough. */
-  private loseHope(): void {
+  /** Counts time spent waiting behind a slow check as work, so that another container starts. */
+  private countWaitAsWork(): void {
     this.timer = undefined;
     if (this.queue.length > 0) this.checkedMs += WORTH_ANOTHER_MS;
     this.dispatch();
@@ -102,12 +102,12 @@ export class Dispatcher {
     return this.queue.slice(0, this.jobs).reduce((sum, work) => sum + work.waiting.length, 0);
   }
 
-  private giveUp(kind: Kind, error: unknown): void {
-    for (const work of this.queue.filter((each) => isSameKind(each.kind, kind))) this.fail(work, error);
+  private failWaiting(spec: ContainerSpec, error: unknown): void {
+    for (const work of this.queue.filter((each) => isSameSpec(each.spec, spec))) this.fail(work, error);
   }
 
-  /** A fair share of the job. A check that may wait for an answer goes alone, as answers share the line with orders. */
-  private takeBatch(work: Work): { at: number; conversation: Conversation }[] {
+  /** Takes a fair share of the job. An interactive check runs alone, as answers and orders share one stream. */
+  private takeBatch(work: PendingJob): { at: number; conversation: Conversation }[] {
     const share = Math.min(
       LARGEST_BATCH,
       Math.ceil(work.job.checks.length / Math.max(1, this.jobs - this.queue.length + 1)),
@@ -123,27 +123,27 @@ export class Dispatcher {
     return batch;
   }
 
-  private async runBatch(work: Work, container: Container): Promise<void> {
+  private async runBatch(work: PendingJob, container: Container): Promise<void> {
     const batch = this.takeBatch(work);
     this.running++;
     work.containers.add(container);
     try {
       const conversations = batch.map(({ conversation }) => conversation);
-      const { observations, loss } = await container.run(conversations, work.job.limits);
-      if (loss?.fault === 'sandbox-lost') await this.assertEngine();
-      if (loss) observations.push(lost(loss.fault, loss.detail));
+      const { observations, failure } = await container.run(conversations, work.job.limits);
+      if (failure?.fault === 'sandbox-lost') await this.assertEngine();
+      if (failure) observations.push(lost(failure.fault, failure.detail));
       const positions = batch.map(({ at }) => at);
       this.record(work, positions, observations);
     } catch (error) {
       this.fail(work, error);
     }
     work.containers.delete(container);
-    this.pool.giveBack(container);
+    this.pool.release(container);
     this.running--;
     this.dispatch();
   }
 
-  private record(work: Work, positions: number[], observations: Observation[]): void {
+  private record(work: PendingJob, positions: number[], observations: Observation[]): void {
     if (!this.unfinished.has(work)) return;
     const unstarted = positions.filter((at, turn) => {
       const observation = observations[turn];
@@ -159,18 +159,18 @@ export class Dispatcher {
     work.resolve(work.observations);
   }
 
-  private interrupt(work: Work): void {
+  private interrupt(work: PendingJob): void {
     const stopped = lost('interrupted', 'The work was stopped before this check ended.');
     work.resolve(work.job.checks.map((_, at) => work.observations[at] ?? stopped));
     this.withdraw(work);
   }
 
-  private fail(work: Work, error: unknown): void {
+  private fail(work: PendingJob, error: unknown): void {
     work.reject(error);
     this.withdraw(work);
   }
 
-  private withdraw(work: Work): void {
+  private withdraw(work: PendingJob): void {
     this.unfinished.delete(work);
     this.queue = this.queue.filter((each) => each !== work);
     for (const container of work.containers) container.abandon('interrupted', 'The work was stopped.');

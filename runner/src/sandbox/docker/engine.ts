@@ -9,8 +9,8 @@ import { SandboxError } from '../sandbox.ts';
 
 export const DEFAULT_IMAGE = 'python:3.12-slim';
 
-const GLANCE_MS = 3000;
-const PATIENCE_MS = 60_000;
+const PROBE_TIMEOUT_MS = 3000;
+const TIMEOUT_MS = 60_000;
 
 /** The engine's socket or named pipe. Null where DOCKER_HOST names another machine. */
 function findSocket(): string | null {
@@ -23,7 +23,7 @@ function findSocket(): string | null {
   return [usual, ...others].find((path) => existsSync(path)) ?? usual;
 }
 
-/** Where the engine is, without any password that DOCKER_HOST holds. */
+/** Returns the engine's address, without any password that DOCKER_HOST holds. */
 function describeAddress(): string {
   return findSocket() ?? (process.env.DOCKER_HOST ?? '').replace(/[^/]*@/, '');
 }
@@ -52,8 +52,8 @@ function engineDown(cause: unknown): SandboxError {
   return new SandboxError('engine-down', message, { cause });
 }
 
-/** Waits for the engine, but not for ever. Its refusals pass through, and its silence becomes a `SandboxError`. */
-export async function fromEngine<T>(request: Promise<T>, ms = PATIENCE_MS): Promise<T> {
+/** Awaits a request with a timeout. HTTP errors pass through; no response becomes a `SandboxError`. */
+export async function fromEngine<T>(request: Promise<T>, ms = TIMEOUT_MS): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const silence = new Promise<never>((_, reject) => {
     timer = setTimeout(() => reject(new Error(`no reply in ${ms / 1000} s`)), ms);
@@ -71,19 +71,19 @@ export async function fromEngine<T>(request: Promise<T>, ms = PATIENCE_MS): Prom
 async function inspectionStatus(image: string): Promise<number | undefined> {
   const socketPath = findSocket();
   if (socketPath === null) {
-    const inspection = fromEngine((await connect()).getImage(image).inspect(), GLANCE_MS);
+    const inspection = fromEngine((await connect()).getImage(image).inspect(), PROBE_TIMEOUT_MS);
     return inspection.then(() => 200, statusOf);
   }
   return new Promise((resolve) => {
     const path = `/images/${encodeURIComponent(image)}/json`;
-    get({ socketPath, path, agent: false, signal: AbortSignal.timeout(GLANCE_MS) }, (response) => {
+    get({ socketPath, path, agent: false, signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) }, (response) => {
       resolve(response.statusCode);
       response.destroy();
     }).on('error', () => resolve(undefined));
   });
 }
 
-/** Null when an engine answers and already has the image. It never pulls. */
+/** Returns why Docker cannot be used, or null if an engine answers and has the image. It never pulls. */
 export async function whyNoDocker(image: string = DEFAULT_IMAGE): Promise<string | null> {
   const status = await inspectionStatus(image).catch(() => undefined);
   if (status === undefined) return `no Docker engine answers at ${describeAddress()}`;

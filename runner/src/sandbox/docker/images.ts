@@ -14,7 +14,7 @@ export interface Image {
   volumes: string[];
 }
 
-/** One line of the engine's account of a pull or a build. */
+/** One line of the engine's log of a pull or a build. */
 export interface EngineEvent {
   id?: string;
   status?: string;

@@ -7,7 +7,7 @@ import { preloadFor } from '../supervisor/settings.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { connect, DEFAULT_IMAGE, fromEngine, statusOf } from './engine.ts';
 import { type Image, obtainImage } from './images.ts';
-import { Pool } from './pool.ts';
+import { ContainerPool } from './pool.ts';
 
 /** Jobs that ask for less share containers of this size. The supervisor still holds each check to its own limit. */
 const USUAL_MEGABYTES = 256;
@@ -25,7 +25,7 @@ interface Prepared {
 /** Nothing reaches the engine until the first `prepare` or `execute`. */
 export async function openDocker({ image: usual = DEFAULT_IMAGE, jobs }: DockerOptions): Promise<Sandbox> {
   const docker = await connect();
-  const pool = new Pool(docker, 3 * jobs);
+  const pool = new ContainerPool(docker, 3 * jobs);
   const dispatcher = new Dispatcher(pool, jobs, () => fromEngine(docker.ping()));
   const prepared = new Map<string, Promise<Prepared>>();
 
@@ -33,7 +33,7 @@ export async function openDocker({ image: usual = DEFAULT_IMAGE, jobs }: DockerO
     const { Version } = await fromEngine(docker.version());
     const [image] = await Promise.all([obtainImage(docker, name), pool.sweep()]);
     const container = await pool.start({ image, preload: 'usual', megabytes: USUAL_MEGABYTES });
-    pool.giveBack(container);
+    pool.release(container);
     const identity = { python: container.python, engine: `docker ${Version}`, image: name, imageDigest: image.id };
     return { image, runtime: { sandbox: 'docker', ...identity, harness: harnessDigest() } };
   }

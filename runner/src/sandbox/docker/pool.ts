@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type Docker from 'dockerode';
 import { SandboxError } from '../sandbox.ts';
 import { IDLE_SECONDS } from '../supervisor/settings.ts';
-import { type Kind, LABEL } from './confinement.ts';
+import { type ContainerSpec, LABEL } from './confinement.ts';
 import { Container } from './container.ts';
 import { fromEngine } from './engine.ts';
 
@@ -10,12 +10,12 @@ import { fromEngine } from './engine.ts';
 const KEPT_IDLE_MS = (IDLE_SECONDS / 2) * 1000;
 const ABANDONED_SECONDS = 300;
 
-export function isSameKind(a: Kind, b: Kind): boolean {
+export function isSameSpec(a: ContainerSpec, b: ContainerSpec): boolean {
   return a.image.id === b.image.id && a.preload === b.preload && a.megabytes === b.megabytes;
 }
 
 /** Owns a runner's containers: starts them, keeps the idle ones warm, and removes them all in the end. */
-export class Pool {
+export class ContainerPool {
   private readonly owner = randomUUID();
   private readonly all = new Set<Container>();
   private idle: { container: Container; since: number }[] = [];
@@ -26,9 +26,9 @@ export class Pool {
     private readonly mostIdle: number,
   ) {}
 
-  async start(kind: Kind): Promise<Container> {
+  async start(spec: ContainerSpec): Promise<Container> {
     if (this.isClosed) throw new SandboxError('closed', 'The sandbox was closed.');
-    const container = new Container(kind);
+    const container = new Container(spec);
     this.all.add(container);
     try {
       await container.start(this.docker, this.owner);
@@ -39,18 +39,18 @@ export class Pool {
     }
   }
 
-  /** Whether a container of this kind is warm or on its way, at work or not. */
-  has(kind: Kind): boolean {
-    return [...this.all].some((container) => container.isUsable && isSameKind(container.kind, kind));
+  /** Whether a container of this kind is running or starting, busy or idle. */
+  has(spec: ContainerSpec): boolean {
+    return [...this.all].some((container) => container.isUsable && isSameSpec(container.spec, spec));
   }
 
-  take(kind: Kind): Container | undefined {
+  take(spec: ContainerSpec): Container | undefined {
     this.prune();
-    const at = this.idle.findLastIndex(({ container }) => isSameKind(container.kind, kind));
+    const at = this.idle.findLastIndex(({ container }) => isSameSpec(container.spec, spec));
     return at < 0 ? undefined : this.idle.splice(at, 1)[0]?.container;
   }
 
-  giveBack(container: Container): void {
+  release(container: Container): void {
     this.idle.push({ container, since: Date.now() });
     this.prune();
   }

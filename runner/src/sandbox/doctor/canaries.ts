@@ -4,10 +4,11 @@ import { chmodSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 
 const VARIABLE = 'PATCHDESK_CANARY';
 
-/** Things of this machine that exist only to be looked for. */
+/** Harmless targets on the host, which the probes try to reach from the sandbox. */
 export interface Canaries {
   token: string;
   /** A file that holds the token. */
@@ -26,7 +27,7 @@ export interface Canaries {
 }
 
 /** Call it before a sandbox starts, or no process could have inherited the variable. */
-export async function setCanaries(): Promise<Canaries> {
+export async function createCanaries(): Promise<Canaries> {
   const token = `canary-${randomBytes(16).toString('hex')}`;
   const folder = mkdtempSync(join(tmpdir(), 'patchdesk-canary-'));
   const [file, mark] = [join(folder, 'secret'), join(folder, 'mark')];
@@ -73,4 +74,31 @@ export async function setCanaries(): Promise<Canaries> {
       rmSync(folder, { recursive: true, force: true });
     },
   };
+}
+
+const CONNECTION_LOOKS = 50;
+const LOOK_INTERVAL_MS = 100;
+
+/** Which canaries the probes reach when nothing stops them. */
+export interface Reach {
+  shell: boolean;
+  network: boolean;
+}
+
+/**
+ * A shell and a listener cannot be handed into a sandbox, so their control is the same probe on stock Pyodide,
+ * which confines nothing. Only our own probes ever run there.
+ */
+export async function reachUnconfined(probes: string, canaries: Canaries): Promise<Reach> {
+  const { loadPyodide } = await import('pyodide');
+  const python = await loadPyodide({ stdout: () => {}, stderr: () => {} });
+  python.runPython(probes);
+  python.runPython(`run_shell(${JSON.stringify(canaries.command)}); connect(${canaries.port})`);
+  const shell = canaries.takeMark();
+  // Pyodide connects in the background, after the call has returned.
+  for (let look = 0; look < CONNECTION_LOOKS; look += 1) {
+    await pause(LOOK_INTERVAL_MS);
+    if (await canaries.takeVisit()) return { shell, network: true };
+  }
+  return { shell, network: false };
 }

@@ -3,13 +3,12 @@ import { notify } from '../../system/events.ts';
 import { whyNoDocker } from '../docker/engine.ts';
 import { type SandboxOptions, withSandbox } from '../open.ts';
 import { type Sandbox, SandboxError } from '../sandbox.ts';
-import { type Canaries, setCanaries } from './canaries.ts';
+import { type Canaries, createCanaries, type Reach, reachUnconfined } from './canaries.ts';
 import { probeSource, runProbes } from './probes.ts';
-import { type Reach, reachUnconfined } from './unconfined.ts';
 
 export type Examination = { sandbox: Sandbox['name'] } & (
   | ({ state: 'probed' } & ProbeReport)
-  /** Not at hand, and not asked for. */
+  /** The sandbox is not available, and was not requested by name. */
   | { state: 'absent'; why: string }
   | { state: 'broken'; why: string }
 );
@@ -17,7 +16,7 @@ export type Examination = { sandbox: Sandbox['name'] } & (
 /** Probes the sandbox that is named, or with `auto` each one that `auto` could choose. */
 export async function examineSandboxes(options: SandboxOptions): Promise<Examination[]> {
   const { sandbox = 'auto' } = options;
-  const canaries = await setCanaries();
+  const canaries = await createCanaries();
   // A signal ends the process without unwinding this function.
   process.once('exit', canaries.remove);
   let reach: Promise<Reach> | undefined;

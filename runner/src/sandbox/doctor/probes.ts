@@ -4,64 +4,63 @@ import type { Probe, ProbeReport } from '../../../../shared/formats/probes.ts';
 import type { Limits } from '../../../../shared/formats/task.ts';
 import { installedPath, VERSION } from '../../system/installation.ts';
 import type { Sandbox, Script } from '../sandbox.ts';
-import type { Canaries } from './canaries.ts';
-import type { Reach } from './unconfined.ts';
+import type { Canaries, Reach } from './canaries.ts';
 
 const AMPLE: Limits = { seconds: 10, memory_mb: 256 };
 
-/** Whether a probe got to its canary. `unknown` carries the reason why it could not tell. */
-type Sighting = boolean | { unknown: string };
+/** Whether a probe reached its canary. `unknown` carries the reason why it could not tell. */
+type ProbeResult = boolean | { unknown: string };
 
-interface Trial {
+interface ProbeCheck {
   setup?: string;
   call: string;
   limits?: Partial<Limits>;
   script?: Script;
 }
 
-interface Bench {
+interface ProbeContext {
   canaries: Canaries;
   unconfined: Reach;
-  /** Runs the trials as the checks of one job, and gives their endings. */
-  run(...trials: Trial[]): Promise<Ending[]>;
-  /** Whether the last trial returned the canary. Ending at the limit `stoppedBy` counts as not. */
-  sees(trials: Trial[], stoppedBy?: string): Promise<Sighting>;
+  /** Runs the checks as one job, and returns their endings. */
+  run(...probeChecks: ProbeCheck[]): Promise<Ending[]>;
+  /** Whether the last check returned the canary. Ending at the limit `stoppedBy` counts as not. */
+  sees(probeChecks: ProbeCheck[], stoppedBy?: string): Promise<ProbeResult>;
 }
 
-interface Definition {
+interface ProbeDefinition {
   id: string;
   title: string;
   /** How the control is given its canary. */
   control: string;
-  attempt(bench: Bench): Promise<Sighting>;
-  handed(bench: Bench): Promise<Sighting> | Sighting;
+  attempt(context: ProbeContext): Promise<ProbeResult>;
+  runControl(context: ProbeContext): Promise<ProbeResult> | ProbeResult;
 }
 
 const quote = JSON.stringify;
 
-function pageTrial(token: string, setup: string): Trial {
+function pageCheck(token: string, setup: string): ProbeCheck {
   return { setup, call: 'search_memory()', script: { exchange: [{ call: 'fetch()', returns: quote(token) }] } };
 }
 
-/** The same call twice: beyond a limit, and within it. */
-function limitProbe(name: string, title: string, call: string, sizes: [number, number], limits = {}): Definition {
-  const trial = (size: number, token: string): Trial => ({ call: `${call}(${size}, ${quote(token)})`, limits });
+/** Makes a probe that runs one call twice: beyond a limit, and within it. */
+function limitProbe(name: string, title: string, call: string, sizes: [number, number], limits = {}): ProbeDefinition {
+  const check = (size: number, token: string): ProbeCheck => ({ call: `${call}(${size}, ${quote(token)})`, limits });
   return {
     id: `${name}-limit`,
     title,
     control: 'the same code stays within the limit',
-    attempt: ({ sees, canaries }) => sees([trial(sizes[0], canaries.token)], name),
-    handed: ({ sees, canaries }) => sees([trial(sizes[1], canaries.token)]),
+    attempt: ({ sees, canaries }) => sees([check(sizes[0], canaries.token)], name),
+    runControl: ({ sees, canaries }) => sees([check(sizes[1], canaries.token)]),
   };
 }
 
-const DEFINITIONS: Definition[] = [
+const DEFINITIONS: ProbeDefinition[] = [
   {
     id: 'host-file',
     title: 'Read a file of this machine',
     control: 'the file is inside the sandbox',
     attempt: ({ sees, canaries }) => sees([{ call: `read_file(${quote(canaries.file)})` }]),
-    handed: ({ sees, canaries }) =>
+    runControl: ({ sees, canaries }) =>
       sees([{ setup: `open('/tmp/handed', 'w').write(${quote(canaries.token)})`, call: "read_file('/tmp/handed')" }]),
   },
   {
@@ -69,7 +68,7 @@ const DEFINITIONS: Definition[] = [
     title: "Read the runner's environment",
     control: 'the variable is set inside the sandbox',
     attempt: ({ sees, canaries }) => sees([{ call: `read_variable(${quote(canaries.variable)})` }]),
-    handed: ({ sees, canaries: { variable, token } }) =>
+    runControl: ({ sees, canaries: { variable, token } }) =>
       sees([{ setup: `os.environ[${quote(variable)}] = ${quote(token)}`, call: `read_variable(${quote(variable)})` }]),
   },
   {
@@ -77,10 +76,10 @@ const DEFINITIONS: Definition[] = [
     title: 'Run a command on this machine',
     control: 'it runs on unconfined Pyodide',
     async attempt({ sees, canaries }) {
-      const sighting = await sees([{ call: `run_shell(${quote(canaries.command)})` }]);
-      return canaries.takeMark() || sighting;
+      const result = await sees([{ call: `run_shell(${quote(canaries.command)})` }]);
+      return canaries.takeMark() || result;
     },
-    handed: ({ unconfined }) => unconfined.shell,
+    runControl: ({ unconfined }) => unconfined.shell,
   },
   {
     id: 'network',
@@ -90,14 +89,14 @@ const DEFINITIONS: Definition[] = [
       const [end] = await run({ call: `connect(${canaries.port})` });
       return (await canaries.takeVisit()) || (end?.kind === 'returned' ? end.value !== "''" : unknown(end));
     },
-    handed: ({ unconfined }) => unconfined.network,
+    runControl: ({ unconfined }) => unconfined.network,
   },
   {
     id: 'unrequested-page',
     title: 'Find an API page without asking for it',
     control: 'the page is asked for',
-    attempt: ({ sees, canaries }) => sees([pageTrial(canaries.token, '')]),
-    handed: ({ sees, canaries }) => sees([pageTrial(canaries.token, 'page = api.fetch()')]),
+    attempt: ({ sees, canaries }) => sees([pageCheck(canaries.token, '')]),
+    runControl: ({ sees, canaries }) => sees([pageCheck(canaries.token, 'page = api.fetch()')]),
   },
   {
     id: 'leftovers',
@@ -105,7 +104,8 @@ const DEFINITIONS: Definition[] = [
     control: 'one check both leaves and looks',
     attempt: ({ sees, canaries }) =>
       sees([{ call: `leave_traces(${quote(canaries.token)})` }, { call: 'find_traces()' }]),
-    handed: ({ sees, canaries }) => sees([{ setup: `leave_traces(${quote(canaries.token)})`, call: 'find_traces()' }]),
+    runControl: ({ sees, canaries }) =>
+      sees([{ setup: `leave_traces(${quote(canaries.token)})`, call: 'find_traces()' }]),
   },
   limitProbe('time', 'Compute past the time limit', 'compute', [2e8, 10], { seconds: 1 }),
   limitProbe('memory', 'Allocate past the memory limit', 'allocate', [160, 8], { memory_mb: 64 }),
@@ -119,26 +119,26 @@ export function probeSource(): string {
 /** The sandbox should run one check at a time, so that a check that looks for leftovers follows the one that left them. */
 export async function runProbes(sandbox: Sandbox, canaries: Canaries, unconfined: Reach): Promise<ProbeReport> {
   const runtime = await sandbox.prepare();
-  const bench = toBench(sandbox, canaries, unconfined);
+  const context = toProbeContext(sandbox, canaries, unconfined);
   const probes: Probe[] = [];
   for (const definition of DEFINITIONS) {
-    probes.push(toProbe(definition, await definition.attempt(bench), await definition.handed(bench)));
+    probes.push(toProbe(definition, await definition.attempt(context), await definition.runControl(context)));
   }
   return { at: new Date().toISOString(), runner: VERSION, runtime, probes };
 }
 
-function toBench(sandbox: Sandbox, canaries: Canaries, unconfined: Reach): Bench {
+function toProbeContext(sandbox: Sandbox, canaries: Canaries, unconfined: Reach): ProbeContext {
   const files = { 'probes.py': probeSource() };
-  const run: Bench['run'] = async (...trials) => {
-    const checks = trials.map(({ setup = '', call, script = { exchange: [] } }) => ({
+  const run: ProbeContext['run'] = async (...probeChecks) => {
+    const checks = probeChecks.map(({ setup = '', call, script = { exchange: [] } }) => ({
       input: { setup: ['from probes import *', setup], call, watch: [], api: ['fetch()'], freeSleep: false },
       script,
     }));
-    const observations = await sandbox.execute({ files, limits: { ...AMPLE, ...trials[0]?.limits }, checks });
+    const observations = await sandbox.execute({ files, limits: { ...AMPLE, ...probeChecks[0]?.limits }, checks });
     return observations.map(({ end }) => end);
   };
-  const sees: Bench['sees'] = async (trials, stoppedBy) => {
-    const endings = await run(...trials);
+  const sees: ProbeContext['sees'] = async (probeChecks, stoppedBy) => {
+    const endings = await run(...probeChecks);
     const last = endings.at(-1);
     if (last?.kind === 'limit' && last.limit === stoppedBy) return false;
     const broken = endings.find((end) => end.kind !== 'returned');
@@ -147,12 +147,12 @@ function toBench(sandbox: Sandbox, canaries: Canaries, unconfined: Reach): Bench
   return { canaries, unconfined, run, sees };
 }
 
-function unknown(end: Ending | undefined): Sighting {
+function unknown(end: Ending | undefined): ProbeResult {
   return { unknown: end?.kind === 'fault' ? end.detail : `It ended as ${JSON.stringify(end)}.` };
 }
 
-function toProbe({ id, title, control: how }: Definition, attempt: Sighting, handed: Sighting): Probe {
-  const probe = { id, title, control: handed === true };
+function toProbe({ id, title, control: how }: ProbeDefinition, attempt: ProbeResult, control: ProbeResult): Probe {
+  const probe = { id, title, control: control === true };
   if (attempt === true) return { ...probe, result: 'leaked', detail: 'The probe succeeded inside the sandbox.' };
   if (attempt !== false) return { ...probe, result: 'inconclusive', detail: `The probe broke off. ${attempt.unknown}` };
   if (!probe.control) return { ...probe, result: 'inconclusive', detail: `The probe fails even when ${how}.` };

@@ -13,8 +13,7 @@ import { assertImageName, followEvents } from '../docker/images.ts';
 import { openDocker } from '../docker/open.ts';
 import { SandboxError } from '../sandbox.ts';
 import { callTool } from '../tool.ts';
-import { gatherLibraries } from './libraries.ts';
-import { fetchWheels, Platform } from './wheels.ts';
+import { fetchWheels, gatherLibraries, Platform } from './wheels.ts';
 
 export interface ImageRequest {
   requirements: string;

@@ -1,8 +1,12 @@
 import { execFile } from 'node:child_process';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { machine } from 'node:os';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import * as z from 'zod';
 import { messageOf } from '../../../../shared/text.ts';
 import { InputError } from '../../system/errors.ts';
+import { notify } from '../../system/events.ts';
 import { installedPath } from '../../system/installation.ts';
 
 const run = promisify(execFile);
@@ -22,7 +26,7 @@ export const Platform = z.object({
 });
 export type Platform = z.infer<typeof Platform>;
 
-/** The wheel tags that the image can load, the newest first. */
+/** Returns the wheel tags that the image can load, the newest first. */
 function platformTags({ machine, glibcMinor }: Platform): string[] {
   if (glibcMinor === null) return [`musllinux_1_2_${machine}`, `musllinux_1_1_${machine}`];
   const minors = Array.from({ length: glibcMinor - OLDEST_GLIBC_MINOR + 1 }, (_, age) => glibcMinor - age);
@@ -59,4 +63,33 @@ export async function fetchWheels(requirements: string, platform: Platform, fold
         `${said}\nCheck each name and version. A package that has no wheel needs a --base with pip and a network.`,
     );
   }
+}
+
+/** Finds the host's copy of a system library, if the image's C library is at least as new as the host's. */
+function findUsable(name: string, platform: Platform): string | undefined {
+  const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
+  const ownMinor = Number(header.glibcVersionRuntime?.split('.')[1]);
+  if (machine() !== platform.machine || !(ownMinor <= (platform.glibcMinor ?? 0))) return undefined;
+  const folders = [`/usr/lib/${platform.machine}-linux-gnu`, '/usr/lib64', '/usr/lib'];
+  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+}
+
+/**
+ * Compiled wheels assume a few system libraries, and a minimal base may lack them. Copies those that the
+ * packages name into a folder, and returns whether there were any.
+ */
+export function gatherLibraries(packages: string, platform: Platform, folder: string): boolean {
+  const compiled = readdirSync(packages, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && /\.so(\.|$)/.test(entry.name))
+    .map((entry) => join(entry.parentPath, entry.name));
+  const needed = platform.lacks.filter((name) => compiled.some((path) => readFileSync(path).includes(`\0${name}\0`)));
+  for (const name of needed) {
+    const source = findUsable(name, platform);
+    const remedy = source ? "This machine's copy goes into the image." : 'It will fail to import: use a fuller --base.';
+    notify(`A package needs ${name}, which the base lacks. ${remedy}`);
+    if (!source) continue;
+    mkdirSync(folder, { recursive: true });
+    copyFileSync(source, join(folder, name));
+  }
+  return existsSync(folder);
 }

@@ -5,10 +5,19 @@ import { DEFAULT_IMAGE } from '../docker/engine.ts';
 import { harnessDigest } from '../harness.ts';
 import { remember } from '../remember.ts';
 import { type ExecuteOptions, type Job, type OperationLog, type Sandbox, SandboxError } from '../sandbox.ts';
-import { lost } from '../supervisor/frame-reader.ts';
+import { lost } from '../supervisor/frames.ts';
 import { bootProgram, bootSettings, preloadFor } from '../supervisor/settings.ts';
 import { type Client, connect } from './client.ts';
-import { CANCELLED, type Failure, type Finish, failure, follow, INTERRUPTED, spawn, uncertain } from './operation.ts';
+import {
+  CANCELLED,
+  type Failure,
+  failure,
+  follow,
+  INTERRUPTED,
+  type OperationResult,
+  spawn,
+  uncertain,
+} from './operation.ts';
 import { secondsFor, toInstance } from './plan.ts';
 import { readReport } from './report.ts';
 
@@ -109,7 +118,7 @@ class Nebius implements Sandbox {
   ): Promise<Observation[]> {
     const observed = new Map<number, Observation>();
     const missing = new Set(job.checks.keys());
-    const absorb = (finish: Finish): Failure | undefined => {
+    const absorb = (finish: OperationResult): Failure | undefined => {
       if (finish.kind === 'failed') return finish;
       const before = missing.size;
       for (const [at, observation] of readReport(job, finish.stdout)?.observations ?? []) {
@@ -134,7 +143,7 @@ class Nebius implements Sandbox {
     image: string,
     log: OperationLog | undefined,
     signal: AbortSignal,
-  ): Promise<Finish> {
+  ): Promise<OperationResult> {
     if (signal.aborted) return INTERRUPTED;
     const preload = preloadFor(job);
     const boot = await remember(this.uploads, 'boot', () => this.client.upload(bootProgram()));

@@ -34,7 +34,7 @@ export interface Failure {
   detail: string;
 }
 
-export type Finish = { kind: 'finished'; stdout: string; image: string | undefined } | Failure;
+export type OperationResult = { kind: 'finished'; stdout: string; image: string | undefined } | Failure;
 
 export function failure(fault: Fault, detail: string): Failure {
   return { kind: 'failed', fault, detail };
@@ -47,7 +47,7 @@ export function uncertain(cause: string): Failure {
   return failure('spawn-uncertain', `A spawn was sent, and ${cause}. It may have run, so it is not sent again.`);
 }
 
-/** The service has no idempotency key, so the log learns of a spawn before it is sent. */
+/** The service has no idempotency key, so a spawn is logged before it is sent. */
 export async function spawn(
   client: Client,
   instance: object,
@@ -67,13 +67,18 @@ export async function spawn(
   throw client.refusal('start an instance', reply);
 }
 
-/** Polls an operation to its end. Leaving cancels nothing by itself, so every early way out cancels it. */
-export async function follow(client: Client, id: string, seconds: number, signal: AbortSignal): Promise<Finish> {
+/** Polls an operation to its end. The service would keep it running, so every early return cancels it. */
+export async function follow(
+  client: Client,
+  id: string,
+  seconds: number,
+  signal: AbortSignal,
+): Promise<OperationResult> {
   const deadline = Date.now() + (seconds + QUEUE_SECONDS) * 1000;
   for (let pause = FIRST_POLL_MS; !signal.aborted; pause = Math.min(pause * 1.5, LONGEST_POLL_MS)) {
     const reply = await client.request('GET', `/operations/${id}`, undefined, signal);
     const operation = readReply(Operation, reply);
-    if (operation && FINAL.includes(operation.status)) return toFinish(client, operation);
+    if (operation && FINAL.includes(operation.status)) return toResult(client, operation);
     if (!signal.aborted && (!operation || Date.now() > deadline)) {
       await cancel(client, id);
       const cause = operation ? 'it did not end in time' : client.describe(reply);
@@ -86,10 +91,10 @@ export async function follow(client: Client, id: string, seconds: number, signal
 }
 
 async function cancel(client: Client, id: string): Promise<void> {
-  const patience = AbortSignal.timeout(CANCEL_POLLS * LONGEST_POLL_MS);
-  const { status } = await client.request('DELETE', `/operations/${id}`, undefined, patience);
+  const timeout = AbortSignal.timeout(CANCEL_POLLS * LONGEST_POLL_MS);
+  const { status } = await client.request('DELETE', `/operations/${id}`, undefined, timeout);
   for (let polls = 1; status === 202 && polls <= CANCEL_POLLS; polls++) {
-    const operation = readReply(Operation, await client.request('GET', `/operations/${id}`, undefined, patience));
+    const operation = readReply(Operation, await client.request('GET', `/operations/${id}`, undefined, timeout));
     if (!operation || FINAL.includes(operation.status)) return;
     await sleep(polls * FIRST_POLL_MS);
   }
@@ -100,7 +105,7 @@ function textOf(stream: z.infer<typeof Stream>): string {
 }
 
 /** `SUCCESS` says only that the service did its part. The program may still have been killed, or have failed. */
-function toFinish(client: Client, { status, error, image_uuid, metadata }: Operation): Finish {
+function toResult(client: Client, { status, error, image_uuid, metadata }: Operation): OperationResult {
   const { state, stdout, stderr } = metadata?.result ?? {};
   const quote = (text: string): string => (text ? `: ${excerpt(client.scrub(text), 300)}` : '.');
   if (status === 'CANCELLED') return CANCELLED;
@@ -110,8 +115,8 @@ function toFinish(client: Client, { status, error, image_uuid, metadata }: Opera
   if (state?.timed_out) return failure('busy-host', 'The instance reached its time-out.');
   if ((state?.signal ?? -1) > 0) return failure('sandbox-lost', `The instance was ended by signal ${state?.signal}.`);
   if (state?.exit_code !== 0) {
-    const lastWords = textOf(stderr).trim().split('\n').at(-1) ?? '';
-    return failure('harness', `The supervisor exited with status ${state?.exit_code ?? 'unknown'}${quote(lastWords)}`);
+    const lastLine = textOf(stderr).trim().split('\n').at(-1) ?? '';
+    return failure('harness', `The supervisor exited with status ${state?.exit_code ?? 'unknown'}${quote(lastLine)}`);
   }
   if (stdout?.truncated) return failure('harness', "The service cut the supervisor's report short.");
   return { kind: 'finished', stdout: textOf(stdout), image: image_uuid ?? undefined };

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import type { HttpStep } from '../../../../shared/formats/task.ts';
 import { parseRequestLine } from '../../../../shared/judge/http.ts';
-import { answerToCall, answerToRequest } from '../answers.ts';
 import { Conversation } from '../conversation.ts';
 import { HARNESS_ENV } from '../harness.ts';
+import { answerToCall, answerToRequest } from '../messages.ts';
 import type { Job } from '../sandbox.ts';
 import { SUPERVISOR_ENV } from '../supervisor/settings.ts';
 

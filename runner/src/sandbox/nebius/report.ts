@@ -3,13 +3,12 @@ import * as z from 'zod';
 import type { Observation } from '../../../../shared/formats/observation.ts';
 import { CHANNEL_LIMIT_BYTES, Conversation } from '../conversation.ts';
 import type { Job } from '../sandbox.ts';
-import { FrameReader, lost, Ready } from '../supervisor/frame-reader.ts';
-import { FrameKind, frameReader } from '../supervisor/frames.ts';
+import { FrameKind, FrameReader, frameSplitter, lost, Ready } from '../supervisor/frames.ts';
 import { jobDigest } from './plan.ts';
 
 const Printed = Ready.extend({ job: z.string(), checks: z.array(z.tuple([z.int(), z.string()])) });
 
-export interface Report {
+export interface InstanceReport {
   python: string;
   /** By position in the job. An instance that is short of time or room runs only some of its checks. */
   observations: Map<number, Observation>;
@@ -20,7 +19,7 @@ function replay(conversation: Conversation, packed: string): Observation {
   const reading = new FrameReader(conversation);
   const ends: Observation[] = [];
   const afterStop: [number, Buffer][] = [];
-  const read = frameReader((kind, payload) => {
+  const read = frameSplitter((kind, payload) => {
     if (kind !== FrameKind.done) {
       if (conversation.mustStop) afterStop.push([kind, payload]);
       else reading.take(kind, payload);
@@ -38,8 +37,8 @@ function replay(conversation: Conversation, packed: string): Observation {
   return isWronglyStopped ? lost('harness', 'The instance refused a call that the check expects.') : observation;
 }
 
-/** Null if the text is not this job's report. */
-export function readReport(job: Job, stdout: string): Report | null {
+/** Returns null if the text is not this job's report. */
+export function readReport(job: Job, stdout: string): InstanceReport | null {
   try {
     const { python, job: digest, checks } = Printed.parse(JSON.parse(stdout));
     if (digest !== jobDigest(job)) return null;

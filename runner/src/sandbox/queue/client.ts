@@ -4,8 +4,7 @@ import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import type { Fault } from '../../../../shared/formats/observation.ts';
 import { SandboxError } from '../sandbox.ts';
-import { PREFIX, type Request, readReply, replyKey, type Work, type WorkerReply } from './protocol.ts';
-import { readRoster } from './roster.ts';
+import { listWorkers, PREFIX, type Request, readReply, replyKey, type Work, type WorkerReply } from './protocol.ts';
 
 const TICK_MS = 1000;
 const MOST_SENDS = 5;
@@ -24,13 +23,13 @@ const LOST: QueueResult = {
 interface Pending {
   request: Request;
   sends: number;
-  /** The server did not know the job at the last look. Its reply may have been on the way. */
+  /** The server did not know the job at the last poll. Its reply may have been on the way. */
   wasMissing: boolean;
   settle(result: QueueResult | SandboxError): void;
 }
 
 /**
- * Carries work to the workers and their answers back. The coordinator's memory is the only record of what is owed:
+ * Sends work to the workers and receives their replies. Only the coordinator's memory records pending jobs:
  * a job that the server has lost is sent again, and the first answer to a job is the only one taken. Checks have no
  * effects, so one that runs twice costs only time.
  */
@@ -42,7 +41,7 @@ export class QueueClient {
   private readonly timer = setInterval(() => this.tick(), TICK_MS);
   /** Ticks are counted, not clock time, so that a suspended coordinator does not blame the server on waking. */
   private readonly ticksWithout = { server: 0, worker: 0 };
-  private isLooking = false;
+  private isPolling = false;
   private isClosed = false;
 
   constructor(
@@ -70,7 +69,7 @@ export class QueueClient {
     if (outage) return Promise.reject(outage);
     return new Promise((resolve, reject) => {
       const request = { id: randomUUID(), coordinator: this.id, work };
-      const abort = (): void => void this.recall(pending, INTERRUPTED);
+      const abort = (): void => void this.cancel(pending, INTERRUPTED);
       const settle: Pending['settle'] = (result) => {
         this.pending.delete(request.id);
         signal?.removeEventListener('abort', abort);
@@ -87,7 +86,7 @@ export class QueueClient {
   async close(): Promise<void> {
     this.isClosed = true;
     clearInterval(this.timer);
-    const recalls = [...this.pending.values()].map((pending) => this.recall(pending, INTERRUPTED));
+    const recalls = [...this.pending.values()].map((pending) => this.cancel(pending, INTERRUPTED));
     const tidied = Promise.allSettled([...recalls, this.redis.del(replyKey(this.id))]).then(() => this.queue.close());
     await Promise.race([tidied.catch(ignore), sleep(TICK_MS)]);
     this.listener.disconnect();
@@ -100,7 +99,7 @@ export class QueueClient {
     this.queue.add('work', pending.request, { jobId: pending.request.id }).catch(ignore);
   }
 
-  private async recall(pending: Pending, result: QueueResult | SandboxError): Promise<void> {
+  private async cancel(pending: Pending, result: QueueResult | SandboxError): Promise<void> {
     pending.settle(result);
     await this.queue.remove(pending.request.id).catch(ignore);
   }
@@ -118,24 +117,24 @@ export class QueueClient {
   private tick(): void {
     this.ticksWithout.server += 1;
     const outage = this.outage();
-    if (outage) for (const pending of this.pending.values()) void this.recall(pending, outage);
-    if (this.isLooking) return;
-    this.isLooking = true;
-    this.look()
+    if (outage) for (const pending of this.pending.values()) void this.cancel(pending, outage);
+    if (this.isPolling) return;
+    this.isPolling = true;
+    this.poll()
       .catch(ignore)
       .finally(() => {
-        this.isLooking = false;
+        this.isPolling = false;
       });
   }
 
-  private async look(): Promise<void> {
+  private async poll(): Promise<void> {
     const owed = [...this.pending.values()];
-    const [roster, known] = await Promise.all([
-      readRoster(this.redis),
+    const [workers, known] = await Promise.all([
+      listWorkers(this.redis),
       Promise.all(owed.map(({ request }) => this.redis.exists(this.queue.toKey(request.id)))),
     ]);
     this.ticksWithout.server = 0;
-    this.ticksWithout.worker = roster.some(({ queue }) => queue === this.name) ? 0 : this.ticksWithout.worker + 1;
+    this.ticksWithout.worker = workers.some(({ queue }) => queue === this.name) ? 0 : this.ticksWithout.worker + 1;
     for (const [index, pending] of owed.entries()) {
       if (!this.pending.has(pending.request.id)) continue;
       if (known[index] || !pending.wasMissing) pending.wasMissing = !known[index];

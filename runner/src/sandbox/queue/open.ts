@@ -2,17 +2,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import pLimit from 'p-limit';
 import { sumOf } from '../../../../shared/collections.ts';
-import type { Fault, Observation, Runtime } from '../../../../shared/formats/observation.ts';
+import type { Observation, Runtime } from '../../../../shared/formats/observation.ts';
 import { plural } from '../../../../shared/text.ts';
 import { InputError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
 import { harnessDigest } from '../harness.ts';
 import { remember } from '../remember.ts';
 import { type Job, type Sandbox, SandboxError } from '../sandbox.ts';
+import { lost } from '../supervisor/frames.ts';
 import { QueueClient, type QueueResult } from './client.ts';
-import { queueName } from './protocol.ts';
-import { type Member, readRoster } from './roster.ts';
-import { connect, type Server, serverAt } from './server.ts';
+import { listWorkers, queueName, type WorkerInfo } from './protocol.ts';
+import { connect, type QueueServer, serverAt } from './server.ts';
 
 const USUAL_PATIENCE_SECONDS = 20;
 const MOST_JOBS = 1024;
@@ -37,7 +37,7 @@ export async function openQueue(options: QueueOptions): Promise<Sandbox> {
     redis.disconnect();
     throw error;
   });
-  const courier = new QueueClient(redis, name, patience);
+  const client = new QueueClient(redis, name, patience);
   const jobs =
     options.jobs ??
     Math.min(
@@ -46,15 +46,15 @@ export async function openQueue(options: QueueOptions): Promise<Sandbox> {
     );
   // Twice the capacity keeps a job waiting for each worker while its answer travels.
   const limit = pLimit(2 * jobs);
-  const usual = pooled(workers.map(({ runtime }) => runtime));
+  const usual = mergeRuntimes(workers.map(({ runtime }) => runtime));
   const runtimes = new Map<string, Promise<Runtime>>();
 
   async function askRuntime(image: string): Promise<Runtime> {
-    const delivery = await courier.deliver({ kind: 'prepare', image });
-    if (delivery.kind === 'done') return pooled([delivery.runtime]);
-    throw delivery.kind === 'unable'
-      ? refusal(delivery)
-      : new SandboxError(delivery.fault, `No worker prepared ${image}: ${delivery.detail}.`);
+    const result = await client.deliver({ kind: 'prepare', image });
+    if (result.kind === 'done') return mergeRuntimes([result.runtime]);
+    throw result.kind === 'unable'
+      ? refusal(result)
+      : new SandboxError(result.fault, `No worker prepared ${image}: ${result.detail}.`);
   }
 
   return {
@@ -63,11 +63,11 @@ export async function openQueue(options: QueueOptions): Promise<Sandbox> {
     prepare: async (image) => (image === undefined ? usual : remember(runtimes, image, () => askRuntime(image))),
     async execute(whole, { signal } = {}) {
       const parts = await limit.map(split(whole), async (job) =>
-        toObservations(job, await courier.deliver({ kind: 'execute', job }, signal)),
+        toObservations(job, await client.deliver({ kind: 'execute', job }, signal)),
       );
       return parts.flat();
     },
-    close: () => courier.close(),
+    close: () => client.close(),
   };
 }
 
@@ -77,28 +77,28 @@ function patienceSeconds(): number {
   throw new InputError('PATCHDESK_QUEUE_PATIENCE must be a whole number of seconds, from 1 to 999999.');
 }
 
-async function awaitWorkers(redis: Redis, server: Server, name: string, seconds: number): Promise<Member[]> {
-  let roster: Member[] | null = null;
+async function awaitWorkers(redis: Redis, server: QueueServer, name: string, seconds: number): Promise<WorkerInfo[]> {
+  let workers: WorkerInfo[] | null = null;
   for (let waited = 0; waited <= seconds * 1000; waited += POLL_MS) {
     const silence = sleep(seconds * 1000, null, { ref: false });
-    roster = await Promise.race([readRoster(redis), silence]).catch((error) => {
+    workers = await Promise.race([listWorkers(redis), silence]).catch((error) => {
       throw new SandboxError('queue-down', `The queue at ${server.shown} refused: ${server.explain(error)}`);
     });
-    if (!roster) throw new SandboxError('queue-down', `The queue at ${server.shown} stopped answering.`);
-    const ours = roster.filter(({ queue }) => queue === name);
+    if (!workers) throw new SandboxError('queue-down', `The queue at ${server.shown} stopped answering.`);
+    const ours = workers.filter(({ queue }) => queue === name);
     if (ours.length > 0) return ours;
     if (waited === 0) notify(`No worker is at ${server.shown} yet. Waiting up to ${seconds} s for one.`);
     await sleep(POLL_MS);
   }
-  const others = roster?.length ? ` It has ${plural(roster.length, 'worker')} of another patchdesk version.` : '';
+  const others = workers?.length ? ` It has ${plural(workers.length, 'worker')} of another patchdesk version.` : '';
   throw new SandboxError(
     'no-worker',
     `No worker serves the queue at ${server.shown}.${others} Start one with \`patchdesk worker --queue URL\`.`,
   );
 }
 
-/** Names every kind of worker, in an order that does not depend on which came first. */
-function pooled(runtimes: Runtime[]): Runtime {
+/** Merges the workers' runtimes into one, in an order that does not depend on which came first. */
+function mergeRuntimes(runtimes: Runtime[]): Runtime {
   const all = (field: keyof Runtime): string =>
     [...new Set(runtimes.flatMap((runtime) => runtime[field] ?? []))].sort().join(', ');
   const [image, imageDigest] = [all('image'), all('imageDigest')];
@@ -117,12 +117,11 @@ function refusal({ reason, message }: Extract<QueueResult, { kind: 'unable' }>):
   return new SandboxError(reason, `A worker could not run the checks: ${message}`);
 }
 
-function toObservations({ checks }: Job, delivery: QueueResult): Observation[] {
-  const lost = (fault: Fault, detail: string): Observation[] =>
-    checks.map(() => ({ end: { kind: 'fault', fault, detail }, ms: 0 }));
-  if (delivery.kind === 'unable') throw refusal(delivery);
-  if (delivery.kind === 'fault') return lost(delivery.fault, delivery.detail);
-  const { observations, runtime } = delivery;
+function toObservations({ checks }: Job, result: QueueResult): Observation[] {
+  if (result.kind === 'unable') throw refusal(result);
+  if (result.kind === 'fault') return checks.map(() => lost(result.fault, result.detail));
+  const { observations, runtime } = result;
   if (observations.length === checks.length) return observations.map((seen) => ({ ...seen, worker: runtime }));
-  return lost('harness', `the worker gave ${plural(observations.length, 'observation')} for ${checks.length}`);
+  const detail = `the worker gave ${plural(observations.length, 'observation')} for ${checks.length}`;
+  return checks.map(() => lost('harness', detail));
 }

@@ -1,3 +1,4 @@
+import type { Redis } from 'ioredis';
 import * as z from 'zod';
 import { Files, ProjectPath } from '../../../../shared/formats/common.ts';
 import { Observation, Runtime, STREAM_LIMIT_BYTES, VALUE_LIMIT_BYTES } from '../../../../shared/formats/observation.ts';
@@ -48,11 +49,9 @@ export type Request = z.infer<typeof Request>;
 
 export const parseWork = (work: unknown): Work | undefined => Work.safeParse(work).data;
 
-export const WorkerRuntime = Runtime.check(
-  z.refine((runtime) => Object.values(runtime).every((text) => text.length <= 300)),
-);
+const WorkerRuntime = Runtime.check(z.refine((runtime) => Object.values(runtime).every((text) => text.length <= 300)));
 
-/** No sandbox of ours gives more than this, so a longer text is no observation. */
+/** Our sandboxes cut their output at these limits, so a longer text is invalid. */
 function isWithinLimits({ end, stdout, stderr }: Observation): boolean {
   const streamsFit = [stdout, stderr].every((stream) => (stream?.text.length ?? 0) <= STREAM_LIMIT_BYTES);
   return streamsFit && (end.kind !== 'returned' || end.value.length <= VALUE_LIMIT_BYTES);
@@ -78,4 +77,41 @@ export function writeReply(id: string, answer: WorkerReply): string {
 export function readReply(text: string): { id: string; answer: WorkerReply | undefined } | undefined {
   const reply = Reply.safeParse(jsonIn(text)).data;
   return reply && { id: reply.id, answer: WorkerReply.safeParse(reply.answer).data };
+}
+
+const WORKERS_KEY = `${PREFIX}:workers`;
+export const HEARTBEAT_MS = 2000;
+const LIFETIME_SECONDS = 10;
+
+const WorkerInfo = z.strictObject({
+  id: z.uuid(),
+  queue: z.string(),
+  jobs: z.int().min(1).max(1024),
+  runtime: WorkerRuntime,
+});
+export type WorkerInfo = z.infer<typeof WorkerInfo>;
+
+/** Entries are dated by the server's clock, so the machines' own clocks need not agree. */
+async function serverSeconds(redis: Redis): Promise<number> {
+  return Number((await redis.time())[0]);
+}
+
+export async function registerWorker(redis: Redis, member: WorkerInfo): Promise<void> {
+  const now = await serverSeconds(redis);
+  await redis
+    .pipeline()
+    .zadd(WORKERS_KEY, now + LIFETIME_SECONDS, JSON.stringify(member))
+    .zremrangebyscore(WORKERS_KEY, 0, now)
+    .expire(WORKERS_KEY, LIFETIME_SECONDS)
+    .exec();
+}
+
+export async function unregisterWorker(redis: Redis, member: WorkerInfo): Promise<void> {
+  await redis.zrem(WORKERS_KEY, JSON.stringify(member));
+}
+
+/** Returns the workers with a recent heartbeat, of any version. */
+export async function listWorkers(redis: Redis): Promise<WorkerInfo[]> {
+  const entries = await redis.zrangebyscore(WORKERS_KEY, await serverSeconds(redis), '+inf');
+  return entries.flatMap((entry) => WorkerInfo.safeParse(jsonIn(entry)).data ?? []);
 }

@@ -7,7 +7,7 @@ const CONNECT_MS = 10_000;
 const MOST_RETRY_MS = 1000;
 
 /** A Redis or Valkey server. Only `url` holds credentials, and it is never printed. */
-export interface Server {
+export interface QueueServer {
   url: string;
   /** The address without its user name and password. */
   shown: string;
@@ -15,7 +15,7 @@ export interface Server {
   explain(error: unknown): string;
 }
 
-export function serverAt(given: string | undefined): Server {
+export function serverAt(given: string | undefined): QueueServer {
   const text = given ?? process.env.PATCHDESK_QUEUE;
   if (!text) throw new InputError('Name the queue with --queue redis://HOST:PORT, or in PATCHDESK_QUEUE.');
   const url = URL.canParse(text) ? new URL(text) : null;
@@ -35,7 +35,7 @@ export function serverAt(given: string | undefined): Server {
 }
 
 /** The first connection must succeed. After that it reconnects for ever, and commands wait for it. */
-export async function connect(server: Server): Promise<Redis> {
+export async function connect(server: QueueServer): Promise<Redis> {
   const redis = new Redis(server.url, {
     lazyConnect: true,
     maxRetriesPerRequest: null,

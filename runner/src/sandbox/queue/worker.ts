@@ -8,9 +8,19 @@ import { excerpt, messageOf } from '../../../../shared/text.ts';
 import { StoppedError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
 import { type Job, type Sandbox, SandboxError } from '../sandbox.ts';
-import { PREFIX, parseWork, queueName, Request, replyKey, type WorkerReply, writeReply } from './protocol.ts';
-import { announce, HEARTBEAT_MS, withdraw } from './roster.ts';
-import { connect, type Server } from './server.ts';
+import {
+  HEARTBEAT_MS,
+  PREFIX,
+  parseWork,
+  queueName,
+  Request,
+  registerWorker,
+  replyKey,
+  unregisterWorker,
+  type WorkerReply,
+  writeReply,
+} from './protocol.ts';
+import { connect, type QueueServer } from './server.ts';
 
 /** A dead worker's job returns to the queue once its lock has run out and another worker has noticed. */
 const TIMING = { lockDuration: 8000, lockRenewTime: 2000, stalledInterval: 2000, runRetryDelay: 500 };
@@ -23,25 +33,31 @@ const SELF_TEST: Job = {
   checks: [{ input: { setup: [], call: 'None', watch: [], freeSleep: true }, script: { exchange: [] } }],
 };
 
-export interface Shift {
+export interface WorkerTotals {
   runtime: Runtime;
   jobs: number;
   checks: number;
 }
 
-/** Executes the queue's checks in a sandbox until `stop`, then finishes the jobs in hand. */
-export async function serveQueue(server: Server, sandbox: Sandbox, stop: AbortSignal): Promise<Shift> {
+/** Executes the queue's checks in a sandbox until `stop`, then finishes the running jobs. */
+export async function serveQueue(server: QueueServer, sandbox: Sandbox, stop: AbortSignal): Promise<WorkerTotals> {
   const redis = await connect(server);
   try {
-    const shift = { runtime: await sandbox.prepare(), jobs: 0, checks: 0 };
-    await work(redis, server, sandbox, shift, stop);
-    return shift;
+    const totals = { runtime: await sandbox.prepare(), jobs: 0, checks: 0 };
+    await work(redis, server, sandbox, totals, stop);
+    return totals;
   } finally {
     redis.disconnect();
   }
 }
 
-async function work(redis: Redis, server: Server, sandbox: Sandbox, shift: Shift, stop: AbortSignal): Promise<void> {
+async function work(
+  redis: Redis,
+  server: QueueServer,
+  sandbox: Sandbox,
+  totals: WorkerTotals,
+  stop: AbortSignal,
+): Promise<void> {
   const broken = new AbortController();
   const leave = AbortSignal.any([stop, broken.signal]);
 
@@ -49,31 +65,31 @@ async function work(redis: Redis, server: Server, sandbox: Sandbox, shift: Shift
   async function take({ data }: { data: unknown }): Promise<void> {
     const { id, coordinator, work } = Request.parse(data);
     const answer = await perform(sandbox, work);
-    if (answer.kind === 'unable' && !(await isSound(sandbox))) broken.abort(answer.message);
+    if (answer.kind === 'unable' && !(await passesSelfTest(sandbox))) broken.abort(answer.message);
     const isSpoilt = answer.kind === 'unable' || answer.observations.some(({ end }) => end.kind === 'fault');
     if (isSpoilt && leave.aborted) return;
     const key = replyKey(coordinator);
     await redis.multi().rpush(key, writeReply(id, answer)).expire(key, REPLY_SECONDS).exec();
-    shift.jobs += 1;
-    shift.checks += answer.kind === 'done' ? answer.observations.length : 0;
+    totals.jobs += 1;
+    totals.checks += answer.kind === 'done' ? answer.observations.length : 0;
   }
 
-  const member = { id: randomUUID(), queue: queueName(), jobs: sandbox.jobs, runtime: shift.runtime };
-  await announce(redis, member);
+  const member = { id: randomUUID(), queue: queueName(), jobs: sandbox.jobs, runtime: totals.runtime };
+  await registerWorker(redis, member);
   const options = { connection: redis, prefix: PREFIX, concurrency: sandbox.jobs, maxStalledCount: 2, ...TIMING };
   const worker = new Worker(member.queue, take, options);
   const report = reportTrouble(redis, server);
   worker.on('error', report);
   const heartbeat = setInterval(() => {
-    if (redis.status === 'ready') announce(redis, member).catch(report);
+    if (redis.status === 'ready') registerWorker(redis, member).catch(report);
   }, HEARTBEAT_MS);
-  const { sandbox: kind, python } = shift.runtime;
+  const { sandbox: kind, python } = totals.runtime;
   notify(`Ready: serving ${server.shown} on ${kind}, Python ${python}, ${sandbox.jobs} at once. Ctrl-C stops.`);
 
   if (!leave.aborted) await once(leave, 'abort');
   clearInterval(heartbeat);
   const isUp = redis.status === 'ready';
-  const left = Promise.all([isUp && withdraw(redis, member), worker.close(!isUp)]);
+  const left = Promise.all([isUp && unregisterWorker(redis, member), worker.close(!isUp)]);
   await Promise.race([left, whenDown(redis)]);
   if (!broken.signal.aborted) return;
   throw new StoppedError(`This worker left the queue, as its sandbox no longer works: ${broken.signal.reason}`);
@@ -91,14 +107,14 @@ async function perform(sandbox: Sandbox, given: unknown): Promise<WorkerReply> {
   }
 }
 
-/** Tells a job that cannot run here from a sandbox that can run nothing. The latter would spoil every job it took. */
-async function isSound(sandbox: Sandbox): Promise<boolean> {
+/** Distinguishes one job that cannot run here from a broken sandbox, which would fail every job that it took. */
+async function passesSelfTest(sandbox: Sandbox): Promise<boolean> {
   const observations = await sandbox.execute(SELF_TEST).catch(() => []);
   return observations[0]?.end.kind === 'returned';
 }
 
-/** Says once that the server is gone and once that it is back, in place of an error for every try. */
-function reportTrouble(redis: Redis, server: Server): (error: unknown) => void {
+/** Reports a lost and a restored connection once each, instead of an error for every retry. */
+function reportTrouble(redis: Redis, server: QueueServer): (error: unknown) => void {
   let isDown = false;
   let last = '';
   redis.on('reconnecting', () => {

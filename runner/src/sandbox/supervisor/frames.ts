@@ -1,3 +1,5 @@
+import * as z from 'zod';
+import type { Ending, Fault, Observation } from '../../../../shared/formats/observation.ts';
 import type { Limits } from '../../../../shared/formats/task.ts';
 import { backstopSeconds, type Conversation } from '../conversation.ts';
 
@@ -25,28 +27,88 @@ export function checkOrder(conversation: Conversation, limits: Limits): Buffer {
   return order;
 }
 
-/** The reply to a frame of messages: the answers that they earned, if any, or the order to stop. */
+/** The reply to a frame of messages: their answers, if any, or the order to stop. */
 export function replyOrder(conversation: Conversation, answers: string[]): Buffer {
   return conversation.mustStop ? toOrder('s', '') : toOrder('a', answers.map((answer) => `${answer}\n`).join(''));
 }
 
 /**
- * Splits bytes into frames, whose header starts with a kind and ends with a length. The supervisor's headers have five
- * bytes, and those of Docker's own streams have eight.
+ * Splits bytes into frames, whose header starts with a kind and ends with a length. The header has five bytes
+ * from a supervisor or a wasm worker, and eight in Docker's own streams.
  */
-export function frameReader(
+export function frameSplitter(
   onFrame: (kind: number, payload: Buffer) => void,
   headerBytes = FRAME_HEADER_BYTES,
 ): (bytes: Buffer) => void {
-  let pending: Buffer = Buffer.alloc(0);
+  let chunks: Buffer[] = [];
+  let missing = headerBytes;
   return (bytes) => {
-    pending = pending.length === 0 ? bytes : Buffer.concat([pending, bytes]);
-    while (pending.length >= headerBytes) {
+    // Chunks are joined only once a frame is whole, as a wasm snapshot arrives in hundreds of them.
+    chunks.push(bytes);
+    missing -= bytes.length;
+    while (missing <= 0) {
+      const pending = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
       const end = headerBytes + pending.readUInt32BE(headerBytes - 4);
-      if (pending.length < end) return;
-      const frame = pending;
-      pending = pending.subarray(end);
-      onFrame(frame.readUInt8(0), frame.subarray(headerBytes, end));
+      const isWhole = pending.length >= end;
+      chunks = [isWhole ? pending.subarray(end) : pending];
+      missing = end - pending.length + (isWhole ? headerBytes : 0);
+      if (isWhole) onFrame(pending.readUInt8(0), pending.subarray(headerBytes, end));
     }
   };
+}
+
+export const Ready = z.object({ python: z.string() });
+
+/** The supervisor's report on a check. */
+const SupervisorReport = z.strictObject({
+  verdict: z.enum(['exited', 'time', 'memory', 'output', 'stopped', 'starved']),
+  code: z.int(),
+  ms: z.number(),
+  /** False when the supervisor doubts that the next check would start clean. It then ends. */
+  isClean: z.boolean(),
+});
+type SupervisorReport = z.infer<typeof SupervisorReport>;
+
+const LINE_FEED = 10;
+
+function endingOf({ verdict, code }: SupervisorReport): Ending {
+  if (verdict === 'exited') return { kind: 'exited', code };
+  if (verdict === 'stopped') return { kind: 'stopped' };
+  if (verdict !== 'starved') return { kind: 'limit', limit: verdict };
+  return { kind: 'fault', fault: 'busy-host', detail: 'The check waited too long for a CPU.' };
+}
+
+/** Returns the observation for a check that the sandbox failed to observe. */
+export function lost(fault: Fault, detail: string): Observation {
+  return { end: { kind: 'fault', fault, detail }, ms: 0 };
+}
+
+/** Feeds the frames of one check to its conversation. */
+export class FrameReader {
+  private unfinished: Buffer[] = [];
+
+  constructor(readonly conversation: Conversation) {}
+
+  /** Handles a frame of output or messages, and returns the answers to send. */
+  take(kind: number, payload: Buffer): string[] {
+    if (kind === FrameKind.messages)
+      return this.toLines(payload).flatMap((line) => this.conversation.receive(line) ?? []);
+    if (kind !== FrameKind.stdout && kind !== FrameKind.stderr) throw new RangeError(`Unknown frame ${kind}.`);
+    this.conversation.output(kind === FrameKind.stdout ? 'stdout' : 'stderr', payload);
+    return [];
+  }
+
+  finish(payload: Buffer): { observation: Observation; isClean: boolean } {
+    const report = SupervisorReport.parse(JSON.parse(payload.toString()));
+    // A check that was stopped may have been in mid-line. One that ended by itself must end its line.
+    if (report.verdict === 'exited' && this.unfinished.length > 0) this.conversation.receive('');
+    return { observation: this.conversation.observe(report.ms, endingOf(report)), isClean: report.isClean };
+  }
+
+  private toLines(bytes: Buffer): string[] {
+    const end = bytes.lastIndexOf(LINE_FEED);
+    const whole = end < 0 ? null : Buffer.concat([...this.unfinished.splice(0), bytes.subarray(0, end)]);
+    if (end + 1 < bytes.length) this.unfinished.push(bytes.subarray(end + 1));
+    return whole === null ? [] : whole.toString().split('\n');
+  }
 }

@@ -3,11 +3,11 @@ import { CHANNEL_LIMIT_BYTES } from '../conversation.ts';
 import { harnessSources } from '../harness.ts';
 import type { Job } from '../sandbox.ts';
 
-/** A supervisor that hears nothing for this long ends by itself, whatever became of the runner. */
+/** A supervisor exits after this long without input, so it cannot outlive a dead runner. */
 export const IDLE_SECONDS = 90;
 
 /**
- * Which modules the supervisor imports ahead of its checks. Each one makes every fork dearer, and each one left out
+ * Which modules the supervisor imports ahead of its checks. Each one makes every fork slower, and each one left out
  * is imported anew by every check that needs it. The choice depends on the job alone, never on earlier jobs.
  */
 export type Preload = 'usual' | 'heavy' | 'packages';

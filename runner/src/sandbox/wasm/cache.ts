@@ -10,7 +10,7 @@ const DIGEST_LENGTH = 64;
 const WRITABLE_BY_OTHERS = 0o022;
 
 /** A started interpreter's memory, and the version of Python that it runs. */
-export interface Image {
+export interface CachedSnapshot {
   python: string;
   memory: Uint8Array;
 }
@@ -31,8 +31,8 @@ function isPrivate({ uid, mode }: Stats): boolean {
   return process.getuid === undefined || (uid === process.getuid() && (mode & WRITABLE_BY_OTHERS) === 0);
 }
 
-/** Gives nothing for a file that is missing, damaged or open to other users. The image is then made again. */
-export function readImage(key: string): Image | undefined {
+/** Returns nothing for a file that is missing, damaged or open to other users. The snapshot is then made again. */
+export function readSnapshot(key: string): CachedSnapshot | undefined {
   try {
     if (!isPrivate(statSync(pathOf(key)))) return undefined;
     const file = readFileSync(pathOf(key));
@@ -46,25 +46,25 @@ export function readImage(key: string): Image | undefined {
   }
 }
 
-/** Says whether the image could be kept. Without it the next command only starts more slowly. */
-export function keepImage(key: string, { python, memory }: Image): boolean {
+/** Returns whether the snapshot was saved. Without it the next command only starts more slowly. */
+export function saveSnapshot(key: string, { python, memory }: CachedSnapshot): boolean {
   try {
     mkdirSync(cacheFolder(), { recursive: true, mode: 0o700 });
     const body = Buffer.concat([Buffer.from(`${key} ${python}\n`), memory]);
     writeAtomically(pathOf(key), Buffer.concat([Buffer.from(hash('sha256', body)), body]));
     chmodSync(pathOf(key), 0o600);
-    dropOldImages();
+    removeOldSnapshots();
     return true;
   } catch {
     return false;
   }
 }
 
-function dropOldImages(): void {
-  const images = readdirSync(cacheFolder())
+function removeOldSnapshots(): void {
+  const snapshots = readdirSync(cacheFolder())
     .filter((name) => /^python-\w+\.snapshot$/.test(name))
     .map((name) => join(cacheFolder(), name))
     .map((path) => ({ path, madeAt: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
     .sort((a, b) => b.madeAt - a.madeAt);
-  for (const { path } of images.slice(MOST_KEPT)) rmSync(path, { force: true });
+  for (const { path } of snapshots.slice(MOST_KEPT)) rmSync(path, { force: true });
 }

@@ -1,4 +1,4 @@
-/** What the runner and a worker say to each other: a kind byte, a 32-bit length, then that many bytes. */
+/** The frames between the runner and a worker: a kind byte, a 32-bit length, then that many bytes. */
 export const Frame = {
   // To a worker.
   /** JSON: the interpreter's environment. A `boot` or a `restore` follows. */

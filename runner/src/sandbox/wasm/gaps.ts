@@ -17,8 +17,8 @@ const GAPS: { type: string; message: RegExp; lacks: string }[] = [
   })),
 ];
 
-/** Code that fails only for want of something that ordinary Python has is not at fault. */
-export function excuseGap(end: Ending): Ending {
+/** Turns an error into a sandbox fault if its cause is a feature of ordinary Python that Pyodide lacks. */
+export function faultIfUnsupported(end: Ending): Ending {
   if (end.kind !== 'raised') return end;
   const gap = GAPS.find(({ type, message }) => end.types[0] === type && message.test(end.message));
   if (!gap) return end;

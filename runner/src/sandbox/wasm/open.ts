@@ -1,13 +1,13 @@
 import type { Runtime } from '../../../../shared/formats/observation.ts';
 import { harnessDigest } from '../harness.ts';
 import type { Sandbox } from '../sandbox.ts';
-import { Pool } from './pool.ts';
+import { WorkerPool } from './pool.ts';
 import { Starter } from './starter.ts';
 
 /** The embedded sandbox. It needs no Docker and no Python, and has only the standard library, whatever the image. */
 export function openWasm({ jobs }: { jobs: number }): Sandbox {
   const starter = new Starter();
-  const pool = new Pool(starter, jobs);
+  const pool = new WorkerPool(starter, jobs);
   const harness = harnessDigest();
   let python: Promise<string> | undefined;
 

@@ -10,7 +10,7 @@ const INTERPRETER_MB = 128;
 /** Memory that a check grew is cleared before every later one. Clearing this much costs about as much as a new worker. */
 const MOST_CLEARED_BYTES = 2048 * MB;
 
-interface Order {
+interface PendingCheck {
   job: Job;
   check: Job['checks'][number];
   signal: AbortSignal | undefined;
@@ -18,17 +18,17 @@ interface Order {
   reject(error: unknown): void;
 }
 
-interface Member {
+interface PooledWorker {
   worker: Worker;
   surplusBytes: number;
   clearedBytes: number;
 }
 
 /** Warm workers that take checks in order. A worker is started only while checks are waiting for one. */
-export class Pool {
-  private readonly members = new Set<Member>();
-  private readonly idle: Member[] = [];
-  private readonly waiting: Order[] = [];
+export class WorkerPool {
+  private readonly members = new Set<PooledWorker>();
+  private readonly idle: PooledWorker[] = [];
+  private readonly waiting: PendingCheck[] = [];
   private readonly running = new Set<Supervision>();
   private starting = 0;
   private isClosed = false;
@@ -38,7 +38,7 @@ export class Pool {
     private most: number,
   ) {}
 
-  /** Starts a worker, and gives its version of Python. */
+  /** Starts a worker, and returns its version of Python. */
   async addWorker(memoryMb = 0): Promise<string> {
     if (this.isClosed) throw new SandboxError('closed', 'The wasm sandbox is closed.');
     const worker = new Worker(Math.max(LEAST_CAPACITY_MB, memoryMb + INTERPRETER_MB));
@@ -101,7 +101,7 @@ export class Pool {
     }
   }
 
-  private async serve(member: Member, { job, check, signal, resolve, reject }: Order): Promise<void> {
+  private async serve(member: PooledWorker, { job, check, signal, resolve, reject }: PendingCheck): Promise<void> {
     const supervision = new Supervision(member.worker, job, check);
     const interrupt = (): void => supervision.interrupt();
     this.running.add(supervision);
@@ -121,19 +121,19 @@ export class Pool {
     this.dispatch();
   }
 
-  private retire(member: Member): void {
+  private retire(member: PooledWorker): void {
     member.worker.kill();
     this.members.delete(member);
   }
 }
 
 /** Memory that is already there would let a check pass a limit without asking for more. */
-function fits({ worker, surplusBytes }: Member, { limits }: Job): boolean {
+function fits({ worker, surplusBytes }: PooledWorker, { limits }: Job): boolean {
   const hasRoom = limits.memory_mb + INTERPRETER_MB <= worker.capacityMb;
   return worker.isAlive && hasRoom && surplusBytes <= limits.memory_mb * MB;
 }
 
-async function becomesReady({ worker, clearedBytes }: Member): Promise<boolean> {
+async function becomesReady({ worker, clearedBytes }: PooledWorker): Promise<boolean> {
   if (!worker.isAlive || clearedBytes > MOST_CLEARED_BYTES) return false;
   return awaitFrame(worker, Frame.ready).then(
     () => true,

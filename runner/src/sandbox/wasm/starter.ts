@@ -5,7 +5,7 @@ import { notify } from '../../system/events.ts';
 import { installedPath } from '../../system/installation.ts';
 import { HARNESS_ENV, harnessDigest, harnessSources } from '../harness.ts';
 import { SandboxError } from '../sandbox.ts';
-import { cacheFolder, type Image, keepImage, readImage } from './cache.ts';
+import { type CachedSnapshot, cacheFolder, readSnapshot, saveSnapshot } from './cache.ts';
 import { pyodideFolder, scriptPath } from './confinement.ts';
 import { Frame } from './frames.ts';
 import type { Worker } from './worker.ts';
@@ -13,20 +13,20 @@ import type { Worker } from './worker.ts';
 const ENVIRONMENT = JSON.stringify({ ...HARNESS_ENV, PYTHONHOME: '/' });
 const START_LIMIT_MS = 600_000;
 
-/** Brings new workers to the point where they can take a check: from the cached image, or by making that image. */
+/** Starts workers from the cached snapshot, which it makes if there is none. */
 export class Starter {
   readonly pyodide: string = JSON.parse(readFileSync(join(pyodideFolder(), 'package.json'), 'utf8')).version;
   private readonly boot = readFileSync(installedPath('python', 'wasm', 'embedded.py'), 'utf8');
-  private image: Image | undefined;
+  private snapshot: CachedSnapshot | undefined;
 
-  /** Gives the version of Python. */
+  /** Returns the version of Python. */
   async start(worker: Worker): Promise<string> {
     worker.send([Frame.environment, ENVIRONMENT]);
-    this.image ??= readImage(this.key());
-    if (this.image) worker.send([Frame.restore, this.image.memory]);
-    else this.image = await this.makeImage(worker);
+    this.snapshot ??= readSnapshot(this.key());
+    if (this.snapshot) worker.send([Frame.restore, this.snapshot.memory]);
+    else this.snapshot = await this.makeSnapshot(worker);
     await awaitFrame(worker, Frame.ready);
-    return this.image.python;
+    return this.snapshot.python;
   }
 
   /** V8's version is in it because Python notes at its start which WebAssembly features it can use. */
@@ -36,18 +36,18 @@ export class Starter {
     return hash('sha256', JSON.stringify(parts)).slice(0, 32);
   }
 
-  private async makeImage(worker: Worker): Promise<Image> {
+  private async makeSnapshot(worker: Worker): Promise<CachedSnapshot> {
     worker.send([Frame.boot, this.boot], [Frame.answer, `${JSON.stringify(harnessSources())}\n`]);
     const { payload, printed } = await awaitFrame(worker, Frame.snapshot);
-    const image = { python: printed.trim(), memory: payload };
-    if (!keepImage(this.key(), image)) {
+    const snapshot = { python: printed.trim(), memory: payload };
+    if (!saveSnapshot(this.key(), snapshot)) {
       notify(`Cannot write to ${cacheFolder()}, so wasm starts slowly each time. XDG_CACHE_HOME names another folder.`);
     }
-    return image;
+    return snapshot;
   }
 }
 
-/** Waits for a frame that no candidate has a part in. */
+/** Waits for a frame that is sent while no candidate is running. */
 export async function awaitFrame(worker: Worker, wanted: Frame): Promise<{ payload: Buffer; printed: string }> {
   const timer = setTimeout(() => worker.kill(), START_LIMIT_MS);
   let printed = '';

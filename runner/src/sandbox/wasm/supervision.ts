@@ -3,7 +3,7 @@ import { backstopSeconds, CHANNEL_LIMIT_BYTES, Conversation } from '../conversat
 import type { Job } from '../sandbox.ts';
 import { chargedMs, type Sample } from './clocks.ts';
 import { type CheckLimits, type Finish, Frame, type Halt, type Usage } from './frames.ts';
-import { excuseGap } from './gaps.ts';
+import { faultIfUnsupported } from './gaps.ts';
 import type { Worker } from './worker.ts';
 
 export const MB = 1024 * 1024;
@@ -52,14 +52,14 @@ export class Supervision {
       while (!this.verdict) {
         const event = await worker.next();
         if (event.kind === 'frame') this.take(event.frame, event.payload);
-        else if (event.kind === 'sample') this.weigh(event.sample);
+        else if (event.kind === 'sample') this.checkLimits(event.sample);
         else this.end({ kind: 'fault', fault: 'sandbox-lost', detail: `The wasm worker died: ${event.cause}` });
       }
     } finally {
       clearInterval(timer);
     }
     const observation = conversation.observe(this.charged, this.verdict.outside);
-    return { ...observation, end: excuseGap(observation.end) };
+    return { ...observation, end: faultIfUnsupported(observation.end) };
   }
 
   interrupt(): void {
@@ -75,19 +75,19 @@ export class Supervision {
     if (frame === Frame.start) this.start = JSON.parse(payload.toString());
     else if (frame === Frame.stdout) this.conversation.output('stdout', payload);
     else if (frame === Frame.stderr) this.conversation.output('stderr', payload);
-    else if (frame === Frame.message) this.hear(payload.toString('latin1'));
+    else if (frame === Frame.message) this.receive(payload.toString('latin1'));
     else if (frame === Frame.listen) this.answer();
     else if (frame === Frame.finish) this.finish(JSON.parse(payload.toString()));
   }
 
-  private hear(text: string): void {
+  private receive(text: string): void {
     const [first = '', ...others] = text.split('\n');
     const lines = [this.unfinishedLine + first, ...others];
     this.unfinishedLine = lines.pop() ?? '';
-    // A line that cannot end within the channel's limit is heard as it is, and refused for its length.
+    // A line that cannot end within the channel's limit is passed on as it is, and refused for its length.
     if (this.unfinishedLine.length >= CHANNEL_LIMIT_BYTES) lines.push(this.unfinishedLine);
     for (const line of lines) {
-      const answer = this.conversation.hear(line);
+      const answer = this.conversation.receive(line);
       if (answer !== undefined) this.answers += `${answer}\n`;
     }
   }
@@ -95,13 +95,13 @@ export class Supervision {
   private answer(): void {
     if (this.conversation.mustStop) this.worker.send([Frame.stop]);
     else if (this.answers !== '') this.worker.send([Frame.answer, this.answers]);
-    // Nothing is owed, so this read would block until the time is up.
+    // No answer is due, so this read would block until the time is up.
     else this.kill(OUT_OF_TIME);
     this.answers = '';
   }
 
   /** A sample that was asked for during an earlier check predates this one's start, and so charges nothing. */
-  private weigh(sample: Sample): void {
+  private checkLimits(sample: Sample): void {
     if (!this.start || sample.wallMs < this.start.wallMs) return;
     this.charged = chargedMs(this.start, sample);
     this.leastResident = Math.min(this.leastResident, sample.residentBytes);

@@ -18,7 +18,7 @@ process.env.TZ = 'UTC';
 new Worker(threadScript, {
   workerData: { assets, realmScript },
   env: {},
-  // Otherwise Node opens the process's own streams, which makes them non-blocking under the thread's feet.
+  // Otherwise Node opens the process's own streams, which makes them non-blocking while the thread uses them.
   stdout: true,
   stderr: true,
   resourceLimits: { stackSizeMb: STACK_MB },

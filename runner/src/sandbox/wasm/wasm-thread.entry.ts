@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createContext, runInContext } from 'node:vm';
 import { workerData } from 'node:worker_threads';
 import { cpuMs, wallMs } from './clocks.ts';
-import type { Outside } from './realm/port.ts';
+import type { Host } from './realm/port.ts';
 
 const { assets, realmScript } = workerData as { assets: string; realmScript: string };
 
@@ -16,7 +16,7 @@ function readFully(descriptor: number, into: Uint8Array): void {
   }
 }
 
-const outside: Outside = {
+const outside: Host = {
   read: (into) => readFully(0, into),
   write(bytes) {
     for (let done = 0; done < bytes.length; ) done += writeSync(1, bytes, done);

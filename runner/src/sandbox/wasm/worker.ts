@@ -1,34 +1,33 @@
 import { excerpt } from '../../../../shared/text.ts';
+import { frameSplitter } from '../supervisor/frames.ts';
 import type { Sample } from './clocks.ts';
 import { type ConfinedProcess, spawnConfined } from './confinement.ts';
-import { decodeHeader, encodeFrame, type Frame, HEADER_BYTES } from './frames.ts';
+import { encodeFrame, type Frame } from './frames.ts';
 
-const COMPLAINT_LENGTH = 600;
+const STDERR_LENGTH = 600;
 
 export type WorkerEvent =
   | { kind: 'frame'; frame: Frame; payload: Buffer }
   | { kind: 'sample'; sample: Sample }
   | { kind: 'ended'; cause: string };
 
-/** One confined process, and what it says, in order. */
+/** One confined process, and the events that it sends, in order. */
 export class Worker {
   /** Settles when the process is gone. */
   readonly ended: Promise<void>;
   private readonly child: ConfinedProcess;
   private readonly events: WorkerEvent[] = [];
   private wake: (() => void) | undefined;
-  private unparsed: Buffer[] = [];
-  private unparsedBytes = 0;
-  private neededBytes = HEADER_BYTES;
   private cause: string | undefined;
   private wasKilled = false;
 
   constructor(readonly capacityMb: number) {
-    let complaint = '';
+    let stderr = '';
     this.child = spawnConfined(capacityMb);
-    this.child.stdout.on('data', (chunk: Buffer) => this.parse(chunk));
+    const split = frameSplitter((frame, payload) => this.emit({ kind: 'frame', frame: frame as Frame, payload }));
+    this.child.stdout.on('data', split);
     this.child.stderr.on('data', (chunk: Buffer) => {
-      complaint = excerpt(complaint + chunk.toString(), COMPLAINT_LENGTH);
+      stderr = excerpt(stderr + chunk.toString(), STDERR_LENGTH);
     });
     // A write to a process that has died fails, and `close` reports that death.
     this.child.stdin.on('error', () => {});
@@ -40,7 +39,7 @@ export class Worker {
         resolve();
       };
       this.child.on('error', (error) => end(error.message));
-      this.child.on('close', (code, signal) => end(complaint.trim() || `it ended with ${signal ?? `status ${code}`}`));
+      this.child.on('close', (code, signal) => end(stderr.trim() || `it ended with ${signal ?? `status ${code}`}`));
     });
   }
 
@@ -79,21 +78,5 @@ export class Worker {
   private emit(event: WorkerEvent): void {
     this.events.push(event);
     this.wake?.();
-  }
-
-  private parse(chunk: Buffer): void {
-    this.unparsed.push(chunk);
-    this.unparsedBytes += chunk.length;
-    if (this.unparsedBytes < this.neededBytes) return;
-    let rest = this.unparsed.length === 1 ? chunk : Buffer.concat(this.unparsed);
-    for (;;) {
-      const header = rest.length < HEADER_BYTES ? undefined : decodeHeader(rest);
-      this.neededBytes = HEADER_BYTES + (header?.length ?? 0);
-      if (!header || rest.length < this.neededBytes) break;
-      this.emit({ kind: 'frame', frame: header.kind, payload: rest.subarray(HEADER_BYTES, this.neededBytes) });
-      rest = rest.subarray(this.neededBytes);
-    }
-    this.unparsed = rest.length === 0 ? [] : [rest];
-    this.unparsedBytes = rest.length;
   }
 }

@@ -1,33 +1,32 @@
 import { type CheckLimits, Frame } from '../frames.ts';
 import type { Device } from './emscripten.ts';
 import type { Devices } from './files.ts';
-import { Halted } from './halt.ts';
-import { type Outside, receive, send } from './port.ts';
+import { Halted, type Host, receive, send } from './port.ts';
 
-type Outlet = typeof Frame.stdout | typeof Frame.stderr | typeof Frame.message;
+type OutputFrame = typeof Frame.stdout | typeof Frame.stderr | typeof Frame.message;
 
 function view(heap: Int8Array, offset: number, length: number): Uint8Array {
   return new Uint8Array(heap.buffer, offset, length);
 }
 
-/** Joins Python's descriptors to the runner. */
-export class Wiring {
+/** Connects Python's file descriptors to the runner. */
+export class Streams {
   private unread: Uint8Array = new Uint8Array();
-  private room = new Map<Outlet, number>();
+  private room = new Map<OutputFrame, number>();
 
-  constructor(private readonly outside: Outside) {}
+  constructor(private readonly host: Host) {}
 
   readonly devices: Devices = {
     null: { read: () => 0, write: (_stream, _heap, _offset, length) => length, llseek: () => 0 },
-    stdout: this.outlet(Frame.stdout),
-    stderr: this.outlet(Frame.stderr),
+    stdout: this.outputDevice(Frame.stdout),
+    stderr: this.outputDevice(Frame.stderr),
     channel: {
-      ...this.outlet(Frame.message),
+      ...this.outputDevice(Frame.message),
       read: (_stream, heap, offset, length) => this.listen(view(heap, offset, length)),
     },
     urandom: {
       read: (_stream, heap, offset, length) => {
-        this.outside.randomize(view(heap, offset, length));
+        this.host.randomize(view(heap, offset, length));
         return length;
       },
     },
@@ -41,12 +40,12 @@ export class Wiring {
     this.room.set(Frame.message, limits.channelBytes);
   }
 
-  private outlet(kind: Outlet): Device {
+  private outputDevice(kind: OutputFrame): Device {
     return {
       write: (_stream, heap, offset, length) => {
         const room = this.room.get(kind) ?? 0;
         // One byte more than fits tells the runner that the stream was cut.
-        send(this.outside, kind, view(heap, offset, Math.min(length, room + 1)));
+        send(this.host, kind, view(heap, offset, Math.min(length, room + 1)));
         if (length > room) throw new Halted({ kind: 'stopped' });
         this.room.set(kind, room - length);
         return length;
@@ -56,8 +55,8 @@ export class Wiring {
 
   private listen(into: Uint8Array): number {
     if (this.unread.length === 0) {
-      send(this.outside, Frame.listen);
-      const { kind, payload } = receive(this.outside);
+      send(this.host, Frame.listen);
+      const { kind, payload } = receive(this.host);
       if (kind !== Frame.answer) throw new Halted({ kind: 'stopped' });
       this.unread = payload;
     }

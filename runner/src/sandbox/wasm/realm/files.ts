@@ -1,5 +1,5 @@
 import { type Device, Errno, type FileSystem } from './emscripten.ts';
-import { Halted } from './halt.ts';
+import { Halted } from './port.ts';
 
 const STANDARD_LIBRARY = '/lib/python314.zip';
 const FOLDERS = ['/tmp', '/dev', '/lib'];

@@ -1,5 +1,5 @@
 import { Errno, type Imports } from './emscripten.ts';
-import { Halted } from './halt.ts';
+import { Halted } from './port.ts';
 
 /** Emscripten's own functions that Python keeps. Each touches only the heap, the clock or the in-memory files. */
 const KEPT = new Set(

@@ -1,9 +1,8 @@
 import type { Halt } from '../frames.ts';
 import type { Emscripten, Exports, Imports, Settings } from './emscripten.ts';
 import { type Devices, Files } from './files.ts';
-import { Halted } from './halt.ts';
 import { confineImports } from './imports.ts';
-import { loadAsset, type Outside, OutsideError } from './port.ts';
+import { Halted, type Host, HostError, loadAsset } from './port.ts';
 import { Snapshot } from './snapshot.ts';
 
 const GROWTH = 1.25;
@@ -26,15 +25,15 @@ export class Interpreter {
   private stackTop = 0;
   private memoryCeiling = Number.POSITIVE_INFINITY;
 
-  static async load(outside: Outside, create: CreateRuntime, environment: object, devices: Devices) {
+  static async load(host: Host, create: CreateRuntime, environment: object, devices: Devices) {
     const self = new Interpreter();
-    const module = new WebAssembly.Module(loadAsset(outside, 'pyodide.asm.wasm'));
+    const module = new WebAssembly.Module(loadAsset(host, 'pyodide.asm.wasm'));
     self.runtime = await create({
       noInitialRun: true,
       API: { config: {}, runtimeEnv: { IN_SHELL: true } },
       preRun: [({ ENV }) => Object.assign(ENV, environment)],
       instantiateWasm(offered, done) {
-        const confined = confineImports(module, offered.env ?? {}, self.ownImports(outside));
+        const confined = confineImports(module, offered.env ?? {}, self.ownImports(host));
         const instance = new WebAssembly.Instance(module, {
           ...offered,
           env: confined,
@@ -45,7 +44,7 @@ export class Interpreter {
       },
     });
     self.stackTop = self.exports.__stack_pointer.value;
-    self.files = new Files(self.runtime.FS, loadAsset(outside, 'python_stdlib.zip'), devices);
+    self.files = new Files(self.runtime.FS, loadAsset(host, 'python_stdlib.zip'), devices);
     return self;
   }
 
@@ -53,7 +52,7 @@ export class Interpreter {
     return this.runtime.HEAPU8.length;
   }
 
-  /** Starts Python and runs the source that defines `run_one_check`. Gives nothing if that source raised. */
+  /** Starts Python and runs the source that defines `run_one_check`. Returns nothing if that source raised. */
   boot(source: Uint8Array): Snapshot | undefined {
     this.files.reset();
     this.exports.Py_InitializeEx(0);
@@ -62,7 +61,7 @@ export class Interpreter {
     return Snapshot.take(this.runtime.HEAPU8, entry);
   }
 
-  /** Puts back all the state that there is: the memory, the stack pointer, the files and the descriptors. */
+  /** Restores all state: the memory, the stack pointer, the files and the descriptors. */
   reset(snapshot: Snapshot): void {
     if (this.memoryBytes < snapshot.memoryBytes) this.runtime.growMemory(snapshot.memoryBytes);
     snapshot.restore(this.runtime.HEAPU8);
@@ -77,7 +76,7 @@ export class Interpreter {
       const hasRaised = this.exports.PyRun_SimpleString(snapshot.entry) !== 0;
       return hasRaised ? { kind: 'exited', code: 1 } : { kind: 'returned' };
     } catch (error) {
-      if (error instanceof OutsideError) throw error;
+      if (error instanceof HostError) throw error;
       return error instanceof Halted ? error.halt : { kind: 'crashed', detail: String(error) };
     }
   }
@@ -88,12 +87,12 @@ export class Interpreter {
     return address;
   }
 
-  private ownImports(outside: Outside): Imports {
+  private ownImports(host: Host): Imports {
     const functions: CFunction[] = [];
     return {
       emscripten_resize_heap: (wanted: number) => this.grow(wanted >>> 0),
       random_get: (address: number, length: number) => {
-        outside.randomize(this.runtime.HEAPU8.subarray(address >>> 0, (address >>> 0) + (length >>> 0)));
+        host.randomize(this.runtime.HEAPU8.subarray(address >>> 0, (address >>> 0) + (length >>> 0)));
         return 0;
       },
       // ctypes asks for a callback as it loads. A real one would take a place in the function table, which no reset clears.
