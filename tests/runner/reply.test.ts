@@ -134,6 +134,7 @@ test('a mangled reply gives a reading or a typed rejection', () => {
     '{',
     'CLARIFY:',
   ];
+  const reached = new Set<unknown>();
   fc.assert(
     fc.property(mangled(Object.values(ACCEPTED), pieces), fc.constantFrom(task, twoFiles), (reply, of) => {
       let reading: unknown;
@@ -143,7 +144,9 @@ test('a mangled reply gives a reading or a typed rejection', () => {
         reading = error instanceof Rejection ? 'rejected' : error;
       }
       expect(['edit', 'question', 'rejected']).toContain(reading);
+      reached.add(reading);
     }),
     { seed: 20261225, numRuns: 10_000 },
   );
+  expect([...reached]).toEqual(expect.arrayContaining(['edit', 'rejected']));
 });

@@ -7,19 +7,17 @@ import { BLOCKS, SOON, startProxy } from './proxy.ts';
 
 const PATIENT = { limits: { seconds: 600, memory_mb: 256 } };
 
-/** Waits for half a second in short steps, and says whether one of them took longer than the check's whole limit. */
+/** Waits for 0.6 s in short steps, and says whether one of them took longer than the check's whole limit. */
 const WATCHFUL = `
 import os, select
 
 def was_paused():
-    before = os.times().elapsed
-    for _ in range(25):
-        select.select([], [], [], 0.02)
-        now = os.times().elapsed
-        if now - before > 1.4:
-            return True
-        before = now
-    return False
+    longest = 0
+    for _ in range(10):
+        before = os.times().elapsed
+        select.select([], [], [], 0.06)
+        longest = max(longest, os.times().elapsed - before)
+    return longest > 1.4
 `;
 
 async function openProxied(jobs = 1) {
@@ -85,6 +83,7 @@ describe.skipIf(!hasDocker)("docker's containers", () => {
       const [ending] = await running;
       return ending === 'False' ? null : ending;
     }
-    expect(await vi.waitUntil(pauseMidway, SOON)).toBe('True');
+    // A check that is runnable just as it wakes is excused anyway, so one pause could hide a fault of the meter.
+    for (const _ of [1, 2, 3]) expect(await vi.waitUntil(pauseMidway, SOON)).toBe('True');
   });
 });

@@ -35,6 +35,7 @@ test('a repair goes from its task to a bundle that verifies, and the key reaches
 
   await live.send(`evidence/${HEADS_LIST}`);
   const { subject } = JSON.parse((await live.send(`evidence/${run.bundle}/manifest.json`)).text);
+  expect(subject).toContainEqual(expect.objectContaining({ name: 'run.json' }));
   for (const { name } of subject) expect((await live.send(`evidence/${run.bundle}/${name}`)).status).toBe(200);
   expect(model.heard.map(({ headers }) => headers.authorization)).toEqual(Array(2).fill(`Bearer ${key}`));
   const { code, stdout, stderr } = await live.stop();

@@ -124,13 +124,17 @@ describe('reading', () => {
       'nan',
       'set(',
     ];
+    let readBack = 0;
     fc.assert(
       fc.property(mangled(samples, pieces), (text) => {
         for (const read of [parseCall, parseSignature, parseJsonValue]) orNull(() => read(text));
         const written = orNull(() => formatValue(parseValue(text)));
-        if (written !== null) expect(formatValue(parseValue(written))).toBe(written);
+        if (written === null) return;
+        expect(formatValue(parseValue(written))).toBe(written);
+        readBack++;
       }),
       { seed: 20261225, numRuns: soakRuns(20_000) },
     );
+    expect(readBack).toBeGreaterThan(20);
   });
 });
