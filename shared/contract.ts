@@ -23,7 +23,7 @@ export async function toContract(draft: Draft): Promise<{ contract: string; term
   return { contract: await digestOf(terms), terms, hidden };
 }
 
-/** The whole project: the starting files with the changed ones laid over them. */
+/** The whole project: the starting files with the changed ones replaced. */
 export function toCandidate(terms: Terms, changed: Files): Files {
   return { ...terms.files, ...changed };
 }

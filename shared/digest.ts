@@ -22,7 +22,7 @@ let hasher: Hasher = async (bytes) => {
   return toHex(library.sha256(bytes));
 };
 
-/** Lets a host supply its own SHA-256. Under Node, WebCrypto costs a thread hop that dwarfs hashing a small file. */
+/** Lets the runner supply its own SHA-256. Under Node, WebCrypto switches threads, which costs more than hashing a small file. */
 export function useHasher(replacement: Hasher): void {
   hasher = replacement;
 }

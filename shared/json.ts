@@ -1,4 +1,4 @@
-/** JSON from another program. Text that is not JSON gives `undefined`, which a schema then refuses like any other. */
+/** JSON from another program. Invalid JSON returns `undefined`, which the caller's schema then refuses. */
 export function jsonIn(text: string | null): unknown {
   try {
     return JSON.parse((text ?? '').replace(/^\ufeff/, ''));

@@ -1,7 +1,7 @@
 const DECIMALS = 12;
 const SCALE = 10n ** BigInt(DECIMALS);
 
-/** Reads decimal dollars as whole picodollars. Gives `null` for anything else, finer amounts included. */
+/** Reads decimal dollars as whole picodollars. Returns `null` for anything else, finer amounts included. */
 export function parseUsd(text: string): bigint | null {
   const match = /^(\d{1,9})?(?:\.(\d+))?$/.exec(text);
   if (!match || text === '') return null;

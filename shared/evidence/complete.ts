@@ -1,12 +1,12 @@
 import type { Plan } from '../formats/run.ts';
+import type { IndexContents } from './index/contents.ts';
 import { type ListedRun, maskedName } from './index/format.ts';
-import type { Ledger } from './index/ledger.ts';
 import type { Problem } from './problems.ts';
 
 type Planned = { plan: Plan; run: Plan['runs'][number] };
 
-/** Holds the runs of a fully loaded index against its plans: none dropped, none slipped in, none swapped. */
-export function checkPlans(index: Ledger): Problem[] {
+/** Checks a fully loaded index against its plans, for runs that were dropped, added or swapped. */
+export function checkPlans(index: IndexContents): Problem[] {
   const problems: Problem[] = [];
   const report = (code: Problem['code'], file: string, detail: string): void => {
     problems.push({ question: 'complete', code, file, detail });
@@ -23,16 +23,16 @@ export function checkPlans(index: Ledger): Problem[] {
     }
   }
   for (const [id, listed] of index.runs) {
-    const fault = findFault(listed, planned, index);
-    if (fault) report('unplanned-run', listed.bundle ?? 'index', `Run ${id} ${fault}.`);
+    const mismatch = findPlanMismatch(listed, planned, index);
+    if (mismatch) report('unplanned-run', listed.bundle ?? 'index', `Run ${id} ${mismatch}.`);
   }
   return problems;
 }
 
-function findFault(
+function findPlanMismatch(
   { summary, bundle, state, reason }: ListedRun,
   allPlanned: Map<string, Planned>,
-  index: Ledger,
+  index: IndexContents,
 ): string | null {
   const planned = allPlanned.get(summary.id);
   const isShown = state !== 'private' && state !== 'held-back' && state !== 'retracted';

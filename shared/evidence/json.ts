@@ -1,8 +1,10 @@
 import * as z from 'zod/mini';
-import { LATEST_FORMAT } from '../formats/version.ts';
+import { utf8 } from '../digest.ts';
+import { type Format, LATEST_FORMAT, withFormat } from '../formats/version.ts';
 import { excerpt } from '../text.ts';
 import { LIMITS } from './limits.ts';
 import { EvidenceError } from './problems.ts';
+import { randomHex } from './signature.ts';
 
 // zod/mini has no messages of its own. Without these, every error would read "Invalid input".
 z.config(z.locales.en());
@@ -39,7 +41,7 @@ type Compiler = <T>(schema: z.ZodMiniType<T>) => z.ZodMiniType<T>;
 let compiler: Compiler = (schema) => schema;
 const compiled = new WeakMap<z.ZodMiniType, z.ZodMiniType>();
 
-/** Lets a host that may generate code compile each schema once, as `useHasher` lets it hash. */
+/** Lets the runner compile each schema once. The viewer's policy forbids generated code. */
 export function useCompiler(replacement: Compiler): void {
   compiler = replacement;
 }
@@ -106,4 +108,19 @@ function countMembers(value: unknown): number {
   if (Array.isArray(value)) for (const item of value) members += countMembers(item);
   else for (const key in value) members += 1 + countMembers((value as Record<string, unknown>)[key]);
   return members;
+}
+
+const SMALLEST = 4096;
+const LARGEST_STEP = 1024 * 1024;
+
+/**
+ * The text of a file that can be withheld while its digest and size are published. The nonce keeps its content from
+ * being guessed from the digest, and the padding from the size.
+ */
+export function formatWithholdable(frozen: z.ZodMiniType, content: object): { format: Format; text: string } {
+  const record = withFormat(frozen, { nonce: randomHex(32), ...content, padding: '' });
+  const size = utf8(formatJson(record)).length;
+  const padded = size > LARGEST_STEP ? Math.ceil(size / LARGEST_STEP) * LARGEST_STEP : 2 ** Math.ceil(Math.log2(size));
+  const padding = ' '.repeat(Math.max(SMALLEST, padded) - size);
+  return { format: record.format, text: formatJson({ ...record, padding }) };
 }

@@ -55,7 +55,7 @@ export class EvidenceError extends Error {
   }
 }
 
-/** Turns a refusal into a finding. Any other error is a bug of ours, and is thrown on. */
+/** Converts an `EvidenceError` to a problem. Any other error is a bug, and is rethrown. */
 export function toProblem(question: Question, error: unknown): Problem {
   if (!(error instanceof EvidenceError)) throw error;
   return { question, code: error.code, file: error.file, detail: error.detail, ...error.digests };
@@ -81,8 +81,8 @@ export function toAnswers(problems: Problem[], atBest: Partial<Answers> = {}): A
   return answers;
 }
 
-/** Runs one step of a verification. When the evidence is refused, that goes into `problems` and there is no result. */
-export async function attempt<T>(
+/** Runs one step of a verification. If it refuses the evidence, adds the problem and returns `undefined`. */
+export async function collectProblem<T>(
   question: Question,
   problems: Problem[],
   step: () => T | Promise<T>,

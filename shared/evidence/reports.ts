@@ -16,7 +16,7 @@ export interface BundleOptions {
   folder?: string;
   /** What the index says of it. Without this, "complete" is unknown. */
   listed?: ListedRun;
-  /** Asked only about a sealed bundle without `listed`, to spare a request for a file that is withheld. */
+  /** Called only for a sealed bundle without `listed`, to avoid requesting a file that is withheld. */
   whenSealed?: () => Promise<ListedRun | undefined>;
   /** Fingerprints that the reader trusts. */
   pinned?: readonly string[];
@@ -53,7 +53,7 @@ export interface EvidenceOptions {
 export interface EvidenceReport {
   answers: Answers;
   problems: Problem[];
-  /** Things to know that are no fault. */
+  /** Remarks that are not problems. */
   notes: string[];
   signers: { fingerprint: string; pinned: boolean }[];
   /** The name of each chain's head. */

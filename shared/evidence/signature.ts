@@ -23,7 +23,7 @@ let verifier: Verifier = async (publicKey, message, signature) => {
   }
 };
 
-/** Lets a host supply its own Ed25519, as `useHasher` does for SHA-256. */
+/** Lets the runner supply its own Ed25519, as `useHasher` does for SHA-256. */
 export function useVerifier(replacement: Verifier): void {
   verifier = replacement;
 }
@@ -37,7 +37,7 @@ export function toEnvelope(signer: Signer, payloadType: string, payload: Uint8Ar
   };
 }
 
-/** Gives the very bytes that the signature covers, and the fingerprint of the key that made it. */
+/** Returns the exact bytes that the signature covers, and the fingerprint of the key that made it. */
 export async function openEnvelope(
   envelope: Envelope,
   payloadType: string,
@@ -83,7 +83,7 @@ function toBase64(bytes: Uint8Array): string {
   return btoa(binary);
 }
 
-/** Takes the standard and the URL-safe alphabet, padded or not. Spare bits must be zero, so every character counts. */
+/** Accepts standard and URL-safe base64, padded or not. Unused bits must be zero, so that no change goes unnoticed. */
 function fromBase64(text: string): Bytes | null {
   const standard = text.replaceAll('-', '+').replaceAll('_', '/');
   try {

@@ -6,12 +6,12 @@ import { toBundleId } from './locate.ts';
 import type { Problem } from './problems.ts';
 import { joinPath, type Source } from './sources/source.ts';
 
-/** Where a publisher prepares files. No reader takes evidence from it. */
+/** Where a publisher prepares files. Readers ignore it. */
 export const STAGING = '.publishing';
 /** The paths that an unfinished publish was adding, one a line. */
 export const PENDING = `${STAGING}/pending.txt`;
 
-/** Old heads and segments can come back with a merge, so these folders are held to a form and not to a list. */
+/** Old heads and segments can come back with a merge, so names are checked against a pattern, not a list. */
 const EXPECTED: Record<string, RegExp> = {
   '': /^(\..*|index|README\.md|[0-9a-f]{64})$/,
   index: /^(heads\.txt|heads|segments|survivors)$/,
@@ -28,7 +28,7 @@ export interface Strays {
   isInterrupted: boolean;
 }
 
-/** Finds what lies in an evidence folder and is not accounted for. A static host cannot be asked this. */
+/** Finds files in an evidence folder that the index does not account for. A static host cannot list them. */
 export async function findStrays(source: Source, index: EvidenceIndex): Promise<Strays> {
   const strays: Strays = { problems: [], notes: [], bundles: [], isInterrupted: false };
   if (!source.list) return strays;
@@ -44,10 +44,10 @@ export async function findStrays(source: Source, index: EvidenceIndex): Promise<
   strays.bundles = folders.filter((bundle) => !index.get(bundle) && !pending.has(bundle));
   for (const bundle of index.isWhole ? strays.bundles : []) strays.problems.push(unlistedBundle(bundle));
   const retracted = folders.filter((bundle) => index.get(bundle)?.state === 'retracted').length;
-  const mend = 'Run patchdesk publish to mend that.';
-  if (retracted > 0) strays.notes.push(`Files of ${plural(retracted, 'retracted run')} are still here. ${mend}`);
-  if (strays.isInterrupted) strays.notes.push(`A publish did not finish. What it has not listed is ignored. ${mend}`);
-  if (index.names.unlisted.length > 0) strays.notes.push(`${HEADS_LIST} lacks a head that the folder holds. ${mend}`);
+  const advice = 'Run patchdesk publish to mend that.';
+  if (retracted > 0) strays.notes.push(`Files of ${plural(retracted, 'retracted run')} are still here. ${advice}`);
+  if (strays.isInterrupted) strays.notes.push(`A publish did not finish. What it has not listed is ignored. ${advice}`);
+  if (index.names.unlisted.length > 0) strays.notes.push(`${HEADS_LIST} lacks a head that the folder holds. ${advice}`);
   return strays;
 }
 
@@ -56,6 +56,6 @@ export function unlistedBundle(bundle: string): Problem {
 }
 
 export async function readPending(source: Source): Promise<Set<string>> {
-  const reading = await source.read(PENDING, { limit: LIMITS.fileBytes });
-  return new Set(reading.kind === 'found' ? new TextDecoder().decode(reading.bytes).split('\n').filter(Boolean) : []);
+  const result = await source.read(PENDING, { limit: LIMITS.fileBytes });
+  return new Set(result.kind === 'found' ? new TextDecoder().decode(result.bytes).split('\n').filter(Boolean) : []);
 }

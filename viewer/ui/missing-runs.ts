@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from 'lit';
-import type { AbsentRun } from '../../shared/evidence/index/ledger.ts';
+import type { AbsentRun } from '../../shared/evidence/index/contents.ts';
 import { link } from '../data/route.ts';
 import type { EvidenceStore } from '../data/store.ts';
 import { counted } from './format.ts';

@@ -1,8 +1,8 @@
 import { utf8 } from '../../../shared/digest.ts';
 import { signBundle } from '../../../shared/evidence/bundle/pack.ts';
 import { appendEntries, type ChainStart } from '../../../shared/evidence/index/append.ts';
+import type { IndexContents } from '../../../shared/evidence/index/contents.ts';
 import { byFinish, type Entry, type RunEntry } from '../../../shared/evidence/index/format.ts';
-import type { Ledger } from '../../../shared/evidence/index/ledger.ts';
 import type { Signer } from '../../../shared/evidence/signature.ts';
 import { memorySource } from '../../../shared/evidence/sources/memory.ts';
 import { planEntries, reportEntries, validationEntries } from './append/entries.ts';
@@ -18,7 +18,7 @@ export class Preview {
   /** `ledger` holds the published entries, and takes the preview's too. */
   constructor(
     private readonly outbox: Outbox,
-    private readonly ledger: Ledger,
+    private readonly ledger: IndexContents,
     private readonly signer: Signer,
   ) {
     this.start = { id: newChainId(signer), preview: true };

@@ -103,9 +103,9 @@ function checkHiddenParts({ run, stored, hidden }: Unpacked, expect: Expect): vo
     return attempt === shown?.attempt && candidate === shown.execution.candidate && haveSameIds(results, hiddenChecks);
   });
   expect(fits && hidden.executions.length === executed.length, HIDDEN, 'Its observations were made on other attempts.');
-  const isAtHome = hidden.exchanges.every(({ attempt }) => {
+  const belongToCorrections = hidden.exchanges.every(({ attempt }) => {
     const shown = stored.attempts[attempt - 1];
     return shown?.kind === 'correction' && !shown.exchange;
   });
-  expect(isAtHome, HIDDEN, 'It holds an exchange that belongs to no correction.');
+  expect(belongToCorrections, HIDDEN, 'It holds an exchange that belongs to no correction.');
 }

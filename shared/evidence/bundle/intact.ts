@@ -4,8 +4,8 @@ import { assertKnownFormat, parseAs, parseJson, toText } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { EvidenceError, type Problem, type ProblemCode, toProblem } from '../problems.ts';
 import type { FileReport } from '../reports.ts';
-import { readByDigest, readFile } from '../sources/read.ts';
 import type { Source } from '../sources/source.ts';
+import { readByDigest, readFile } from '../sources/source.ts';
 import { DISCLOSED, DISCLOSED_TEXT, HIDDEN, MANIFEST, Manifest, SIGNATURE, type Subject } from './format.ts';
 
 /** One file of a bundle: its bytes if it verified, its problem if it did not, and neither if it is withheld. */

@@ -3,8 +3,7 @@ import type { Execution } from '../../formats/result.ts';
 import type { Attempt, Run } from '../../formats/run.ts';
 import * as v1 from '../../formats/v1/bundle.ts';
 import { type Format, LATEST_FORMAT, withFormat } from '../../formats/version.ts';
-import { formatJson } from '../json.ts';
-import { formatWithholdable } from '../padding.ts';
+import { formatJson, formatWithholdable } from '../json.ts';
 import { type Signer, toEnvelope } from '../signature.ts';
 import {
   type Binds,
@@ -34,7 +33,7 @@ export interface Packed {
 
 type HiddenParts = Pick<HiddenFile, 'executions' | 'exchanges'>;
 
-/** Lays a whole run out as files. All that reveals a hidden check goes to one of them, whether or not it is sealed. */
+/** Converts a run to its files. All that reveals a hidden check goes to one of them, whether or not it is sealed. */
 export async function packRun(run: Run): Promise<Packed> {
   const { task, start, attempts, events, ...facts } = run;
   const { hidden: hiddenChecks, ...publicTask } = task;

@@ -5,8 +5,8 @@ import { readJson } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { EvidenceError, type Problem, toProblem } from '../problems.ts';
 import { openEnvelope } from '../signature.ts';
-import { readFile } from '../sources/read.ts';
 import type { Source } from '../sources/source.ts';
+import { readFile } from '../sources/source.ts';
 import { MANIFEST_TYPE, SEAL_TYPE, SIGNATURE } from './format.ts';
 import { type CheckedFile, refused, verified } from './intact.ts';
 

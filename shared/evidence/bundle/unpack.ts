@@ -18,14 +18,14 @@ import {
   TaskFile,
 } from './format.ts';
 
-/** A run as its files give it, with the stored parts that the record in memory has no place for. */
+/** A run as read from its files, with the stored parts that the record in memory has no place for. */
 export interface Unpacked {
   run: Run;
   stored: RunFile;
   hidden: HiddenFile | undefined;
   /** The digest of the terms, computed here. */
   contract: string;
-  /** What each attempt's exchange says that it belongs to. */
+  /** The digests that each attempt's transcript states. */
   binds: (Binds | undefined)[];
 }
 
@@ -38,7 +38,7 @@ const tasksByDigest = new Map<string, { task: TaskFile; contract: string }>();
 /** Reads a run out of files that have already verified against the manifest. Withheld parts stay absent. */
 export async function unpackRun(manifest: Manifest, files: Map<string, Uint8Array>): Promise<Unpacked> {
   const { task, contract } = await readTask(manifest, files);
-  const stored = readJson(RunFile, need(files, RUN), RUN);
+  const stored = readJson(RunFile, requireFile(files, RUN), RUN);
   const hiddenBytes = files.get(HIDDEN);
   const hidden = hiddenBytes && readJson(HiddenFile, hiddenBytes, HIDDEN);
   if (manifest.predicate.format === 1 && [task, stored, hidden].some((file) => file && file.format !== 1)) {
@@ -72,7 +72,7 @@ export async function unpackRun(manifest: Manifest, files: Map<string, Uint8Arra
   return { run, stored, hidden, contract, binds };
 }
 
-function need(files: Map<string, Uint8Array>, name: string): Uint8Array {
+function requireFile(files: Map<string, Uint8Array>, name: string): Uint8Array {
   const bytes = files.get(name);
   if (bytes) return bytes;
   throw new EvidenceError('malformed', MANIFEST, `It does not list ${name}, which the run needs.`);
@@ -82,7 +82,7 @@ async function readTask(
   manifest: Manifest,
   files: Map<string, Uint8Array>,
 ): Promise<{ task: TaskFile; contract: string }> {
-  const bytes = need(files, TASK);
+  const bytes = requireFile(files, TASK);
   const digest = manifest.subject.find(({ name }) => name === TASK)?.digest.sha256 ?? '';
   const cached = tasksByDigest.get(digest);
   if (cached) return cached;
@@ -93,7 +93,7 @@ async function readTask(
   return read;
 }
 
-/** A file serves one path of one attempt. Were it shared, a small bundle could unfold into a huge record. */
+/** Each file may be used for one path of one attempt. Otherwise a small bundle could expand into a huge record. */
 function readSources(names: Files, files: Map<string, Uint8Array>, used: Set<string>): Files {
   const sources: Files = {};
   for (const [path, name] of Object.entries(names)) {
@@ -101,7 +101,7 @@ function readSources(names: Files, files: Map<string, Uint8Array>, used: Set<str
       throw new EvidenceError('malformed', RUN, `${name} cannot hold the text of ${path}.`);
     }
     used.add(name);
-    const bytes = need(files, name);
+    const bytes = requireFile(files, name);
     sources[path] = name.endsWith('.json') ? readJson(SourceText, bytes, name) : toText(bytes, name);
   }
   return sources;

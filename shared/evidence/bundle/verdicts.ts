@@ -14,29 +14,30 @@ export interface Recomputed {
   checks: { recomputed: number; withheld: number };
 }
 
-/** Computes every status, fingerprint and outcome again, and the summary that the index gives, if it gives one. */
+/** Computes every status, fingerprint and outcome again, and the index's summary if there is one. */
 export async function recomputeVerdicts(run: Run, listed?: RunSummary): Promise<Recomputed> {
-  const faults: string[] = [];
+  const mismatches: string[] = [];
   const checks = { recomputed: 0, withheld: 0 };
   const known = new Map(knownChecks(run.task).map((check) => [check.id, check]));
   const recompute = async (execution: Execution | null, label: string): Promise<void> => {
     for (const result of execution?.results ?? []) {
       const check = known.get(result.id);
       checks[check ? 'recomputed' : 'withheld']++;
-      const fault = check ? await findResultFault(run.task.terms, check, result) : findWithheldFault(result);
-      if (fault) faults.push(`Check ${excerpt(result.id, 80)} of ${label} ${fault}.`);
+      const mismatch = check ? await findResultMismatch(run.task.terms, check, result) : findWithheldMismatch(result);
+      if (mismatch) mismatches.push(`Check ${excerpt(result.id, 80)} of ${label} ${mismatch}.`);
     }
   };
   await recompute(run.start, 'the starting code');
   for (const attempt of run.attempts) {
     await recompute(attempt.execution, `attempt ${attempt.number}`);
-    const fault = findAttemptFault(attempt);
-    if (fault) faults.push(`Attempt ${attempt.number} ${fault}.`);
+    const mismatch = findAttemptMismatch(attempt);
+    if (mismatch) mismatches.push(`Attempt ${attempt.number} ${mismatch}.`);
   }
   const selected = selectAttempt(run.attempts).outcome;
-  if (run.outcome !== selected) faults.push(`The run is recorded as ${run.outcome}; its attempts give ${selected}.`);
+  if (run.outcome !== selected)
+    mismatches.push(`The run is recorded as ${run.outcome}; its attempts give ${selected}.`);
 
-  const problems = faults.map(
+  const problems = mismatches.map(
     (detail): Problem => ({ question: 'verdicts', code: 'wrong-verdict', file: RUN, detail }),
   );
   if (listed && canonicalJson(listed) !== canonicalJson(await summarizeRun(run))) {
@@ -46,7 +47,7 @@ export async function recomputeVerdicts(run: Run, listed?: RunSummary): Promise<
   return { problems, checks };
 }
 
-async function findResultFault(terms: Terms, check: Check, recorded: CheckResult): Promise<string | null> {
+async function findResultMismatch(terms: Terms, check: Check, recorded: CheckResult): Promise<string | null> {
   if (!recorded.observation) return 'has no observation';
   let result: CheckResult;
   try {
@@ -61,13 +62,13 @@ async function findResultFault(terms: Terms, check: Check, recorded: CheckResult
   return result.fingerprint === recorded.fingerprint ? null : 'has a fingerprint that its observation does not give';
 }
 
-function findWithheldFault({ status, reason }: CheckResult): string | null {
+function findWithheldMismatch({ status, reason }: CheckResult): string | null {
   return (status === 'passed') === (reason === 'as-expected')
     ? null
     : `is recorded as ${status} for the reason ${reason}`;
 }
 
-function findAttemptFault({ execution, outcome, reason }: Attempt): string | null {
+function findAttemptMismatch({ execution, outcome, reason }: Attempt): string | null {
   if (!execution)
     return outcome === 'passed' || outcome === 'failed' ? `is recorded as ${outcome}, and nothing ran` : null;
   const computed = outcomeOf(execution);

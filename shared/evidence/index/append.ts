@@ -4,8 +4,8 @@ import { type Format, formatOf, withFormat } from '../../formats/version.ts';
 import { type Signer, toEnvelope } from '../signature.ts';
 import type { Source } from '../sources/source.ts';
 import { type Chain, charactersOf, readSegmentLines, type Segment } from './chain.ts';
+import { countEntry, sumTotals } from './contents.ts';
 import { type Entry, HEAD_TYPE, type Head, headPath, nameOfHead, segmentPath } from './format.ts';
-import { countEntry, sumTotals } from './totals.ts';
 
 /** Small enough that a reader's first page needs one request, and that one more run rewrites little. */
 const FULL_SEGMENT = { entries: 200, characters: 256 * 1024 };
@@ -21,7 +21,7 @@ export interface Extension {
   replaced: string[];
 }
 
-/** Works out the files that append entries to a chain. There must be at least one entry. */
+/** Computes the files that append entries to a chain. There must be at least one entry. */
 export async function appendEntries(
   start: ChainStart,
   entries: Entry[],
@@ -34,7 +34,7 @@ export async function appendEntries(
   const formats = entries.map((entry) => formatOf(v1.Entry, entry));
   const files = new Map<string, string>();
   const replaced: string[] = [];
-  // A header never changes, as earlier heads vouch for it. So an entry of a later format starts a new segment.
+  // A header never changes, as earlier heads sign it. So an entry of a later format starts a new segment.
   const takes = ({ format, lines }: Segment, next?: Format): boolean => !!next && next <= format && !isFull(lines);
   let open: Segment | undefined;
   if ('chain' in start) {

@@ -5,8 +5,8 @@ import { parseAs, parseJson, readJson, toText } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { EvidenceError } from '../problems.ts';
 import { openEnvelope } from '../signature.ts';
-import { readByDigest, readFile } from '../sources/read.ts';
 import type { Source } from '../sources/source.ts';
+import { readByDigest, readFile } from '../sources/source.ts';
 import { Entry, HEAD_TYPE, Head, headPath, isChainOf, nameOfHead, SegmentHeader, segmentPath } from './format.ts';
 
 /** One append-only list of entries, known by its verified head. */
@@ -50,15 +50,15 @@ export async function readSegmentLines(source: Source, { head }: Chain, position
   return { format: header.format, lines };
 }
 
-/** `spend` is told the segment's length before its entries are parsed, and may refuse it. */
+/** `onSize` gets the segment's length before its entries are parsed, and may refuse it. */
 export async function readSegment(
   source: Source,
   chain: Chain,
   position: number,
-  spend?: (characters: number, path: string) => void,
+  onSize?: (characters: number, path: string) => void,
 ): Promise<Entry[]> {
   const path = segmentPath(chain.head.segments[position]?.digest ?? '');
   const { format, lines } = await readSegmentLines(source, chain, position);
-  spend?.(charactersOf(lines), path);
+  onSize?.(charactersOf(lines), path);
   return lines.slice(1).map((line) => parseAs<Entry>(format === 1 ? v1.Entry : Entry, parseJson(line, path), path));
 }

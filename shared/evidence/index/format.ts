@@ -70,7 +70,7 @@ export function isChainOf(signer: string, chain: string): boolean {
   return chain.startsWith(signer.slice(0, 8));
 }
 
-/** A run as the index lists it now. `signer` is the fingerprint behind the entry that holds. */
+/** A run as the index lists it now. `signer` is the fingerprint of the key that signed the winning entry. */
 export interface ListedRun extends RunEntry {
   signer: string;
 }
@@ -79,7 +79,7 @@ export function hasFiles(run: RunEntry): run is RunEntry & { bundle: string } {
   return run.bundle !== null && run.state !== 'retracted';
 }
 
-/** What stands for a private task's name. It still tells one task from another. */
+/** The placeholder for a private task's name. It differs from task to task. */
 export function maskedName(contract: string): string {
   return `private-${contract.slice(0, 8)}`;
 }

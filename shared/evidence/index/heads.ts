@@ -1,6 +1,6 @@
 import { toText } from '../json.ts';
 import { LIMITS } from '../limits.ts';
-import { attempt, EvidenceError, type Problem } from '../problems.ts';
+import { collectProblem, EvidenceError, type Problem } from '../problems.ts';
 import type { Source } from '../sources/source.ts';
 import { HEADS_FOLDER, HEADS_LIST, parseHeadName } from './format.ts';
 
@@ -13,10 +13,10 @@ export interface HeadNames {
   unlisted: string[];
 }
 
-/** The heads that the list names, and those that lie in the folder where it can be listed. */
+/** The heads that the list names, and those in the folder, if it can be listed. */
 export async function findHeads(source: Source, problems: Problem[]): Promise<HeadNames> {
   const files = (await source.list?.(HEADS_FOLDER)) ?? [];
-  const listed = new Set(await attempt('complete', problems, () => readList(source, files.length > 0)));
+  const listed = new Set(await collectProblem('complete', problems, () => readList(source, files.length > 0)));
   const names = new Set([...listed, ...files.flatMap(({ name }) => /^(.*)\.json$/.exec(name)?.[1] ?? [])]);
   const parsed = [...names].sort().flatMap((name) => {
     const parts = parseHeadName(name);
@@ -37,11 +37,11 @@ export async function findHeads(source: Source, problems: Problem[]): Promise<He
 }
 
 async function readList(source: Source, hasHeads: boolean): Promise<string[]> {
-  // This is the one file that changes under the same name, so no cached copy will do.
-  const reading = await source.read(HEADS_LIST, { limit: LIMITS.smallFileBytes, fresh: true });
-  if (reading.kind === 'failed') throw new EvidenceError(reading.code, HEADS_LIST, reading.detail);
-  if (reading.kind === 'missing') throw new EvidenceError('missing', HEADS_LIST, 'The list of heads is missing.');
-  const lines = toText(reading.bytes, HEADS_LIST).split(/\r?\n/);
+  // This is the one file that changes under the same name, so it must bypass the cache.
+  const result = await source.read(HEADS_LIST, { limit: LIMITS.smallFileBytes, fresh: true });
+  if (result.kind === 'failed') throw new EvidenceError(result.code, HEADS_LIST, result.detail);
+  if (result.kind === 'missing') throw new EvidenceError('missing', HEADS_LIST, 'The list of heads is missing.');
+  const lines = toText(result.bytes, HEADS_LIST).split(/\r?\n/);
   if (lines.pop() === '' && (lines.length > 0 || !hasHeads) && lines.every(parseHeadName)) return lines;
   throw new EvidenceError('malformed', HEADS_LIST, 'It must hold the name of one head on each line.');
 }

@@ -1,24 +1,24 @@
 import { sha256 } from '../../digest.ts';
-import { attempt, EvidenceError, type Problem } from '../problems.ts';
+import { collectProblem, EvidenceError, type Problem } from '../problems.ts';
 import type { Source } from '../sources/source.ts';
 import { readSegmentLines } from './chain.ts';
 import { HEADS_LIST, headPath, parseHeadName } from './format.ts';
 import type { EvidenceIndex } from './open.ts';
 
-/** Checks that the index extends each of the heads that were seen earlier. It gives no problem when it does. */
+/** Checks that the index extends each of the heads that were seen earlier. */
 export async function checkHistory(
   source: Source,
   index: EvidenceIndex,
   earlier: readonly string[],
 ): Promise<Problem[]> {
   const problems: Problem[] = [];
-  for (const name of earlier) await attempt('complete', problems, () => assertExtends(source, index, name));
+  for (const name of earlier) await collectProblem('complete', problems, () => assertExtends(source, index, name));
   return problems;
 }
 
 /**
  * An earlier head's last segment is the beginning of a present one, and each segment names the one before it.
- * So one digest of that beginning vouches for all the history up to there.
+ * So one digest of that beginning covers all the history up to that point.
  */
 async function assertExtends(source: Source, index: EvidenceIndex, name: string): Promise<void> {
   const earlier = parseHeadName(name);

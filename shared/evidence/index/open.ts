@@ -1,12 +1,11 @@
 import { canonicalJson } from '../../digest.ts';
 import { LIMITS } from '../limits.ts';
-import { attempt, EvidenceError, type Problem, toProblem } from '../problems.ts';
+import { collectProblem, EvidenceError, type Problem, toProblem } from '../problems.ts';
 import type { Source } from '../sources/source.ts';
 import { type Chain, readChain, readSegment } from './chain.ts';
+import { countEntry, IndexContents, noTotals, sumTotals } from './contents.ts';
 import { type Entry, headPath, type ListedRun, segmentPath, type Totals } from './format.ts';
 import { findHeads, type HeadNames } from './heads.ts';
-import { Ledger } from './ledger.ts';
-import { countEntry, noTotals, sumTotals } from './totals.ts';
 
 interface Cursor {
   chain: Chain;
@@ -35,7 +34,7 @@ export async function openIndex(source: Source): Promise<EvidenceIndex> {
   return index;
 }
 
-export class EvidenceIndex extends Ledger {
+export class EvidenceIndex extends IndexContents {
   /** What the heads state, until all is loaded; then what the entries add up to, each run counted once. */
   totals: Totals;
   /** The length of the segments that have been read. */
@@ -67,12 +66,12 @@ export class EvidenceIndex extends Ledger {
     return this.cursors.every(({ position }) => position < 0);
   }
 
-  /** Every head and every segment has been read, so what is not in the ledger is not in the index. */
+  /** Every head and every segment has been read, so a run that is not loaded is not in the index. */
   get isWhole(): boolean {
     return this.done && this.chains.length === this.names.newest.length && this.cursors.every(({ counted }) => counted);
   }
 
-  /** Loads the newest segment that is left. Gives false when there was none. */
+  /** Loads the newest unread segment. Returns false when none is left. */
   loadNext(): Promise<boolean> {
     const loaded = this.loading.then(() => this.loadNewest());
     this.loading = loaded.catch(() => {});
@@ -87,7 +86,7 @@ export class EvidenceIndex extends Ledger {
   /** Loads segments until one lists this bundle or run. */
   async find(id: string): Promise<ListedRun | undefined> {
     while (!this.get(id) && (await this.loadNext()));
-    // In one chain the newest entry holds. Among several, an entry in another chain may outrank it.
+    // In one chain the newest entry wins. Among several, an entry in another chain may outrank it.
     if (this.chains.length > 1 && this.get(id)?.state === 'sealed') await this.loadAll();
     return this.get(id);
   }
@@ -97,18 +96,18 @@ export class EvidenceIndex extends Ledger {
     const cursor = this.cursors.reduce((a, b) => (a && timeOf(a) >= timeOf(b) ? a : b), this.cursors[0]);
     if (!cursor || cursor.position < 0) return false;
     const { chain, position } = cursor;
-    const entries = await attempt('complete', this.problems, () =>
-      readSegment(this.source, chain, position, this.spend),
+    const entries = await collectProblem('complete', this.problems, () =>
+      readSegment(this.source, chain, position, this.onSize),
     );
     if (!entries) cursor.counted = null;
     const file = segmentPath(chain.head.segments[position]?.digest ?? '');
-    for (const entry of entries?.reverse() ?? []) this.take(entry, cursor, file);
+    for (const entry of entries?.reverse() ?? []) this.addEntry(entry, cursor, file);
     cursor.position--;
-    if (this.isWhole) this.settleTotals();
+    if (this.isWhole) this.checkTotals();
     return true;
   }
 
-  private readonly spend = (characters: number, path: string): void => {
+  private readonly onSize = (characters: number, path: string): void => {
     this.characters += characters;
     if (this.characters <= LIMITS.indexCharacters) return;
     for (const cursor of this.cursors) Object.assign(cursor, { position: -1, counted: null });
@@ -116,13 +115,13 @@ export class EvidenceIndex extends Ledger {
     throw new EvidenceError('too-large', path, detail);
   };
 
-  private take(entry: Entry, { chain, counted }: Cursor, file: string): void {
+  private addEntry(entry: Entry, { chain, counted }: Cursor, file: string): void {
     this.add(entry, chain.signer, file);
     if (counted) countEntry(counted, entry);
     if (entry.kind === 'run' && !entry.again) this.counted.add(entry.summary.id);
   }
 
-  private settleTotals(): void {
+  private checkTotals(): void {
     const report = (file: string, detail: string): void => {
       this.problems.push({ question: 'verdicts', code: 'wrong-summary', file, detail });
     };

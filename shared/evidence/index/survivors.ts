@@ -2,10 +2,9 @@ import * as z from 'zod/mini';
 import * as v1 from '../../formats/v1/index.ts';
 import { Survivor } from '../../formats/validation.ts';
 import { versioned } from '../../formats/version.ts';
-import { readJson } from '../json.ts';
-import { formatWithholdable } from '../padding.ts';
-import { readByDigest } from '../sources/read.ts';
+import { formatWithholdable, readJson } from '../json.ts';
 import type { Source } from '../sources/source.ts';
+import { readByDigest } from '../sources/source.ts';
 import { survivorsPath, type ValidationEntry } from './format.ts';
 
 const SurvivorsFile = versioned(v1.SurvivorsFile, { survivors: z.array(Survivor) });

@@ -1,11 +1,11 @@
 import { LIMITS } from '../limits.ts';
-import { type Listed, type Source, tooLarge } from './source.ts';
+import { type FolderEntry, type Source, tooLarge } from './source.ts';
 
 /** Bytes, or a file that is read only when it is asked for, such as one that was dropped on a page. */
 export type Content = Uint8Array | { size: number; arrayBuffer(): Promise<ArrayBuffer> };
 
-/** Gives the listing of each folder that the paths imply. */
-export function toFolders(paths: Iterable<string>): (folder: string) => Listed[] {
+/** Returns a function that lists each folder that the paths imply. */
+export function toFolders(paths: Iterable<string>): (folder: string) => FolderEntry[] {
   const folders = new Map<string, Map<string, boolean>>();
   for (const path of paths) {
     const parts = path.split('/', LIMITS.jsonDepth);
@@ -19,7 +19,7 @@ export function toFolders(paths: Iterable<string>): (folder: string) => Listed[]
 
 /** Files by their path. The map must not change once the source has been listed. */
 export function memorySource(files: ReadonlyMap<string, Content>): Source {
-  let listing: ((folder: string) => Listed[]) | undefined;
+  let listing: ((folder: string) => FolderEntry[]) | undefined;
   return {
     async read(path, { limit }) {
       const content = files.get(path);

@@ -71,7 +71,7 @@ function readDirectory(bytes: Uint8Array, zip: string): Map<string, ZipEntry> {
     const entry = { method: short(at + 10), size: long(at + 24), packed: bytes.subarray(start, start + long(at + 20)) };
     // Another tool may go by the local name, and must not see other files than we do.
     if (text(local + 30, short(local + 26)) !== path) damaged();
-    const fault = findFault(path, entry, long(at + 38) >>> 16, names);
+    const fault = findPlanMismatch(path, entry, long(at + 38) >>> 16, names);
     if (fault) throw new EvidenceError('malformed', zip, `Its entry ${excerpt(path, 200)} ${fault}.`);
     unpackedBytes += entry.size;
     if (unpackedBytes > LIMITS.zipUnpackedBytes) {
@@ -89,7 +89,7 @@ function readDirectory(bytes: Uint8Array, zip: string): Map<string, ZipEntry> {
   return at + 4 <= end && long(at) === CENTRAL_RECORD ? damaged() : entries;
 }
 
-function findFault(path: string, entry: ZipEntry, mode: number, earlier: Set<string>): string | null {
+function findPlanMismatch(path: string, entry: ZipEntry, mode: number, earlier: Set<string>): string | null {
   if (!isProjectPath(path.replace(/\/$/, ''))) return 'has a path that leaves the folder';
   if (earlier.has(path.toLowerCase())) return 'occurs twice';
   if (![0, REGULAR_FILE, DIRECTORY].includes(mode & FILE_TYPE_MASK)) return 'is a link, not a file';

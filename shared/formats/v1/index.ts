@@ -5,7 +5,7 @@ import { Outcome } from './result.ts';
 import { Origin, Plan, RunSummary } from './run.ts';
 
 /**
- * Of several entries for one run, the state that stands later in this list holds, so chains merge in any order.
+ * Of several entries for one run, the state that is later in this list wins, so chains merge in any order.
  * `unpublished` occurs only in a preview, on the operator's own machine.
  */
 export const RunState = z.enum([
@@ -76,7 +76,7 @@ export const Head = z.strictObject({
     .check(z.minLength(1))
     .check(z.maxLength(10_000)),
   totals: Totals,
-  /** The chain shows unpublished runs on the operator's own machine. It is no history, so nobody should remember it. */
+  /** The chain shows unpublished runs on the operator's own machine. It is temporary, so readers must not remember it. */
   preview: z.optional(z.literal(true)),
 });
 

@@ -26,7 +26,7 @@ export const Ending = z.discriminatedUnion('kind', [
     /** The class name, then those of its base classes. */
     types: z.array(z.string()).check(z.minLength(1)),
     message: z.string(),
-    /** The innermost frame that lies in a project file. */
+    /** The innermost frame that is in a project file. */
     file: z.optional(z.string()),
     line: z.optional(z.int()),
   }),
@@ -92,7 +92,7 @@ export const CheckResult = z.strictObject({
 
 /** A task's checks, executed on one candidate. */
 export const Execution = z.strictObject({
-  /** The digest of the canonical JSON of the whole project: the starting files with the proposal laid over them. */
+  /** The digest of the canonical JSON of the whole project: the starting files with the proposal applied. */
   candidate: Digest,
   runtime: Runtime,
   results: z.array(CheckResult),

@@ -97,7 +97,7 @@ export const Run = z.strictObject({
   /** Why no further attempt was made. */
   stop: Reason,
   events: z.array(RunEvent),
-  /** On a later verification: the run whose replies it checks again. It stands beside that run and made no call. */
+  /** On a later verification: the run whose replies it checks again. It does not replace that run, and made no call. */
   follows: z.optional(Id),
 });
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { increment } from '../../../../shared/evidence/index/contents.ts';
 import type { Entry } from '../../../../shared/evidence/index/format.ts';
-import { increment } from '../../../../shared/evidence/index/totals.ts';
 import type { EvidenceReport } from '../../../../shared/evidence/reports.ts';
 import { plural } from '../../../../shared/text.ts';
 import { type Publication, publish } from '../../publish/publish.ts';

@@ -1,7 +1,7 @@
 import { canonicalJson, sha256 } from '../../../../shared/digest.ts';
 import { signBundle } from '../../../../shared/evidence/bundle/pack.ts';
+import type { IndexContents } from '../../../../shared/evidence/index/contents.ts';
 import { type Entry, maskedName, type RunEntry, survivorsPath } from '../../../../shared/evidence/index/format.ts';
-import type { Ledger } from '../../../../shared/evidence/index/ledger.ts';
 import type { Signer } from '../../../../shared/evidence/signature.ts';
 import type { Plan, Run } from '../../../../shared/formats/run.ts';
 import { summarizeRun } from '../../../../shared/judge/summary.ts';
@@ -32,7 +32,7 @@ export interface Additions {
 /** Validations that the index lacks, or lists as withheld though `decide` now shows them. */
 export async function validationEntries(
   outbox: Outbox,
-  index: Ledger,
+  index: IndexContents,
   at: string,
   decide: (validation: { contract: string; private: boolean }, isListed: boolean) => 'show' | 'withhold' | 'skip',
 ): Promise<Additions> {
@@ -52,7 +52,7 @@ export async function validationEntries(
 /** Probe reports and receipts that the index lacks. A receipt waits until its bundle is listed. */
 export function reportEntries(
   outbox: Outbox,
-  index: Ledger,
+  index: IndexContents,
   hasBundle: (bundle: string) => boolean,
   at: string,
 ): Entry[] {
@@ -65,7 +65,7 @@ export function reportEntries(
 }
 
 /** The contracts whose hidden checks the index withholds, and those that it has shown. */
-export function sealingOf(index: Ledger): { sealed: Set<string>; open: Set<string> } {
+export function sealingOf(index: IndexContents): { sealed: Set<string>; open: Set<string> } {
   const contractsOf = (...states: string[]): string[] =>
     [...index.runs.values()].filter(({ state }) => states.includes(state)).map(({ summary }) => summary.contract);
   const open = new Set(contractsOf('published', 'disclosed'));

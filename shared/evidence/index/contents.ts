@@ -3,12 +3,20 @@ import type { ProbeReport } from '../../formats/probes.ts';
 import type { Receipt } from '../../formats/receipt.ts';
 import type { Plan } from '../../formats/run.ts';
 import type { Problem } from '../problems.ts';
-import { type Entry, type ListedRun, type RunEntry, RunState, survivorsPath, type ValidationEntry } from './format.ts';
+import {
+  type Entry,
+  type ListedRun,
+  type RunEntry,
+  RunState,
+  survivorsPath,
+  type Totals,
+  type ValidationEntry,
+} from './format.ts';
 
 export type AbsentRun = Plan['runs'][number] & { campaign: string; state: 'unfinished' | 'missing' };
 
 /** What index entries add up to. The result is the same in whatever order they arrive. */
-export class Ledger {
+export class IndexContents {
   readonly runs = new Map<string, ListedRun>();
   readonly plans = new Map<string, Plan>();
   readonly validations: ValidationEntry[] = [];
@@ -40,7 +48,7 @@ export class Ledger {
     return this.seen.has(canonicalJson(record));
   }
 
-  /** The entry that holds for this validation. */
+  /** The current entry for this validation. */
   getValidation(validation: ValidationEntry['validation']): ValidationEntry | undefined {
     return this.validations[this.validationPlaces.get(canonicalJson(validation)) ?? -1];
   }
@@ -100,9 +108,42 @@ export class Ledger {
   }
 }
 
-/** A later entry may change where a run's files are, and never what came of the run. */
+/** A later entry may change where a run's files are, and never the run's outcome. */
 function agree(a: RunEntry, b: RunEntry): boolean {
-  const essence = ({ bundle, summary }: RunEntry): unknown =>
+  const outcomeFields = ({ bundle, summary }: RunEntry): unknown =>
     a.bundle && b.bundle ? [bundle, summary] : [summary.contract, summary.outcome, summary.attempts];
-  return canonicalJson(essence(a)) === canonicalJson(essence(b));
+  return canonicalJson(outcomeFields(a)) === canonicalJson(outcomeFields(b));
+}
+
+export function noTotals(): Totals {
+  return { campaigns: 0, planned: 0, runs: 0, attempts: 0, runOutcomes: {}, attemptOutcomes: {}, origins: {} };
+}
+
+export function increment<Key extends string>(counts: Partial<Record<Key, number>>, key: Key, amount = 1): void {
+  counts[key] = (counts[key] ?? 0) + amount;
+}
+
+/** Counts an entry. A private, held-back or retracted run counts like any other. */
+export function countEntry(totals: Totals, entry: Entry): void {
+  if (entry.kind === 'plan') {
+    totals.campaigns++;
+    totals.planned += entry.plan.runs.length;
+  }
+  if (entry.kind !== 'run' || entry.again) return;
+  totals.runs++;
+  totals.attempts += entry.summary.attempts.length;
+  increment(totals.runOutcomes, entry.summary.outcome);
+  increment(totals.origins, entry.summary.origin);
+  for (const { outcome } of entry.summary.attempts) increment(totals.attemptOutcomes, outcome);
+}
+
+export function sumTotals(all: Totals[]): Totals {
+  const sum = noTotals();
+  for (const totals of all) {
+    for (const key of ['campaigns', 'planned', 'runs', 'attempts'] as const) sum[key] += totals[key];
+    for (const key of ['runOutcomes', 'attemptOutcomes', 'origins'] as const) {
+      for (const [name, amount] of Object.entries(totals[key])) increment<string>(sum[key], name, amount);
+    }
+  }
+  return sum;
 }
