@@ -6,6 +6,7 @@ import { formatSchema, SCHEMA_FILE } from '../../runner/src/authoring/schema.ts'
 import { formatString } from '../../runner/src/authoring/toml.ts';
 import { installedPath } from '../../runner/src/system/installation.ts';
 import { loadTask } from '../../runner/src/tasks/load.ts';
+import { parseTaskFile } from '../../runner/src/tasks/parse.ts';
 import { locateFields } from '../../runner/src/tasks/positions.ts';
 
 const pieces = fc.constantFrom(
@@ -36,6 +37,10 @@ it('writes any text as TOML that reads back the same, and finds where each state
     expect(found).toEqual([`a = ${formatString(one)}`, statements[1]]);
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+it('names a bad field even where its line cannot be found', () => {
+  expect(() => parseTaskFile('task.toml', 'title = 2021-02-30')).toThrow('task.toml: title: must be text in quotes');
 });
 
 it('ships a current schema (scripts/write-schema.ts renews it)', () => {

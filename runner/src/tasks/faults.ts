@@ -27,7 +27,12 @@ export class Faults {
 
   /** Returns the line of the field, or of the nearest table or field around it. */
   private lineOf(path: FieldPath): number | undefined {
-    this.locate ??= locateFields(this.text);
+    try {
+      this.locate ??= locateFields(this.text);
+    } catch {
+      // This parser is stricter than the one that read the task, for example on the date 2021-02-30.
+      return undefined;
+    }
     if (path.length === 0) return undefined;
     return (this.locate(path) ?? this.locate([...path, 0]))?.loc.start.line ?? this.lineOf(path.slice(0, -1));
   }
