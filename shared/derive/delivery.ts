@@ -1,8 +1,7 @@
 import * as z from 'zod/mini';
 import { Count } from '../formats/common.ts';
 import type { Usage } from '../formats/run.ts';
-import { jsonIn } from '../json.ts';
-import { excerpt } from '../text.ts';
+import { excerpt, jsonIn } from '../text.ts';
 import { ADVICE, type ProviderFault } from './advice.ts';
 
 /** What came back for one request, before anything is read out of it. Known keys are already scrubbed. */

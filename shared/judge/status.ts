@@ -4,7 +4,7 @@ import type { CheckReason, CheckResult, Failure, Status } from '../formats/resul
 import type { Check, Terms } from '../formats/task.ts';
 import { isSameCall } from './exchange.ts';
 import { requestMismatch, toRequestLine } from './http.ts';
-import { isSameLiteral, trimOutput } from './literals.ts';
+import { firstDifference, type MatchOptions } from './values/compare.ts';
 import { keyOf } from './values/key.ts';
 import { parseValue } from './values/parse.ts';
 import { orNull } from './values/value.ts';
@@ -104,4 +104,20 @@ function symptomOf(reason: CheckReason, check: Check, observation: Observation):
   const value =
     end.kind === 'returned' ? orNull(() => keyOf(parseValue(withoutAddresses(end.value)), 'identity')) : null;
   return [value, check.prints === undefined ? null : withoutAddresses(trimOutput(stdout?.text ?? ''))];
+}
+
+/** Whether two literals hold the same value. Text that is no literal matches nothing. */
+function isSameLiteral(expected: string, observed: string, comparison: MatchOptions = {}): boolean {
+  // Most checks pass, in the same words. Only nan and opaque objects can differ from themselves.
+  if (expected === observed && !/<|nan/i.test(expected)) return true;
+  return orNull(() => firstDifference(parseValue(expected), parseValue(observed), comparison) === null) ?? false;
+}
+
+/** A program's output without white space at the end of its lines or of the whole. */
+function trimOutput(text: string): string {
+  return text
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .join('\n')
+    .trimEnd();
 }

@@ -1,6 +1,6 @@
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
 import { Argument, Command } from 'commander';
-import { wholeNumber } from '../../runner/src/cli/flags/parsers.ts';
+import { wholeNumber } from '../../runner/src/cli/flags/common.ts';
 import { DEFAULT_IMAGE, whyNoDocker } from '../../runner/src/sandbox/docker/engine.ts';
 import { messageOf } from '../../shared/text.ts';
 import { measureCheck } from './check.ts';

@@ -5,12 +5,12 @@ import { formatText } from '../../../shared/judge/values/format.ts';
 import { executeChecks } from '../checking/execute.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { writeFolderAtomically } from '../system/atomic.ts';
+import { formatSchema, SCHEMA_FILE } from '../tasks/file.ts';
 import { convertTests, toFreshId } from './cases.ts';
 import { type HarImport, readHar } from './har/exchange.ts';
 import { type Layout, toLayout } from './layout.ts';
 import { type Project, readProject } from './project.ts';
 import { RECORDED_MARK, type Recording, readReference, readUnfinished, record } from './record.ts';
-import { formatSchema, SCHEMA_FILE } from './schema.ts';
 import { type Entry, formatTaskFile } from './template.ts';
 import { type Skipped, Tools } from './tools.ts';
 

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { TASK_FORMAT } from '../tasks/file.ts';
+import { SCHEMA_FILE, TASK_FORMAT } from '../tasks/file.ts';
 import type { Layout } from './layout.ts';
-import { SCHEMA_FILE } from './schema.ts';
 import { type CheckDraft, formatCheck, formatField, formatString, toComment } from './toml.ts';
 import type { Skipped } from './tools.ts';
 

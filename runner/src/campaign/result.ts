@@ -2,10 +2,11 @@ import type { Approach, AttemptSummary, Origin } from '../../../shared/formats/r
 import { isDecided } from '../../../shared/judge/outcome.ts';
 import { formatUsd } from '../../../shared/money.ts';
 import type { Account } from '../journal/budget.ts';
-import type { Journal } from '../journal/journal.ts';
-import type { RunResult, Stop } from '../journal/records.ts';
+import { hasJournal, type Journal, withJournal } from '../journal/journal.ts';
+import type { Caps, RunResult, Stop } from '../journal/records.ts';
 import { Exit } from '../system/errors.ts';
 import { tryLock } from '../system/lock.ts';
+import type { Workspace } from '../system/workspace.ts';
 
 export interface Used {
   calls: number;
@@ -27,7 +28,7 @@ export interface CampaignResult {
   runs: RunResult[];
 }
 
-export function toUsed({ calls, tokens, reserved, estimated, billed }: Account): Used {
+function toUsed({ calls, tokens, reserved, estimated, billed }: Account): Used {
   const billedUsd = billed === null ? null : formatUsd(billed);
   return { calls, tokens, reservedUsd: formatUsd(reserved), estimatedUsd: formatUsd(estimated), billedUsd };
 }
@@ -93,4 +94,32 @@ export function describeAttempts({ attempts, decision, follows }: RunResult): st
   return [attempts.map(describeAttempt).join(', '), verdict, follows && `follows ${follows}`]
     .filter(Boolean)
     .join('; ');
+}
+
+export interface BudgetOverview extends Used {
+  ceilingUsd: string | null;
+  /** What the ceiling counts: for each campaign, reserved plus estimated, or the billed amount where that is more. */
+  countedUsd: string;
+  /** Those that call a model. */
+  campaigns: (Used & { campaign: string; model: string; priced: boolean; paid: boolean; caps: Caps })[];
+}
+
+const NOTHING_USED = { calls: 0, tokens: 0, reservedUsd: '0', estimatedUsd: '0', billedUsd: null };
+
+/** The workspace's spending. It makes no journal where there is none. */
+export async function readBudget(workspace: Workspace): Promise<BudgetOverview> {
+  if (!hasJournal(workspace)) return { ...NOTHING_USED, ceilingUsd: null, countedUsd: '0', campaigns: [] };
+  return withJournal(workspace, ({ budget, campaigns }) => {
+    const [total, ceiling] = [budget.ofWorkspace(), budget.ceiling()];
+    return {
+      ...toUsed(total),
+      ceilingUsd: ceiling === null ? null : formatUsd(ceiling),
+      countedUsd: formatUsd(total.counted),
+      campaigns: campaigns.list().flatMap(({ id, settings: { calling, caps } }) => {
+        if (!calling) return [];
+        const terms = { model: calling.endpoint.model, priced: calling.price !== null, paid: calling.isPaid, caps };
+        return { campaign: id, ...terms, ...toUsed(budget.ofCampaign(id)) };
+      }),
+    };
+  });
 }

@@ -35,7 +35,7 @@ export async function prepareDemo(
 const EACH_KIND = 3;
 
 /** A few runs of each kind that a newcomer should see: references, corrections, passes and failures. */
-export function chooseRuns(runs: Recorded[]): Recorded[] {
+function chooseRuns(runs: Recorded[]): Recorded[] {
   const counts = new Map<string, number>();
   return runs.filter(({ run }) => {
     const executed = run.attempts.filter(({ execution }) => execution);

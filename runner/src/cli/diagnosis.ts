@@ -1,4 +1,4 @@
-import { type BudgetOverview, readBudget } from '../campaign/spending.ts';
+import { type BudgetOverview, readBudget } from '../campaign/result.ts';
 import { providerKeys } from '../metering/keys.ts';
 import { type Examination, examineSandboxes } from '../sandbox/doctor/examine.ts';
 import type { SandboxOptions } from '../sandbox/open.ts';

@@ -1,8 +1,8 @@
 import type { ChatCompletionCreateParamsNonStreaming } from 'openai/resources/chat/completions';
+import type { Delivery } from '../../../shared/derive/delivery.ts';
 import type { Message } from '../../../shared/derive/prompt-1/prompt.ts';
 import type { Policy } from '../../../shared/formats/run.ts';
 import type { Endpoint } from '../journal/records.ts';
-import type { Model } from './model.ts';
 import { profileOf } from './profiles.ts';
 import { deliver, type Wire } from './wire.ts';
 
@@ -40,4 +40,11 @@ export function toChatModel(endpoint: Endpoint, policy: Policy, wire: Wire, mode
         client.chat.completions.create({ ...toChatBody(endpoint, policy, messages), model: modelId }),
       ),
   };
+}
+
+export interface Model {
+  /** The request body for a conversation, as it is recorded. */
+  toRequest(messages: Message[]): string;
+  /** Sends one request, once. A failure is a `Delivery` too, so this never throws. */
+  send(messages: Message[], signal: AbortSignal): Promise<Delivery>;
 }

@@ -3,10 +3,10 @@ import type { Policy } from '../../../shared/formats/run.ts';
 import type { Endpoint } from '../journal/records.ts';
 import { InputError } from '../system/errors.ts';
 import { isSecret, requireKey, toScrub } from '../system/secrets.ts';
+import type { Model } from './chat.ts';
 import { toChatModel } from './chat.ts';
 import { knownKeys } from './keys.ts';
 import { findModelPath, readListedPrice } from './listing.ts';
-import type { Model } from './model.ts';
 import { profileOf } from './profiles.ts';
 import type { Wire } from './wire.ts';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Price } from '../../../shared/derive/price.ts';
-import { jsonIn } from '../../../shared/json.ts';
 import { formatUsd, parseUsd } from '../../../shared/money.ts';
+import { jsonIn } from '../../../shared/text.ts';
 import type { Endpoint } from '../journal/records.ts';
 import { publicModelName } from './endpoint.ts';
 import { deliver, type Wire } from './wire.ts';

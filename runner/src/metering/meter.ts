@@ -9,8 +9,8 @@ import { type CallRecord, isOverrun } from '../journal/calls.ts';
 import type { Campaign } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
+import type { Model } from './chat.ts';
 import { allowanceOf } from './chat.ts';
-import type { Model } from './model.ts';
 import type { StopController } from './stop-controller.ts';
 
 /** Room for what a server's chat template adds, such as a system prompt of its own. */

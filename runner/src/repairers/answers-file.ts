@@ -8,7 +8,7 @@ import { parseJsonLines } from '../system/json-lines.ts';
 import { suggestNearest } from '../system/nearest.ts';
 import { toScrub } from '../system/secrets.ts';
 import { readText } from '../system/text.ts';
-import type { Selection } from '../tasks/select.ts';
+import type { Selection } from '../tasks/resolve.ts';
 import type { Order } from './proposer.ts';
 
 const ANSWER_FIELDS = ['reply', 'replies', 'source', 'solution', 'completion'] as const;

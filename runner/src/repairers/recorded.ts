@@ -3,7 +3,9 @@ import type { Submission } from '../../../shared/derive/reader-1/read.ts';
 import type { Attempt } from '../../../shared/formats/run.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { StopController } from '../metering/stop-controller.ts';
-import { NO_TRANSCRIPT, notRun, type Proposer, type ProposerResult } from './proposer.ts';
+import { InputError } from '../system/errors.ts';
+import type { LoadedTask } from '../tasks/load.ts';
+import { NO_TRANSCRIPT, notRun, type Order, type Proposer, type ProposerResult } from './proposer.ts';
 
 function textOf(answer: Submission): string | null {
   if ('files' in answer) return null;
@@ -42,4 +44,15 @@ export function followingProposer(journal: Journal, first: string): Proposer {
       return answer ? { ...proposed, answer } : { ...proposed, ended: { outcome, reason, detail, isOpen: false } };
     },
   };
+}
+
+export const BASELINES = ['reference', 'unchanged'] as const;
+
+/** A run for each task that needs no model: its reference repair, or its starting code. */
+export function baselineOrders(tasks: LoadedTask[], baseline: (typeof BASELINES)[number]): Required<Order>[] {
+  return tasks.map((loaded) => {
+    const files = baseline === 'reference' ? loaded.reference : {};
+    if (files) return { loaded, model: baseline, answers: [{ files }] };
+    throw new InputError(`${loaded.folder} has no reference/ folder. Add one, or leave the task out.`);
+  });
 }

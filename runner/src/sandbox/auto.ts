@@ -1,6 +1,6 @@
+import { remember } from '../system/concurrency.ts';
 import { notify } from '../system/events.ts';
 import { DEFAULT_IMAGE, whyNoDocker } from './docker/engine.ts';
-import { remember } from './remember.ts';
 import type { Sandbox } from './sandbox.ts';
 
 type Local = 'docker' | 'wasm';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { toPico } from '../../../../shared/derive/price.ts';
-import { type BudgetOverview, readBudget } from '../../campaign/spending.ts';
+import { type BudgetOverview, readBudget } from '../../campaign/result.ts';
 import { noCampaign } from '../../journal/campaigns.ts';
 import { hasJournal, withJournal } from '../../journal/journal.ts';
 import { InputError } from '../../system/errors.ts';

@@ -3,7 +3,7 @@ import { compareEntrants } from '../../../../shared/present/statistics/compare.t
 import { openCatalog } from '../../publish/catalog.ts';
 import { Exit, InputError } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
-import { addFormatFlags, type FormatOptions, formatOf } from '../flags/format.ts';
+import { addFormatFlags, type FormatOptions, formatOf } from '../flags/common.ts';
 import { print, printJson } from '../output.ts';
 import { comparisonSections } from '../report/comparison-sections.ts';
 import { toMarkdownText, toPlainText } from '../report/sections.ts';

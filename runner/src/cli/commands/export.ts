@@ -9,8 +9,7 @@ import { type Catalog, type CatalogRun, openCatalog } from '../../publish/catalo
 import { writeAtomically } from '../../system/atomic.ts';
 import { InputError } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
-import { evidenceOption } from '../flags/common.ts';
-import { wholeNumber } from '../flags/parsers.ts';
+import { evidenceOption, wholeNumber } from '../flags/common.ts';
 import { note, print, printJson } from '../output.ts';
 
 const FORMATS = ['patch', 'markdown', 'zip'] as const;

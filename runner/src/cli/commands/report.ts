@@ -3,7 +3,7 @@ import { toFigures } from '../../../../shared/present/statistics/figures.ts';
 import { openCatalog } from '../../publish/catalog.ts';
 import { InputError } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
-import { addFormatFlags, type FormatOptions, formatOf } from '../flags/format.ts';
+import { addFormatFlags, type FormatOptions, formatOf } from '../flags/common.ts';
 import { print, printJson } from '../output.ts';
 import { figuresCsv, tasksCsv } from '../report/csv.ts';
 import { gatherReport } from '../report/gather.ts';

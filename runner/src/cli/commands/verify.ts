@@ -4,7 +4,7 @@ import { type Answer, isFinding, type Problem } from '../../../../shared/evidenc
 import type { EvidenceReport } from '../../../../shared/evidence/reports.ts';
 import { verifyPlace } from '../../publish/verify.ts';
 import { Exit } from '../../system/errors.ts';
-import { addFingerprints } from '../flags/parsers.ts';
+import { addFingerprints } from '../flags/common.ts';
 import { printJson } from '../output.ts';
 import { printVerification } from '../print/evidence.ts';
 

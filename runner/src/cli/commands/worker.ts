@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { plural } from '../../../../shared/text.ts';
 import { type SandboxOptions, withSandbox } from '../../sandbox/open.ts';
-import { wholeNumber } from '../flags/parsers.ts';
+import { wholeNumber } from '../flags/common.ts';
 import { print, printJson } from '../output.ts';
 
 interface Options extends SandboxOptions {

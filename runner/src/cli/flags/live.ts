@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { DEFAULT_QUEUE_LENGTH, DEFAULT_VISITOR_ALLOWANCE } from '../../server/live/flags.ts';
-import { addSandboxFlags } from './common.ts';
+import { addSandboxFlags, wholeNumber } from './common.ts';
 import { addModelFlags } from './model.ts';
-import { wholeNumber } from './parsers.ts';
 
 export function addLiveFlags(command: Command): Command {
   command

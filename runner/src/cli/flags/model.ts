@@ -5,7 +5,7 @@ import { formatUsd, parseUsd } from '../../../../shared/money.ts';
 import { DEFAULT_OUTPUT_TOKENS, DEFAULT_TIMEOUT_SECONDS } from '../../metering/chat.ts';
 import { PROVIDER_NAMES } from '../../metering/profiles.ts';
 import { DEFAULT_SAMPLES } from '../../metering/settings.ts';
-import { decimalNumber, wholeNumber } from './parsers.ts';
+import { decimalNumber, wholeNumber } from './common.ts';
 
 const MOST_ATTEMPTS = 1000;
 /** Node's timers reach no further than 24 days. */

@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { evidenceOption } from './common.ts';
-import { wholeNumber } from './parsers.ts';
+import { evidenceOption, wholeNumber } from './common.ts';
 
 /** Adds the flags that `site` and `serve` share. */
 export function addSiteFlags(command: Command): Command {

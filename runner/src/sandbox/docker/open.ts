@@ -1,7 +1,7 @@
 import type { Runtime } from '../../../../shared/formats/observation.ts';
 import { messageOf } from '../../../../shared/text.ts';
+import { remember } from '../../system/concurrency.ts';
 import { harnessDigest } from '../harness.ts';
-import { remember } from '../remember.ts';
 import { type Sandbox, SandboxError } from '../sandbox.ts';
 import { preloadFor } from '../supervisor/settings.ts';
 import { Dispatcher } from './dispatcher.ts';

@@ -1,9 +1,9 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Observation, Runtime } from '../../../../shared/formats/observation.ts';
+import { remember } from '../../system/concurrency.ts';
 import { InputError } from '../../system/errors.ts';
 import { DEFAULT_IMAGE } from '../docker/engine.ts';
 import { harnessDigest } from '../harness.ts';
-import { remember } from '../remember.ts';
 import { type ExecuteOptions, type Job, type OperationLog, type Sandbox, SandboxError } from '../sandbox.ts';
 import { lost } from '../supervisor/frames.ts';
 import { bootProgram, bootSettings, preloadFor } from '../supervisor/settings.ts';

@@ -4,7 +4,7 @@ import { Files, ProjectPath } from '../../../../shared/formats/common.ts';
 import { Observation, Runtime, STREAM_LIMIT_BYTES, VALUE_LIMIT_BYTES } from '../../../../shared/formats/observation.ts';
 import { Reason } from '../../../../shared/formats/result.ts';
 import { ExchangeStep, HttpStep, Limits } from '../../../../shared/formats/task.ts';
-import { jsonIn } from '../../../../shared/json.ts';
+import { jsonIn } from '../../../../shared/text.ts';
 import { harnessDigest } from '../harness.ts';
 import type { Job } from '../sandbox.ts';
 

@@ -1,7 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { jsonIn } from '../../../../shared/json.ts';
 import { LIVE_PATH, StartRequest } from '../../../../shared/live.ts';
-import { messageOf, percentDecoded } from '../../../../shared/text.ts';
+import { jsonIn, messageOf, percentDecoded } from '../../../../shared/text.ts';
 import { notify } from '../../system/events.ts';
 import type { AccessControl } from './access-control.ts';
 import { Refused } from './refused.ts';
