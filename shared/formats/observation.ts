@@ -4,7 +4,7 @@ import * as v1 from './v1/result.ts';
 export const STREAM_LIMIT_BYTES = 64 * 1024;
 export const VALUE_LIMIT_BYTES = 4 * 1024 * 1024;
 
-export const Runtime = z.extend(v1.Runtime, {});
+export const Runtime = z.extend(v1.Runtime, { sandbox: z.enum([...v1.Runtime.shape.sandbox.options, 'host']) });
 export type Runtime = z.infer<typeof Runtime>;
 export const Fault = z.enum([...v1.Fault.options]);
 export type Fault = z.infer<typeof Fault>;

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { Runtime } from './observation.ts';
 import { Execution, Outcome } from './result.ts';
+import { TreeChange } from './suite.ts';
 import { Decision, Task } from './task.ts';
 import * as v1 from './v1/run.ts';
 
@@ -17,7 +18,7 @@ export const Call = z.extend(v1.Call, { usage: z.nullable(Usage) });
 export type Call = z.infer<typeof Call>;
 export const Transcript = z.extend(v1.Transcript, {});
 export type Transcript = z.infer<typeof Transcript>;
-export const Proposal = z.extend(v1.Proposal, {});
+export const Proposal = z.extend(v1.Proposal, { change: z.optional(TreeChange) });
 export type Proposal = z.infer<typeof Proposal>;
 
 export const Attempt = z.extend(v1.Attempt, {

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { HiddenSuite, Project, Suite } from './suite.ts';
 import * as v1 from './v1/task.ts';
 import { versioned } from './version.ts';
 
@@ -32,12 +33,20 @@ export const Terms = versioned(v1.Terms, {
   limits: Limits,
   outline: z.array(CheckOutline),
   examples: z.array(Check),
+  /** In place of starting files. `files` then holds only those that a model is shown. */
+  project: z.optional(Project),
+  suite: z.optional(Suite),
 });
 export type Terms = z.infer<typeof Terms>;
 
-export const Hidden = z.extend(v1.Hidden, { checks: z.array(Check) });
+export const Hidden = z.extend(v1.Hidden, { checks: z.array(Check), suite: z.optional(HiddenSuite) });
 export type Hidden = z.infer<typeof Hidden>;
-export const Task = z.extend(v1.Task, { terms: Terms, hidden: z.optional(Hidden) });
+export const Task = z.extend(v1.Task, {
+  terms: Terms,
+  hidden: z.optional(Hidden),
+  /** The project's address or name. It is no part of the contract, as one commit is the same in every clone. */
+  repository: z.optional(z.string()),
+});
 export type Task = z.infer<typeof Task>;
 
 /** The checks that are known, in the task's order: all of them, or the public ones of a sealed task. */

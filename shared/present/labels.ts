@@ -30,6 +30,12 @@ export const REASON_LABELS: Record<CheckReason, string> = {
   'spawn-uncertain': 'the sandbox did not confirm its start',
   interrupted: 'interrupted',
   harness: 'the harness failed',
+  'test-failed': 'test failed',
+  'test-skipped': 'test skipped',
+  'test-missing': 'test missing or not reached',
+  'test-weakened': 'fails as the base wrote it',
+  tampered: 'the test runner was tampered with',
+  varies: 'varies from try to try',
 };
 
 export const ORIGIN_LABELS: Record<Origin, string> = {

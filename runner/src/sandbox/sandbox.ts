@@ -1,6 +1,7 @@
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Observation, Runtime } from '../../../shared/formats/observation.ts';
 import type { ExchangeStep, HttpStep, Limits } from '../../../shared/formats/task.ts';
+import type { Environments } from './environment.ts';
 
 /** The part of a check that enters the candidate's process. It holds nothing that the check expects. */
 export interface CheckInput {
@@ -56,6 +57,8 @@ export interface Sandbox {
    * Throws `SandboxError` when the sandbox itself is unusable.
    */
   execute(job: Job, options?: ExecuteOptions): Promise<Observation[]>;
+  /** Absent where the sandbox cannot run a project's own tests. */
+  readonly environments?: Environments;
   close(): Promise<void>;
 }
 

@@ -6,7 +6,7 @@ import { type Sandbox, SandboxError } from '../sandbox.ts';
 import { type Canaries, createCanaries, type Reach, reachUnconfined } from './canaries.ts';
 import { probeSource, runProbes } from './probes.ts';
 
-export type Examination = { sandbox: Sandbox['name'] } & (
+export type Examination = { sandbox: Exclude<Sandbox['name'], 'host'> } & (
   | ({ state: 'probed' } & ProbeReport)
   /** The sandbox is not available, and was not requested by name. */
   | { state: 'absent'; why: string }
@@ -24,7 +24,8 @@ export async function examineSandboxes(options: SandboxOptions): Promise<Examina
     reach ??= reachUnconfined(probeSource(), canaries);
     return reach;
   };
-  const examine = (name: Sandbox['name']): Promise<Examination> => examineOne(name, options, canaries, unconfined);
+  const examine = (name: Exclude<Sandbox['name'], 'host'>): Promise<Examination> =>
+    examineOne(name, options, canaries, unconfined);
   try {
     if (sandbox !== 'auto') return [await examine(sandbox)];
     const why = await whyNoDocker(options.image || undefined);
@@ -39,7 +40,7 @@ export async function examineSandboxes(options: SandboxOptions): Promise<Examina
 }
 
 async function examineOne(
-  name: Sandbox['name'],
+  name: Exclude<Sandbox['name'], 'host'>,
   options: SandboxOptions,
   canaries: Canaries,
   unconfined: () => Promise<Reach>,

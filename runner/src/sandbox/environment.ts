@@ -1,0 +1,50 @@
+import type { Runtime } from '../../../shared/formats/observation.ts';
+import type { EnvironmentSpec, SuiteReport } from '../../../shared/formats/suite.ts';
+import type { Snapshot } from '../system/repository.ts';
+
+/** What an environment is made from. `install` sees the starting tree, and never a candidate's. */
+export interface EnvironmentRequest {
+  spec: EnvironmentSpec;
+  start: Snapshot;
+}
+
+export interface CommandOptions {
+  seconds: number;
+  signal?: AbortSignal;
+  /** Variables to add. */
+  env?: Record<string, string>;
+  /** Takes what is appended to the path in `$PATCHDESK_CHANNEL`, as it arrives. The command cannot take it back. */
+  onChannel?(bytes: Uint8Array): void;
+  /** Files to get once the command has ended, by absolute path. */
+  collect?: string[];
+}
+
+export interface CommandResult {
+  end: SuiteReport['end'];
+  /** The end of its standard output and error. */
+  log: string;
+  /** Those of `collect` that exist as plain files. */
+  files: Map<string, Uint8Array>;
+  ms: number;
+}
+
+/** A fresh, writable copy of a project with its packages, loopback only and the real clock. It runs one command. */
+export interface Environment {
+  /** The absolute path of the project's copy. */
+  readonly root: string;
+  /** The absolute path of a writable folder outside the project. */
+  readonly scratch: string;
+  /** Writes files, by absolute paths below `root` or `scratch`. */
+  put(files: Record<string, string | Uint8Array>): Promise<void>;
+  /** Runs a shell command at `root`, ends all that it started, and gets the files that were asked for. */
+  execute(command: string, options: CommandOptions): Promise<CommandResult>;
+  close(): Promise<void>;
+}
+
+/** The side of a sandbox that runs projects. Both methods throw `SandboxError`. */
+export interface Environments {
+  /** Builds or finds the image. Cheap when repeated. */
+  prepare(request: EnvironmentRequest): Promise<Runtime>;
+  /** Makes a copy whose tracked files are exactly `tree`. At most the sandbox's `jobs` are open at once. */
+  open(request: EnvironmentRequest, tree: Snapshot): Promise<Environment>;
+}

@@ -1,0 +1,166 @@
+import { isUtf8 } from 'node:buffer';
+import { randomUUID } from 'node:crypto';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { devNull, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { remember } from './concurrency.ts';
+import { InputError } from './errors.ts';
+import { type GitOptions, git, gitText } from './git.ts';
+
+export interface TreeEntry {
+  path: string;
+  /** A file, a program, a link whose content is its target, or a submodule. */
+  mode: '100644' | '100755' | '120000' | '160000';
+  id: string;
+  size: number;
+}
+
+/** The tracked files of a project at one moment. */
+export interface Snapshot {
+  tree: string;
+  entries: TreeEntry[];
+  /** The content of each given entry, in order. */
+  read(entries: TreeEntry[]): Promise<Buffer[]>;
+}
+
+const KEPT_LISTINGS = 32;
+const DIFF = ['diff-tree', '-r', '-p', '--binary', '--full-index', '--find-renames'];
+
+let scratch: string | undefined;
+
+function newScratchPath(): string {
+  if (!scratch) {
+    const folder = mkdtempSync(join(tmpdir(), 'patchdesk-git-'));
+    process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+    scratch = folder;
+  }
+  return join(scratch, randomUUID());
+}
+
+/**
+ * A temporary bare repository that borrows the objects of the user's. Every tree that we make is written here, so the
+ * user's files, index, refs and objects never change. It reads none of the user's settings, filters or hooks.
+ */
+export class Repository {
+  static readonly #opened = new Map<string, Promise<Repository>>();
+  readonly #listings = new Map<string, Promise<TreeEntry[]>>();
+
+  private constructor(private readonly folder: string) {}
+
+  /** `source` is a work tree or a bare repository. Without one, it starts empty. */
+  static open(source?: string): Promise<Repository> {
+    return remember(Repository.#opened, source ? resolve(source) : '', async () => {
+      const facts = source ? await gitText(source, ['rev-parse', '--show-object-format', '--git-path', 'objects']) : '';
+      const [format, objects] = facts.split('\n');
+      const repository = new Repository(newScratchPath());
+      mkdirSync(repository.folder);
+      await repository.#git(['init', '--bare', '--quiet', '--template=', `--object-format=${format || 'sha1'}`]);
+      if (source && objects) {
+        writeFileSync(join(repository.folder, 'objects/info/alternates'), `${resolve(source, objects)}\n`);
+      }
+      return repository;
+    });
+  }
+
+  async treeOf(commit: string): Promise<string> {
+    return this.#text(['rev-parse', '--verify', `${commit}^{tree}`]);
+  }
+
+  /** The tree that `git add --all && git commit` would make in a work tree, by way of a copy of its index. */
+  async treeOfWorkTree(top: string): Promise<string> {
+    const index = resolve(top, await gitText(top, ['rev-parse', '--git-path', 'index']));
+    const env = { GIT_INDEX_FILE: newScratchPath(), GIT_OBJECT_DIRECTORY: join(this.folder, 'objects') };
+    // Git tells a file that changed within the index's own second by the index's time.
+    if (existsSync(index)) cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
+    const settings = ['core.splitIndex=false', 'core.safecrlf=false', `core.hooksPath=${devNull}`];
+    const quietly = settings.flatMap((setting) => ['-c', setting]);
+    await git(top, [...quietly, 'add', '--all'], { env });
+    return gitText(top, [...quietly, 'write-tree'], { env });
+  }
+
+  async snapshot(tree: string): Promise<Snapshot> {
+    return { tree, entries: await this.list(tree), read: (entries) => this.read(entries) };
+  }
+
+  list(tree: string): Promise<TreeEntry[]> {
+    if (this.#listings.size > KEPT_LISTINGS) this.#listings.clear();
+    return remember(this.#listings, tree, async () => {
+      const listing = await this.#git(['ls-tree', '-r', '-l', '-z', tree]);
+      if (!isUtf8(listing)) throw new InputError("A file's name in the project is not UTF-8. Rename it.");
+      return [...listing.toString().matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]*)\0/g)].map(([, mode, id, size, path]) => {
+        if (size === 'BAD') throw new InputError(`The clone lacks the content of ${path}. Clone it without --filter.`);
+        return { path, mode, id, size: Number(size) || 0 } as TreeEntry;
+      });
+    });
+  }
+
+  async read(entries: TreeEntry[]): Promise<Buffer[]> {
+    if (entries.length === 0) return [];
+    const output = await this.#git(['cat-file', '--batch'], { input: entries.map(({ id }) => `${id}\n`).join('') });
+    let end = -1;
+    return entries.map(({ size }) => {
+      const start = output.indexOf('\n', end + 1) + 1;
+      end = start + size;
+      return output.subarray(start, end);
+    });
+  }
+
+  /** Stores a plain file, for `edit` to put into a tree. */
+  async store(path: string, content: string | Uint8Array, mode: TreeEntry['mode'] = '100644'): Promise<TreeEntry> {
+    const id = await this.#text(['hash-object', '-w', '--no-filters', '--stdin'], { input: content });
+    return { path, mode, id, size: Buffer.byteLength(content) };
+  }
+
+  /** Returns a tree without the paths in `remove`, and with the entries in `put`. `null` is the empty tree. */
+  async edit(tree: string | null, remove: string[], put: TreeEntry[]): Promise<string> {
+    if (tree && remove.length + put.length === 0) return tree;
+    const none = '0'.repeat(tree?.length ?? 0);
+    const lines = [...remove.map((path) => `0 ${none}\t${path}`), ...put.map((e) => `${e.mode} ${e.id}\t${e.path}`)];
+    const input = lines.map((line) => `${line}\0`).join('');
+    return this.#inIndex(tree, ['update-index', '--replace', '-z', '--index-info'], input);
+  }
+
+  /** Returns the patched tree. No file is written, and git refuses a path that leaves the tree or follows a link. */
+  apply(tree: string, patch: string | Uint8Array, flags: string[] = []): Promise<string> {
+    return this.#inIndex(tree, ['apply', '--cached', '--whitespace=nowarn', ...flags], patch);
+  }
+
+  /** A patch that `git apply` takes. It is always UTF-8: a file in another encoding is given as binary. */
+  async diff(from: string, to: string): Promise<string> {
+    const patch = await this.#git([...DIFF, from, to]);
+    if (isUtf8(patch)) return patch.toString();
+    const attributes = newScratchPath();
+    writeFileSync(attributes, '* -diff\n');
+    const asBinary = await this.#git(['-c', `core.attributesFile=${attributes}`, ...DIFF, from, to]);
+    const [plain = [], binary = []] = [patch, asBinary].map((each) =>
+      each.toString('latin1').split(/^(?=diff --git )/m),
+    );
+    const parts = plain.map((part) => Buffer.from(part, 'latin1'));
+    return parts.map((part, index) => (isUtf8(part) ? part.toString() : binary[index])).join('');
+  }
+
+  async #inIndex(tree: string | null, args: string[], input: string | Uint8Array): Promise<string> {
+    const env = { GIT_INDEX_FILE: newScratchPath() };
+    try {
+      if (tree) await this.#git(['read-tree', tree], { env });
+      await this.#git(args, { env, input });
+      return await this.#text(['write-tree'], { env });
+    } finally {
+      rmSync(env.GIT_INDEX_FILE, { force: true });
+    }
+  }
+
+  #git(args: string[], { input, env }: GitOptions = {}): Promise<Buffer> {
+    const alone = {
+      GIT_DIR: this.folder,
+      GIT_CONFIG_GLOBAL: devNull,
+      GIT_CONFIG_NOSYSTEM: '1',
+      XDG_CONFIG_HOME: devNull,
+    };
+    return git(this.folder, args, { input, env: { ...alone, ...env } });
+  }
+
+  async #text(args: string[], options?: GitOptions): Promise<string> {
+    return (await this.#git(args, options)).toString().trimEnd();
+  }
+}
