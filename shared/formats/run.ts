@@ -9,7 +9,11 @@ export const Origin = z.enum([...v1.Origin.options]);
 export type Origin = z.infer<typeof Origin>;
 export const Approach = z.enum([...v1.Approach.options]);
 export type Approach = z.infer<typeof Approach>;
-export const Policy = z.extend(v1.Policy, { approach: Approach });
+export const Policy = z.extend(v1.Policy, {
+  approach: Approach,
+  /** The version of the rules by which answers are read. Absent means 1. */
+  reader: z.optional(z.literal([1, 2])),
+});
 export type Policy = z.infer<typeof Policy>;
 
 export const Usage = z.extend(v1.Usage, {});

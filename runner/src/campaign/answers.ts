@@ -3,6 +3,7 @@ import type { Files } from '../../../shared/formats/common.ts';
 import type { Approach, Origin } from '../../../shared/formats/run.ts';
 import { selectAttempt } from '../../../shared/judge/outcome.ts';
 import { type CheckReport, toUnchecked } from '../checking/check.ts';
+import { chooseReader } from '../checking/reader.ts';
 import { withJournal } from '../journal/journal.ts';
 import { CampaignSettings } from '../journal/records.ts';
 import { openCatalog } from '../publish/catalog.ts';
@@ -23,6 +24,7 @@ export interface AnswerCampaign {
   orders: Required<Order>[];
   /** How several answers of one run are taken. By default, each after the first is a correction. */
   approach?: Approach;
+  reader?: string;
   maxSeconds?: number;
   /** For `resume` to open the same sandbox. */
   sandboxOptions?: SandboxOptions;
@@ -43,6 +45,7 @@ export function recordAnswers(recording: AnswerCampaign): Promise<CampaignResult
       feedback: 'exceptions',
       ...{ maxOutputTokens: null, temperature: null, thinking: null, timeoutSeconds: null },
       prompt: PROMPT_VERSION,
+      ...chooseReader(recording.reader),
     },
     caps: { usd: null, calls: null, tokens: null, seconds: recording.maxSeconds ?? null },
     calling: null,

@@ -1,6 +1,6 @@
 import { toFeedback } from '../../../shared/derive/prompt-1/feedback.ts';
 import { correctionMessages, firstMessages, type Message } from '../../../shared/derive/prompt-1/prompt.ts';
-import { readProposal, type Submission } from '../../../shared/derive/reader-1/read.ts';
+import { readAnswer, type Submission } from '../../../shared/derive/readers.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Attempt, Policy, Proposal } from '../../../shared/formats/run.ts';
 import type { Task } from '../../../shared/formats/task.ts';
@@ -73,7 +73,8 @@ async function checkAnswer(
   let applied: { proposal?: Proposal; summary?: string } = {};
   try {
     run.halt.signals.checking.throwIfAborted();
-    const read = await readProposal(run.task, answer, outlinerOf(run.task, run.sandbox), failed?.proposal?.files);
+    const outline = outlinerOf(run.task, run.sandbox);
+    const read = await readAnswer(run.policy, run.task, answer, outline, failed?.proposal?.files);
     if (read.kind === 'question')
       return { outcome: 'clarify', reason: 'asked', question: read.question, isOpen: false };
     if (read.kind === 'rejected')

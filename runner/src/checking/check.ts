@@ -1,4 +1,4 @@
-import { readProposal } from '../../../shared/derive/reader-1/read.ts';
+import { readAnswer } from '../../../shared/derive/readers.ts';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import { outcomeOf } from '../../../shared/judge/outcome.ts';
@@ -8,6 +8,7 @@ import type { LoadedTask } from '../tasks/load.ts';
 import { executeChecks } from './execute.ts';
 import { outlinerOf } from './outline.ts';
 import { preflight } from './preflight.ts';
+import { chooseReader } from './reader.ts';
 
 /** One candidate's outcome, beside the checks on the starting code. */
 export interface CheckReport extends Checked {
@@ -19,16 +20,17 @@ export interface CheckReport extends Checked {
 /** Takes changed files through the same gates and checks as a model's reply. With none, checks the starting code. */
 export async function checkCandidate(loaded: LoadedTask, files: Files, sandbox: Sandbox): Promise<CheckReport> {
   try {
-    const reading = await readProposal(loaded.task, { files }, outlinerOf(loaded.task, sandbox));
+    const reading = await readAnswer(chooseReader(), loaded.task, { files }, outlinerOf(loaded.task, sandbox));
     if (reading.kind === 'rejected') return toUnchecked('rejected', reading.reason, reading.detail);
-    const changed = reading.kind === 'patch' ? reading.proposal.files : {};
+    const proposal = reading.kind === 'patch' ? reading.proposal : { files: {}, rule: 'files' };
+    const changed = proposal.files;
     const isChanged = Object.keys(changed).length > 0;
     const [start, patched] = await Promise.all([
       preflight(loaded, sandbox, { repair: isChanged ? changed : undefined }),
       isChanged ? executeChecks(loaded.task, changed, sandbox) : null,
     ]);
     const execution = patched ?? start;
-    return { ...outcomeOf(execution), start, execution, proposal: { files: changed, rule: 'files' } };
+    return { ...outcomeOf(execution), start, execution, proposal };
   } catch (error) {
     if (error instanceof SandboxError) return toUnchecked('error', error.reason, error.message);
     throw error;

@@ -1,6 +1,7 @@
 import type { Price } from '../../../shared/derive/price.ts';
 import { PROMPT_VERSION } from '../../../shared/derive/prompt-1/prompt.ts';
 import type { Approach, Policy } from '../../../shared/formats/run.ts';
+import { chooseReader } from '../checking/reader.ts';
 import type { Caps, ModelSettings } from '../journal/records.ts';
 import { InputError } from '../system/errors.ts';
 import { isLoopback } from '../system/network.ts';
@@ -30,6 +31,7 @@ export interface ModelFlags extends SpendingFlags, Partial<EndpointFlags> {
   samples?: number;
   corrections?: number;
   feedback?: Policy['feedback'];
+  reader?: string;
 }
 
 export function toPolicy(flags: ModelFlags): Policy {
@@ -50,6 +52,7 @@ export function toPolicy(flags: ModelFlags): Policy {
     thinking: flags.thinking ?? null,
     timeoutSeconds: flags.timeout ?? DEFAULT_TIMEOUT_SECONDS,
     prompt: PROMPT_VERSION,
+    ...chooseReader(flags.reader),
   };
 }
 

@@ -78,8 +78,8 @@ async function run(names: string[], flags: Flags): Promise<void> {
 }
 
 function record(selection: Selection, flags: Flags): Promise<CampaignResult> {
-  const { approach, maxSeconds } = flags;
-  const recording = { ...ordersOf(selection, flags), workspace: workspaceAt(flags), approach, maxSeconds };
+  const { approach, reader, maxSeconds } = flags;
+  const recording = { ...ordersOf(selection, flags), workspace: workspaceAt(flags), approach, reader, maxSeconds };
   return lendSandbox(flags, (sandbox, signal) =>
     recordAnswers({ ...recording, sandbox, sandboxOptions: flags, signal }),
   );
