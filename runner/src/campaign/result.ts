@@ -1,3 +1,4 @@
+import { isUnseen } from '../../../shared/derive/policy.ts';
 import type { Approach, AttemptSummary, Origin } from '../../../shared/formats/run.ts';
 import { isDecided } from '../../../shared/judge/outcome.ts';
 import { formatUsd } from '../../../shared/money.ts';
@@ -53,8 +54,6 @@ export function latestResults(runs: RunResult[]): RunResult[] {
 
 /** The finished runs that the instrument, and not the answer, left without a verdict on some attempt. */
 export function unverified(runs: RunResult[]): RunResult[] {
-  const isUnseen = ({ outcome, reason }: AttemptSummary): boolean =>
-    (outcome === 'inconclusive' || outcome === 'error') && reason !== 'no-checks';
   return latestResults(runs).filter(({ bundle, attempts }) => bundle !== null && attempts.some(isUnseen));
 }
 

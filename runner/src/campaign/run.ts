@@ -1,6 +1,6 @@
-import { toFeedback } from '../../../shared/derive/prompt-1/feedback.ts';
-import { correctionMessages, firstMessages, type Message } from '../../../shared/derive/prompt-1/prompt.ts';
+import { kindOfAttempt, stoppingReason } from '../../../shared/derive/policy.ts';
 import { readAnswer, type Submission } from '../../../shared/derive/readers.ts';
+import { messagesFor } from '../../../shared/derive/request.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Attempt, Policy, Proposal } from '../../../shared/formats/run.ts';
 import type { Task } from '../../../shared/formats/task.ts';
@@ -52,13 +52,13 @@ export async function performRun(run: RunContext): Promise<RunEnding> {
     const { attempt, isOpen } = earlier ? { attempt: earlier, isOpen: false } : await makeAttempt(run, number, failed);
     attempts.push(attempt);
     isFinished &&= !isOpen;
-    const stop = stoppingReason(run, attempt);
+    const stop = stoppingReason(run.policy, attempt, run.proposer.available);
     if (stop) return { attempts, stop, isFinished };
   }
 }
 
 async function makeAttempt(run: RunContext, number: number, failed?: Attempt): Promise<MadeAttempt> {
-  const turn: Turn = { run: run.id, number, messages: () => messagesFor(run, failed) };
+  const turn: Turn = { run: run.id, number, messages: () => messagesFor(run.task, run.policy, failed) };
   const proposed = await run.proposer.propose(turn);
   const result = 'ended' in proposed ? proposed.ended : await checkAnswer(run, number, proposed.answer, failed);
   return recordAttempt(run, number, proposed, result);
@@ -109,30 +109,13 @@ function attributeError({ halt }: RunContext, error: unknown): NoVerdict {
   return { outcome: 'error', reason: error.reason, detail, isOpen: true };
 }
 
-function messagesFor({ task, policy }: RunContext, failed?: Attempt): Message[] {
-  if (!failed?.execution || !failed.proposal) return firstMessages(task.terms);
-  return correctionMessages(task.terms, failed.proposal.files, toFeedback(task, failed.execution, policy.feedback));
-}
-
 function recordAttempt(run: RunContext, number: number, proposed: ProposerResult, result: AttemptResult): MadeAttempt {
   const { outcome, reason, summary, question, detail, proposal = null, execution = null } = result;
-  const kind = run.policy.approach === 'correct' && number > 1 ? 'correction' : 'answer';
+  const kind = kindOfAttempt(run.policy, number);
   const exchange = { ...proposed.exchange, summary, question, detail };
   const attempt: Attempt = { number, kind, outcome, reason, calls: proposed.calls, exchange, proposal, execution };
   const isOpen = result.isOpen && !run.isClosing;
   if (isOpen) run.journal.runs.note(run.id, 'paused', number);
   else run.journal.runs.saveAttempt(run.id, attempt);
   return { attempt, isOpen };
-}
-
-/** Why no attempt follows this one, or `null` if one does. */
-function stoppingReason({ policy, proposer }: RunContext, { number, outcome }: Attempt): string | null {
-  if (policy.approach === 'sample') {
-    if (number === policy.samples) return 'samples-drawn';
-  } else {
-    if (outcome !== 'failed') return outcome;
-    if (policy.approach === 'single') return 'single-answer';
-    if (number > policy.corrections) return 'corrections-used';
-  }
-  return number === proposer.available ? 'no-more-answers' : null;
 }

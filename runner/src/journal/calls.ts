@@ -1,3 +1,4 @@
+import { chargeOf, toCallFacts } from '../../../shared/derive/charge.ts';
 import type { ParsedReply } from '../../../shared/derive/delivery.ts';
 import { Delivery } from '../../../shared/derive/delivery.ts';
 import { costOf, Price, type Tokens } from '../../../shared/derive/price.ts';
@@ -86,10 +87,8 @@ export class Calls {
       at: entry.at,
       ms: delivery.ms,
       status: delivery.status,
-      reason: reading.kind === 'refused' || reading.kind === 'uncertain' ? reading.reason : 'answered',
       requestId: delivery.requestId,
-      finishReason: reading.finishReason,
-      usage: reading.usage,
+      ...toCallFacts(reading),
       reservedUsd: entry.usd === null ? null : formatUsd(entry.usd),
       chargedUsd: entry.usd === null ? null : formatUsd(entry.usd + change.reserved + change.estimated),
     };
@@ -102,18 +101,12 @@ export class Calls {
   }
 }
 
-export function isOverrun({ tokens, usd, price }: CallRecord, { usage }: ParsedReply): boolean {
-  if (!usage) return false;
-  return usage.input + usage.output > tokens || (price !== null && usd !== null && costOf(usage, price) > usd);
-}
-
 function changeOf(entry: CallRecord, reading: ParsedReply): Spending {
   const released = { calls: 0, tokens: -entry.tokens, reserved: -(entry.usd ?? 0n), estimated: 0n };
+  const charge = chargeOf(entry, reading);
   // A refusal costs nothing, and still counts as a call if it reached the provider.
-  if (reading.kind === 'refused') return { ...released, calls: reading.reason === 'unreachable' ? -1 : 0 };
-  const { usage } = reading;
-  const staysCharged = reading.kind === 'uncertain' && !isOverrun(entry, reading);
-  if (!usage || staysCharged) return { calls: 0, tokens: 0, reserved: 0n, estimated: 0n };
-  const estimated = entry.price ? costOf(usage, entry.price) : 0n;
-  return { ...released, tokens: usage.input + usage.output - entry.tokens, estimated };
+  if (charge === 'nothing') return { ...released, calls: toCallFacts(reading).reason === 'unreachable' ? -1 : 0 };
+  if (charge === 'reservation') return { calls: 0, tokens: 0, reserved: 0n, estimated: 0n };
+  const estimated = entry.price ? costOf(charge, entry.price) : 0n;
+  return { ...released, tokens: charge.input + charge.output - entry.tokens, estimated };
 }

@@ -1,3 +1,4 @@
+import { ANY_PROVIDER, ELSEWHERE } from '../../../shared/derive/dialects.ts';
 import type { Endpoint } from '../journal/records.ts';
 import { InputError } from '../system/errors.ts';
 import { isLoopback } from '../system/network.ts';
@@ -66,8 +67,8 @@ export function publicModelName(id: string): string {
 
 /** What evidence says of the provider. It names no host, and no company whose service was not the one called. */
 export function providerLabel({ provider, baseUrl }: Endpoint): string {
-  if (!provider) return 'openai-compatible';
-  return profileOf(provider).paid && !isProfileHost(provider, baseUrl) ? `${provider} (at another address)` : provider;
+  if (!provider) return ANY_PROVIDER;
+  return profileOf(provider).paid && !isProfileHost(provider, baseUrl) ? provider + ELSEWHERE : provider;
 }
 
 /** A server may name the model by its path in a reply, whatever the request called it. */

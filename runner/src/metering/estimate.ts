@@ -1,13 +1,13 @@
 import { costOf, type Price, type Tokens } from '../../../shared/derive/price.ts';
 import { FEEDBACK_LIMIT } from '../../../shared/derive/prompt-1/feedback.ts';
 import { correctionMessages, firstMessages } from '../../../shared/derive/prompt-1/prompt.ts';
+import { worstTokens } from '../../../shared/derive/request.ts';
 import { utf8 } from '../../../shared/digest.ts';
 import type { Policy } from '../../../shared/formats/run.ts';
 import type { Task, Terms } from '../../../shared/formats/task.ts';
 import { formatUsd } from '../../../shared/money.ts';
 import { plural } from '../../../shared/text.ts';
 import type { Caps, ModelSettings } from '../journal/records.ts';
-import { worstTokens } from './meter.ts';
 import { profileOf } from './profiles.ts';
 
 /** The most that some runs can use. */

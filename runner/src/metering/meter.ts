@@ -1,20 +1,16 @@
 import { STOPS_CAMPAIGN } from '../../../shared/derive/advice.ts';
+import { isOverrun } from '../../../shared/derive/charge.ts';
 import type { Delivery } from '../../../shared/derive/delivery.ts';
 import { readDelivery } from '../../../shared/derive/delivery.ts';
-import type { Tokens } from '../../../shared/derive/price.ts';
 import type { Message } from '../../../shared/derive/prompt-1/prompt.ts';
-import { utf8 } from '../../../shared/digest.ts';
-import type { Policy } from '../../../shared/formats/run.ts';
-import { type CallRecord, isOverrun } from '../journal/calls.ts';
+import { worstTokens } from '../../../shared/derive/request.ts';
+import type { CallRecord } from '../journal/calls.ts';
 import type { Campaign } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
 import type { Model } from './chat.ts';
-import { allowanceOf } from './chat.ts';
 import type { StopController } from './stop-controller.ts';
 
-/** Room for what a server's chat template adds, such as a system prompt of its own. */
-const TEMPLATE_TOKENS = 256;
 const MOST_FAILURES_IN_A_ROW = 10;
 
 const NEVER_HEARD: Delivery = {
@@ -27,11 +23,6 @@ export interface Turn {
   run: string;
   number: number;
   messages(): Message[];
-}
-
-/** No tokenizer makes more than one token of a byte, so this holds for every model. */
-export function worstTokens(messages: Message[], policy: Policy): Tokens {
-  return { input: utf8(JSON.stringify(messages)).length + TEMPLATE_TOKENS, output: allowanceOf(policy) };
 }
 
 /** The one place where a campaign's requests leave: reserve, send, store, settle. */

@@ -1,11 +1,13 @@
+import type { ProviderName } from '../../../shared/derive/dialects.ts';
+
+export type { ProviderName };
+
+/** Where a provider is, and how to treat it. How it spells a request is its dialect, in `shared/derive`. */
 export interface Profile {
   baseUrl: string;
   /** The variable that holds the key. A local server has none unless `--api-key-env` names one. */
   keyEnv: string | null;
   paid: boolean;
-  allowanceField: 'max_tokens' | 'max_completion_tokens';
-  /** How the server is told to think or not. */
-  thinking: 'template' | 'effort';
   /** Calls in flight by default. A server that answers one at a time would let the others time out in its queue. */
   parallel: number;
   /** Whether `GET /models?verbose=true` gives prices. */
@@ -17,8 +19,6 @@ export interface Profile {
 const ANY_SERVER = {
   keyEnv: null,
   paid: false,
-  allowanceField: 'max_tokens',
-  thinking: 'template',
   parallel: 4,
   listsPrices: false,
   models: {},
@@ -49,15 +49,12 @@ const PROFILES = {
     baseUrl: 'https://api.openai.com/v1',
     keyEnv: 'OPENAI_API_KEY',
     paid: true,
-    allowanceField: 'max_completion_tokens',
-    thinking: 'effort',
   },
   vllm: { ...ANY_SERVER, baseUrl: 'http://127.0.0.1:8000/v1' },
   'llama.cpp': { ...ANY_SERVER, baseUrl: 'http://127.0.0.1:8080/v1', parallel: 1 },
-  ollama: { ...ANY_SERVER, baseUrl: 'http://127.0.0.1:11434/v1', thinking: 'effort', parallel: 1 },
-} satisfies Record<string, Profile>;
+  ollama: { ...ANY_SERVER, baseUrl: 'http://127.0.0.1:11434/v1', parallel: 1 },
+} satisfies Record<ProviderName, Profile>;
 
-export type ProviderName = keyof typeof PROFILES;
 export const PROVIDER_NAMES = Object.keys(PROFILES) as [ProviderName, ...ProviderName[]];
 
 /** A provider's profile, or that of any server that speaks OpenAI's wire format. */

@@ -1,11 +1,12 @@
 import type { Price } from '../../../shared/derive/price.ts';
 import { PROMPT_VERSION } from '../../../shared/derive/prompt-1/prompt.ts';
+import { DEFAULT_OUTPUT_TOKENS } from '../../../shared/derive/request.ts';
 import type { Approach, Policy } from '../../../shared/formats/run.ts';
 import { chooseReader } from '../checking/reader.ts';
 import type { Caps, ModelSettings } from '../journal/records.ts';
 import { InputError } from '../system/errors.ts';
 import { isLoopback } from '../system/network.ts';
-import { DEFAULT_OUTPUT_TOKENS, DEFAULT_TIMEOUT_SECONDS } from './chat.ts';
+import { DEFAULT_TIMEOUT_SECONDS } from './chat.ts';
 import { type EndpointFlags, toEndpoint } from './endpoint.ts';
 import { profileOf } from './profiles.ts';
 

@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Price } from '../../../../shared/derive/price.ts';
+import { DEFAULT_OUTPUT_TOKENS } from '../../../../shared/derive/request.ts';
 import { Approach } from '../../../../shared/formats/run.ts';
 import { formatUsd, parseUsd } from '../../../../shared/money.ts';
-import { DEFAULT_OUTPUT_TOKENS, DEFAULT_TIMEOUT_SECONDS } from '../../metering/chat.ts';
+import { DEFAULT_TIMEOUT_SECONDS } from '../../metering/chat.ts';
 import { PROVIDER_NAMES } from '../../metering/profiles.ts';
 import { DEFAULT_SAMPLES } from '../../metering/settings.ts';
 import { decimalNumber, wholeNumber } from './common.ts';

@@ -1,0 +1,28 @@
+import type { Attempt, Policy } from '../formats/run.ts';
+
+export const NO_MORE_ANSWERS = 'no-more-answers';
+
+export function kindOfAttempt({ approach }: Policy, number: number): Attempt['kind'] {
+  return approach === 'correct' && number > 1 ? 'correction' : 'answer';
+}
+
+/** Why no attempt follows this one, or `null` if one does. `available` counts the answers that the run can get. */
+export function stoppingReason(
+  policy: Policy,
+  { number, outcome }: Pick<Attempt, 'number' | 'outcome'>,
+  available: number,
+): string | null {
+  if (policy.approach === 'sample') {
+    if (number === policy.samples) return 'samples-drawn';
+  } else {
+    if (outcome !== 'failed') return outcome;
+    if (policy.approach === 'single') return 'single-answer';
+    if (number > policy.corrections) return 'corrections-used';
+  }
+  return number === available ? NO_MORE_ANSWERS : null;
+}
+
+/** Whether the instrument, and not the answer, left an attempt without a verdict. Only then may a run be followed. */
+export function isUnseen({ outcome, reason }: Pick<Attempt, 'outcome' | 'reason'>): boolean {
+  return (outcome === 'inconclusive' || outcome === 'error') && reason !== 'no-checks';
+}
