@@ -43,7 +43,8 @@ export default defineConfig(({ mode }): UserConfig => {
       emptyOutDir: true,
       copyPublicDir: !isSingle,
       cssCodeSplit: false,
-      modulePreload: isSingle ? false : { polyfill: false },
+      // The table of what each page preloads would be part of the first page's script.
+      modulePreload: false,
       license: isSingle ? false : { fileName: NOTICES },
       reportCompressedSize: false,
       chunkSizeWarningLimit: 1000,

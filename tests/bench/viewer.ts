@@ -1,8 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { type Browser, chromium, type Page } from '@playwright/test';
 import { launchOptions } from '../browser/support/chromium.ts';
+import { FIRST_PAGE_KB, firstPageScripts } from '../browser/support/first-page.ts';
 import { CORRECTED, FIXTURE_VARIABLE, type Fixture, openFixture } from '../browser/support/fixture.ts';
 import { type Host, startHost } from '../browser/support/host.ts';
 import { withLargeIndex } from '../browser/support/large-index.ts';
@@ -47,19 +45,15 @@ export async function measureViewer(): Promise<Figure[]> {
   }
 }
 
-/** Every script that the start page loads, up to the moment when it shows a verified run. */
 function measureScript(visit: Visit, { site, evidence }: Fixture): Promise<Figure> {
   return visit(evidence, async (page, host) => {
-    await page.goto(host.url);
-    await page.locator('.answers').waitFor();
-    const scripts = host.asked.filter((path) => path.endsWith('.js'));
-    const sizes = scripts.map((path) => ({ path, kb: gzipSync(readFileSync(join(site, path))).length / 1000 }));
+    const sizes = await firstPageScripts(page, host, site);
     const total = sizes.reduce((sum, { kb }) => sum + kb, 0);
     const reason = sizes.map(({ path, kb }) => `${path} ${rounded(kb)}`).join(', ');
     return {
       measure: "viewer: gzipped script of the first page, its run's verification included",
       value: `${rounded(total)} KB`,
-      target: { text: 'at most 60 KB', met: total <= 60, reason },
+      target: { text: `at most ${FIRST_PAGE_KB} KB`, met: total <= FIRST_PAGE_KB, reason },
     };
   });
 }

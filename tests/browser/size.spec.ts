@@ -1,7 +1,15 @@
+import { FIRST_PAGE_KB, firstPageScripts } from './support/first-page.ts';
 import { CORRECTED } from './support/fixture.ts';
 import { withLargeIndex } from './support/large-index.ts';
 import { button, downloaded, expect, expectAnswers, link, test } from './support/test.ts';
 import { publishManyChecks } from './support/unusual.ts';
+
+test(`the first page verifies a run with at most ${FIRST_PAGE_KB} KB of script`, async ({ page, host, fixture }) => {
+  const scripts = await firstPageScripts(page, host, fixture.site);
+  const total = scripts.reduce((sum, { kb }) => sum + kb, 0);
+  expect(total).toBeGreaterThan(0);
+  expect(total, JSON.stringify(scripts)).toBeLessThanOrEqual(FIRST_PAGE_KB);
+});
 
 // A page stays responsive by holding a bounded part of a large record, and that is what these tests count.
 

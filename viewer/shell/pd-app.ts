@@ -9,11 +9,10 @@ import { empty } from '../ui/states.ts';
 import { type Page, View } from '../ui/view.ts';
 import { PAGES } from './pages.ts';
 import './pd-banners.ts';
-import './pd-help.ts';
 import { switchTheme } from '../data/preferences.ts';
 import { currentRoute, link, type Route } from '../data/route.ts';
 import './shell.css';
-import { onShortcut, showHelp } from './pd-help.ts';
+import { onShortcut, showHelp } from './shortcuts.ts';
 
 @customElement('pd-app')
 export class PdApp extends View {

@@ -1,11 +1,9 @@
 import './answers.css';
-import './pd-copy.ts';
 import { html, type TemplateResult } from 'lit';
 import { type Answer, type Answers, QUESTIONS, type Question } from '../../shared/evidence/problems.ts';
 import { describeAnswer, QUESTION_LABELS } from '../../shared/present/questions.ts';
 import { toFingerprint } from '../data/pins.ts';
 import { currentRoute } from '../data/route.ts';
-import type { EvidenceStore } from '../data/store.ts';
 import { type Appearance, badge, status } from './status.ts';
 
 const ANSWER_APPEARANCE: Record<Answer, Appearance> = {
@@ -23,7 +21,7 @@ export interface Verified {
   pinned: boolean;
 }
 
-function answerStatus({ answers, pinned }: Verified, question: Question): TemplateResult {
+export function answerStatus({ answers, pinned }: Verified, question: Question): TemplateResult {
   const answer = answers[question];
   if (question !== 'signed' || answer !== 'yes') return status(ANSWER_APPEARANCE[answer], ANSWER_WORDS[answer]);
   return pinned
@@ -42,21 +40,6 @@ export function answerStrip(verified: Verified): TemplateResult {
   </dl>`;
 }
 
-/** The five answers, each with what it means. `more` adds to a question's row. */
-export function answerList(verified: Verified, more: Partial<Record<Question, unknown>> = {}): TemplateResult {
-  return html`<dl class="answer-list divided">
-    ${QUESTIONS.map(
-      (question) => html`<div class="padded" data-question=${question}>
-        <dt>${QUESTION_LABELS[question]}</dt>
-        <dd>${answerStatus(verified, question)}</dd>
-        <dd class="stack tight">
-          <span class="muted">${describeAnswer(question, verified.answers[question])}</span>${more[question]}
-        </dd>
-      </div>`,
-    )}
-  </dl>`;
-}
-
 /** Whoever made a link chose the fingerprint in it, so a match is reported and pins nothing. */
 export function linkMatch(signers: string[]): TemplateResult | string {
   const named = currentRoute().params.get('key');
@@ -64,15 +47,4 @@ export function linkMatch(signers: string[]): TemplateResult | string {
   return signers.includes(toFingerprint(named) ?? '')
     ? badge(['plain', 'info'], 'Signer matches this link')
     : badge(['bad', 'failed'], 'Signer does not match this link');
-}
-
-/** A key's fingerprint, and the button that pins or unpins it. */
-export function signerRow(store: EvidenceStore, fingerprint: string): TemplateResult {
-  const isPinned = store.pinned.includes(fingerprint);
-  const toggle = (): Promise<void> => (isPinned ? store.unpin(fingerprint) : store.pin(fingerprint));
-  return html`<div class="row">
-    <code>${fingerprint}</code>
-    <button class="button small" @click=${toggle}>${isPinned ? 'Unpin this key' : 'Pin this key'}</button>
-    <pd-copy .text=${fingerprint} what="the fingerprint"></pd-copy>
-  </div>`;
 }

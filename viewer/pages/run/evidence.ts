@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import type { Receipt } from '../../../shared/formats/receipt.ts';
-import { answerList, signerRow } from '../../ui/answers.ts';
+import { answerList, signerRow } from '../../ui/answer-list.ts';
 import { fileTable } from '../../ui/file-table.ts';
 import { count, counted, moment } from '../../ui/format.ts';
 import { runtimeWords } from '../../ui/meanings.ts';

@@ -3,7 +3,7 @@ import { customElement } from 'lit/decorators.js';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import type { Status } from '../../../shared/formats/result.ts';
 import { runLink, selectedAttempt } from '../../data/listed-run.ts';
-import type { OpenedRun } from '../../data/open-run.ts';
+import { type OpenedRun, openRun } from '../../data/open-run.ts';
 import { link } from '../../data/route.ts';
 import { Loader } from '../../ui/loader.ts';
 import { absentRuns, noRuns } from '../../ui/missing-runs.ts';
@@ -24,7 +24,7 @@ export class PdStartPage extends Page {
   protected override willUpdate(): void {
     const { store } = this;
     this.chosen.load([store.pinned], async () => {
-      const [{ openRun }] = await Promise.all([import('../../data/open-run.ts'), store.loadAll()]);
+      await store.loadAll();
       const choice = choose(store.runs);
       return { choice, opened: choice.featured?.bundle ? await openRun(store, choice.featured.bundle) : undefined };
     });

@@ -1,7 +1,8 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { toFingerprint } from '../../data/pins.ts';
-import { linkMatch, signerRow } from '../../ui/answers.ts';
+import { signerRow } from '../../ui/answer-list.ts';
+import { linkMatch } from '../../ui/answers.ts';
 import { status } from '../../ui/status.ts';
 import { Page } from '../../ui/view.ts';
 

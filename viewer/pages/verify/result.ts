@@ -4,7 +4,7 @@ import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
 import { STATE_LABELS } from '../../../shared/present/questions.ts';
 import { applyPins } from '../../data/pins.ts';
 import type { EvidenceStore } from '../../data/store.ts';
-import { answerList } from '../../ui/answers.ts';
+import { answerList } from '../../ui/answer-list.ts';
 import { fileTable } from '../../ui/file-table.ts';
 import { count, counted } from '../../ui/format.ts';
 import { problemList } from '../../ui/problems.ts';

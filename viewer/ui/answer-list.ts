@@ -1,0 +1,32 @@
+import './pd-copy.ts';
+import { html, type TemplateResult } from 'lit';
+import { QUESTIONS, type Question } from '../../shared/evidence/problems.ts';
+import { describeAnswer, QUESTION_LABELS } from '../../shared/present/questions.ts';
+import type { EvidenceStore } from '../data/store.ts';
+import { answerStatus, type Verified } from './answers.ts';
+
+/** The five answers, each with what it means. `more` adds to a question's row. */
+export function answerList(verified: Verified, more: Partial<Record<Question, unknown>> = {}): TemplateResult {
+  return html`<dl class="answer-list divided">
+    ${QUESTIONS.map(
+      (question) => html`<div class="padded" data-question=${question}>
+        <dt>${QUESTION_LABELS[question]}</dt>
+        <dd>${answerStatus(verified, question)}</dd>
+        <dd class="stack tight">
+          <span class="muted">${describeAnswer(question, verified.answers[question])}</span>${more[question]}
+        </dd>
+      </div>`,
+    )}
+  </dl>`;
+}
+
+/** A key's fingerprint, and the button that pins or unpins it. */
+export function signerRow(store: EvidenceStore, fingerprint: string): TemplateResult {
+  const isPinned = store.pinned.includes(fingerprint);
+  const toggle = (): Promise<void> => (isPinned ? store.unpin(fingerprint) : store.pin(fingerprint));
+  return html`<div class="row">
+    <code>${fingerprint}</code>
+    <button class="button small" @click=${toggle}>${isPinned ? 'Unpin this key' : 'Pin this key'}</button>
+    <pd-copy .text=${fingerprint} what="the fingerprint"></pd-copy>
+  </div>`;
+}
