@@ -1,13 +1,14 @@
 import { remember } from '../system/concurrency.ts';
 import { notify } from '../system/events.ts';
 import { DEFAULT_IMAGE, whyNoDocker } from './docker/engine.ts';
+import type { Environments } from './environment.ts';
 import type { Sandbox } from './sandbox.ts';
 
 type Local = 'docker' | 'wasm';
 
 /**
- * Uses Docker for each image that the engine has, and wasm for the rest. It never pulls. The choice for an image
- * is made once, so an engine that dies later is an error, and causes no fallback.
+ * Uses Docker for each image that the engine has, and wasm for the rest. It never pulls for them. The choice for an
+ * image is made once, so an engine that dies later is an error, and causes no fallback. Suites always need Docker.
  */
 export async function openAuto(
   { image: usual = DEFAULT_IMAGE, jobs }: { image?: string; jobs: number },
@@ -27,11 +28,19 @@ export async function openAuto(
 
   const sandboxFor = (image = usual): Promise<Sandbox> => remember(chosen, image, () => choose(image));
 
+  async function environments(): Promise<Environments> {
+    return (await remember(opened, 'docker', () => open('docker'))).environments as Environments;
+  }
+
   return {
     name: usualObstacle === null ? 'docker' : 'wasm',
     jobs,
     prepare: async (image) => (await sandboxFor(image)).prepare(image),
     execute: async (job, options) => (await sandboxFor(job.image)).execute(job, options),
+    environments: {
+      prepare: async (request) => (await environments()).prepare(request),
+      open: async (request, tree) => (await environments()).open(request, tree),
+    },
     async close() {
       await Promise.allSettled(chosen.values());
       await Promise.allSettled([...opened.values()].map(async (sandbox) => (await sandbox).close()));

@@ -16,8 +16,13 @@ export interface SandboxOptions {
   allowPaid?: boolean;
 }
 
+/** For the commands that may also run a suite with no sandbox. A campaign never does. */
+export interface SandboxOrHostOptions extends Omit<SandboxOptions, 'sandbox'> {
+  sandbox?: SandboxOptions['sandbox'] | 'host';
+}
+
 /** Opens the sandbox that the flags ask for. One that is asked for by name is never replaced by another. */
-export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
+export async function openSandbox(options: SandboxOrHostOptions): Promise<Sandbox> {
   const { sandbox = 'auto', queue } = options;
   // An empty PATCHDESK_IMAGE means none.
   const image = options.image || undefined;
@@ -32,6 +37,8 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
       return (await import('./wasm/open.ts')).openWasm({ jobs });
     case 'docker':
       return (await import('./docker/open.ts')).openDocker({ image, jobs });
+    case 'host':
+      return (await import('./host/open.ts')).openHost({ jobs });
     case 'nebius':
       return (await import('./nebius/open.ts')).openNebius({ image, jobs, allowPaid: options.allowPaid });
     case 'queue':
@@ -50,7 +57,7 @@ export interface StopOptions {
 
 /** Opens a sandbox, runs `work` and closes the sandbox, also when a signal stops the process. */
 export async function withSandbox<T>(
-  options: SandboxOptions,
+  options: SandboxOrHostOptions,
   work: (sandbox: Sandbox, stop: AbortSignal) => Promise<T>,
   { windsDown = false }: StopOptions = {},
 ): Promise<T> {

@@ -40,7 +40,7 @@ export function register(program: Command): void {
     .option('--save', 'keep the result as a run, to export or publish')
     .option('--author <name>', 'with --save: who or what wrote the patch', 'unknown author')
     .option('--json', 'print one JSON value');
-  addSandboxFlags(command)
+  addSandboxFlags(command, { host: true })
     .addHelpText('after', '\nExample:\n  git diff | patchdesk check my-task --patch - --junit checks.xml')
     .action(check);
 }

@@ -39,7 +39,7 @@ export function register(program: Command): void {
     .option('--reference <path>', 'a working version, as a file or a folder')
     .option('--record', 'fill in missing expected values from the reference')
     .option('--json', 'print one JSON value');
-  addSandboxFlags(command).addHelpText('after', EXAMPLES).action(init);
+  addSandboxFlags(command, { host: true }).addHelpText('after', EXAMPLES).action(init);
 }
 
 async function init(folder: string, options: InitOptions, command: Command): Promise<void> {

@@ -35,7 +35,7 @@ export function register(program: Command): void {
     .option('--no-mutate', 'do not mutate the reference (much faster)')
     .option('--save', 'keep the result for `patchdesk publish`')
     .option('--json', 'print the result as JSON');
-  addSandboxFlags(command).addHelpText('after', HELP).action(validate);
+  addSandboxFlags(command, { host: true }).addHelpText('after', HELP).action(validate);
 }
 
 async function validate(names: string[], options: Options): Promise<void> {

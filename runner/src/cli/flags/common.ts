@@ -9,12 +9,13 @@ export function evidenceOption(): Option {
 
 const MOST_JOBS = 1024;
 
-/** Adds the execution flags. The parsed options are `SandboxOptions`. */
-export function addSandboxFlags(command: Command): Command {
+/** Adds the execution flags. The parsed options are `SandboxOptions`. `host` offers the choice that is no sandbox. */
+export function addSandboxFlags(command: Command, { host = false } = {}): Command {
+  const help = 'where checks run; auto takes Docker if it and the image are at hand, else wasm';
   command
     .addOption(
-      new Option('--sandbox <name>', 'where checks run; auto takes Docker if it and the image are at hand, else wasm')
-        .choices(SANDBOX_CHOICES)
+      new Option('--sandbox <name>', host ? `${help}; host runs a suite with no sandbox` : help)
+        .choices(host ? [...SANDBOX_CHOICES, 'host'] : SANDBOX_CHOICES)
         .default('auto'),
     )
     .addOption(new Option('--image <name>', 'the image for tasks that name none').env('PATCHDESK_IMAGE'))

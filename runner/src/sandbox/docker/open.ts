@@ -7,7 +7,8 @@ import { preloadFor } from '../supervisor/settings.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { connect, DEFAULT_IMAGE, fromEngine, statusOf } from './engine.ts';
 import { type Image, obtainImage } from './images.ts';
-import { ContainerPool } from './pool.ts';
+import { ContainerPool, removeAbandoned } from './pool.ts';
+import { dockerEnvironments } from './suite/environment.ts';
 
 /** Jobs that ask for less share containers of this size. The supervisor still holds each check to its own limit. */
 const USUAL_MEGABYTES = 256;
@@ -27,11 +28,12 @@ export async function openDocker({ image: usual = DEFAULT_IMAGE, jobs }: DockerO
   const docker = await connect();
   const pool = new ContainerPool(docker, 3 * jobs);
   const dispatcher = new Dispatcher(pool, jobs, () => fromEngine(docker.ping()));
+  const environments = dockerEnvironments(docker, usual, jobs);
   const prepared = new Map<string, Promise<Prepared>>();
 
   async function prepareOnce(name: string): Promise<Prepared> {
     const { Version } = await fromEngine(docker.version());
-    const [image] = await Promise.all([obtainImage(docker, name), pool.sweep()]);
+    const [image] = await Promise.all([obtainImage(docker, name), removeAbandoned(docker)]);
     const container = await pool.start({ image, preload: 'usual', megabytes: USUAL_MEGABYTES });
     pool.release(container);
     const identity = { python: container.python, engine: `docker ${Version}`, image: name, imageDigest: image.id };
@@ -56,9 +58,10 @@ export async function openDocker({ image: usual = DEFAULT_IMAGE, jobs }: DockerO
       const megabytes = Math.max(USUAL_MEGABYTES, job.limits.memory_mb);
       return dispatcher.execute(job, { image, preload: preloadFor(job), megabytes }, signal);
     },
+    environments,
     async close() {
       dispatcher.close();
-      await pool.close();
+      await Promise.all([pool.close(), environments.close()]);
     },
   };
 }

@@ -14,6 +14,15 @@ export function isSameSpec(a: ContainerSpec, b: ContainerSpec): boolean {
   return a.image.id === b.image.id && a.preload === b.preload && a.megabytes === b.megabytes;
 }
 
+/** A runner that was killed between making a container and starting it leaves one that can never end by itself. */
+export async function removeAbandoned(docker: Docker): Promise<void> {
+  const unstarted = await fromEngine(
+    docker.listContainers({ all: true, filters: { label: [LABEL], status: ['created'] } }),
+  );
+  const abandoned = unstarted.filter(({ Created }) => Date.now() / 1000 - Created > ABANDONED_SECONDS);
+  await Promise.allSettled(abandoned.map(({ Id }) => fromEngine(docker.getContainer(Id).remove({ v: true }))));
+}
+
 /** Owns a runner's containers: starts them, keeps the idle ones warm, and removes them all in the end. */
 export class ContainerPool {
   private readonly owner = randomUUID();
@@ -53,15 +62,6 @@ export class ContainerPool {
   release(container: Container): void {
     this.idle.push({ container, since: Date.now() });
     this.prune();
-  }
-
-  /** A runner that was killed between making a container and starting it leaves one that can never end by itself. */
-  async sweep(): Promise<void> {
-    const unstarted = await fromEngine(
-      this.docker.listContainers({ all: true, filters: { label: [LABEL], status: ['created'] } }),
-    );
-    const abandoned = unstarted.filter(({ Created }) => Date.now() / 1000 - Created > ABANDONED_SECONDS);
-    await Promise.allSettled(abandoned.map(({ Id }) => fromEngine(this.docker.getContainer(Id).remove({ v: true }))));
   }
 
   async close(): Promise<void> {

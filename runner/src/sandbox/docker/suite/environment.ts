@@ -1,0 +1,127 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type Docker from 'dockerode';
+import { messageOf } from '../../../../../shared/text.ts';
+import type { Snapshot } from '../../../system/repository.ts';
+import type { CommandOptions, CommandResult, Environment, Environments } from '../../environment.ts';
+import { CommandWatch, type End, INTERRUPTED, searchPath, TOO_MUCH_OUTPUT } from '../../project/command.ts';
+import { DISK_BYTES, GIGABYTE, MEMORY_BYTES, MOST_PROCESSES } from '../../project/limits.ts';
+import { EnvironmentSlots } from '../../project/slots.ts';
+import { type CopiedFile, entriesToCopy, hasSourceFolder, toPutFiles } from '../../project/tree.ts';
+import { NOBODY } from './archive.ts';
+import { changesBetween, plainFile, quote, ROOT, SCRATCH } from './changes.ts';
+import { CHANNEL, ShellContainer } from './container.ts';
+import { HOME, type ProjectImage, ProjectImages } from './images.ts';
+
+const DISK_POLL_MS = 2000;
+const REMOVALS = `${SCRATCH}/.removals`;
+const NOT_SET_UP = `${SCRATCH}/.not-set-up`;
+
+const CONFINEMENT: Docker.HostConfig = {
+  NetworkMode: 'none',
+  IpcMode: 'private',
+  CapDrop: ['ALL'],
+  SecurityOpt: ['no-new-privileges'],
+  Memory: MEMORY_BYTES,
+  MemorySwap: MEMORY_BYTES,
+  ShmSize: GIGABYTE,
+  PidsLimit: MOST_PROCESSES,
+  Ulimits: [
+    { Name: 'fsize', Soft: DISK_BYTES, Hard: DISK_BYTES },
+    { Name: 'core', Soft: 0, Hard: 0 },
+  ],
+};
+
+/** Runs each command in a fresh container, from an image that already holds the starting tree. */
+export function dockerEnvironments(
+  docker: Docker,
+  base: string,
+  jobs: number,
+): Environments & { close(): Promise<void> } {
+  const images = new ProjectImages(docker, base);
+  const slots = new EnvironmentSlots(jobs);
+  return {
+    prepare: async (request) => (await images.obtain(request)).runtime,
+    async open(request, tree) {
+      const image = await images.obtain(request);
+      return slots.open(() => openContainer(docker, image, tree));
+    },
+    async close() {
+      await Promise.all([images.close(), slots.close()]);
+    },
+  };
+}
+
+async function openContainer(docker: Docker, image: ProjectImage, tree: Snapshot): Promise<Environment> {
+  const { files, removals } = await changesBetween(image.entries, await entriesToCopy(tree), tree);
+  // A volume would be a writable place that no limit covers.
+  const Tmpfs = Object.fromEntries(image.volumes.map((path) => [path, 'rw,exec,mode=1777']));
+  const container = await ShellContainer.start(docker, image, { ...CONFINEMENT, Tmpfs });
+  const added: CopiedFile[] = [];
+  const closing = new AbortController();
+  return {
+    root: ROOT,
+    scratch: SCRATCH,
+    put: async (more) => void added.push(...toPutFiles(more, ROOT, SCRATCH)),
+    async execute(command, options) {
+      const signal = AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]);
+      const sources = hasSourceFolder(image.entries) && `${ROOT}/src`;
+      const PYTHONPATH = searchPath(options.env?.PYTHONPATH, sources, image.env.PYTHONPATH);
+      const usual = { HOME, USER: 'nobody', LANG: image.env.LANG ?? 'C.UTF-8' };
+      const env = { ...usual, ...options.env, ...(PYTHONPATH && { PYTHONPATH }), PATCHDESK_CHANNEL: CHANNEL };
+      try {
+        // The removals must not reach a file that the caller puts into the project.
+        const isApart = removals !== '' && added.some(({ path }) => `/${path}`.startsWith(`${ROOT}/`));
+        await container.put([...files, plainFile(REMOVALS, removals), ...(isApart ? [] : added)]);
+        if (isApart) {
+          await container.run(SET_UP, { user: NOBODY, env: {}, onOutput() {} });
+          await container.put([...added, plainFile(REMOVALS, '')]);
+        }
+        return await run(container, command, { ...options, signal, env });
+      } catch (error) {
+        return { end: signal.aborted ? INTERRUPTED : lost(messageOf(error)), log: '', files: new Map(), ms: 0 };
+      }
+    },
+    close() {
+      closing.abort();
+      return container.remove();
+    },
+  };
+}
+
+const SET_UP = `cd ${ROOT} && sh -e ${REMOVALS} && rm ${REMOVALS} || : >${NOT_SET_UP}`;
+
+const lost = (detail: string): End => ({ kind: 'fault', fault: 'sandbox-lost', detail });
+
+async function run(container: ShellContainer, command: string, options: CommandOptions): Promise<CommandResult> {
+  if (options.signal?.aborted) return { end: INTERRUPTED, log: '', files: new Map(), ms: 0 };
+  const watch = new CommandWatch(options);
+  container.onChannel = watch.onChannel;
+  // `kill -1` reaches every process of this user but the shell itself.
+  const script = `${SET_UP}
+    [ ! -e ${NOT_SET_UP} ] || { echo 'The copy of the project could not be made.'; exit 125; }
+    sh -c ${quote(command)}; code=$?; kill -s KILL -- -1 2>/dev/null; exit $code`;
+  container.run(script, { user: NOBODY, env: options.env ?? {}, onOutput: watch.log.add }).then(
+    (code) => watch.end({ kind: 'exited', code }),
+    (error) => watch.end(lost(messageOf(error))),
+  );
+  void watchDisk(container, watch);
+
+  const end = await watch.ended;
+  const files = new Map<string, Uint8Array | null>();
+  for (const path of end.kind === 'fault' ? [] : (options.collect ?? [])) {
+    const content = await container.get(path);
+    if (content !== undefined) files.set(path, content);
+  }
+  if (end.kind === 'fault') return watch.toResult(end, files);
+  const { wasLost, ranOutOfMemory } = await container.finish();
+  if (wasLost) return watch.toResult(lost('The container was killed.'), files);
+  const isStarved = ranOutOfMemory && !(end.kind === 'exited' && end.code === 0);
+  return watch.toResult(isStarved ? { kind: 'limit', limit: 'memory' } : end, files);
+}
+
+/** Few storage drivers have quotas, so the container's size is measured while the command runs. */
+async function watchDisk(container: ShellContainer, watch: CommandWatch): Promise<void> {
+  while (!(await Promise.race([watch.ended, sleep(DISK_POLL_MS, null, { ref: false })]))) {
+    if ((await container.diskUsed().catch(() => 0)) > DISK_BYTES) watch.end(TOO_MUCH_OUTPUT);
+  }
+}

@@ -1,0 +1,168 @@
+import { hash } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type Docker from 'dockerode';
+import type { Runtime } from '../../../../../shared/formats/observation.ts';
+import { messageOf } from '../../../../../shared/text.ts';
+import { remember } from '../../../system/concurrency.ts';
+import { InputError } from '../../../system/errors.ts';
+import { notify } from '../../../system/events.ts';
+import { waitForLock } from '../../../system/lock.ts';
+import type { Snapshot, TreeEntry } from '../../../system/repository.ts';
+import type { EnvironmentRequest } from '../../environment.ts';
+import { harnessDigest } from '../../harness.ts';
+import { shapesInstall } from '../../image/dependencies.ts';
+import { entriesToCopy } from '../../project/tree.ts';
+import { SandboxError } from '../../sandbox.ts';
+import { cacheFolder } from '../../wasm/cache.ts';
+import { fromEngine, statusOf } from '../engine.ts';
+import { type Image, obtainImage } from '../images.ts';
+import { removeAbandoned } from '../pool.ts';
+import { ShellContainer } from './container.ts';
+import { installNetwork } from './install-settings.ts';
+import { installProject, LAYOUT, settleProject } from './layers.ts';
+
+export { HOME } from './layers.ts';
+
+/** Every image that is built for a project carries this label. Its value is the version of the image's Python. */
+const IMAGE_LABEL = 'patchdesk.environment';
+const COMMIT_MS = 1_800_000;
+
+/** An image whose /testbed holds exactly `entries`, with the project's packages installed. */
+export interface ProjectImage extends Image {
+  entries: TreeEntry[];
+  env: Record<string, string | undefined>;
+  runtime: Runtime;
+}
+
+interface Layer {
+  /** All that goes into it. */
+  inputs: unknown[];
+  parent: Image;
+  network(): Promise<string>;
+  /** Returns the version of the image's Python. */
+  build(container: ShellContainer): Promise<string>;
+}
+
+/**
+ * Builds a project's image in two layers. The first holds what `install` made, and is shared by all commits with the
+ * same dependencies. The second holds one starting tree with its bytecode, so a run sends only what a patch changed.
+ */
+export class ProjectImages {
+  readonly #images = new Map<string, Promise<ProjectImage>>();
+  readonly #layers = new Map<string, Promise<Docker.ImageInspectInfo>>();
+  readonly #building = new Set<ShellContainer>();
+  readonly #closing = new AbortController();
+
+  constructor(
+    private readonly docker: Docker,
+    private readonly usualBase: string,
+  ) {}
+
+  obtain(request: EnvironmentRequest): Promise<ProjectImage> {
+    return remember(this.#images, JSON.stringify([request.spec, request.start.tree]), () =>
+      this.#make(request).catch((error) => {
+        if (error instanceof SandboxError && error.reason === 'engine-down') throw withoutEngine(error);
+        if (statusOf(error) === undefined) throw error;
+        throw new SandboxError('engine-down', `Docker refused: ${messageOf(error)}`);
+      }),
+    );
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.all([...this.#building].map((container) => container.remove()));
+  }
+
+  async #make({ spec, start }: EnvironmentRequest): Promise<ProjectImage> {
+    const { install = [] } = spec;
+    if (spec.image && (spec.base || install.length > 0)) {
+      throw new InputError(
+        '[environment] has `image` beside `base` or `install`. To install on it, name it as `base`.',
+      );
+    }
+    const entries = await entriesToCopy(start);
+    const { Version } = await fromEngine(this.docker.version());
+    const [base] = await Promise.all([
+      this.#obtainBase(spec.image ?? spec.base ?? this.usualBase),
+      removeAbandoned(this.docker),
+    ]);
+    const installed = install.length > 0 ? await this.#install(base, install, start, entries) : base;
+    const { Id, Config } = await this.#obtainLayer({
+      inputs: [start.tree],
+      parent: installed,
+      network: async () => 'none',
+      build: (container) => settleProject(container, start, entries, installed !== base),
+    });
+    const env = Object.fromEntries((Config.Env ?? []).map((line) => line.split(/=(.*)/s, 2)));
+    const identity = { python: Config.Labels[IMAGE_LABEL] ?? '', engine: `docker ${Version}`, image: base.name };
+    const runtime: Runtime = { sandbox: 'docker', ...identity, imageDigest: installed.id, harness: harnessDigest() };
+    return { ...base, id: Id, entries, env, runtime };
+  }
+
+  #obtainBase(name: string): Promise<Image> {
+    return obtainImage(this.docker, name).catch((error) => {
+      if (!(error instanceof SandboxError) || error.reason !== 'image-missing') throw error;
+      const advice =
+        "To use another, give --image NAME, or set `base` under [environment] in the task's or project's file.";
+      throw new SandboxError(error.reason, `${error.message}\n${advice}`);
+    });
+  }
+
+  async #install(base: Image, commands: string[], start: Snapshot, entries: TreeEntry[]): Promise<Image> {
+    const files = entries.filter(({ path }) => shapesInstall(path, commands));
+    const { Id } = await this.#obtainLayer({
+      inputs: [commands, files.map(({ path, id }) => [path, id])],
+      parent: base,
+      network: () => installNetwork(this.docker),
+      build: (container) => installProject(container, start, entries, commands).then(() => ''),
+    });
+    return { ...base, id: Id };
+  }
+
+  #obtainLayer(layer: Layer): Promise<Docker.ImageInspectInfo> {
+    const tag = hash('sha256', JSON.stringify([LAYOUT, layer.parent.id, layer.inputs])).slice(0, 32);
+    const inspect = (): Promise<Docker.ImageInspectInfo> =>
+      fromEngine(this.docker.getImage(`patchdesk-environment:${tag}`).inspect());
+    const ifMissing = (make: () => Promise<Docker.ImageInspectInfo>): Promise<Docker.ImageInspectInfo> =>
+      inspect().catch((error) => (statusOf(error) === 404 ? make() : Promise.reject(error)));
+    return remember(this.#layers, tag, () =>
+      ifMissing(() => this.#whileLocked(tag, () => ifMissing(() => this.#build(layer, tag).then(inspect)))),
+    );
+  }
+
+  /** Runners on one machine build an image once between them. */
+  async #whileLocked<T>(tag: string, work: () => Promise<T>): Promise<T> {
+    const folder = join(cacheFolder(), 'locks');
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const onWait = (): void => notify('Waiting for another patchdesk process that is building an image.');
+    const lock = await waitForLock(join(folder, `image-${tag}`), this.#closing.signal, onWait);
+    return work().finally(() => lock.release());
+  }
+
+  async #build({ parent, network, build }: Layer, tag: string): Promise<void> {
+    const host = { NetworkMode: await network(), SecurityOpt: ['no-new-privileges'], CapDrop: ['NET_RAW', 'MKNOD'] };
+    const container = await ShellContainer.start(this.docker, parent, host);
+    this.#building.add(container);
+    try {
+      this.#closing.signal.throwIfAborted();
+      const python = await build(container);
+      // A paused container would outlive a runner that is killed now.
+      const options = { repo: 'patchdesk-environment', tag, pause: false, changes: `LABEL ${IMAGE_LABEL}="${python}"` };
+      await fromEngine(container.handle.commit(options), COMMIT_MS);
+    } catch (error) {
+      throw this.#closing.signal.aborted ? new SandboxError('closed', 'The sandbox was closed.') : error;
+    } finally {
+      await container.remove();
+      this.#building.delete(container);
+    }
+  }
+}
+
+/** The usual way out of a missing engine is wasm, which cannot run a suite. */
+function withoutEngine({ reason, message }: SandboxError): SandboxError {
+  const advice =
+    "A project's own tests need Docker. With `check`, `init` and `validate`, --sandbox host runs them without a " +
+    'sandbox, with your own interpreter and packages.';
+  return new SandboxError(reason, `${message.replace(/,? or use --sandbox wasm/, '')}\n${advice}`);
+}

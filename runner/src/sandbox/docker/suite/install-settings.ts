@@ -1,0 +1,112 @@
+import { readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { rootCertificates } from 'node:tls';
+import type Docker from 'dockerode';
+import { percentDecoded } from '../../../../../shared/text.ts';
+import { isSecret } from '../../../system/secrets.ts';
+import { readText } from '../../../system/text.ts';
+import type { CopiedFile } from '../../project/tree.ts';
+import { fromEngine } from '../engine.ts';
+import { plainFile } from './changes.ts';
+
+/** How this machine reaches its package registries. An install gets it, and no image keeps it. */
+export interface InstallSettings {
+  env: Record<string, string>;
+  files: CopiedFile[];
+  /** Passwords and tokens among them, to take out of a log. */
+  secrets: string[];
+}
+
+const PASSED =
+  /^((https?|all|no)_proxy|pip_(proxy|(extra_)?index_url|trusted_host|(default_)?timeout|retries)|uv_((default_|extra_)?index(_url)?)|npm_config_(registry|(https_|no)?proxy)|(corepack|yarn)_npm_registry(_server)?|go(proxy|private|noproxy|sumdb|nosumdb))$/i;
+const CERTIFICATE_VARIABLES = [
+  'SSL_CERT_FILE',
+  'PIP_CERT',
+  'REQUESTS_CA_BUNDLE',
+  'CURL_CA_BUNDLE',
+  'GIT_SSL_CAINFO',
+  'NODE_EXTRA_CA_CERTS',
+];
+const PIP_SETTING = /^(index-url|extra-index-url|trusted-host|proxy|cert)\s*[=:](.*(?:\n[ \t]+\S.*)*)/gm;
+const NPM_SETTING = /^((?:@[^:\s]+:)?registry|(?:https-|no)?proxy|cafile|\/\/\S+?:\w+)\s*=(.*)/gm;
+
+/** The files of the settings go below `folder`. */
+export function installSettings(folder: string): InstallSettings {
+  const { PIP_CERT, ...pip } = pipSettings();
+  const { cafile, ...npm } = npmSettings();
+  const passed = Object.entries(process.env).filter((pair): pair is [string, string] => PASSED.test(pair[0]));
+  const env = { ...pip, ...Object.fromEntries(passed) };
+  const bundles = new Set([PIP_CERT, cafile, ...CERTIFICATE_VARIABLES.map((name) => process.env[name])]);
+  // Only certificates are taken, as such a file may also hold a private key.
+  const certificates = [...bundles].flatMap(
+    (path) => readIfThere(path).match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [],
+  );
+  const trust = certificates.length > 0 ? CERTIFICATE_VARIABLES.map((name) => [name, `${folder}/ca.pem`]) : [];
+  const npmrc = Object.entries(npm).map(([name, value]) => `${name}=${value}\n`);
+  return {
+    env: {
+      ...env,
+      ...Object.fromEntries(trust),
+      // Caches would record the registries' addresses, and make the image larger.
+      PIP_NO_CACHE_DIR: '1',
+      UV_NO_CACHE: '1',
+      npm_config_cache: `${folder}/npm`,
+      npm_config_userconfig: `${folder}/npmrc`,
+      PIP_ROOT_USER_ACTION: 'ignore',
+      PIP_DISABLE_PIP_VERSION_CHECK: '1',
+      CI: 'true',
+    },
+    files: [
+      plainFile(`${folder}/ca.pem`, [...new Set([...certificates, ...rootCertificates])].join('\n')),
+      plainFile(`${folder}/npmrc`, npmrc.join('')),
+    ],
+    secrets: secretsIn({ ...env, ...npm }),
+  };
+}
+
+/** The engine's bridge, unless it has none or a proxy or registry listens on this machine's loopback. */
+export async function installNetwork(docker: Docker): Promise<string> {
+  if (process.env.PATCHDESK_INSTALL_NETWORK) return process.env.PATCHDESK_INSTALL_NETWORK;
+  const addresses = Object.values({ ...installSettings('').env, ...npmSettings() });
+  if (addresses.some((value) => /(\/\/|@)(localhost|127\.[\d.]+|\[::1\])([:/]|$)/.test(value))) return 'host';
+  const networks = await fromEngine(docker.listNetworks());
+  return networks.some(({ Name }) => Name === 'bridge' || Name === 'podman') ? 'bridge' : 'host';
+}
+
+function readIfThere(path: string | undefined): string {
+  if (!path || !statSync(path, { throwIfNoEntry: false })?.isFile()) return '';
+  return /\.(conf|ini)$|npmrc$/.test(path) ? readText(path) : readFileSync(path, 'latin1');
+}
+
+/** The settings of pip's files as variables. A later file overrides an earlier one, as in pip. */
+function pipSettings(): Record<string, string> {
+  const { XDG_CONFIG_HOME = join(homedir(), '.config'), APPDATA, PIP_CONFIG_FILE } = process.env;
+  const folders = ['/etc', join(homedir(), '.pip'), join(XDG_CONFIG_HOME, 'pip')];
+  const paths = [...folders.map((each) => join(each, 'pip.conf')), APPDATA && join(APPDATA, 'pip/pip.ini')];
+  const found = [...paths, PIP_CONFIG_FILE].flatMap((path) => [...readIfThere(path).matchAll(PIP_SETTING)]);
+  return Object.fromEntries(
+    found.map(([, name = '', value = '']) => [
+      `PIP_${name.toUpperCase().replaceAll('-', '_')}`,
+      value.trim().replace(/\s+/g, ' '),
+    ]),
+  );
+}
+
+/** The registries of the user's .npmrc with their tokens. A token for the public registry could publish, and stays out. */
+function npmSettings(): Record<string, string> {
+  const { npm_config_userconfig: lower, NPM_CONFIG_USERCONFIG: upper } = process.env;
+  const found = [...readIfThere(upper ?? lower ?? join(homedir(), '.npmrc')).matchAll(NPM_SETTING)];
+  const expand = (value: string): string => value.trim().replace(/\$\{(\w+)\}/g, (_, name) => process.env[name] ?? '');
+  const pairs = found.map(([, name = '', value = '']) => [name, expand(value)] as const);
+  return Object.fromEntries(pairs.filter(([name]) => !/^\/\/[^/]*\b(npmjs|yarnpkg)\./.test(name)));
+}
+
+function secretsIn(settings: Record<string, string>): string[] {
+  const found = Object.entries(settings).flatMap(([name, value]) =>
+    name.startsWith('//')
+      ? [value]
+      : [...value.matchAll(/\/\/(?:[^/@:\s]*:)?([^/@\s]+)@/g)].map(([, secret = '']) => secret),
+  );
+  return found.flatMap((secret) => [secret, percentDecoded(secret)]).filter(isSecret);
+}

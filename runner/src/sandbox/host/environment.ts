@@ -1,0 +1,111 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, constants, mkdirSync, mkdtempSync, openSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { Socket } from 'node:net';
+import { constants as system, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../../../shared/text.ts';
+import type { Snapshot } from '../../system/repository.ts';
+import type { CommandOptions, CommandResult, Environment, EnvironmentRequest } from '../environment.ts';
+import { CommandWatch, INTERRUPTED, searchPath } from '../project/command.ts';
+import { entriesToCopy, hasSourceFolder, readFiles, toPutFiles } from '../project/tree.ts';
+import { collectFiles, writeFiles } from './copy.ts';
+
+/** A process that left the group can hold the streams open. */
+const DRAIN_MS = 1000;
+
+/** Keys and tokens by their usual names, our own settings, and what points git at the user's repository. */
+const WITHHELD =
+  /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|CREDENTIALS)(_|$)|^(PATCHDESK|NEBIUS)_|^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w*OBJECT_DIR\w+)$/i;
+
+/**
+ * Standard input closes when the runner dies, however it dies. The watcher then ends the command's process group and
+ * removes the copy.
+ */
+const WATCHER = 'read -r group; read -r _ && exit; kill -s KILL -- "-$group"; sleep 1; rm -rf "$1"';
+
+export async function openCopy(request: EnvironmentRequest, tree: Snapshot): Promise<Environment> {
+  const files = await readFiles(tree, await entriesToCopy(tree));
+  const top = realpathSync(mkdtempSync(join(tmpdir(), 'patchdesk-host-')));
+  const [root, scratch] = [join(top, 'testbed'), join(top, 'scratch')];
+  const remove = (): Promise<void> => removeFolder(top);
+  try {
+    for (const folder of [root, scratch]) mkdirSync(folder);
+    writeFiles(root, files);
+  } catch (error) {
+    await remove();
+    throw error;
+  }
+  // The copy comes before an editable install of the user's own checkout.
+  const sources = searchPath(hasSourceFolder(request.start.entries) && join(root, 'src'), root);
+  const closing = new AbortController();
+  let running: Promise<unknown> | undefined;
+  return {
+    root,
+    scratch,
+    put: async (more) => writeFiles(top, toPutFiles(more, root, scratch)),
+    execute(command, options) {
+      const signal = AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]);
+      const PYTHONPATH = searchPath(options.env?.PYTHONPATH, sources, process.env.PYTHONPATH);
+      const result = run(command, top, root, { ...options, signal, env: { ...options.env, PYTHONPATH } });
+      running = result.catch(() => {});
+      return result;
+    },
+    async close() {
+      closing.abort();
+      await running;
+      await remove();
+    },
+  };
+}
+
+async function run(command: string, top: string, root: string, options: CommandOptions): Promise<CommandResult> {
+  if (options.signal?.aborted) return { end: INTERRUPTED, log: '', files: new Map(), ms: 0 };
+  const channelPath = join(top, 'channel');
+  execFileSync('mkfifo', [channelPath]);
+  const channel = new Socket({ fd: openSync(channelPath, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
+  // While this end is held, the channel does not close between one writer and the next.
+  const held = openSync(channelPath, constants.O_WRONLY);
+  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !WITHHELD.test(name)));
+  const env = { ...inherited, PWD: root, ...options.env, PATCHDESK_CHANNEL: channelPath };
+  const watcher = spawn('/bin/sh', ['-c', WATCHER, 'sh', top], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
+  const watch = new CommandWatch(options);
+  const child = spawn('/bin/sh', ['-c', command], {
+    cwd: root,
+    env,
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  watcher.stdin.on('error', () => {}).write(`${child.pid}\n`);
+  const streams = [channel.on('data', watch.onChannel), child.stdout, child.stderr];
+  for (const output of [child.stdout, child.stderr]) output.on('data', watch.log.add);
+  const drained = Promise.allSettled(streams.map((stream) => once(stream, 'close')));
+  child.on('error', (error) => watch.end({ kind: 'fault', fault: 'sandbox-lost', detail: messageOf(error) }));
+  child.on('exit', (code, signal) => {
+    watch.end({ kind: 'exited', code: code ?? 128 + system.signals[signal ?? 'SIGKILL'] });
+  });
+
+  const end = await watch.ended;
+  killGroup(child.pid);
+  watcher.stdin.end('\n');
+  closeSync(held);
+  await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })]);
+  for (const stream of streams) stream.destroy();
+  return watch.toResult(end, collectFiles(top, options.collect ?? []));
+}
+
+function killGroup(leader: number | undefined): void {
+  try {
+    if (leader) process.kill(-leader, 'SIGKILL');
+  } catch {
+    // Every process of the group has ended.
+  }
+}
+
+/** Tests leave read-only folders behind, and Go does so by design. */
+async function removeFolder(path: string): Promise<void> {
+  const remove = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 2 });
+  await remove().catch(() => once(spawn('chmod', ['-R', 'u+rwX', path], { stdio: 'ignore' }), 'exit').then(remove));
+}

@@ -1,0 +1,42 @@
+import { execFile } from 'node:child_process';
+import { tmpdir } from 'node:os';
+import { promisify } from 'node:util';
+import type { Runtime } from '../../../../shared/formats/observation.ts';
+import { harnessDigest } from '../harness.ts';
+import { EnvironmentSlots } from '../project/slots.ts';
+import { type Sandbox, SandboxError } from '../sandbox.ts';
+import { openCopy } from './environment.ts';
+
+/** Runs suites in temporary copies with the user's own interpreter and packages. It confines nothing. */
+export function openHost({ jobs }: { jobs: number }): Sandbox {
+  if (process.platform === 'win32') {
+    throw new SandboxError('unsupported', '--sandbox host needs a POSIX shell. Run it under WSL, or use Docker.');
+  }
+  const slots = new EnvironmentSlots(jobs);
+  let runtime: Promise<Runtime> | undefined;
+  return {
+    name: 'host',
+    jobs,
+    prepare: refuseCalls,
+    execute: refuseCalls,
+    environments: {
+      prepare: () => (runtime ??= describeHost()),
+      open: (request, tree) => slots.open(() => openCopy(request, tree)),
+    },
+    close: () => slots.close(),
+  };
+}
+
+async function refuseCalls(): Promise<never> {
+  throw new SandboxError(
+    'unsupported',
+    "--sandbox host runs only a project's own tests. Checks of calls need --sandbox wasm or --sandbox docker.",
+  );
+}
+
+async function describeHost(): Promise<Runtime> {
+  const ask = 'python --version || python3 --version || true';
+  const { stdout } = await promisify(execFile)('/bin/sh', ['-c', ask], { cwd: tmpdir() });
+  const python = /^Python (\S+)/.exec(stdout)?.[1] ?? '';
+  return { sandbox: 'host', python, engine: `${process.platform} ${process.arch}`, harness: harnessDigest() };
+}

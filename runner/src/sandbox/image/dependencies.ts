@@ -1,0 +1,45 @@
+import type { Snapshot } from '../../system/repository.ts';
+
+const MANIFESTS = [
+  /(^|\/)(pyproject\.toml|setup\.(py|cfg)|Pipfile(\.lock)?|(poetry|uv|pdm)\.lock|pylock(\.[^/]+)?\.toml|environment\.ya?ml)$/,
+  /(^|\/)([^/]*(requirements|constraints)[^/]*|requirements\/.+)\.(txt|in)$/,
+  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(lock|workspace)\.yaml|bun\.lockb?|\.npmrc|\.yarnrc(\.yml)?)$/,
+  /(^|\/)(go\.(mod|sum|work)|Cargo\.(toml|lock))$/,
+];
+/** Manifests here belong to samples, and not to the project. */
+const SAMPLES = /(^|\/)(examples?|fixtures?|__fixtures__|testdata|node_modules)\//;
+const COMPILED =
+  /\.(c|cc|cpp|cxx|h|hpp|pyx|pxd|pxi|rs|f|f90)(\.in|\.tp)?$|(^|\/)(meson\.build|CMakeLists\.txt|binding\.gyp)$/;
+
+/** High, so that it meets the lower bounds that a project's plugins put on it. */
+const PRETENDED_VERSION = '999.0.0';
+const VERSION_VARIABLES: [tool: RegExp, variable: string][] = [
+  [/setuptools[-_]scm|hatch-vcs|flit[-_]scm/, 'SETUPTOOLS_SCM_PRETEND_VERSION'],
+  [/pdm-backend/, 'PDM_BUILD_SCM_VERSION'],
+  [/poetry-dynamic-versioning/, 'POETRY_DYNAMIC_VERSIONING_BYPASS'],
+  [/uv-dynamic-versioning/, 'UV_DYNAMIC_VERSIONING_BYPASS'],
+  [/\bpbr\b/, 'PBR_VERSION'],
+];
+
+/** Whether a file names packages to install: a manifest, a lock file or a requirements file. */
+export function declaresDependencies(path: string): boolean {
+  return MANIFESTS.some((pattern) => pattern.test(path)) && !SAMPLES.test(path);
+}
+
+/** Whether a change to the file can change what the install commands leave behind. */
+export function shapesInstall(path: string, commands: string[]): boolean {
+  return declaresDependencies(path) || COMPILED.test(path) || commands.some((command) => command.includes(path));
+}
+
+/** The text of a plain file in a tree, or undefined. */
+export async function textIn(tree: Snapshot, path: string): Promise<string | undefined> {
+  const entry = tree.entries.find((each) => each.path === path && each.mode.startsWith('100'));
+  return entry && new TextDecoder().decode((await tree.read([entry]))[0]).replaceAll('\r\n', '\n');
+}
+
+/** A copy has no tags, so a build that takes its version from them is given one. */
+export async function pretendedVersion(tree: Snapshot): Promise<Record<string, string>> {
+  const texts = await Promise.all(['pyproject.toml', 'setup.py', 'setup.cfg'].map((path) => textIn(tree, path)));
+  const used = VERSION_VARIABLES.filter(([tool]) => tool.test(texts.join('\n')));
+  return Object.fromEntries(used.map(([, variable]) => [variable, PRETENDED_VERSION]));
+}
