@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { Count, Usd } from './common.ts';
 import { Runtime } from './observation.ts';
 import { Execution, Outcome } from './result.ts';
 import { TreeChange } from './suite.ts';
@@ -9,16 +10,36 @@ export const Origin = z.enum([...v1.Origin.options]);
 export type Origin = z.infer<typeof Origin>;
 export const Approach = z.enum([...v1.Approach.options]);
 export type Approach = z.infer<typeof Approach>;
+export const Effort = z.enum(['minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
+export type Effort = z.infer<typeof Effort>;
 export const Policy = z.extend(v1.Policy, {
+  reasoningEffort: z.optional(Effort),
   approach: Approach,
   /** The version of the rules by which answers are read. Absent means 1. */
   reader: z.optional(z.literal([1, 2])),
 });
 export type Policy = z.infer<typeof Policy>;
 
-export const Usage = z.extend(v1.Usage, {});
+/** USD for a million tokens. Without a price of their own, cached input tokens cost what others do. */
+export const Rates = z.strictObject({ input: Usd, output: Usd, cached: z.optional(Usd) });
+export type Rates = z.infer<typeof Rates>;
+
+export const Usage = z.extend(v1.Usage, {
+  /** The part of `input` that the provider had cached. */
+  cached: z.optional(Count),
+  /** What the provider says that it charged. */
+  usd: z.optional(Usd),
+});
 export type Usage = z.infer<typeof Usage>;
-export const Call = z.extend(v1.Call, { usage: z.nullable(Usage) });
+export const Call = z.extend(v1.Call, {
+  usage: z.nullable(Usage),
+  /** The rules by which its response was read. Absent for rules 1. */
+  rules: z.optional(z.literal(2)),
+  /** The price at which it was reserved and charged, since `resume` can change the plan's. Absent for rules 1. */
+  price: z.optional(Rates),
+  /** A setting that was sent, and that the response shows not to have held. */
+  ignored: z.optional(z.literal('thinking')),
+});
 export type Call = z.infer<typeof Call>;
 export const Transcript = z.extend(v1.Transcript, {});
 export type Transcript = z.infer<typeof Transcript>;
@@ -58,5 +79,10 @@ export const RunSummary = z.extend(v1.RunSummary, {
 });
 export type RunSummary = z.infer<typeof RunSummary>;
 
-export const Plan = z.extend(v1.Plan, { origin: Origin, policy: Policy, runtimes: z.array(Runtime) });
+export const Plan = z.extend(v1.Plan, {
+  origin: Origin,
+  policy: Policy,
+  runtimes: z.array(Runtime),
+  price: z.nullable(Rates),
+});
 export type Plan = z.infer<typeof Plan>;

@@ -4,6 +4,11 @@ import type { Decision } from '../formats/task.ts';
 import { sumUsd } from '../money.ts';
 import { changesBetween, countPassed, selectAttempt } from './outcome.ts';
 
+const DECLINED_IN_BODY = [
+  ...['bad-key', 'no-funds', 'budget-exhausted', 'forbidden', 'moderated', 'unknown-model'],
+  ...['rate-limited', 'too-long', 'bad-request', 'model-loading'],
+];
+
 /** Uses nothing that sealing withholds, so a verifier can compute it again from any bundle. */
 export async function summarizeRun(run: Run): Promise<RunSummary> {
   const { task, attempts } = run;
@@ -61,5 +66,7 @@ function summarizeCalls(calls: Call[]): Pick<RunSummary, 'calls' | 'unmetered' |
 /** A 4xx other than a time-out or a conflict comes before any work, and so does a connection that never opened. */
 function wasDeclined({ status, reason }: Call): boolean {
   if (status === null) return reason === 'unreachable';
-  return status >= 300 && status < 500 && status !== 408 && status !== 409;
+  // These statuses mean work, unless the body said otherwise: an error inside HTTP 200, or a model that still loads.
+  if (status < 300 || status === 503) return DECLINED_IN_BODY.includes(reason);
+  return status < 500 && status !== 408 && status !== 409;
 }

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { ratesOf } from '../../../shared/derive/price.ts';
 import { canonicalJson } from '../../../shared/digest.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Plan } from '../../../shared/formats/run.ts';
@@ -100,7 +101,7 @@ export function planCampaign(
     policy,
     runtimes: [...new Map(tasks.map(({ start }) => [canonicalJson(start.runtime), start.runtime])).values()],
     caps,
-    price: calling?.price ? { input: calling.price.input, output: calling.price.output } : null,
+    price: calling?.price ? ratesOf(calling.price) : null,
     runs: runs.map(({ listed }) => listed),
   };
   journal.atomically(() => {

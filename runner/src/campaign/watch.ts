@@ -3,12 +3,11 @@ import type { Campaign } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Meter } from '../metering/meter.ts';
 import type { StopController } from '../metering/stop-controller.ts';
-import { notify, terminal } from '../system/events.ts';
+import { notify } from '../system/events.ts';
 
 const TICK_MS = 1000;
 /** A timer can fire a moment early, and that moment must not buy a resumed campaign another call. */
 const TIMER_SLACK_MS = 50;
-const GRACE_MS = 5000;
 
 const INTERRUPTED = { reason: 'interrupted', message: 'The campaign was interrupted.' };
 
@@ -19,7 +18,7 @@ export function watchClock(journal: Journal, campaign: Campaign, halt: StopContr
   const { seconds } = campaign.settings.caps;
   const expire = (): void => {
     const message = `The campaign has used its ${seconds} s. Resume with a higher --max-seconds.`;
-    halt.stopWaiting({ reason: 'cap-seconds', message });
+    halt.stopWaiting({ reason: 'cap-seconds', message }, new DOMException(message, 'TimeoutError'));
   };
   const left = seconds === null ? null : seconds * 1000 - campaign.ms;
   if (left !== null && left <= TIMER_SLACK_MS) expire();
@@ -39,24 +38,15 @@ export function watchClock(journal: Journal, campaign: Campaign, halt: StopContr
 }
 
 /**
- * A reply on its way is paid for, so an interruption waits for it: at a terminal until a second Ctrl-C, and for a few
- * seconds where nobody could press one. Returns a cleanup function.
+ * A reply on its way is paid for, so an interruption waits for it, up to the call's own deadline. A second signal ends
+ * the process. Returns a cleanup function.
  */
 export function watchSignal(signal: AbortSignal, halt: StopController, meter: Meter): () => void {
-  let grace: NodeJS.Timeout | undefined;
   const interrupt = (): void => {
     halt.stopChecking(INTERRUPTED);
-    if (!meter.isWaiting) return;
-    const isAttended = terminal.askHidden !== undefined;
-    notify(
-      `Stopping once the replies on their way are stored.${isAttended ? ' Press Ctrl-C again to give them up.' : ''}`,
-    );
-    if (!isAttended) grace = setTimeout(() => halt.stopWaiting(INTERRUPTED), GRACE_MS);
+    if (meter.isWaiting) notify('Stopping once the replies on their way are stored. A second Ctrl-C gives them up.');
   };
   if (signal.aborted) interrupt();
   signal.addEventListener('abort', interrupt);
-  return () => {
-    clearTimeout(grace);
-    signal.removeEventListener('abort', interrupt);
-  };
+  return () => signal.removeEventListener('abort', interrupt);
 }

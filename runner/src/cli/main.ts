@@ -43,10 +43,17 @@ function report(error: unknown): number {
   return error instanceof InputError || isBadPath ? Exit.badInput : Exit.inconclusive;
 }
 
-// A reader that stops early, such as `head`, is no error.
-process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error;
-});
+// A reader that stops early, such as `head`, is no error, and nor is a terminal that has closed. The work goes on.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    if (codeOf(error) === 'EPIPE' || codeOf(error) === 'EIO') return;
+    // Output that is lost for another cause, such as a full disk, fails the command once its work is safe.
+    process.once('exit', () => {
+      process.exitCode ||= Exit.inconclusive;
+    });
+    if (stream === process.stdout) note(`patchdesk: the output could not be written: ${messageOf(error)}`);
+  });
+}
 
 attachTerminal();
 try {

@@ -1,7 +1,7 @@
-import { chargeOf, toCallFacts } from '../../../shared/derive/charge.ts';
+import { chargeOf, toCallFacts, worthOf } from '../../../shared/derive/charge.ts';
 import type { ParsedReply } from '../../../shared/derive/delivery.ts';
-import { Delivery } from '../../../shared/derive/delivery.ts';
-import { costOf, Price, type Tokens } from '../../../shared/derive/price.ts';
+import { Delivery, LATEST_RULES } from '../../../shared/derive/delivery.ts';
+import { costOf, Price, ratesOf, type Tokens } from '../../../shared/derive/price.ts';
 import { Call } from '../../../shared/formats/run.ts';
 import { formatUsd } from '../../../shared/money.ts';
 import type { Database } from '../system/database.ts';
@@ -91,6 +91,8 @@ export class Calls {
       ...toCallFacts(reading),
       reservedUsd: entry.usd === null ? null : formatUsd(entry.usd),
       chargedUsd: entry.usd === null ? null : formatUsd(entry.usd + change.reserved + change.estimated),
+      rules: LATEST_RULES,
+      ...(entry.price && { price: ratesOf(entry.price) }),
     };
     this.database.step(() => {
       this.database.run('UPDATE calls SET settled = ? WHERE id = ?', JSON.stringify(call), entry.id);
@@ -107,6 +109,6 @@ function changeOf(entry: CallRecord, reading: ParsedReply): Spending {
   // A refusal costs nothing, and still counts as a call if it reached the provider.
   if (charge === 'nothing') return { ...released, calls: toCallFacts(reading).reason === 'unreachable' ? -1 : 0 };
   if (charge === 'reservation') return { calls: 0, tokens: 0, reserved: 0n, estimated: 0n };
-  const estimated = entry.price ? costOf(charge, entry.price) : 0n;
+  const estimated = entry.price ? worthOf(charge, entry.price) : 0n;
   return { ...released, tokens: charge.input + charge.output - entry.tokens, estimated };
 }

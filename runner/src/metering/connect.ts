@@ -2,6 +2,7 @@ import { isStale, type Price } from '../../../shared/derive/price.ts';
 import type { Policy } from '../../../shared/formats/run.ts';
 import type { Endpoint } from '../journal/records.ts';
 import { InputError } from '../system/errors.ts';
+import { proxyFor } from '../system/network.ts';
 import { isSecret, requireKey, toScrub } from '../system/secrets.ts';
 import type { Model } from './chat.ts';
 import { toChatModel } from './chat.ts';
@@ -21,8 +22,15 @@ export interface Connection {
 /** Finds the key. `givenId` is `--model` as it was typed, where it is still at hand. */
 export async function connect(endpoint: Endpoint, policy: Policy, givenId?: string): Promise<Connection> {
   const key = endpoint.keyEnv === null ? null : await requireKey(endpoint.keyEnv);
+  // A bad proxy setting is refused here, before anything is reserved.
+  proxyFor(endpoint.baseUrl);
   const secrets = [...knownKeys(), key].filter(isSecret);
-  const unnamed: Wire = { baseUrl: endpoint.baseUrl, key, scrub: toScrub(secrets) };
+  const unnamed: Wire = {
+    baseUrl: endpoint.baseUrl,
+    key,
+    keyHeader: profileOf(endpoint.provider).keyHeader,
+    scrub: toScrub(secrets),
+  };
   const path = endpoint.modelIsPath ? (givenId ?? (await findModelPath(unnamed, endpoint))) : undefined;
   const wire = { ...unnamed, scrub: toScrub(secrets, path === undefined ? [] : [[path, endpoint.model]]) };
   return { model: toChatModel(endpoint, policy, wire, path ?? endpoint.model), wire, secrets };

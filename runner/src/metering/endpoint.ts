@@ -13,14 +13,19 @@ export interface EndpointFlags {
 }
 
 export function toEndpoint(flags: EndpointFlags): Endpoint {
-  const provider = flags.provider ?? null;
-  if (!provider && flags.baseUrl === undefined) {
+  if (!flags.provider && flags.baseUrl === undefined) {
     throw new InputError(`--model needs --provider (${PROVIDER_NAMES.join(', ')}) or --base-url URL.`);
   }
   if (flags.model.trim() === '')
     throw new InputError("--model is empty. Give the model's id, as its server spells it.");
-  const baseUrl = toBaseUrl(flags.baseUrl ?? profileOf(provider).baseUrl, flags.apiKeyEnv);
-  const keyEnv = flags.apiKeyEnv === undefined ? profileKeyFor(provider, baseUrl) : toKeyEnv(flags.apiKeyEnv);
+  const named = flags.provider ?? null;
+  if (flags.baseUrl === undefined && profileOf(named).baseUrl === '') {
+    throw new InputError(`--provider ${named} needs --base-url, such as https://RESOURCE.openai.azure.com/openai/v1.`);
+  }
+  const baseUrl = toBaseUrl(flags.baseUrl ?? profileOf(named).baseUrl, flags.apiKeyEnv);
+  const keyEnv = flags.apiKeyEnv === undefined ? profileKeyFor(named, baseUrl) : toKeyEnv(flags.apiKeyEnv);
+  // A known service gets requests in its own dialect however it was named, or it would ignore their settings.
+  const provider = named ?? PROVIDER_NAMES.find((name) => profileOf(name).paid && isProfileHost(name, baseUrl)) ?? null;
   const model = publicModelName(flags.model);
   return { provider, baseUrl, keyEnv, model, modelIsPath: model !== flags.model };
 }
@@ -31,13 +36,14 @@ export function toBaseUrl(text: string, keyEnv?: string | null): string {
   if (!url || !['http:', 'https:'].includes(url.protocol)) {
     throw new InputError('--base-url must be an http or https URL, such as http://127.0.0.1:8080/v1.');
   }
-  if (url.username || url.password || url.search || url.hash || knownKeys(keyEnv).some((key) => text.includes(key))) {
+  const hasQuery = !/^(\?api-version=[\w.-]{1,40})?$/.test(url.search);
+  if (url.username || url.password || hasQuery || url.hash || knownKeys(keyEnv).some((key) => text.includes(key))) {
     throw new InputError(
-      '--base-url must hold no key, user name, query or fragment. ' +
+      '--base-url must hold no key, user name or fragment, and no query but api-version. ' +
         'Put the key in an environment variable or in .env, and name it with --api-key-env.',
     );
   }
-  return url.origin + url.pathname.replace(/\/+$/, '').replace(/\/chat\/completions$/, '');
+  return url.origin + url.pathname.replace(/\/+$/, '').replace(/\/chat\/completions$/, '') + url.search;
 }
 
 export function toKeyEnv(name: string): string {
@@ -56,7 +62,9 @@ function profileKeyFor(provider: string | null, baseUrl: string): string | null 
 }
 
 function isProfileHost(provider: string | null, baseUrl: string): boolean {
-  return provider !== null && new URL(profileOf(provider).baseUrl).origin === new URL(baseUrl).origin;
+  const [{ hosts, baseUrl: own }, url] = [profileOf(provider), new URL(baseUrl)];
+  if (hosts) return url.protocol === 'https:' && hosts.test(url.host);
+  return own !== '' && new URL(own).origin === url.origin;
 }
 
 /** Local servers name a model by its weights' path, which tells of the operator's machine. */

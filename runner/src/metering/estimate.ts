@@ -39,7 +39,7 @@ function worstCallsOf(terms: Terms, policy: Policy): Tokens[] {
 
 export function worstCaseOf(tasks: Task[], policy: Policy, price: Pick<Price, 'input' | 'output'> | null): WorstCase {
   const calls = tasks.flatMap(({ terms }) => worstCallsOf(terms, policy));
-  const sum = (side: keyof Tokens): number => calls.reduce((total, call) => total + call[side], 0);
+  const sum = (side: 'input' | 'output'): number => calls.reduce((total, call) => total + call[side], 0);
   const usd = price && formatUsd(calls.reduce((total, call) => total + costOf(call, price), 0n));
   return { calls: calls.length, tokens: { input: sum('input'), output: sum('output') }, usd };
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Price } from '../../../shared/derive/price.ts';
+import { type Price, toPico } from '../../../shared/derive/price.ts';
 import { formatUsd, parseUsd } from '../../../shared/money.ts';
 import { jsonIn } from '../../../shared/text.ts';
 import type { Endpoint } from '../journal/records.ts';
@@ -9,7 +9,11 @@ import { deliver, type Wire } from './wire.ts';
 const LISTING_SECONDS = 20;
 
 const Listing = z.object({ data: z.array(z.looseObject({ id: z.string() })) });
-const Pricing = z.object({ prompt: z.string(), completion: z.string() });
+const Pricing = z.object({
+  prompt: z.string(),
+  completion: z.string(),
+  input_cache_read: z.string().optional().catch(undefined),
+});
 
 async function listModels(wire: Wire, query: object): Promise<z.infer<typeof Listing>['data'] | { problem: string }> {
   const { status, body, fault } = await deliver(wire, { seconds: LISTING_SECONDS }, (client) =>
@@ -31,7 +35,9 @@ export async function readListedPrice(wire: Wire, model: string): Promise<Price 
   const input = pricing && perMillion(pricing.prompt);
   const output = pricing && perMillion(pricing.completion);
   if (!input || !output) return { problem: 'it lists that model without a price' };
-  return { input, output, readAt: new Date().toISOString() };
+  const cached = perMillion(pricing.input_cache_read ?? '');
+  const isCheaper = cached !== null && toPico(cached) < toPico(input);
+  return { input, output, ...(isCheaper && { cached }), readAt: new Date().toISOString() };
 }
 
 /** Moves the decimal point of a price for one token, so that no float touches it. */

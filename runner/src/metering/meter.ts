@@ -1,14 +1,15 @@
-import { STOPS_CAMPAIGN } from '../../../shared/derive/advice.ts';
+import { FINAL_REFUSALS, PASSING_REFUSALS, STOPS_CAMPAIGN } from '../../../shared/derive/advice.ts';
 import { isOverrun } from '../../../shared/derive/charge.ts';
-import type { Delivery } from '../../../shared/derive/delivery.ts';
-import { readDelivery } from '../../../shared/derive/delivery.ts';
+import { type Delivery, LATEST_RULES, type ParsedReply, readDelivery } from '../../../shared/derive/delivery.ts';
 import type { Message } from '../../../shared/derive/prompt-1/prompt.ts';
 import { worstTokens } from '../../../shared/derive/request.ts';
 import type { CallRecord } from '../journal/calls.ts';
 import type { Campaign } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
+import { notify } from '../system/events.ts';
 import type { Model } from './chat.ts';
+import { providerLabel } from './endpoint.ts';
 import type { StopController } from './stop-controller.ts';
 
 const MOST_FAILURES_IN_A_ROW = 10;
@@ -25,10 +26,18 @@ export interface Turn {
   messages(): Message[];
 }
 
+/** Reads a call's response: by the rules that settled it, or by the latest if none has yet. */
+export function readCall({ settings }: Campaign, entry: CallRecord, delivery: Delivery): ParsedReply {
+  const provider = settings.calling && providerLabel(settings.calling.endpoint);
+  const rules = entry.settled ? entry.settled.rules : LATEST_RULES;
+  return readDelivery(delivery, rules, { request: entry.request, provider, policy: settings.policy });
+}
+
 /** The one place where a campaign's requests leave: reserve, send, store, settle. */
 export class Meter {
   readonly #inFlight = new Set<Promise<void>>();
   #hasHeardBack = false;
+  #hasWarned = false;
   #failuresInARow = 0;
 
   /** With no model, as when a campaign is being closed, it only settles what was sent before. */
@@ -41,6 +50,11 @@ export class Meter {
 
   get isWaiting(): boolean {
     return this.#inFlight.size > 0;
+  }
+
+  /** What a call's stored response means. */
+  read(entry: CallRecord | undefined): ParsedReply | null {
+    return entry?.delivery ? readCall(this.campaign, entry, entry.delivery) : null;
   }
 
   /** Makes one call, unless the campaign has stopped. Returns the limit that refused it, if one did. */
@@ -84,35 +98,43 @@ export class Meter {
   async #send(model: Model, entry: CallRecord, messages: Message[]): Promise<void> {
     const delivery = await model.send(messages, this.halt.signals.waiting);
     this.journal.calls.store(entry, delivery);
-    this.#settle(entry, delivery);
+    const reading = this.#settle(entry, delivery);
     this.#hasHeardBack = true;
-    const stop = this.#stopFor(delivery);
+    const stop = this.#stopFor(reading);
     if (stop) this.halt.stopAsking(stop);
   }
 
-  #settle(entry: CallRecord, delivery: Delivery): void {
-    const reading = readDelivery(delivery);
+  #settle(entry: CallRecord, delivery: Delivery): ParsedReply {
+    const reading = readCall(this.campaign, entry, delivery);
     this.journal.calls.settle(entry, delivery, reading);
-    if (!isOverrun(entry, reading)) return;
-    const used = `${reading.usage?.input} input and ${reading.usage?.output} output tokens`;
-    this.halt.stopAsking({
-      reason: 'overrun',
-      message:
-        `The provider reports ${used} for a call that reserved ${entry.tokens} in all, so the caps cannot be trusted. ` +
-        'Check that the server keeps --max-output-tokens before you resume.',
-    });
+    if (reading.ignored && !this.#hasWarned) {
+      this.#hasWarned = true;
+      notify('The server ignores --thinking off: the model thought. Each such call is recorded so.');
+    }
+    if (isOverrun(entry, reading)) this.halt.stopAsking(toOverrun(entry, reading));
+    return reading;
   }
 
-  #stopFor(delivery: Delivery): Stop | null {
-    const reading = readDelivery(delivery);
+  #stopFor(reading: ParsedReply): Stop | null {
     if (reading.kind !== 'refused' && reading.kind !== 'uncertain') {
       this.#failuresInARow = 0;
       return null;
     }
+    const isWaitedOut = PASSING_REFUSALS.includes(reading.reason) && this.campaign.settings.calling?.retryRefused;
+    if (isWaitedOut || FINAL_REFUSALS.includes(reading.reason)) return null;
     if (STOPS_CAMPAIGN.includes(reading.reason)) return { reason: reading.reason, message: reading.detail };
-    const isWaitedOut = reading.reason === 'rate-limited' && this.campaign.settings.calling?.retryRefused;
-    if (isWaitedOut || reading.reason === 'too-long' || ++this.#failuresInARow < MOST_FAILURES_IN_A_ROW) return null;
+    if (++this.#failuresInARow < MOST_FAILURES_IN_A_ROW) return null;
     const message = `${MOST_FAILURES_IN_A_ROW} calls in a row gave no reply. The last one: ${reading.detail}`;
     return { reason: 'provider-failing', message };
   }
+}
+
+function toOverrun({ tokens }: CallRecord, { usage }: ParsedReply): Stop {
+  const used = `${usage?.input} input and ${usage?.output} output tokens${usage?.usd ? `, and $${usage.usd},` : ''}`;
+  return {
+    reason: 'overrun',
+    message:
+      `The provider reports ${used} for a call that reserved ${tokens} in all, so the caps cannot be trusted. ` +
+      'Before you resume, check --price, and that the server keeps thinking and answer within --max-output-tokens.',
+  };
 }

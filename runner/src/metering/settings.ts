@@ -28,6 +28,7 @@ export interface ModelFlags extends SpendingFlags, Partial<EndpointFlags> {
   timeout?: number;
   temperature?: number;
   thinking?: 'on' | 'off';
+  reasoningEffort?: Policy['reasoningEffort'];
   approach?: Approach;
   samples?: number;
   corrections?: number;
@@ -43,6 +44,9 @@ export function toPolicy(flags: ModelFlags): Policy {
   if (approach !== 'correct' && (flags.corrections ?? 0) > 0) {
     throw new InputError(`--corrections needs --approach correct, and the approach is ${approach}.`);
   }
+  if (flags.reasoningEffort && flags.thinking === 'off') {
+    throw new InputError('--reasoning-effort says how much to think, and --thinking is off. Give one of them.');
+  }
   return {
     approach,
     samples: approach === 'sample' ? (flags.samples ?? DEFAULT_SAMPLES) : 1,
@@ -51,6 +55,7 @@ export function toPolicy(flags: ModelFlags): Policy {
     maxOutputTokens: flags.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS,
     temperature: flags.temperature ?? null,
     thinking: flags.thinking ?? null,
+    ...(flags.reasoningEffort && { reasoningEffort: flags.reasoningEffort }),
     timeoutSeconds: flags.timeout ?? DEFAULT_TIMEOUT_SECONDS,
     prompt: PROMPT_VERSION,
     ...chooseReader(flags.reader),
@@ -70,6 +75,8 @@ export function toCaps(flags: SpendingFlags, earlier?: Caps): Caps {
 export function toCalling(flags: ModelFlags & EndpointFlags): ModelSettings {
   const endpoint = toEndpoint(flags);
   const profile = profileOf(endpoint.provider);
+  const ignored = profile.ignoredSetting?.(toPolicy(flags));
+  if (ignored) throw new InputError(`${endpoint.provider} ${ignored}.`);
   return {
     endpoint,
     price: flags.price ?? null,

@@ -28,8 +28,8 @@ export class StopController {
   }
 
   /** Calls in flight are given up, and become `uncertain`. */
-  stopWaiting(stop: Stop): void {
+  stopWaiting(stop: Stop, cause?: unknown): void {
     this.stopChecking(stop);
-    this.#waiting.abort();
+    this.#waiting.abort(cause);
   }
 }

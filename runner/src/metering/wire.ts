@@ -1,8 +1,7 @@
 import type { APIPromise, ClientOptions, OpenAI } from 'openai';
 import type { Delivery } from '../../../shared/derive/delivery.ts';
-import { messageOf } from '../../../shared/text.ts';
-import { codeOf } from '../system/errors.ts';
 import { VERSION } from '../system/installation.ts';
+import { causeOf, openDispatcher } from '../system/network.ts';
 import type { Scrub } from '../system/secrets.ts';
 import { scrubModelField } from './endpoint.ts';
 
@@ -12,6 +11,8 @@ const BODY_LIMIT_BYTES = 16 * 1024 * 1024;
 export interface Wire {
   baseUrl: string;
   key: string | null;
+  /** The header that carries the key, where it is no bearer token. */
+  keyHeader?: string;
   scrub: Scrub;
 }
 
@@ -31,17 +32,19 @@ export async function deliver(
   limits: { seconds: number; signal?: AbortSignal },
   request: (client: OpenAI) => APIPromise<unknown>,
 ): Promise<Delivery> {
-  const [{ default: Client }, { Agent, fetch }] = await Promise.all([import('openai'), import('undici')]);
+  const [{ default: Client }, { fetch }] = await Promise.all([import('openai'), import('undici')]);
   const startedAt = performance.now();
   const trace: Trace = { connected: false, chunks: [], isWhole: false, isOversized: false };
   const deadline = AbortSignal.timeout(Math.ceil(limits.seconds * 1000));
   const signal = limits.signal ? AbortSignal.any([deadline, limits.signal]) : deadline;
   // A connection for this request alone shows whether it was never sent, or may have been served.
-  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 }).on('connect', () => {
+  const dispatcher = await openDispatcher(wire.baseUrl, () => {
     trace.connected = true;
   });
+  const { origin, pathname, searchParams } = new URL(wire.baseUrl);
   const settings: ClientOptions = {
-    baseURL: wire.baseUrl,
+    baseURL: origin + pathname,
+    defaultQuery: Object.fromEntries(searchParams),
     apiKey: 'set-in-headersFor',
     maxRetries: 0,
     logLevel: 'off',
@@ -64,7 +67,7 @@ export async function deliver(
     const value = trace.response?.headers.get(name);
     return value ? wire.scrub(value).slice(0, 200) : null;
   };
-  const fault = faultOf(trace, deadline.aborted ? 'timeout' : signal.aborted ? 'interrupted' : null);
+  const fault = faultOf(trace, abortOf(signal));
   return {
     status: trace.response?.status ?? null,
     requestId: header('x-request-id'),
@@ -75,12 +78,12 @@ export async function deliver(
   };
 }
 
-function headersFor({ key }: Wire): Record<string, string> {
+function headersFor({ key, keyHeader }: Wire): Record<string, string> {
   return {
     accept: 'application/json',
     'content-type': 'application/json',
     'user-agent': `patchdesk/${VERSION}`,
-    ...(key === null ? {} : { authorization: `Bearer ${key}` }),
+    ...(key === null ? {} : keyHeader ? { [keyHeader]: key } : { authorization: `Bearer ${key}` }),
   };
 }
 
@@ -101,15 +104,15 @@ async function readResponse(response: Response, trace: Trace): Promise<void> {
 
 type FaultKind = NonNullable<Delivery['fault']>['kind'];
 
+/** Any deadline that ends the wait is a time-out, be it the call's own or its campaign's. */
+function abortOf({ aborted, reason }: AbortSignal): 'timeout' | 'interrupted' | null {
+  if (!aborted) return null;
+  return reason instanceof DOMException && reason.name === 'TimeoutError' ? 'timeout' : 'interrupted';
+}
+
 function faultOf(trace: Trace, abort: 'timeout' | 'interrupted' | null): FaultKind | null {
   if (trace.isWhole) return null;
   if (trace.isOversized) return 'oversized-reply';
   if (!trace.connected) return 'unreachable';
   return abort ?? (trace.response ? 'cut-reply' : 'connection-lost');
-}
-
-/** The innermost cause, by its code where it has one: its message would name the operator's hosts. */
-function causeOf(error: unknown): string {
-  if (error instanceof Error && error.cause !== undefined) return causeOf(error.cause);
-  return error === undefined ? '' : (codeOf(error) ?? messageOf(error));
 }

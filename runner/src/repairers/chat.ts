@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ParsedReply, readDelivery } from '../../../shared/derive/delivery.ts';
+import { FINAL_REFUSALS, PASSING_REFUSALS } from '../../../shared/derive/advice.ts';
+import type { ParsedReply } from '../../../shared/derive/delivery.ts';
 import type { CallRecord } from '../journal/calls.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
@@ -27,34 +28,33 @@ export function chatProposer(journal: Journal, meter: Meter, halt: StopControlle
     available: Number.POSITIVE_INFINITY,
     async propose(turn) {
       for (const entry of callsOf(turn).filter(({ settled }) => !settled)) meter.recover(entry);
-      const earlier = lastReply(callsOf(turn));
+      const earlier = meter.read(callsOf(turn).at(-1));
       const refusal = earlier === null || mayBeSentAgain(earlier) ? await ask(turn) : null;
-      return toResult(callsOf(turn), refusal, halt);
+      return toResult(callsOf(turn), meter.read(callsOf(turn).at(-1)), refusal, halt);
     },
   };
 }
 
-function lastReply(entries: CallRecord[]): ParsedReply | null {
-  const delivery = entries.at(-1)?.delivery;
-  return delivery ? readDelivery(delivery) : null;
-}
-
-/** A refusal did no work. Only a request that is too long would be refused for ever. */
 function mayBeSentAgain(reading: ParsedReply): boolean {
-  return reading.kind === 'refused' && reading.reason !== 'too-long';
+  return reading.kind === 'refused' && !FINAL_REFUSALS.includes(reading.reason);
 }
 
-/** The seconds to wait out a 429, or `null` where waiting is of no use. */
+/** The seconds to wait out a refusal, or `null` where waiting is of no use. */
 function waitAfter(entries: CallRecord[], tries: number): number | null {
   const last = entries.at(-1);
-  if (last?.settled?.reason !== 'rate-limited') return null;
+  if (!last?.settled || !PASSING_REFUSALS.includes(last.settled.reason)) return null;
   const header = last.delivery?.retryAfter ?? '';
   const asked = /^\d+(\.\d+)?$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000;
   const seconds = Number.isNaN(asked) ? Math.min(2 ** tries, LONGEST_BACKOFF_SECONDS) : Math.max(0, asked);
   return seconds <= LONGEST_WAIT_SECONDS ? seconds : null;
 }
 
-function toResult(entries: CallRecord[], refusal: Stop | null, halt: StopController): ProposerResult {
+function toResult(
+  entries: CallRecord[],
+  reading: ParsedReply | null,
+  refusal: Stop | null,
+  halt: StopController,
+): ProposerResult {
   const last = entries.at(-1);
   const calls = entries.flatMap(({ settled }) => settled ?? []);
   const exchange = last
@@ -67,7 +67,6 @@ function toResult(entries: CallRecord[], refusal: Stop | null, halt: StopControl
       ended: { outcome: 'refused', reason: refusal.reason, detail: refusal.message, isOpen: true },
     };
   }
-  const reading = lastReply(entries);
   if (!reading) return { calls, exchange, ended: notRun(halt.stop as Stop) };
   if (reading.kind === 'text') return { calls, exchange, answer: { reply: reading.text } };
   const { kind: outcome, reason, detail } = reading;

@@ -1,7 +1,7 @@
-import { readDelivery } from '../../../shared/derive/delivery.ts';
 import type { Submission } from '../../../shared/derive/reader-1/read.ts';
 import type { Attempt } from '../../../shared/formats/run.ts';
 import type { Journal } from '../journal/journal.ts';
+import { readCall } from '../metering/meter.ts';
 import type { StopController } from '../metering/stop-controller.ts';
 import { InputError } from '../system/errors.ts';
 import type { LoadedTask } from '../tasks/load.ts';
@@ -30,8 +30,8 @@ export function followingProposer(journal: Journal, first: string): Proposer {
   const attempts = journal.runs.attempts(first);
   const { answers } = journal.runs.planned(first);
   const storedReply = (number: number): Submission | undefined => {
-    const delivery = journal.calls.ofAttempt(first, number).at(-1)?.delivery;
-    const reading = delivery && readDelivery(delivery);
+    const call = journal.calls.ofAttempt(first, number).at(-1);
+    const reading = call?.delivery && readCall(journal.campaigns.find(call.campaign), call, call.delivery);
     return reading?.kind === 'text' ? { reply: reading.text } : undefined;
   };
   return {

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { parseEnv } from 'node:util';
+import { parse } from 'dotenv';
 import { InputError } from './errors.ts';
 import { terminal } from './events.ts';
 import { readText } from './text.ts';
@@ -18,7 +18,7 @@ export function findKey(name: string): FoundKey | null {
   if (fromEnvironment) return { value: fromEnvironment, source: 'environment' };
   // A folder named .env is a Python virtual environment.
   if (!existsSync('.env') || !statSync('.env').isFile()) return null;
-  const fromFile = (parseEnv(readText('.env')) as Record<string, string | undefined>)[name]?.trim();
+  const fromFile = parse(readText('.env'))[name]?.trim();
   return fromFile ? { value: fromFile, source: '.env' } : null;
 }
 

@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { writeAtomically } from './atomic.ts';
 
 /** Where a command keeps its state and where it publishes. Neither folder need exist yet. */
 export interface Workspace {
@@ -15,7 +16,8 @@ export function workspaceAt(options: { evidence?: string } = {}, folder: string 
 /** Creates the state folder, closed to git and to other users because it holds hidden checks. */
 export function createState({ state }: Workspace): void {
   const ignore = join(state, '.gitignore');
-  if (existsSync(ignore)) return;
+  // A full disk can have left it empty.
+  if (statSync(ignore, { throwIfNoEntry: false })?.size) return;
   mkdirSync(state, { recursive: true, mode: 0o700 });
-  writeFileSync(ignore, '*\n');
+  writeAtomically(ignore, '*\n');
 }

@@ -21,6 +21,7 @@ const SETTINGS: Setting[] = [
   ['policy', 'prompt template', ({ policy }) => policy.prompt],
   ['policy', 'temperature', ({ policy }) => policy.temperature],
   ['policy', 'thinking', ({ policy }) => policy.thinking],
+  ['policy', 'reasoning effort', ({ policy }) => policy.reasoningEffort ?? null],
   ['limits', 'output tokens a call', ({ policy }) => policy.maxOutputTokens],
   ['limits', 'seconds a call', ({ policy }) => policy.timeoutSeconds],
   ['limits', 'cap on dollars', ({ caps }) => caps.usd],

@@ -57,11 +57,13 @@ test.skipIf(process.platform === 'win32')('Ctrl-C stores the reply on its way, a
   expect([(await resume()).runs[0]?.outcome, server.heard.length]).toEqual(['passed', 2]);
 });
 
-test.skipIf(process.platform === 'win32')('Ctrl-C gives up a call that hangs, and it is not sent again', async () => {
+test.skipIf(process.platform === 'win32')('a second Ctrl-C gives up a call, and it is not sent again', async () => {
   const { folder: cwd, server, resume } = await setUp(numberedReply);
   const { child, ended } = startPatchdesk(runOn(server.url), { cwd });
-  server.respond = () => () => child.kill('SIGINT');
-  const { code, json } = await ended;
-  expect([code, json().runs]).toMatchObject([3, [{ outcome: 'uncertain', reason: 'interrupted' }]]);
-  expect([(await resume()).runs[0]?.outcome, server.heard.length]).toEqual(['uncertain', 1]);
+  server.respond = () => () => {
+    const presses = setInterval(() => child.kill('SIGINT'), 400);
+    child.on('exit', () => clearInterval(presses));
+  };
+  expect((await ended).code).toBe(3);
+  expect([(await resume()).runs, server.heard.length]).toMatchObject([[{ reason: 'interrupted' }], 1]);
 });

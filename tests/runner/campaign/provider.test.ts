@@ -31,7 +31,7 @@ describe('a call that gives no answer', () => {
     ['hang after the headers', stalls, 'uncertain', 'timeout', /--timeout/],
     ['empty choices', { body: completion('', { choices: [] }) }, 'uncertain', 'no-choices', /no message/],
     ['17 MiB', { body: ' '.repeat(17 * 2 ** 20) }, 'uncertain', 'oversized-reply', /--base-url/],
-    ['filtered', { body: completion(RIGHT, { finish: 'content_filter' }) }, 'rejected', 'filtered', /Reword/],
+    ['filtered', { body: completion(RIGHT, { finish: 'content_filter' }) }, 'refused', 'filtered', /Reword/],
     ['code only in reasoning', thinks(RIGHT, null), 'rejected', 'empty-reply', /--thinking off/],
     ['null content', { body: completion(null) }, 'rejected', 'empty-reply', /--thinking off/],
     ['only reasoning', { body: completion(null, { finish: 'length' }) }, 'truncated', 'allowance-used', /--max-output/],
@@ -43,7 +43,7 @@ describe('a call that gives no answer', () => {
     expect(server.heard).toHaveLength(1);
     const { reservedUsd, estimatedUsd } = await budget();
     expect(reservedUsd !== '0').toBe(outcome === 'uncertain');
-    expect(estimatedUsd).toBe(['truncated', 'rejected'].includes(outcome) ? '0.00014' : '0');
+    expect(estimatedUsd).toBe(['truncated', 'rejected'].includes(outcome) || reason === 'filtered' ? '0.00014' : '0');
   });
 
   test.each([

@@ -20,6 +20,7 @@ export function renderTimeline({ events, startedAt, finishedAt }: Run): Template
 export function renderLimits(run: Run): TemplateResult {
   const { policy, task } = run;
   const runtime = (run.attempts.find(({ execution }) => execution)?.execution ?? run.start)?.runtime;
+  const wasIgnored = run.attempts.some(({ calls }) => calls.some(({ ignored }) => ignored));
   const isCorrecting = policy.approach === 'correct';
   const facts: [string, string | null | false | undefined][] = [
     ['Each check', `${task.terms.limits.seconds} s, ${count(task.terms.limits.memory_mb)} MB`],
@@ -28,7 +29,11 @@ export function renderLimits(run: Run): TemplateResult {
     ['Each reply', policy.maxOutputTokens !== null && `at most ${counted(policy.maxOutputTokens, 'token')}`],
     ['Each request', policy.timeoutSeconds !== null && `at most ${policy.timeoutSeconds} s`],
     ['Temperature', policy.temperature?.toString()],
-    ['Thinking', policy.thinking],
+    [
+      'Thinking asked for',
+      policy.thinking && policy.thinking + (wasIgnored ? ', but the model thought all the same' : ''),
+    ],
+    ['Effort asked for', policy.reasoningEffort],
     ['Provider', run.provider],
     ['Sandbox', runtime ? runtimeWords(runtime) : 'nothing ran'],
     ['Runner', `patchdesk ${run.runner}, prompt version ${policy.prompt}`],

@@ -28,7 +28,7 @@ interface Flags extends ModelFlags, SandboxOptions {
 
 const CALL_FLAGS = [
   ...['provider', 'baseUrl', 'apiKeyEnv', 'price', 'maxOutputTokens', 'timeout', 'temperature', 'thinking'],
-  ...['samples', 'corrections'],
+  ...['reasoningEffort', 'samples', 'corrections'],
 ];
 
 const EXAMPLES = `

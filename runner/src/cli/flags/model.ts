@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Price } from '../../../../shared/derive/price.ts';
+import { type Price, toPico } from '../../../../shared/derive/price.ts';
 import { DEFAULT_OUTPUT_TOKENS } from '../../../../shared/derive/request.ts';
-import { Approach } from '../../../../shared/formats/run.ts';
+import { Approach, Effort } from '../../../../shared/formats/run.ts';
 import { formatUsd, parseUsd } from '../../../../shared/money.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../metering/chat.ts';
 import { PROVIDER_NAMES } from '../../metering/profiles.ts';
@@ -19,9 +19,16 @@ export function dollars(text: string): string {
 }
 
 function statedPrice(text: string): Price {
-  const [input, output, ...rest] = text.split(',');
-  if (input && output && rest.length === 0) return { input: dollars(input), output: dollars(output), readAt: null };
-  throw new InvalidArgumentError('It must be two amounts of dollars for a million tokens, such as 0.06,0.24.');
+  const [input, output, cached, ...rest] = text.split(',').map(dollars);
+  if (!input || !output || rest.length > 0) {
+    throw new InvalidArgumentError(
+      'It must be two amounts of dollars for a million tokens, such as 0.06,0.24, and at most a third for cached input.',
+    );
+  }
+  if (cached && toPico(cached) > toPico(input)) {
+    throw new InvalidArgumentError('Cached input cannot cost more than other input. The order is IN,OUT,CACHED.');
+  }
+  return { input, output, ...(cached && { cached }), readAt: null };
 }
 
 /** The flags that `resume` can change too. */
@@ -29,13 +36,21 @@ export function addSpendingFlags(command: Command): Command {
   return command
     .optionsGroup('Spending:')
     .option('--allow-paid', 'permit calls, or a sandbox, that may cost money')
-    .option('--price <in,out>', 'USD for a million input and output tokens', statedPrice)
+    .option(
+      '--price <in,out>',
+      'USD for a million input and output tokens; a third amount prices cached input',
+      statedPrice,
+    )
     .option('--max-usd <usd>', "cap on the campaign's dollars", dollars)
     .option('--max-calls <n>', "cap on the campaign's requests, refused ones included", wholeNumber(0))
     .option('--max-tokens <n>', "cap on the campaign's input and output tokens", wholeNumber(0))
     .option('--max-seconds <s>', "cap on the campaign's wall time", decimalNumber(0.1, MOST_SECONDS))
     .option('--parallel <n>', 'model calls at once (default: 4; 1 for llama.cpp and Ollama)', wholeNumber(1, 1024))
-    .option('--retry-refused <n>', 'wait out a 429 up to n times for each call (default: 0)', wholeNumber(0, 100))
+    .option(
+      '--retry-refused <n>',
+      'wait out a 429 or a loading model up to n times for each call (default: 0)',
+      wholeNumber(0, 100),
+    )
     .optionsGroup('Options:');
 }
 
@@ -57,6 +72,7 @@ export function addModelFlags(command: Command): Command {
     )
     .option('--temperature <t>', "sampling temperature (default: the server's)", decimalNumber(0, 2))
     .addOption(choice('--thinking <mode>', "a reasoning model's thinking (default: the server's)", ['on', 'off']))
+    .addOption(choice('--reasoning-effort <level>', "how much it thinks (default: the server's)", Effort.options))
     .optionsGroup('Approach:')
     .addOption(choice('--approach <name>', 'how to ask (default: correct)', Approach.options))
     .addOption(

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Dispatcher, fetch, type Response } from 'undici';
 import * as z from 'zod';
-import { excerpt, messageOf } from '../../../../shared/text.ts';
-import { codeOf, InputError } from '../../system/errors.ts';
-import { isLoopback } from '../../system/network.ts';
+import { excerpt } from '../../../../shared/text.ts';
+import { InputError } from '../../system/errors.ts';
+import { causeOf, certificateAdvice, isLoopback, openDispatcher } from '../../system/network.ts';
 import { findKey, isSecret, requireKey, toScrub } from '../../system/secrets.ts';
 import { SandboxError } from '../sandbox.ts';
 
@@ -16,7 +17,10 @@ const LARGEST_REPLY_BYTES = 48 * 1024 * 1024;
 /** The service turns these away before it does anything, so even a spawn may be sent again. */
 const TURNED_AWAY = [425, 429];
 
-const Identity = z.object({ permissions: z.record(z.string(), z.unknown()) });
+const Identity = z.object({
+  permissions: z.record(z.string(), z.unknown()),
+  limits: z.object({ instance_max_concurrency: z.int().positive() }).optional().catch(undefined),
+});
 const Upload = z.object({ uuid: z.string(), sha256: z.string(), size: z.number() });
 
 /** `status` is null where no whole reply came. */
@@ -46,7 +50,7 @@ export async function connect(): Promise<Client> {
   if (!project || !/^[\x21-\x7e]+$/.test(project)) {
     throw new InputError('The nebius sandbox needs the id of your Nebius project in NEBIUS_PROJECT_ID.');
   }
-  return new Client(url, await requireKey('NEBIUS_API_KEY'), project);
+  return new Client(url, await requireKey('NEBIUS_API_KEY'), project, await openDispatcher(url));
 }
 
 async function readBody(response: Response): Promise<string> {
@@ -76,6 +80,7 @@ export class Client {
     private readonly url: string,
     key: string,
     project: string,
+    private readonly dispatcher: Dispatcher,
   ) {
     this.scrub = toScrub([key].filter(isSecret));
     this.headers = { authorization: `Bearer ${key}`, project };
@@ -111,11 +116,12 @@ export class Client {
     return new SandboxError(reason, `Nebius Sandboxes could not ${action} (${this.describe(reply)}).${advice}`);
   }
 
-  async assertMaySpawn(): Promise<void> {
+  /** Confirms that the key may spawn. Returns how many instances it may run at once, where the service says. */
+  async confirmAccess(): Promise<number | undefined> {
     const reply = await this.request('GET', '/whoami');
-    const permissions = readReply(Identity, reply)?.permissions;
+    const { permissions, limits } = readReply(Identity, reply) ?? {};
     if (!permissions) throw this.refusal('confirm the key', reply);
-    if (permissions.spawn_disposable === true || permissions.spawn === true) return;
+    if (permissions.spawn_disposable === true || permissions.spawn === true) return limits?.instance_max_concurrency;
     throw new SandboxError('no-permission', 'This key may not spawn sandboxes. Ask Nebius for access to Sandboxes.');
   }
 
@@ -143,14 +149,16 @@ export class Client {
         method,
         body,
         headers: { ...this.headers, ...(body !== undefined && { 'content-type': type }) },
+        dispatcher: this.dispatcher,
         redirect: 'manual',
         signal: AbortSignal.timeout(REQUEST_MS),
       });
       return { status: response.status, text: await readBody(response), pauseMs: pauseOf(response) };
     } catch (error) {
-      const code = codeOf((error as Error).cause);
-      const wasSent = !['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'].includes(code ?? '');
-      return { status: null, text: code ?? messageOf(error), wasSent };
+      const cause = causeOf(error);
+      const advice = certificateAdvice(cause);
+      const wasSent = !advice && !/^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|Proxy response)/.test(cause);
+      return { status: null, text: advice ? `${cause}. ${advice}` : cause, wasSent };
     }
   }
 }

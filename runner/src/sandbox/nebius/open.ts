@@ -21,7 +21,7 @@ import {
 import { secondsFor, toInstance } from './plan.ts';
 import { readReport } from './report.ts';
 
-/** The service's limit for one account. */
+/** The service's limit for one account. A key's own can be lower. */
 const MOST_INSTANCES = 50;
 const NO_CHECKS: Job = { files: {}, limits: { seconds: 1, memory_mb: 256 }, checks: [] };
 const UNREADABLE = failure('harness', "The instance's report could not be read.");
@@ -57,9 +57,13 @@ class Nebius implements Sandbox {
   constructor(
     private readonly client: Client,
     private readonly image: string,
-    readonly jobs: number,
+    jobs: number,
   ) {
     this.limit = pLimit(jobs);
+  }
+
+  get jobs(): number {
+    return this.limit.concurrency;
   }
 
   prepare(image = this.image): Promise<Runtime> {
@@ -94,7 +98,8 @@ class Nebius implements Sandbox {
 
   /** One instance with no checks shows that spawning works, before any model is paid. */
   private async identify(image: string, signal: AbortSignal): Promise<Runtime> {
-    await this.client.assertMaySpawn();
+    // Every job waits for `prepare`, so the key's limit holds from the first one.
+    this.limit.concurrency = Math.min(this.limit.concurrency, (await this.client.confirmAccess()) ?? MOST_INSTANCES);
     const finish = await this.run(NO_CHECKS, new Set(), toReference(image), undefined, signal);
     const python = finish.kind === 'finished' ? readReport(NO_CHECKS, finish.stdout)?.python : undefined;
     if (finish.kind === 'failed' || python === undefined) {

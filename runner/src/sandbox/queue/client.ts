@@ -5,6 +5,7 @@ import type { Redis } from 'ioredis';
 import type { Fault } from '../../../../shared/formats/observation.ts';
 import { SandboxError } from '../sandbox.ts';
 import { listWorkers, PREFIX, type Request, readReply, replyKey, type Work, type WorkerReply } from './protocol.ts';
+import { isRefusal, type QueueServer } from './server.ts';
 
 const TICK_MS = 1000;
 const MOST_SENDS = 5;
@@ -48,6 +49,7 @@ export class QueueClient {
     private readonly redis: Redis,
     private readonly name: string,
     private readonly patienceSeconds: number,
+    private readonly explain: QueueServer['explain'],
   ) {
     this.queue = new Queue(name, {
       connection: redis,
@@ -96,7 +98,17 @@ export class QueueClient {
   private send(pending: Pending): void {
     pending.sends += 1;
     pending.wasMissing = false;
-    this.queue.add('work', pending.request, { jobId: pending.request.id }).catch(ignore);
+    this.queue
+      .add('work', pending.request, { jobId: pending.request.id })
+      .catch((error) => this.refuse(error, [pending]));
+  }
+
+  /** A broken connection may mend, but a refusal would only come again, so it ends the jobs with the server's words. */
+  private refuse(error: unknown, jobs: Iterable<Pending> = this.pending.values()): void {
+    if (!isRefusal(error) || /^(LOADING|BUSY|TRYAGAIN) /.test(error.message)) return;
+    const words = this.explain(error).replace(/\.? script:.*|\.$/s, '');
+    const refusal = new SandboxError('queue-down', `The queue's server refused: ${words}. Check its settings.`);
+    for (const pending of jobs) void this.cancel(pending, refusal);
   }
 
   private async cancel(pending: Pending, result: QueueResult | SandboxError): Promise<void> {
@@ -106,9 +118,10 @@ export class QueueClient {
 
   private async listen(): Promise<void> {
     while (!this.isClosed) {
-      const popped = await this.listener
-        .blpop(replyKey(this.id), WAIT_SECONDS)
-        .catch(() => sleep(TICK_MS, null, { ref: false }));
+      const popped = await this.listener.blpop(replyKey(this.id), WAIT_SECONDS).catch((error) => {
+        this.refuse(error);
+        return sleep(TICK_MS, null, { ref: false });
+      });
       const reply = popped && readReply(popped[1]);
       if (reply) this.pending.get(reply.id)?.settle(reply.answer ?? MALFORMED);
     }
@@ -121,7 +134,7 @@ export class QueueClient {
     if (this.isPolling) return;
     this.isPolling = true;
     this.poll()
-      .catch(ignore)
+      .catch((error) => this.refuse(error))
       .finally(() => {
         this.isPolling = false;
       });

@@ -37,7 +37,7 @@ export async function openQueue(options: QueueOptions): Promise<Sandbox> {
     redis.disconnect();
     throw error;
   });
-  const client = new QueueClient(redis, name, patience);
+  const client = new QueueClient(redis, name, patience, server.explain);
   const jobs =
     options.jobs ??
     Math.min(

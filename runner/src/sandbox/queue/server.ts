@@ -1,6 +1,8 @@
+import { isIP } from 'node:net';
 import { Redis } from 'ioredis';
 import { messageOf, percentDecoded } from '../../../../shared/text.ts';
-import { InputError } from '../../system/errors.ts';
+import { codeOf, InputError } from '../../system/errors.ts';
+import { certificateAdvice } from '../../system/network.ts';
 import { SandboxError } from '../sandbox.ts';
 
 const CONNECT_MS = 10_000;
@@ -36,7 +38,11 @@ export function serverAt(given: string | undefined): QueueServer {
 
 /** The first connection must succeed. After that it reconnects for ever, and commands wait for it. */
 export async function connect(server: QueueServer): Promise<Redis> {
+  const { protocol, hostname } = new URL(server.url);
+  // Hosted servers choose their certificate by the name that the client sends, and ioredis sends none by itself.
+  const isNamed = protocol === 'rediss:' && !isIP(hostname.replace(/[[\]]/g, ''));
   const redis = new Redis(server.url, {
+    ...(isNamed && { tls: { servername: hostname } }),
     lazyConnect: true,
     maxRetriesPerRequest: null,
     keepAlive: 10_000,
@@ -52,10 +58,21 @@ export async function connect(server: QueueServer): Promise<Redis> {
     return redis;
   } catch (error) {
     redis.disconnect();
-    const cause = server.explain(error).replace(/\.$/, '') || 'no connection';
-    const advice = /NOAUTH|WRONGPASS/.test(cause) ? 'Check the password in the URL.' : 'Is Redis or Valkey up there?';
+    const cause = server.explain(error).replace(/\.$/, '') || (codeOf(error) ?? 'no connection');
+    const advice = adviceFor(cause, error);
     throw new SandboxError('queue-down', `Could not use the queue at ${server.shown}: ${cause}. ${advice}`);
   } finally {
     clearTimeout(timer);
   }
+}
+
+function adviceFor(cause: string, error: unknown): string {
+  if (/NOAUTH|WRONGPASS/.test(cause)) return 'Check the password in the URL.';
+  if (isRefusal(error)) return "Check the server's settings and the user's permissions.";
+  return certificateAdvice(codeOf(error)) ?? 'Is Redis or Valkey up there?';
+}
+
+/** An error that the server itself answered with, such as OOM, NOPERM or READONLY. */
+export function isRefusal(error: unknown): error is Error {
+  return error instanceof Error && error.name === 'ReplyError';
 }
