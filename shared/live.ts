@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { Count, Digest, Id, Usd } from './formats/common.ts';
+import { Count, Digest, Id, Time, Usd } from './formats/common.ts';
 import { Outcome, Reason } from './formats/result.ts';
 import { Policy, RunEvent } from './formats/run.ts';
 import { Terms } from './formats/task.ts';
@@ -27,6 +27,8 @@ export type Refusal = z.infer<typeof Refusal>;
 export const LiveRun = z.object({
   id: Id,
   task: z.string(),
+  /** When it was accepted. */
+  at: Time,
   state: z.enum(['queued', 'running', 'finished']),
   /** While it is queued: how many runs come first. */
   ahead: z.nullable(Count),
@@ -35,8 +37,12 @@ export const LiveRun = z.object({
   outcome: z.nullable(Outcome),
   /** Once it is finished: the id of its bundle, which the ordinary run page shows. */
   bundle: z.nullable(Digest),
+  /** Its files hold a secret, so visitors see only its entry in the index, under the run's id. */
+  heldBack: z.optional(z.literal(true)),
 });
 export type LiveRun = z.infer<typeof LiveRun>;
+
+const Allowances = z.object({ total: z.nullable(Count), visitor: z.nullable(Count) });
 
 export const LiveState = z.object({
   public: z.boolean(),
@@ -46,8 +52,16 @@ export const LiveState = z.object({
   /** Whether calls may cost the operator money. */
   paid: z.boolean(),
   tasks: z.array(z.object({ id: z.string(), title: z.string(), tags: z.array(z.string()) })),
-  /** Runs that may still be started, in all and by this visitor. `null` where there is no such limit. */
-  left: z.object({ total: z.nullable(Count), visitor: z.nullable(Count) }),
+  /** Runs that may be started, in all and by one visitor in 24 hours. `null` where there is no such limit. */
+  allowances: Allowances,
+  /** What is left of those, for this visitor. */
+  left: Allowances,
+  /** The caps that all live runs share. Calls in flight count at their reservations. */
+  budget: z.object({
+    usd: z.nullable(z.object({ cap: Usd, left: Usd })),
+    calls: z.nullable(z.object({ cap: Count, left: Count })),
+    tokens: z.nullable(z.object({ cap: Count, left: Count })),
+  }),
   /** Why this visitor can start nothing now. */
   refusal: z.nullable(Refusal),
   /** This visitor's latest runs, newest first. */

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { request } from 'undici';
 import { expect, onTestFinished } from 'vitest';
+import type { Source } from '../../shared/evidence/sources/source.ts';
 import { LIVE_PATH, LiveRun, LiveState } from '../../shared/live.ts';
 import { type Invocation, scratch } from './cli.ts';
 import { type ModelServer, type Response, startModelServer } from './model-server.ts';
@@ -30,7 +31,14 @@ export function clientOf(link: string) {
     return { status: response.statusCode, text, json: isJson ? JSON.parse(text) : null };
   }
   const run = async (id: string) => LiveRun.parse((await send(`${LIVE_PATH}/runs/${id}`)).json);
+  const source: Source = {
+    async read(path) {
+      const { status, text } = await send(`evidence/${path}`);
+      return status === 200 ? { kind: 'found', bytes: Buffer.from(text) } : { kind: 'missing' };
+    },
+  };
   return {
+    source,
     url,
     token,
     received,

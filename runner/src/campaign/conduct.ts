@@ -1,3 +1,4 @@
+import type { Run } from '../../../shared/formats/run.ts';
 import type { Campaign, StartedTask } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { PlannedRun } from '../journal/records.ts';
@@ -30,6 +31,8 @@ export interface CampaignContext {
   connection: Connection | null;
   /** Interrupts the campaign. */
   signal?: AbortSignal;
+  /** Takes words out of a run before its bundle is made. The journal keeps them. */
+  redact?: (run: Run) => Run;
 }
 
 /** Enough runs at once that the sandbox never waits while one of them is being read or recorded. */
@@ -72,7 +75,7 @@ export async function conduct(context: CampaignContext, id: string): Promise<voi
     });
     const run = toRun(journal, campaign, planned, started, ending);
     // The outbox takes a run once, so a crash between these two steps doubles nothing.
-    const bundle = ending.isFinished ? (await outbox.addRun(run, { secrets })).bundle : null;
+    const bundle = ending.isFinished ? (await outbox.addRun(context.redact?.(run) ?? run, { secrets })).bundle : null;
     const result = await toRunResult(run, bundle);
     journal.runs.saveResult(result);
     // A model's campaign can take hours, so each run is announced as it ends.

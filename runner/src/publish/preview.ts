@@ -1,66 +1,90 @@
 import { utf8 } from '../../../shared/digest.ts';
 import { signBundle } from '../../../shared/evidence/bundle/pack.ts';
 import { appendEntries, type ChainStart } from '../../../shared/evidence/index/append.ts';
-import type { IndexContents } from '../../../shared/evidence/index/contents.ts';
 import { byFinish, type Entry, type RunEntry } from '../../../shared/evidence/index/format.ts';
+import type { EvidenceIndex } from '../../../shared/evidence/index/open.ts';
 import type { Signer } from '../../../shared/evidence/signature.ts';
 import { memorySource } from '../../../shared/evidence/sources/memory.ts';
-import { planEntries, reportEntries, validationEntries } from './append/entries.ts';
+import { type Additions, planEntries, reportEntries, validationEntries } from './append/entries.ts';
 import { newChainId } from './append/own-chain.ts';
 import type { Outbox } from './outbox.ts';
 
-/** A chain that exists only in memory, and lists what the outbox holds beyond the published index. */
+/** Chooses what a preview adds to an index, among the records that the index does not list yet. */
+export type Selection = (outbox: Outbox, index: EvidenceIndex, signer: Signer, at: string) => Promise<Additions>;
+
+/** A chain that exists only in memory, and lists a selection of the outbox beyond the published index. */
 export class Preview {
   /** The chain's files. Replaced ones stay, since a page may still be reading by an earlier head. */
   readonly files = new Map<string, Uint8Array>();
+  private readonly runsByBundle = new Map<string | null, RunEntry>();
+  private readonly retractions: string;
   private start: ChainStart;
 
-  /** `ledger` holds the published entries, and takes the preview's too. */
+  /** `index` holds the published entries, and takes the preview's too. */
   constructor(
     private readonly outbox: Outbox,
-    private readonly ledger: IndexContents,
+    private readonly index: EvidenceIndex,
     private readonly signer: Signer,
+    private readonly select: Selection,
   ) {
     this.start = { id: newChainId(signer), preview: true };
+    this.retractions = outbox.retractions.names().join();
   }
 
   get head(): string | null {
     return 'chain' in this.start ? this.start.chain.name : null;
   }
 
+  /** A run has been retracted since the preview began, and a chain cannot take an entry back. */
+  get isStale(): boolean {
+    return this.retractions !== this.outbox.retractions.names().join();
+  }
+
   /** Appends whatever has reached the outbox since the last time. */
   async refresh(): Promise<void> {
-    const { outbox, ledger, signer } = this;
+    const { outbox, index, signer } = this;
     const at = new Date().toISOString();
-    const runs = this.newRuns(at);
-    const ids = new Set(runs.flatMap(({ summary, bundle }) => [summary.id, bundle]));
-    const isListed = (id: string): boolean => ids.has(id) || ledger.get(id) !== undefined;
-    const plans = outbox.plans.names().filter((id) => !ledger.plans.has(id));
-    const validations = await validationEntries(outbox, ledger, at, (_, wasListed) => (wasListed ? 'skip' : 'show'));
-    const entries: Entry[] = [
-      ...plans.flatMap((id) => planEntries(outbox.plans.read(id).plan, isListed, at)),
-      ...validations.entries,
-      ...reportEntries(outbox, ledger, isListed, at),
-      ...runs,
-    ];
-    if (entries.length === 0) return;
-    const { chain, files } = await appendEntries(this.start, entries, signer, at);
-    for (const [path, text] of [...validations.files, ...files]) this.files.set(path, utf8(text));
-    for (const entry of entries) ledger.add(entry, signer.fingerprint, 'the outbox');
+    const added = await this.select(outbox, index, signer, at);
+    if (added.entries.length === 0) return;
+    const { chain, files } = await appendEntries(this.start, added.entries, signer, at);
+    for (const [path, text] of [...added.files, ...files]) this.files.set(path, utf8(text));
+    for (const entry of added.entries) {
+      index.add(entry, signer.fingerprint, 'the outbox');
+      if (entry.kind === 'run') this.runsByBundle.set(entry.bundle, entry);
+    }
     this.start = { chain, source: memorySource(this.files) };
   }
 
-  readBundle(id: string): Record<string, string> {
-    return signBundle(this.outbox.readBundle(this.outbox.runs.read(id)), this.signer);
+  hasBundle(bundle: string): boolean {
+    return this.runsByBundle.has(bundle);
   }
 
-  private newRuns(at: string): RunEntry[] {
-    const entries = this.outbox.runs.names().flatMap((id): RunEntry[] => {
-      const listed = this.ledger.runs.get(id);
-      if (listed?.bundle || listed?.state === 'retracted') return [];
-      const { bundle, summary } = this.outbox.runs.read(id);
-      return [{ kind: 'run', at, state: 'unpublished', bundle, summary, again: listed ? true : undefined }];
-    });
-    return entries.sort(byFinish);
+  /** The files of a bundle, or `null` for one that the preview does not list. */
+  readBundle(bundle: string): Record<string, string> | null {
+    const run = this.runsByBundle.get(bundle);
+    if (!run) return null;
+    const packed = this.outbox.readBundle(this.outbox.runs.read(run.summary.id));
+    return signBundle(packed, this.signer, run.state === 'sealed');
   }
 }
+
+/** The whole outbox, private and held-back runs too. It is for the owner alone. */
+export const everything: Selection = async (outbox, index, _signer, at) => {
+  const runs = outbox.runs.names().flatMap((id): RunEntry[] => {
+    const listed = index.runs.get(id);
+    if (listed?.bundle || listed?.state === 'retracted') return [];
+    const { bundle, summary } = outbox.runs.read(id);
+    return [{ kind: 'run', at, state: 'unpublished', bundle, summary, again: listed ? true : undefined }];
+  });
+  const ids = new Set(runs.flatMap(({ summary, bundle }) => [summary.id, bundle]));
+  const isListed = (id: string): boolean => ids.has(id) || index.get(id) !== undefined;
+  const plans = outbox.plans.names().filter((id) => !index.plans.has(id));
+  const validations = await validationEntries(outbox, index, at, (_, wasListed) => (wasListed ? 'skip' : 'show'));
+  const entries: Entry[] = [
+    ...plans.flatMap((id) => planEntries(outbox.plans.read(id).plan, isListed, at)),
+    ...validations.entries,
+    ...reportEntries(outbox, index, isListed, at),
+    ...runs.sort(byFinish),
+  ];
+  return { entries, files: validations.files };
+};

@@ -13,7 +13,7 @@ import { GIT_ATTRIBUTES } from './append/transaction.ts';
 import { folderSource } from './folder.ts';
 import { loadSigner } from './keys.ts';
 import { openOutbox } from './outbox.ts';
-import { Preview } from './preview.ts';
+import { everything, Preview, type Selection } from './preview.ts';
 
 const BUNDLE_FILE = /^([0-9a-f]{64})\/([A-Za-z0-9][\w.-]*)$/;
 const INDEX_FILE = /^index\/(heads|segments)\/[0-9a-f-]+\.jsonl?$/;
@@ -21,15 +21,18 @@ const INDEX_FILE = /^index\/(heads|segments)\/[0-9a-f-]+\.jsonl?$/;
 export interface SiteOptions {
   /** Adds the outbox's runs, private and held-back ones too. It is for the owner's own machine. */
   unpublished?: boolean;
+  /** Adds only these of the outbox's records. */
+  selection?: Selection;
   /** Signs those runs, in place of the operator's own key. */
   signer?: Signer;
 }
 
 export async function openSiteEvidence(workspace: Workspace, options: SiteOptions = {}): Promise<SiteEvidence> {
-  const signer = options.unpublished ? (options.signer ?? loadSigner()) : null;
+  const { selection = options.unpublished ? everything : null } = options;
+  const signer = selection && (options.signer ?? loadSigner());
   const open = async (source: Source): Promise<View> => {
     const index = await (await openIndex(source)).loadAll();
-    return { source, index, preview: signer && new Preview(openOutbox(workspace), index, signer) };
+    return { source, index, preview: signer && new Preview(openOutbox(workspace), index, signer, selection) };
   };
   const site = new SiteEvidence(await open(folderSource(workspace.evidence)), open);
   await site.refresh();
@@ -54,8 +57,9 @@ export class SiteEvidence {
   /** Loads what was published or run since the last refresh. Reading the list of heads does this too. */
   refresh(): Promise<void> {
     const refreshed = this.refreshing.then(async () => {
-      const { source, index } = this.view;
-      const isStale = !index.isWhole || (await findHeads(source, [])).newest.join() !== index.names.newest.join();
+      const { source, index, preview } = this.view;
+      const hasGrown = (await findHeads(source, [])).newest.join() !== index.names.newest.join();
+      const isStale = hasGrown || !index.isWhole || preview?.isStale;
       const view = isStale ? await this.open(source) : this.view;
       await view.preview?.refresh();
       this.view = view;
@@ -76,10 +80,10 @@ export class SiteEvidence {
     ]);
     for (const run of index.runs.values()) {
       if (!hasFiles(run)) continue;
-      const names =
-        run.state === 'unpublished'
-          ? Object.keys(preview?.readBundle(run.summary.id) ?? {})
-          : ((await source.list?.(run.bundle)) ?? []).map(({ name }) => name);
+      const previewed = preview?.readBundle(run.bundle);
+      const names = previewed
+        ? Object.keys(previewed)
+        : ((await source.list?.(run.bundle)) ?? []).map(({ name }) => name);
       for (const name of names) if (this.isShown(`${run.bundle}/${name}`)) paths.add(`${run.bundle}/${name}`);
     }
     return [...paths, HEADS_LIST];
@@ -87,7 +91,8 @@ export class SiteEvidence {
 
   /** `null` for any path that is no part of the site, so a server may pass on whatever it is asked for. */
   async read(path: string): Promise<Uint8Array | null> {
-    if (path === HEADS_LIST) await this.refresh();
+    // An unpublished run may have been sealed or retracted since it was listed.
+    if (path === HEADS_LIST || this.view.preview?.hasBundle(BUNDLE_FILE.exec(path)?.[1] ?? '')) await this.refresh();
     return this.readWithoutRefresh(path);
   }
 
@@ -100,11 +105,8 @@ export class SiteEvidence {
     const previewed = preview?.files.get(path);
     if (previewed || !this.isShown(path)) return previewed ?? null;
     const [, bundle = '', name = ''] = BUNDLE_FILE.exec(path) ?? [];
-    const run = index.get(bundle);
-    if (preview && run?.state === 'unpublished') {
-      const files = preview.readBundle(run.summary.id);
-      return Object.hasOwn(files, name) ? utf8(files[name] ?? '') : null;
-    }
+    const files = preview?.readBundle(bundle);
+    if (files) return Object.hasOwn(files, name) ? utf8(files[name] ?? '') : null;
     const reading = await source.read(path, { limit: LIMITS.fileBytes });
     return reading.kind === 'found' ? reading.bytes : null;
   }

@@ -35,28 +35,38 @@ export interface SiteServer {
   close(): Promise<void>;
 }
 
-/** Answers a request before the static files do, and says whether it did. */
-export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<boolean>;
+/** What a live workspace adds to a site. */
+export interface LiveRoutes {
+  /** Answers a request before the static files do, and says whether it did. */
+  handle(request: IncomingMessage, response: ServerResponse): Promise<boolean>;
+  /** The evidence with the unpublished runs that this request may see, or `null` if it may see none. */
+  previewFor(request: IncomingMessage): SiteEvidence | null;
+}
 
 export async function serveSite(
   evidence: SiteEvidence,
   settings: SiteSettings,
   address: Address,
-  first?: Handler,
+  live?: LiveRoutes,
 ): Promise<SiteServer> {
-  const files = readViewer('viewer').set(SETTINGS_FILE, Buffer.from(toSettingsFile(settings)));
+  const files = readViewer('viewer');
   const isLocal = isLoopback(originOf(address.host, 80));
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (await first?.(request, response)) return;
+    if (await live?.handle(request, response)) return;
     // A page on another site can point its own host name at this address. Unpublished runs are not for it to read.
-    if (isLocal && settings.unpublished && !first && !namesLoopback(request)) {
+    if (isLocal && settings.unpublished && !live && !namesLoopback(request)) {
       return send(response, 403, 'Unpublished runs are served under a loopback address only.');
     }
     if (request.method !== 'GET' && request.method !== 'HEAD') return send(response, 405, 'This site is read-only.');
     const path = pathOf(request);
+    const preview = live?.previewFor(request);
+    if (path === SETTINGS_FILE) {
+      const shown = live ? { ...settings, live: true, unpublished: preview !== null } : settings;
+      return send(response, 200, toSettingsFile(shown), TYPES['.json']);
+    }
     const inEvidence = /^evidence\/(.*)/.exec(path)?.[1];
-    const bytes = inEvidence === undefined ? files.get(path) : await evidence.read(inEvidence);
+    const bytes = inEvidence === undefined ? files.get(path) : await (preview ?? evidence).read(inEvidence);
     if (!bytes) return send(response, 404, 'There is no such file.');
     // Evidence is a stranger's bytes, so it is never served as a page or a script.
     send(response, 200, bytes, inEvidence === undefined ? TYPES[extname(path)] : undefined);
@@ -106,7 +116,7 @@ function send(response: ServerResponse, status: number, body: Uint8Array | strin
   response.writeHead(status, {
     'content-type': type,
     'content-length': Buffer.byteLength(body),
-    'cache-control': 'no-cache',
+    'cache-control': 'private, no-cache',
     'x-content-type-options': 'nosniff',
     'x-frame-options': 'DENY',
   });

@@ -7,6 +7,7 @@ import { withJournal } from '../../../runner/src/journal/journal.ts';
 import type { LiveFlags } from '../../../runner/src/server/live/flags.ts';
 import { openLive } from '../../../runner/src/server/live/open.ts';
 import { PAID, RIGHT, useCampaigns } from '../../support/campaign.ts';
+import { patchdesk } from '../../support/cli.ts';
 import { clientOf, tally } from '../../support/live.ts';
 import { sumSource, sumTasks } from '../../support/sum-tasks.ts';
 
@@ -56,17 +57,22 @@ test.each<[string, LiveFlags, RegExp]>([
   expect(server.heard).toEqual([]);
 });
 
-test("--public shows neither a private task nor the operator's unpublished runs", async () => {
+test.each([
+  ['private = true', /sum-0 is private/],
+  [`salt = "${'ghp_'.padEnd(40, 'q7Zk2Wm9Rt5Yb')}"`, /sum-0 holds a key in task.toml/],
+])('--public does not list a task that publish would not show: %s', async (line, message) => {
   const files = sumTasks(1);
-  const secret = await setUpHere({
-    ...files,
-    'tasks/sum-0/task.toml': `private = true\n${files['tasks/sum-0/task.toml']}`,
-  });
-  await expect(secret.open(PUBLIC)).rejects.toThrow(/sum-0 is private/);
-  const used = await setUpHere();
-  await used.ask();
-  await expect(used.open(PUBLIC)).rejects.toThrow(/holds unpublished runs/);
+  const { open } = await setUpHere({ ...files, 'tasks/sum-0/task.toml': `${line}\n${files['tasks/sum-0/task.toml']}` });
+  await expect(open(PUBLIC)).rejects.toThrow(message);
 });
+
+test.each([['--allowance', '5'], ['--behind-proxy'], ['--max-usd', '1'], ['--sandbox', 'auto']])(
+  'serve %s without --live is an error',
+  async (...flag) => {
+    const { code, stderr } = await patchdesk(['serve', ...flag], { env: { PATCHDESK_IMAGE: 'is-no-flag', PORT: '0' } });
+    expect([code, stderr]).toEqual([2, `patchdesk: ${flag[0]} needs --live or --public.\n`]);
+  },
+);
 
 test('one folder has one live workspace, and a task that is not sound is refused before any call', async () => {
   const { open, server } = await setUpHere({ ...sumTasks(1), 'tasks/sum-0/start/sums.py': sumSource('return a + b') });

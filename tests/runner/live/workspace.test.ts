@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { HEADS_LIST } from '../../../shared/evidence/index/format.ts';
+import { verifyEvidence } from '../../../shared/evidence/verify.ts';
 import { LiveTask } from '../../../shared/live.ts';
 import { RIGHT, WRONG } from '../../support/campaign.ts';
-import { patchdesk } from '../../support/cli.ts';
 import { held, PATIENCE, setUpLive, tally } from '../../support/live.ts';
 import { completion } from '../../support/model-server.ts';
 
@@ -31,7 +31,7 @@ test('a repair goes from its task to a bundle that verifies, and the key reaches
   const attempt = ['requested', 'replied', 'checking'];
   expect(run.events.map(({ type }) => type)).toEqual(['started', ...attempt, 'failed', ...attempt, 'passed']);
   expect((await live.state()).runs).toEqual([run]);
-  expect((await patchdesk(['verify', live.url.origin, '--json'])).json()).toMatchObject({ problems: [] });
+  expect(await verifyEvidence(live.source)).toMatchObject({ problems: [], runs: { unpublished: 1 } });
 
   await live.send(`evidence/${HEADS_LIST}`);
   const { subject } = JSON.parse((await live.send(`evidence/${run.bundle}/manifest.json`)).text);

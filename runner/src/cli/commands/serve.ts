@@ -18,23 +18,30 @@ export function register(program: Command): void {
     .description('serve the viewer on this machine')
     .option('--unpublished', 'also show runs that are not published, private ones included')
     .option('--json', 'print the address as one JSON value');
-  addLiveFlags(addAddressFlags(addSiteFlags(command)))
+  addAddressFlags(addSiteFlags(command));
+  const staticFlags = command.options.length;
+  addLiveFlags(command)
     .addHelpText(
       'after',
       '\nExamples:\n  patchdesk serve --unpublished\n  patchdesk serve --live --provider ollama --model qwen2.5-coder',
     )
-    .action(serve);
+    .action((options: ServeOptions) => {
+      const liveFlags = command.options.slice(staticFlags);
+      const typed = liveFlags.find((flag) => command.getOptionValueSource(flag.attributeName()) === 'cli');
+      if (typed && !options.live && !options.public) throw new InputError(`${typed.long} needs --live or --public.`);
+      return serve(options);
+    });
 }
 
 async function serve(options: ServeOptions): Promise<void> {
   const workspace = workspaceAt(options);
   const isLive = options.live === true || options.public === true;
-  if (options.model !== undefined && !isLive) throw new InputError('--model needs --live or --public.');
-  const live = isLive ? await (await import('../../server/live/open.ts')).openLive(workspace, options) : null;
+  if (options.public && options.unpublished) note("--public ignores --unpublished, and adds only visitors' runs.");
+  const live = isLive ? await (await import('../../server/live/open.ts')).openLive(workspace, options) : undefined;
   try {
     const scope = (await sha256(workspace.evidence)).slice(0, 16);
-    const settings = { ...options, scope, ...(isLive && { live: true, unpublished: true }) };
-    const server = await serveSite(await openSiteEvidence(workspace, settings), settings, options, live?.handle);
+    const evidence = await openSiteEvidence(workspace, { unpublished: options.unpublished && !isLive });
+    const server = await serveSite(evidence, { ...options, scope }, options, live);
     const stopped = untilStopped();
     live?.resume();
     const url = server.url + (live?.fragment ?? '');

@@ -4,11 +4,14 @@ import type { IncomingMessage } from 'node:http';
 import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
 import ipaddr from 'ipaddr.js';
+import { OPERATOR } from '../../journal/visits.ts';
 import { InputError } from '../../system/errors.ts';
 import { isLoopback } from '../../system/network.ts';
 import type { Workspace } from '../../system/workspace.ts';
 import type { LiveFlags } from './flags.ts';
 import { Refused } from './refused.ts';
+
+const COOKIE_SECONDS = 365 * 24 * 60 * 60;
 
 /** Decides who may use the live API. The secret is the token of a private workspace, and salts the addresses of a public one. */
 export class AccessControl {
@@ -43,11 +46,34 @@ export class AccessControl {
   /** Returns the id of the request's visitor, or throws if the request is not allowed. */
   admit(request: IncomingMessage): string {
     this.#checkOrigin(request);
-    if (this.flags.public) return createHmac('sha256', this.secret).update(this.#addressOf(request)).digest('hex');
-    const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
-    if (timingSafeEqual(digest(request.headers.authorization ?? ''), digest(`Bearer ${this.secret}`)))
-      return 'operator';
+    if (this.flags.public) return this.#keyedHash(this.#addressOf(request));
+    if (this.#hasToken(request)) return OPERATOR;
     throw new Refused(401, 'no-token', 'Open the link that patchdesk serve --live printed. It holds the token.');
+  }
+
+  mayReadPreview(request: IncomingMessage): boolean {
+    const cookies = request.headers.cookie?.split(/; */) ?? [];
+    const hasCookie = cookies.some((cookie) => isSame(cookie, this.#cookie));
+    return this.flags.public === true || hasCookie || this.#hasToken(request);
+  }
+
+  /** Headers for a request that was admitted. The cookie lets its browser read files, and cannot start a run. */
+  get grant(): Record<string, string> {
+    const cookie = `${this.#cookie}; Path=/; Max-Age=${COOKIE_SECONDS}; HttpOnly; SameSite=Strict`;
+    return this.flags.public ? {} : { 'set-cookie': cookie };
+  }
+
+  /** All ports of a host share their cookies, so each workspace's has a name of its own. */
+  get #cookie(): string {
+    return `patchdesk-${this.#keyedHash('cookie name').slice(0, 8)}=${this.#keyedHash('cookie value')}`;
+  }
+
+  #hasToken({ headers }: IncomingMessage): boolean {
+    return isSame(headers.authorization ?? '', `Bearer ${this.secret}`);
+  }
+
+  #keyedHash(text: string): string {
+    return createHmac('sha256', this.secret).update(text).digest('hex');
   }
 
   #checkOrigin({ headers }: IncomingMessage): void {
@@ -63,6 +89,10 @@ export class AccessControl {
     const forwarded = this.flags.behindProxy ? headers['x-forwarded-for']?.toString().split(',').at(-1)?.trim() : '';
     return networkOf(forwarded || socket.remoteAddress || '');
   }
+}
+
+function isSame(given: string, secret: string): boolean {
+  return timingSafeEqual(hash('sha256', given, 'buffer'), hash('sha256', secret, 'buffer'));
 }
 
 function isLocalHost(host: string): boolean {

@@ -1,5 +1,6 @@
 import { toPico } from '../../../../shared/derive/price.ts';
 import type { LiveState } from '../../../../shared/live.ts';
+import { formatUsd } from '../../../../shared/money.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { worstCaseOf } from '../../metering/estimate.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
@@ -24,6 +25,17 @@ export class Admission {
     return {
       total: total === null ? null : Math.max(0, total - visits.count()),
       visitor: each === null ? null : Math.max(0, each - visits.countOf(visitor, new Date(Date.now() - DAY_MS))),
+    };
+  }
+
+  budget(): LiveState['budget'] {
+    const { usd, calls, tokens } = this.settings().caps;
+    const used = this.journal.budget.ofAccount(LIVE_ACCOUNT);
+    const unspent = (cap: bigint): bigint => (cap > used.counted ? cap - used.counted : 0n);
+    return {
+      usd: usd === null ? null : { cap: usd, left: formatUsd(unspent(toPico(usd))) },
+      calls: calls === null ? null : { cap: calls, left: Math.max(0, calls - used.calls) },
+      tokens: tokens === null ? null : { cap: tokens, left: Math.max(0, tokens - used.tokens) },
     };
   }
 

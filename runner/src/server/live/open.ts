@@ -1,9 +1,9 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import { type Journal, openJournal } from '../../journal/journal.ts';
+import { openJournal } from '../../journal/journal.ts';
 import { connect } from '../../metering/connect.ts';
 import { guardKeys, missingConsent, withCurrentPrice } from '../../metering/consent.ts';
 import { describeFiles, estimate } from '../../metering/estimate.ts';
-import { openCatalog } from '../../publish/catalog.ts';
+import { everything } from '../../publish/preview.ts';
+import { openSiteEvidence } from '../../publish/site.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { InputError } from '../../system/errors.ts';
@@ -12,15 +12,15 @@ import { tryLock } from '../../system/lock.ts';
 import type { Workspace } from '../../system/workspace.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
 import { resolveTasks, shippedTasks } from '../../tasks/resolve.ts';
+import type { LiveRoutes } from '../server.ts';
 import { AccessControl, secretOf } from './access-control.ts';
 import { LIVE_ACCOUNT } from './admission.ts';
 import { type LiveFlags, toAllowances, toLiveSettings } from './flags.ts';
+import { assertPublishable, visitorsRuns } from './privacy.ts';
 import { handle } from './routes.ts';
 import { RunService } from './run-service.ts';
 
-export interface Live {
-  /** Call it first for every request. It returns `true` when it has answered. */
-  handle(request: IncomingMessage, response: ServerResponse): Promise<boolean>;
+export interface Live extends LiveRoutes {
   /** What follows the server's address in the link to print. */
   fragment: string;
   /** Goes on with the runs that the last process left. Call it once the server listens, so a failed start pays nothing. */
@@ -36,6 +36,7 @@ export async function openLive(workspace: Workspace, flags: LiveFlags): Promise<
   const refusal = missingConsent(asked.calling, caps, flags.allowPaid === true);
   if (refusal) throw new InputError(refusal);
   const tasks = await (flags.task ? resolveTasks(flags.task) : shippedTasks());
+  if (isPublic) assertPublishable(tasks);
   const listed = tasks.map(({ task }) => task);
   const connection = await connect(asked.calling.endpoint, policy, flags.model);
   guardKeys(listed, connection);
@@ -51,16 +52,18 @@ export async function openLive(workspace: Workspace, flags: LiveFlags): Promise<
     undo.push(() => lock.release());
     const access = new AccessControl(flags, secretOf(workspace));
     const calling = await withCurrentPrice(asked.calling, caps, journal, connection);
-    if (isPublic) await assertNothingPrivate(workspace, journal, tasks);
     const sandbox = await openSandbox(flags);
     undo.push(() => sandbox.close());
     await prepare(sandbox, tasks, isPublic);
     if (calling.isPaid) notify(describeFiles(estimate(listed, policy, calling, caps)));
+    const selection = isPublic ? visitorsRuns(journal.visits) : everything;
+    const preview = await openSiteEvidence(workspace, { selection });
     const config = { tasks, settings: { ...asked, calling }, allowances, isPublic };
     const service = new RunService({ workspace, journal, sandbox, connection }, config);
     undo.push(() => service.close());
     return {
       handle: (request, response) => handle(service, access, request, response),
+      previewFor: (request) => (access.mayReadPreview(request) ? preview : null),
       fragment: access.fragment,
       resume: () => service.resume(),
       close,
@@ -77,21 +80,5 @@ async function prepare(sandbox: Sandbox, tasks: LoadedTask[], isPublic: boolean)
     if (isPublic && runtime.sandbox === 'wasm') {
       throw new InputError('--public does not start on the wasm sandbox. Use --sandbox docker, nebius or queue.');
     }
-  }
-}
-
-/** Visitors see the listed tasks and every unpublished run of the folder. */
-async function assertNothingPrivate(workspace: Workspace, journal: Journal, tasks: LoadedTask[]): Promise<void> {
-  const secret = tasks.find(({ task }) => task.private);
-  if (secret)
-    throw new InputError(`Task ${secret.task.id} is private, and --public would show it. Leave it out of --task.`);
-  const catalog = await openCatalog(workspace);
-  for (const { summary } of catalog.runs.filter(({ state }) => state === 'unpublished')) {
-    const visit = journal.visits.find('run', summary.follows ?? summary.id);
-    if (visit && visit.visitor !== 'operator') continue;
-    throw new InputError(
-      `This folder holds unpublished runs, such as ${summary.id}, and --public would show them to visitors. ` +
-        'Start it in a folder of its own.',
-    );
   }
 }

@@ -1,5 +1,5 @@
 import type { Execution } from '../../../../shared/formats/result.ts';
-import { knownChecks } from '../../../../shared/formats/task.ts';
+import { knownChecks, type Task } from '../../../../shared/formats/task.ts';
 import { messageOf } from '../../../../shared/text.ts';
 import type { CampaignContext } from '../../campaign/conduct.ts';
 import { executeChecks } from '../../checking/execute.ts';
@@ -11,7 +11,7 @@ import { InputError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
 import type { LiveSettings } from './flags.ts';
-import { noPrice, Refused } from './refused.ts';
+import { noPrice, noSandbox, Refused } from './refused.ts';
 
 const RECHECK_MS = 5000;
 
@@ -31,7 +31,7 @@ function shared<Key, Value>(find: (key: Key) => Promise<Value>, keepsSuccess = f
 
 function sandboxDown(cause: string): Refused {
   notify(`Refusing new runs: ${cause}`);
-  return new Refused(503, 'sandbox', 'The sandbox cannot run checks just now. Try again later.');
+  return noSandbox();
 }
 
 /** What has to hold before a run is accepted: a current price, a sandbox that works, and a task that is sound. */
@@ -44,7 +44,7 @@ export class Readiness {
 
   async ensure(loaded: LoadedTask): Promise<StartedTask> {
     await this.#checkPrice(null);
-    await this.#checkSandbox(loaded);
+    await this.#checkSandbox(loaded.task);
     return this.#start(loaded);
   }
 
@@ -59,14 +59,21 @@ export class Readiness {
     }
   });
 
-  /** One real check, because a sandbox that was well at the start may since have gone. */
-  readonly #checkSandbox = shared(async ({ task }: LoadedTask) => {
-    const checks = knownChecks(task).slice(0, 1);
-    const probe = await executeChecks(task, {}, this.context.sandbox, { checks }).catch((error) => {
-      throw sandboxDown(messageOf(error));
-    });
-    if (probe.results.some(({ status }) => status === 'inconclusive')) throw sandboxDown('a check was not observed.');
-    if (this.isPublic && usesWasm(probe)) throw sandboxDown('--public does not run on wasm.');
+  /** Why the sandbox cannot be used, or `null`. It runs one real check, as a sandbox that was well may have gone. */
+  async sandboxFault(task: Task): Promise<string | null> {
+    try {
+      const checks = knownChecks(task).slice(0, 1);
+      const probe = await executeChecks(task, {}, this.context.sandbox, { checks });
+      if (probe.results.some(({ status }) => status === 'inconclusive')) return 'a check was not observed.';
+      return this.isPublic && usesWasm(probe) ? '--public does not run on wasm.' : null;
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+
+  readonly #checkSandbox = shared(async (task: Task) => {
+    const fault = await this.sandboxFault(task);
+    if (fault) throw sandboxDown(fault);
   });
 
   readonly #start = shared(async (loaded: LoadedTask): Promise<StartedTask> => {

@@ -18,3 +18,7 @@ export class Refused extends Error {
 export function noPrice(): Refused {
   return new Refused(503, 'price', "The model's current price is not known, so the budget cannot be kept.");
 }
+
+export function noSandbox(): Refused {
+  return new Refused(503, 'sandbox', 'The sandbox cannot run checks just now. Try again later.');
+}

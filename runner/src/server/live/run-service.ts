@@ -3,10 +3,11 @@ import type { CampaignContext } from '../../campaign/conduct.ts';
 import { newCampaignId, planCampaign } from '../../campaign/start.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { RunResult } from '../../journal/records.ts';
-import type { Visit } from '../../journal/visits.ts';
+import { OPERATOR, type Visit } from '../../journal/visits.ts';
 import type { Connection } from '../../metering/connect.ts';
 import { providerLabel } from '../../metering/endpoint.ts';
 import { worstCaseOf } from '../../metering/estimate.ts';
+import { type Outbox, openOutbox } from '../../publish/outbox.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
 import { Admission, LIVE_ACCOUNT } from './admission.ts';
 import type { LiveConfig } from './flags.ts';
@@ -19,6 +20,7 @@ const LISTED_RUNS = 10;
 /** Starts runs, and tells how they stand. All that it knows of them is in the journal. */
 export class RunService {
   readonly #journal: Journal;
+  readonly #outbox: Outbox;
   readonly #readiness: Readiness;
   readonly #queue: RunQueue;
   readonly #admission: Admission;
@@ -28,14 +30,15 @@ export class RunService {
     private readonly config: LiveConfig,
   ) {
     this.#journal = context.journal;
+    this.#outbox = openOutbox(context.workspace);
     this.#readiness = new Readiness(context, config.settings, config.isPublic);
-    this.#queue = new RunQueue(context, () => this.#readiness.settings);
+    this.#queue = new RunQueue(context, this.#readiness);
     this.#admission = new Admission(context.journal, config, () => this.#readiness.settings);
   }
 
   /** Goes on with the runs that the last process left. */
   resume(): void {
-    for (const { campaign } of this.#journal.visits.unfinished()) this.#queue.add(campaign);
+    for (const visit of this.#journal.visits.unfinished()) this.#queue.add(visit);
   }
 
   state(visitor: string): LiveState {
@@ -50,7 +53,9 @@ export class RunService {
       policy,
       paid: calling.isPaid,
       tasks,
+      allowances: { total: this.config.allowances.total, visitor: this.config.allowances.visitor },
       left: this.#admission.left(visitor),
+      budget: this.#admission.budget(),
       refusal: this.#objection(visitor, smallest)?.toJSON() ?? null,
       runs: this.#journal.visits.latestOf(visitor, LISTED_RUNS).map((visit) => this.#toRun(visit)),
     };
@@ -66,7 +71,8 @@ export class RunService {
 
   run(id: string): LiveRun {
     const visit = this.#journal.visits.find('run', id);
-    if (!visit) throw new Refused(404, 'unknown-run', 'This workspace has started no such run.');
+    const isShown = visit && !(this.config.isPublic && visit.visitor === OPERATOR);
+    if (!isShown) throw new Refused(404, 'unknown-run', 'This workspace has started no such run.');
     return this.#toRun(visit);
   }
 
@@ -84,11 +90,11 @@ export class RunService {
     const visit = this.#journal.atomically(() => {
       const order = { loaded, model: settings.calling.endpoint.model };
       const plan = planCampaign(this.#journal, { id: campaign, account: LIVE_ACCOUNT }, settings, [started], [order]);
-      const accepted = { key, visitor, campaign, run: plan.runs[0]?.id as string };
+      const accepted = { key, visitor, at: plan.createdAt, campaign, run: plan.runs[0]?.id as string };
       this.#journal.visits.add(accepted);
       return accepted;
     });
-    this.#queue.add(campaign);
+    this.#queue.add(visit);
     return this.#toRun(visit);
   }
 
@@ -116,11 +122,14 @@ export class RunService {
     return this.#queue.objection ?? this.#admission.objection(visitor, loaded);
   }
 
-  #toRun({ campaign, run }: Visit): LiveRun {
+  #toRun({ at, campaign, run }: Visit): LiveRun {
     const { task, outcome, bundle } = this.#journal.runs.results(campaign)[0] as RunResult;
     const events = this.#journal.runs.events(run);
-    if (bundle !== null) return { id: run, task, state: 'finished', ahead: null, events, outcome, bundle };
-    const open = { id: run, task, events, outcome: null, bundle };
+    const open = { id: run, task, at, events, outcome: null, bundle };
+    if (bundle !== null) {
+      const isHeldBack = this.config.isPublic && this.#outbox.hasRun(run) && this.#outbox.runs.read(run).hold !== null;
+      return { ...open, state: 'finished', ahead: null, outcome, ...(isHeldBack && { heldBack: true }) };
+    }
     if (events.length > 0) return { ...open, state: 'running', ahead: null };
     return {
       ...open,

@@ -1,0 +1,92 @@
+import { ADVICE, type ProviderFault } from '../../../../shared/derive/advice.ts';
+import { canonicalJson } from '../../../../shared/digest.ts';
+import { byFinish, type RunEntry } from '../../../../shared/evidence/index/format.ts';
+import type { EvidenceIndex } from '../../../../shared/evidence/index/open.ts';
+import type { Attempt, Run } from '../../../../shared/formats/run.ts';
+import { isDecided } from '../../../../shared/judge/outcome.ts';
+import type { Visits } from '../../journal/visits.ts';
+import { type PreparedRun, planEntries, prepareRun, sealingOf } from '../../publish/append/entries.ts';
+import type { Selection } from '../../publish/preview.ts';
+import { Scanner } from '../../publish/sanitize/scanner.ts';
+import { InputError } from '../../system/errors.ts';
+import type { LoadedTask } from '../../tasks/load.ts';
+
+const WITHHELD_REPLY = '[withheld from visitors]';
+
+/** Visitors can read each listed task, so it must be one that `publish` would show. */
+export function assertPublishable(tasks: LoadedTask[]): void {
+  const scanner = new Scanner();
+  for (const { task } of tasks) {
+    const texts = [...Object.entries(task.terms.files), ['task.toml', JSON.stringify(task)] as const];
+    const secret = texts.map(([place, text]) => scanner.findCertain(text, place)).find(Boolean);
+    if (!task.private && !secret) continue;
+    const why = task.private ? 'is private' : `holds ${secret}`;
+    throw new InputError(`Task ${task.id} ${why}, and --public would show it. Leave it out of --task.`);
+  }
+}
+
+/**
+ * All that a public workspace shows beyond the published evidence: the finished runs that visitors started, and their
+ * plans. Each is sealed, held back or retracted as `publish` would do it.
+ */
+export function visitorsRuns(visits: Visits): Selection {
+  return async (outbox, index, signer, at) => {
+    const fresh = visits.ofVisitors().filter(({ run }) => !index.runs.has(run) && outbox.hasRun(run));
+    const runs: RunEntry[] = [];
+    if (fresh.length === 0) return { entries: runs, files: new Map() };
+    const [scanner, isSealed] = [new Scanner(), sealsOf(index)];
+    for (const { run } of fresh) {
+      const stored = outbox.runs.read(run);
+      const context = { outbox, scanner, signer, at, isSealed: () => isSealed(stored.summary) };
+      runs.push(toVisitorsEntry(await prepareRun(stored, context)));
+    }
+    const plans = fresh
+      .filter(({ campaign }) => !index.plans.has(campaign))
+      .flatMap(({ campaign }) => planEntries(outbox.plans.read(campaign).plan, () => true, at));
+    return { entries: [...plans, ...runs.sort(byFinish)], files: new Map() };
+  };
+}
+
+/** An edited task mostly keeps its hidden checks, so a seal covers its id too. A damaged index may hide any seal. */
+function sealsOf(index: EvidenceIndex): (run: { task: string; contract: string }) => boolean {
+  const { sealed } = sealingOf(index);
+  const summaries = [...index.runs.values()].map(({ summary }) => summary);
+  const tasks = new Set(summaries.filter(({ contract }) => sealed.has(contract)).map(({ task }) => task));
+  const isDamaged = index.exists && index.problems.length > 0;
+  return ({ task, contract }) => isDamaged || sealed.has(contract) || tasks.has(task);
+}
+
+function toVisitorsEntry({ entry, bundle }: PreparedRun): RunEntry {
+  // A run that another command or an earlier release finished has not been through `forVisitors`.
+  const faultsOf = ({ attempts }: Run): string => canonicalJson(attempts.filter(({ outcome }) => !isDecided(outcome)));
+  if (bundle && faultsOf(bundle.run) !== faultsOf(forVisitors(bundle.run))) {
+    return { ...entry, state: 'held-back', bundle: null, reason: 'It holds an error message for the operator.' };
+  }
+  return entry.state === 'published' ? { ...entry, state: 'unpublished' } : entry;
+}
+
+/**
+ * The record of a visitor's run says which fault it met, and keeps none of the provider's, the budget's or the engine's
+ * words, which can name accounts, hosts and paths. The journal has them all.
+ */
+export function forVisitors(run: Run): Run {
+  const attempts = run.attempts.map((attempt): Attempt => {
+    const { exchange, outcome, reason, calls } = attempt;
+    if (!exchange || (isDecided(outcome) && !Object.hasOwn(ADVICE, reason))) return attempt;
+    const what = ADVICE[reason as ProviderFault]?.[0];
+    const isError = exchange.reply !== null && calls.at(-1)?.reason !== 'answered';
+    const reply = isError ? WITHHELD_REPLY : exchange.reply;
+    return { ...attempt, exchange: { ...exchange, reply, detail: what && `${what}.` } };
+  });
+  return { ...run, attempts };
+}
+
+/** A live run is closed when it stops, so its record does not advise `resume`. */
+export function forOperator(run: Run): Run {
+  const attempts = run.attempts.map((attempt): Attempt => {
+    if (!attempt.exchange?.detail || isDecided(attempt.outcome)) return attempt;
+    const detail = attempt.exchange.detail.replace(/,? then resume(?=\.)| before you resume| Resume .*$/g, '');
+    return { ...attempt, exchange: { ...attempt.exchange, detail } };
+  });
+  return { ...run, attempts };
+}
