@@ -15,5 +15,5 @@ export async function startServing(args: string[], invocation: Invocation = {}) 
     child.kill('SIGINT');
     return ended;
   };
-  return { ...JSON.parse(output.stdout), stop };
+  return { ...JSON.parse(output.stdout), stop, child };
 }

@@ -34,13 +34,28 @@ export function siteLocation(): EvidenceLocation {
   return bytes ? { kind: 'zip', bytes } : { kind: 'url', url: new URL('evidence/', location.href).href };
 }
 
-/** A site needs no settings, so a file that is absent or unreadable means none. */
+const RETRY_MS = 1000;
+let lastRead: Site = {};
+
+/** A site needs no settings, so a file that is absent or unreadable changes none. */
 export async function loadSite(): Promise<Site> {
   try {
     const bytes = embedded('site');
     const text = bytes ? new TextDecoder().decode(bytes) : await (await fetch('site.json')).text();
-    return Site.parse(JSON.parse(text));
+    lastRead = Site.parse(JSON.parse(text));
   } catch {
-    return {};
+    // A live workspace that is restarting is still live.
+  }
+  return lastRead;
+}
+
+export function isLive(): boolean {
+  return lastRead.live === true;
+}
+
+/** Waits while a live workspace restarts. A browser never asks again for a module that it failed to load. */
+export async function untilServed(): Promise<void> {
+  while (isLive() && !(await fetch('site.json', { method: 'HEAD' }).catch(() => null))?.ok) {
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }

@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
-import { isSingleFile } from '../data/site.ts';
+import { isLive, isSingleFile, untilServed } from '../data/site.ts';
 import { type EvidenceStore, openStore } from '../data/store.ts';
 import { icon } from '../ui/icons.ts';
 import { Loader } from '../ui/loader.ts';
@@ -36,12 +36,13 @@ export class PdApp extends View {
   protected override willUpdate(): void {
     const { page, subject, params } = this.route;
     this.store.load([params.get('in'), this.indexReloads], () => {
-      this.opening = openStore(params.get('in'));
+      this.opening = untilServed().then(() => openStore(params.get('in')));
       return this.opening;
     });
     this.page.load([this.opening, page, subject], async () => {
       const entry = PAGES.get(page);
       document.title = page === '' ? 'patchdesk' : `${entry?.title ?? 'No such page'} · patchdesk`;
+      await untilServed();
       return entry ? new (await entry.load())() : null;
     });
   }
@@ -51,7 +52,7 @@ export class PdApp extends View {
       <button class="button primary skip" @click=${this.focusMain}>Skip to content</button>
       ${this.renderHeader()}
       <main class="page" tabindex="-1">
-        ${this.store.render('Reading the index', (store) => this.renderPage(store))}
+        ${this.store.render(isLive() ? 'Waiting for the workspace' : 'Reading the index', (store) => this.renderPage(store))}
       </main>
       ${this.renderFooter()}
       <pd-help></pd-help>
@@ -100,7 +101,7 @@ export class PdApp extends View {
     this.route = currentRoute();
     if (before.page === this.route.page && before.subject === this.route.subject) return;
     // A live workspace adds runs while the page is open, so its index is read again for each page.
-    if (this.store.value?.site.live) this.indexReloads += 1;
+    if (isLive()) this.indexReloads += 1;
     scrollTo(0, 0);
     this.focusMain();
   }

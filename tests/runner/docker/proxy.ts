@@ -38,6 +38,7 @@ export async function startProxy() {
     async living() {
       return (await docker.listContainers({ all: true })).map(({ Id }) => Id).filter((id) => ids.includes(id));
     },
+    resume: () => once(server.listen(path), 'listening'),
     stop() {
       server.close();
       for (const socket of sockets) socket.destroy();

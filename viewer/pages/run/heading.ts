@@ -11,6 +11,7 @@ import { ORIGIN_MEANINGS, OUTCOME_MEANINGS } from '../../ui/meanings.ts';
 import { notice } from '../../ui/states.ts';
 import { badge, OUTCOME_APPEARANCE, originBadge, outcomeStatus, tally } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
+import { renderFault, renderTryAgain } from './fault.ts';
 import type { RunView } from './run-view.ts';
 
 const DECISION_WORDS: Record<Decision, string> = { clarify: 'ask a question', patch: 'go ahead with a patch' };
@@ -47,6 +48,7 @@ export function renderHeading(view: RunView): TemplateResult {
       <b>${visible(run.model, 200)}</b>
       <span class="muted">${ORIGIN_MEANINGS[run.origin]}</span>
     </p>
+    ${renderFault(view)}
     <div class="card divided">
       ${renderOutcome(view)}
       <ol class="track bare" aria-label="Attempts">${view.columns.map((column) => renderColumnSummary(view, column))}</ol>
@@ -59,7 +61,7 @@ export function renderHeading(view: RunView): TemplateResult {
         </span>
       </div>
     </div>
-    ${renderDecision(view)}${renderRelatedRuns(view)}
+    ${renderTryAgain(view)}${renderDecision(view)}${renderRelatedRuns(view)}
   </header>`;
 }
 

@@ -7,7 +7,7 @@ import { notice } from '../../ui/states.ts';
 import { timeline } from '../../ui/timeline.ts';
 import { View } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
-import { Refused, readRun } from './workspace.ts';
+import { Refused, readRun, runLink } from './workspace.ts';
 
 const ASK_EVERY_MS = 700;
 
@@ -31,6 +31,7 @@ export class PdProgress extends View {
     const waiting = `Waiting its turn, behind ${counted(run?.ahead ?? 0, 'run')}`;
     return html`<div class="stack">
       ${trouble ? notice('warn', 'The workspace is not answering', 'The run is in its journal, and this page keeps asking.') : ''}
+      ${run?.events.at(-1)?.type === 'paused' ? notice('warn', 'The run is paused', 'A stored reply is checked when the sandbox is back. The model is not asked for it again.') : ''}
       <div class="card">
         <header class="row spread">
           <h2>Repairing ${visible(run?.task ?? '…', 200)}</h2>
@@ -52,6 +53,6 @@ export class PdProgress extends View {
       }
       if (!this.run?.bundle) await new Promise((resolve) => setTimeout(resolve, ASK_EVERY_MS));
     }
-    if (this.run?.bundle && this.isConnected) go(link(['run', this.run.bundle]), { replace: true });
+    if (this.run?.bundle && this.isConnected) go(runLink(this.run), { replace: true });
   }
 }

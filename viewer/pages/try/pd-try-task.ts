@@ -1,15 +1,15 @@
-import { html } from 'lit';
+import { html, type PropertyValues } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
-import { randomHex } from '../../../shared/evidence/signature.ts';
 import type { LiveState, LiveTask, Refusal } from '../../../shared/live.ts';
 import { go, link } from '../../data/route.ts';
 import { counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
 import { Loader } from '../../ui/loader.ts';
-import { notice } from '../../ui/states.ts';
+import { loading, notice } from '../../ui/states.ts';
 import { View } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
 import { renderTerms } from '../task/terms.ts';
+import { beginStart, keepStart, pendingStart } from './pending-start.ts';
 import { Refused, readLiveTask, startRun } from './workspace.ts';
 
 const UNANSWERED: Refusal = {
@@ -22,18 +22,20 @@ const UNANSWERED: Refusal = {
 export class PdTryTask extends View {
   @property() taskId = '';
   @property({ attribute: false }) workspace!: LiveState;
+  /** How often the workspace has come back, perhaps on other terms. */
+  @property({ attribute: false }) outages = 0;
   @state() private isStarting = false;
   @state() private refusal: Refusal | undefined;
   private readonly task = new Loader<LiveTask>(this);
-  /** One key for as long as this task is shown, so that a double click or a retry names the same run. */
-  private readonly key = randomHex(16);
 
-  protected override willUpdate(): void {
-    this.task.load([this.taskId], () => readLiveTask(this.taskId));
+  protected override willUpdate(changed: PropertyValues<this>): void {
+    this.task.load([this.taskId, this.outages], () => readLiveTask(this.taskId), { keep: true });
+    if (changed.get('workspace')?.refusal && !this.workspace.refusal) this.refusal = undefined;
+    if (!this.hasUpdated && pendingStart(this.taskId)?.isInFlight) void this.start();
   }
 
   override render(): unknown {
-    const refusal = this.refusal ?? this.workspace.refusal;
+    const refusal = this.isStarting ? null : (this.workspace.refusal ?? this.refusal);
     return this.task.render(
       'Reading the task',
       (task) => html`<div class="stack loose">
@@ -43,6 +45,7 @@ export class PdTryTask extends View {
             ${icon('bolt')} Generate patch
           </button>
         </div>
+        ${this.isStarting ? loading('Starting your run') : ''}
         <div role="status" ?hidden=${!refusal}>${refusal && notice('warn', `Not started: ${refusal.reason.replaceAll('-', ' ')}`, visible(refusal.message))}</div>
         ${renderTerms(task.terms)}
       </div>`,
@@ -56,13 +59,27 @@ export class PdTryTask extends View {
   }
 
   private async start(): Promise<void> {
+    const { taskId: task } = this;
+    const key = beginStart(task);
     this.isStarting = true;
+    this.refusal = undefined;
+    // Leaving the page fails the request, which the server may yet accept.
+    let isLeaving = false;
+    const settled = new AbortController();
+    const onLeave = (): void => {
+      isLeaving = true;
+    };
+    addEventListener('beforeunload', onLeave, { signal: settled.signal });
     try {
-      const run = await startRun({ task: this.taskId, key: this.key });
-      go(link(['try', run.id]));
+      const run = await startRun({ task, key });
+      if (this.isConnected) go(link(['try', run.id]));
+      if (!isLeaving) keepStart(task, null);
     } catch (error) {
+      keepStart(task, { key, isInFlight: isLeaving });
       this.refusal = error instanceof Refused ? error.refusal : UNANSWERED;
       this.isStarting = false;
+    } finally {
+      settled.abort();
     }
   }
 }

@@ -1,7 +1,7 @@
 import type * as z from 'zod/mini';
 import { LIVE_PATH, LiveRun, LiveState, LiveTask, Refusal, type StartRequest } from '../../../shared/live.ts';
 import { prefer, preference } from '../../data/preferences.ts';
-import { amend, currentRoute, go } from '../../data/route.ts';
+import { amend, currentRoute, go, link } from '../../data/route.ts';
 
 /** The workspace answered, and said no. Any other error means that it did not answer. */
 export class Refused extends Error {
@@ -30,6 +30,11 @@ async function ask<T>(schema: z.ZodMiniType<T>, path: string, body?: StartReques
   });
   if (!response.ok) throw new Refused(Refusal.parse(await response.json()));
   return schema.parse(await response.json());
+}
+
+/** Its progress, and once it has ended its ordinary page. */
+export function runLink({ id, bundle, heldBack }: LiveRun): string {
+  return bundle ? link(['run', heldBack ? id : bundle]) : link(['try', id]);
 }
 
 export function readState(): Promise<LiveState> {
