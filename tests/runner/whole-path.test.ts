@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { patchdesk, scratch } from '../support/cli.ts';
+import { readTree } from '../support/evidence.ts';
 import { flipByte, forgeRun, inventObservations } from '../support/forge.ts';
 import { startServing } from '../support/serving.ts';
 import { TOY_FIXED, TOY_START, toyFolder } from '../support/toy-task.ts';
@@ -111,6 +112,21 @@ describe('site', () => {
 
   test.each(['.', 'evidence/site', toy])('is never written over %s', async (folder) => {
     expect((await run('site', folder)).code).toBe(2);
+  });
+
+  test('is not written from damaged evidence, and is despite a stray file that it leaves out', async () => {
+    cpSync(join(cwd, 'evidence'), join(cwd, 'damaged'), { recursive: true });
+    writeFileSync(join(cwd, 'damaged/notes.txt'), '');
+    expect((await run('site', 'kept', '--evidence', 'damaged')).code).toBe(0);
+    const before = readTree(join(cwd, 'kept'));
+    const bundle = readdirSync(join(cwd, 'damaged')).find((name) => name.length === 64) ?? '';
+    flipByte(join(cwd, 'damaged', bundle, 'run.json'));
+    for (const target of [['kept'], ['kept/one.html', '--single-file']]) {
+      const refused = await run('site', ...target, '--evidence', 'damaged');
+      expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining(`${bundle}/run.json`)]);
+    }
+    expect([...readTree(join(cwd, 'kept')).keys()]).toEqual([...before.keys()]);
+    expect((await run('verify', 'kept')).code).toBe(0);
   });
 
   test('as a single file verifies', async () => {
