@@ -31,12 +31,16 @@ for (const [name, trouble] of Object.entries(TROUBLES)) {
     await visit(`run/${fixture.run(CORRECTED).bundle}`);
     await button(page, 'Pin this key').click();
     await expectAnswers(page, { intact: 'Yes', signed: 'Yes, by a key you pinned' });
+    await expect(page.getByText('This browser cannot keep the pin')).toBeVisible();
     await button(page, 'Theme').click();
     await expect(page.locator('html')).toHaveCSS('color-scheme', 'dark');
     await page.getByRole('radio', { name: 'Reject' }).check();
     await expect(page.getByText('This browser cannot keep it')).toBeVisible();
     const { text } = await downloaded(page, () => button(page, 'Download decision').click());
     expect(JSON.parse(text).decision).toBe('reject');
+    await link(page, /^Verify$/).click();
+    await expect(page.getByText('Pinned for this page only')).toBeVisible();
+    await expect(page.getByText('This browser cannot keep the index')).toBeVisible();
   });
 }
 

@@ -1,22 +1,12 @@
 import { join } from 'node:path';
-import type { Page } from '@playwright/test';
+import { pathToFileURL } from 'node:url';
 import { scratch } from '../support/cli.ts';
 import { flipByte } from '../support/forge.ts';
 import { expectAccessible } from './support/axe.ts';
+import { drop } from './support/drop.ts';
 import { CORRECTED, FAILED } from './support/fixture.ts';
+import { commandsIn } from './support/publish.ts';
 import { button, downloaded, expect, expectAnswers, link, test, title, verifyEverything } from './support/test.ts';
-
-/** Drops a file or folder from the disk, as the operating system does. */
-async function drop(page: Page, path: string): Promise<void> {
-  const zone = page.locator('.drop-zone');
-  await zone.scrollIntoViewIfNeeded();
-  const { x = 0, y = 0 } = (await zone.boundingBox()) ?? {};
-  const session = await page.context().newCDPSession(page);
-  const data = { items: [], files: [path], dragOperationsMask: 1 };
-  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
-    await session.send('Input.dispatchDragEvent', { type, x: x + 20, y: y + 20, data });
-  }
-}
 
 test('Verify everything works in a worker, shows its progress and counts what it did', async ({
   page,
@@ -89,15 +79,40 @@ test('a chosen evidence folder has all the pages of a site', async ({ page, visi
   await expect(page.getByText('You are reading evidence')).toBeVisible();
 });
 
-test('what is not evidence, and a mistyped fingerprint, are refused with the cause', async ({ page, visit }) => {
+test('what is not evidence, and a mistyped fingerprint, are refused with the cause', async ({
+  page,
+  visit,
+  fixture,
+}) => {
   await visit('verify');
   await page
-    .getByLabel('Choose a zip')
+    .getByLabel('Choose a file')
     .setInputFiles({ name: 'notes.zip', mimeType: 'application/zip', buffer: Buffer.from('notes') });
   await expect(page.getByRole('alert')).toContainText(/zip/);
   await drop(page, scratch({ 'a.txt': 'a', 'b.txt': 'b' }));
   await expect(page.getByRole('alert')).toContainText('holds neither a bundle');
+  await drop(page, join(fixture.site, 'index.html'));
+  await expect(page.getByRole('alert')).toContainText('For a site, give its whole folder');
+  await drop(page, join(fixture.evidence, fixture.run(FAILED).bundle, 'manifest.json'));
+  await expect(page.getByRole('alert')).toContainText('Drop the folder that holds it');
   await page.getByLabel('Fingerprint from the publisher').fill('abc');
   await button(page, /^Pin$/).click();
   await expect(page.getByText('A fingerprint is 64 hexadecimal digits.')).toBeVisible();
+});
+
+test('a site and a single-file site can be dropped, and a page from disk explains a folder that it may not read', async ({
+  page,
+  fixture,
+}) => {
+  const file = join(scratch(), 'review.html');
+  await commandsIn(fixture.folder, fixture.seed)('site', file, '--single-file');
+  await page.goto(`${pathToFileURL(file)}#/verify`);
+  await drop(page, fixture.site);
+  await expect(page.getByRole('alert')).toContainText('opened from disk read a dropped folder. Use “Choose a folder”');
+  const result = page.getByRole('region', { name: 'The evidence that you dropped' });
+  await page.getByLabel('Choose a folder').setInputFiles(fixture.site);
+  await expect(result).toContainText('no problems');
+  await drop(page, file);
+  await expect(page.getByText('You are reading review.html')).toBeVisible();
+  await expect(result).toContainText('no problems');
 });

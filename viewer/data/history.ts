@@ -10,25 +10,33 @@ const remembered = new PersistentMap<string[]>('heads');
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** How an index compares with the one that this browser saw at the same address before. */
-export type History = { kind: 'first-visit' | 'extends' | 'unchecked' } | { kind: 'rewritten'; problems: Problem[] };
+export type History =
+  { kind: 'first-visit' | 'not-kept' | 'extends' | 'unchecked' } | { kind: 'rewritten'; problems: Problem[] };
 
 /** A host must not be able to reset its remembered history, so `scope` counts only on loopback. */
 export function historyKey(url: string, site: Site): string {
   return LOOPBACK.test(new URL(url).hostname) ? `${url} ${site.scope ?? ''}` : url;
 }
 
-export async function rememberHeads(key: string, index: EvidenceIndex): Promise<void> {
+export async function rememberedHeads(key: string): Promise<string[]> {
+  return (await remembered.get(key)) ?? [];
+}
+
+export async function rememberHeads(key: string, index: EvidenceIndex): Promise<History> {
   const names = index.chains.filter(({ head }) => !head.preview).map(({ name }) => name);
-  await remembered.put(key, names);
+  return { kind: (await remembered.put(key, names)) ? 'first-visit' : 'not-kept' };
 }
 
 /** The old heads stay remembered until the new ones are shown to extend them, so a warning survives a reload. */
-export async function compareWithLastVisit(key: string, source: Source, index: EvidenceIndex): Promise<History> {
-  if (index.problems.some(({ code }) => code === 'not-loaded')) return { kind: 'unchecked' };
-  const before = (await remembered.get(key)) ?? [];
+export async function compareHistory(
+  key: string,
+  source: Source,
+  index: EvidenceIndex,
+  before: string[],
+): Promise<History> {
   const problems = await checkHistory(source, index, before);
   if (problems.some(({ code }) => code === 'rewritten')) return { kind: 'rewritten', problems };
   if (problems.length > 0 || index.problems.length > 0) return { kind: 'unchecked' };
-  await rememberHeads(key, index);
-  return { kind: before.length > 0 ? 'extends' : 'first-visit' };
+  const history = await rememberHeads(key, index);
+  return before.length > 0 && history.kind === 'first-visit' ? { kind: 'extends' } : history;
 }

@@ -1,8 +1,9 @@
 import { verifyBundle } from '../../shared/evidence/bundle/verify.ts';
 import { hasFiles, type ListedRun } from '../../shared/evidence/index/format.ts';
-import { isFinding } from '../../shared/evidence/problems.ts';
+import { isFinding, toAnswers } from '../../shared/evidence/problems.ts';
 import type { BundleReport } from '../../shared/evidence/reports.ts';
 import type { DigestCache } from '../../shared/evidence/sources/source.ts';
+import { unlistedBundle } from '../../shared/evidence/strays.ts';
 import { Digest } from '../../shared/formats/common.ts';
 import type { Run, RunSummary } from '../../shared/formats/run.ts';
 import { summarizeRun } from '../../shared/judge/summary.ts';
@@ -39,17 +40,33 @@ const writeOnlyCache: DigestCache = {
 };
 const readWriteCache: DigestCache = { ...writeOnlyCache, get: (digest) => fileCache.get(digest) };
 
+/** Adds what the index says against a run, as `verify` does for the address of one. */
+function withIndex({ index, indexProblems }: EvidenceStore, report: BundleReport, isListed: boolean): BundleReport {
+  const isUnlisted = !isListed && index.isWhole && indexProblems.length === 0;
+  const problems = isUnlisted ? [unlistedBundle(report.bundle ?? '')] : indexProblems;
+  const { complete } = toAnswers(
+    problems.map((problem) => ({ ...problem, question: 'complete' })),
+    report.answers,
+  );
+  return { ...report, answers: { ...report.answers, complete }, problems: [...report.problems, ...problems] };
+}
+
 async function classify(
   store: EvidenceStore,
   { report, listed }: ReportAndEntry,
   fromCache = false,
 ): Promise<OpenedRun> {
-  const checked = { report: applyPins(report, report.signer ? [report.signer] : [], store.pinned), listed };
-  const { run, bundle, problems } = checked.report;
-  const findings = problems.filter(isFinding);
-  const isDamaged = findings.some(({ question, code }) => question !== 'complete' && code !== 'other-signer');
+  const { run, bundle } = report;
+  const isDamaged = report.problems.some((problem) => isFinding(problem) && problem.code !== 'other-signer');
+  if (bundle && isDamaged) store.damaged.add(bundle);
+  else if (bundle && run && !fromCache) store.damaged.delete(bundle);
+  const pinned = applyPins(report, report.signer ? [report.signer] : [], store.pinned);
+  const checked = {
+    report: store.opened.kind === 'index' ? withIndex(store, pinned, listed !== undefined) : pinned,
+    listed,
+  };
   if (!run || !bundle || isDamaged) return { kind: 'refused', ...checked };
-  const kind = findings.length > 0 ? 'untrusted' : 'verified';
+  const kind = checked.report.problems.some(isFinding) ? 'untrusted' : 'verified';
   return { kind, ...checked, run, bundle, summary: await summarizeRun(run), fromCache };
 }
 
@@ -65,23 +82,31 @@ async function verify(store: EvidenceStore, bundle: string, listed: ListedRun | 
 
 /** Verifies one run, given its bundle's id or its own, and fetches no other run's files. */
 export async function openRun(store: EvidenceStore, id: string): Promise<OpenedRun> {
+  await store.refreshed;
   const { opened, index } = store;
   if (opened.kind === 'bundle') {
     const report = await verifyBundle(opened.source, opened.bundle, { folder: '', pinned: store.pinned });
     return classify(store, { report, listed: undefined });
   }
-  const isBundleId = Digest.safeParse(id).success;
+  const result = await openFromIndex(store, id);
+  if (result.kind === 'verified' || result.kind === 'no-files') return result;
+  // The run may have been published or retracted since the index was read.
+  await store.refresh();
+  return index === store.index ? result : openFromIndex(store, id);
+}
+
+async function openFromIndex(store: EvidenceStore, id: string): Promise<OpenedRun> {
   if (store.isSmall) await store.loadAll();
-  const known = store.runs.find(({ bundle }) => bundle === id);
-  const listed = known ?? (isBundleId ? undefined : await store.find(id));
+  const isBundleId = Digest.safeParse(id).success;
+  const unlisted =
+    isBundleId && !store.index.done && !store.index.get(id) ? await verify(store, id, undefined) : undefined;
+  // A large index stays unread only while its entry could change no answer but "Complete?".
+  if (unlisted?.kind === 'verified' && !store.index.get(id) && store.index.signers.join() === unlisted.report.signer)
+    return unlisted;
+  const listed = await store.find(id);
   if (listed) return hasFiles(listed) ? verify(store, listed.bundle, listed) : { kind: 'no-files', listed };
   if (!isBundleId) return { kind: 'unknown' };
-
   const result = await verify(store, id, undefined);
-  if (result.kind !== 'refused') return result;
-  // Files that are not there may have been retracted, or may never have existed. Only the index can say.
-  const entry = await store.find(id);
-  if (entry) return hasFiles(entry) ? { ...result, listed: entry } : { kind: 'no-files', listed: entry };
-  const isAbsent = result.report.bytes.size === 0 && result.report.problems.every(({ code }) => code === 'missing');
-  return isAbsent && index.problems.length === 0 ? { kind: 'unknown' } : result;
+  const isAbsent = result.kind === 'refused' && result.report.files[0]?.state === 'missing';
+  return isAbsent ? { kind: 'unknown' } : result;
 }

@@ -1,4 +1,4 @@
-type Name = 'theme' | 'shortcuts' | 'token';
+type Name = 'theme' | 'shortcuts' | 'token' | 'pins-changed';
 
 const unsaved = new Map<Name, string>();
 

@@ -51,6 +51,10 @@ export class PersistentMap<T> {
     return saved;
   }
 
+  isUnsaved(key: string): boolean {
+    return this.unsaved.has(key);
+  }
+
   async delete(key: string): Promise<void> {
     this.unsaved.delete(key);
     await attempt((database) => database.delete(this.name, key));

@@ -1,10 +1,12 @@
 import type { ListedRun } from '../../shared/evidence/index/format.ts';
 import { type EvidenceIndex, openIndex } from '../../shared/evidence/index/open.ts';
 import type { Located } from '../../shared/evidence/locate.ts';
-import { isFinding } from '../../shared/evidence/problems.ts';
-import { compareWithLastVisit, type History, historyKey, rememberHeads } from './history.ts';
+import { isFinding, type Problem } from '../../shared/evidence/problems.ts';
+import type { Source } from '../../shared/evidence/sources/source.ts';
+import { compareHistory, type History, historyKey, rememberedHeads, rememberHeads } from './history.ts';
 import { type EvidenceLocation, openLocation } from './location.ts';
 import { pins } from './pins.ts';
+import { prefer } from './preferences.ts';
 import { loadSite, type Site, siteLocation } from './site.ts';
 import { PersistentMap } from './storage.ts';
 
@@ -16,22 +18,28 @@ export interface DroppedEvidence {
 
 export const drops = new PersistentMap<DroppedEvidence>('drops');
 
-/** While an index streams in, pages onMessage of it no more often than this, so that they stay free to answer input. */
+/** While an index streams in, pages hear of it no more often than this, so that they stay free to answer input. */
 const CHANGE_INTERVAL_MS = 250;
 const SMALL_INDEX_RUNS = 1000;
 
-/** The evidence at one location, as far as it has loaded. It fires `change` whenever more has loaded. */
+/** The evidence at one location, as far as it has loaded. It fires `change` whenever that changes. */
 export class EvidenceStore extends EventTarget {
-  /** The runs that have been read from the index so far. The array is replaced whenever it grows. */
+  /** The runs that have been read from the index so far. The array is replaced whenever they change. */
   runs: ListedRun[] = [];
   history: History = { kind: 'unchecked' };
+  /** Why the host did not deliver its index the last time. While there is a cause, `index` is an earlier one. */
+  unreachable: Problem[] = [];
+  /** The bundles that failed verification when this page last read them. */
+  readonly damaged = new Set<string>();
+  /** Settles when the latest refresh has ended, with whether it replaced the index. */
+  refreshed = Promise.resolve(false);
   private loading: Promise<void> | undefined;
 
   constructor(
     readonly site: Site,
     readonly location: EvidenceLocation,
     readonly opened: Located,
-    readonly index: EvidenceIndex,
+    public index: EvidenceIndex,
     public pinned: string[],
     /** The name of the dropped file or folder. `null` for the site's own evidence. */
     readonly dropped: string | null,
@@ -44,64 +52,123 @@ export class EvidenceStore extends EventTarget {
     return this.index.exists || !this.index.problems.every(isFinding);
   }
 
+  /** While there is one, the lack of a run or task in the index does not show that there is none. */
+  get indexProblems(): Problem[] {
+    return [...this.index.problems, ...this.unreachable];
+  }
+
   /** A small index is read along with a run. A large one is read only when the reader asks for it. */
   get isSmall(): boolean {
     return this.index.totals.runs <= SMALL_INDEX_RUNS;
   }
 
   /** Reads the whole index, newest first. Pages can show what has arrived while it goes on. */
-  loadAll(): Promise<void> {
-    this.loading ??= this.stream();
-    return this.loading;
+  async loadAll(): Promise<void> {
+    await this.refreshed;
+    const { index } = this;
+    this.loading ??= this.stream(index);
+    await this.loading;
+    if (index !== this.index) await this.loadAll();
   }
 
   async find(id: string): Promise<ListedRun | undefined> {
     const listed = await this.index.find(id);
+    if (this.index.problems.length > 0 && (await this.refresh())) return this.index.find(id);
     this.emitChange();
     return listed;
   }
 
-  async pin(fingerprint: string): Promise<void> {
-    await pins.put(fingerprint, new Date().toISOString());
-    this.pinned = await pins.keys();
+  /** Reads the pins and the host's heads again. Returns whether the index was replaced by another. */
+  refresh(): Promise<boolean> {
+    this.refreshed = this.refreshed.then(async () => {
+      const [isReplaced] = await Promise.all([this.location.kind === 'url' && this.readIndexAgain(), this.readPins()]);
+      return isReplaced;
+    });
+    return this.refreshed;
+  }
+
+  async setPinned(fingerprint: string, isPinned: boolean): Promise<void> {
+    const now = new Date().toISOString();
+    await (isPinned ? pins.put(fingerprint, now) : pins.delete(fingerprint));
+    // Other tabs get a `storage` event. IndexedDB has none.
+    prefer('pins-changed', now);
+    await this.readPins();
+  }
+
+  /** Pages verify again when `pinned` is replaced, so it stays while the keys are the same. */
+  async readPins(): Promise<void> {
+    const pinned = await pins.keys();
+    if (pinned.join() !== this.pinned.join()) this.pinned = pinned;
     this.emitChange();
   }
 
-  async unpin(fingerprint: string): Promise<void> {
-    await pins.delete(fingerprint);
-    this.pinned = await pins.keys();
-    this.emitChange();
-  }
-
-  async checkHistory(): Promise<void> {
-    if (this.location.kind !== 'url') return;
-    this.history = await compareWithLastVisit(historyKey(this.location.url, this.site), this.opened.source, this.index);
+  async checkHistory(before?: string[]): Promise<void> {
+    const { historyKey, opened, index } = this;
+    if (!historyKey) return;
+    const history = await compareHistory(
+      historyKey,
+      opened.source,
+      index,
+      before ?? (await rememberedHeads(historyKey)),
+    );
+    if (index === this.index) this.history = history;
     this.emitChange();
   }
 
   async acceptHistory(): Promise<void> {
-    if (this.location.kind !== 'url') return;
-    await rememberHeads(historyKey(this.location.url, this.site), this.index);
-    this.history = { kind: 'first-visit' };
+    this.history = await rememberHeads(this.historyKey, this.index);
     this.emitChange();
   }
 
-  private async stream(): Promise<void> {
+  private get historyKey(): string {
+    return this.location.kind === 'url' ? historyKey(this.location.url, this.site) : '';
+  }
+
+  private async readIndexAgain(): Promise<boolean> {
+    // Another tab may remember a later head at any moment, so the memory is read before the host is.
+    const before = await rememberedHeads(this.historyKey);
+    const [old, next] = [this.index, await readIndex(this.opened.source)];
+    this.unreachable =
+      old.chains.length > 0 && next.problems.every(({ code }) => code === 'not-loaded') ? [...next.problems] : [];
+    const isDelivered = this.unreachable.length === 0;
+    if (isDelivered && old.problems.length > 0) await next.loadAll();
+    const stateOf = ({ names, problems }: EvidenceIndex): string => JSON.stringify([names, problems]);
+    const isReplaced = isDelivered && stateOf(next) !== stateOf(old);
+    if (isReplaced) {
+      this.index = next;
+      this.loading = undefined;
+    }
+    if (isDelivered) await this.checkHistory(before);
+    else this.emitChange();
+    return isReplaced;
+  }
+
+  private async stream(index: EvidenceIndex): Promise<void> {
     let emittedAt = Number.NEGATIVE_INFINITY;
-    while (await this.index.loadNext()) {
-      if (this.index.runs.size === 0 || performance.now() - emittedAt < CHANGE_INTERVAL_MS) continue;
+    while (index === this.index && (await index.loadNext())) {
+      if (index.runs.size === 0 || index.problems.length > 0 || performance.now() - emittedAt < CHANGE_INTERVAL_MS)
+        continue;
       this.emitChange();
       // The page paints what it has before the next segment takes the thread.
       await new Promise((resolve) => setTimeout(resolve));
       emittedAt = performance.now();
     }
+    // A publish replaces the last segment, so one that is gone may only mean that the heads are old.
+    if (index.problems.length > 0) await this.refresh();
     this.emitChange();
   }
 
   private emitChange(): void {
-    this.runs = [...this.index.runs.values()];
+    const runs = [...this.index.runs.values()];
+    if (runs.length !== this.runs.length || runs.some((run, at) => run !== this.runs[at])) this.runs = runs;
     this.dispatchEvent(new Event('change'));
   }
+}
+
+/** A publish can remove a head just after the list that names it was read, so a fault must show twice. */
+async function readIndex(source: Source): Promise<EvidenceIndex> {
+  const index = await openIndex(source);
+  return index.exists && index.problems.length > 0 ? openIndex(source) : index;
 }
 
 async function findLocation(dropId: string | null): Promise<{ name: string | null; location: EvidenceLocation }> {
@@ -115,7 +182,7 @@ async function findLocation(dropId: string | null): Promise<{ name: string | nul
 export async function openStore(dropId: string | null): Promise<EvidenceStore> {
   const { name, location } = await findLocation(dropId);
   const opened = await openLocation(location);
-  const [site, index, pinned] = await Promise.all([loadSite(), openIndex(opened.source), pins.keys()]);
+  const [site, index, pinned] = await Promise.all([loadSite(), readIndex(opened.source), pins.keys()]);
   const store = new EvidenceStore(site, location, opened, index, pinned, name);
   void store.checkHistory();
   return store;

@@ -26,11 +26,15 @@ export class PdApp extends View {
     super.connectedCallback();
     addEventListener('hashchange', () => this.navigate());
     addEventListener('keydown', onShortcut);
+    addEventListener('storage', () => this.store.value?.readPins());
+    document.addEventListener('visibilitychange', () => document.hidden || this.store.value?.refresh());
   }
 
-  /** The evidence being shown, once it has opened. */
-  currentStore(): Promise<EvidenceStore> {
-    return this.opening;
+  /** The evidence being shown, as its host serves it now. */
+  async currentStore(): Promise<EvidenceStore> {
+    const store = await this.opening;
+    await store.refresh();
+    return store;
   }
 
   protected override willUpdate(): void {
@@ -100,8 +104,9 @@ export class PdApp extends View {
     const before = this.route;
     this.route = currentRoute();
     if (before.page === this.route.page && before.subject === this.route.subject) return;
-    // A live workspace adds runs while the page is open, so its index is read again for each page.
+    // A live workspace may have restarted with other settings, so it is opened anew for each page.
     if (isLive()) this.indexReloads += 1;
+    else void this.store.value?.refresh();
     scrollTo(0, 0);
     this.focusMain();
   }

@@ -33,11 +33,11 @@ export class PdBanners extends Page {
   }
 
   private renderHistory(): TemplateResult | string {
-    const { history } = this.store;
+    const { history, index } = this.store;
     if (history.kind !== 'rewritten') return '';
     return notice(
       'bad',
-      'History was rewritten since your last visit',
+      index.exists ? 'History was rewritten since your last visit' : 'The index of your last visit is gone',
       html`<div class="stack">
         <p>The index may only grow, and this one does not extend the one that this browser saw here before. Runs may have been dropped or changed.</p>
         ${problemList(history.problems)}
@@ -47,7 +47,10 @@ export class PdBanners extends Page {
   }
 
   private renderIndexProblems(): TemplateResult | string {
-    const { problems } = this.store.index;
+    const { index, unreachable } = this.store;
+    if (unreachable.length > 0)
+      return notice('warn', 'Could not load the index again, so this is an earlier one', problemList(unreachable));
+    const { problems } = index;
     if (problems.length === 0 || !this.store.hasIndex) return '';
     return problems.some(isFinding)
       ? notice('bad', 'The index failed verification, so runs may be missing here', problemList(problems))

@@ -2,8 +2,10 @@ import './pd-copy.ts';
 import { html, type TemplateResult } from 'lit';
 import { QUESTIONS, type Question } from '../../shared/evidence/problems.ts';
 import { describeAnswer, QUESTION_LABELS } from '../../shared/present/questions.ts';
+import { pins } from '../data/pins.ts';
 import type { EvidenceStore } from '../data/store.ts';
 import { answerStatus, type Verified } from './answers.ts';
+import { status } from './status.ts';
 
 /** The five answers, each with what it means. `more` adds to a question's row. */
 export function answerList(verified: Verified, more: Partial<Record<Question, unknown>> = {}): TemplateResult {
@@ -23,10 +25,11 @@ export function answerList(verified: Verified, more: Partial<Record<Question, un
 /** A key's fingerprint, and the button that pins or unpins it. */
 export function signerRow(store: EvidenceStore, fingerprint: string): TemplateResult {
   const isPinned = store.pinned.includes(fingerprint);
-  const toggle = (): Promise<void> => (isPinned ? store.unpin(fingerprint) : store.pin(fingerprint));
+  const toggle = (): Promise<void> => store.setPinned(fingerprint, !isPinned);
   return html`<div class="row">
     <code>${fingerprint}</code>
     <button class="button small" @click=${toggle}>${isPinned ? 'Unpin this key' : 'Pin this key'}</button>
     <pd-copy .text=${fingerprint} what="the fingerprint"></pd-copy>
+    ${pins.isUnsaved(fingerprint) ? status(['warn', 'warning'], 'This browser cannot keep the pin. It ends when you reload or leave.') : ''}
   </div>`;
 }

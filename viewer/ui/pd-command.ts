@@ -17,3 +17,7 @@ export class PdCommand extends View {
     return html`<pre>${visible(this.text)}</pre><pd-copy .text=${this.text} what="the command"></pd-copy>`;
   }
 }
+
+export function commandLine(about: unknown, text: string): TemplateResult {
+  return html`<div class="stack tight"><span class="muted">${about}</span><pd-command .text=${text}></pd-command></div>`;
+}

@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from 'lit';
-import type { ListedRun } from '../../shared/evidence/index/format.ts';
+import { hasFiles, type ListedRun } from '../../shared/evidence/index/format.ts';
 import type { RunSummary } from '../../shared/formats/run.ts';
 import { STATE_LABELS } from '../../shared/present/questions.ts';
 import { runLink, selectedAttempt } from '../data/listed-run.ts';
@@ -38,15 +38,16 @@ function renderScore(summary: RunSummary): TemplateResult {
   return isScored ? tally(attempt.passed, attempt.total) : html`<span class="muted">no score</span>`;
 }
 
-function renderRow(run: ListedRun, edited: ReadonlySet<string>): TemplateResult {
+function renderRow(run: ListedRun, { edited, damaged }: RunTableOptions): TemplateResult {
   const { summary, state } = run;
   return html`<tr>
     <th scope="row">
       <a data-stop href=${runLink(run)}>${visible(summary.title, 200)}</a>
       <div class="row small muted">
         <span>${visible(summary.task, 100)}</span>
-        ${edited.has(summary.task) ? badge(['plain', 'pen'], `version ${short(summary.contract).slice(0, 7)}`) : ''}
+        ${edited?.has(summary.task) ? badge(['plain', 'pen'], `version ${short(summary.contract).slice(0, 7)}`) : ''}
         ${state === 'published' ? '' : badge(['plain', 'lock'], STATE_LABELS[state])}
+        ${hasFiles(run) && damaged?.has(run.bundle) ? badge(['bad', 'failed'], 'Failed verification') : ''}
       </div>
     </th>
     <td>${outcomeStatus(summary.outcome)}<div class="small muted">${attemptWords(summary)}</div></td>
@@ -59,12 +60,14 @@ function renderRow(run: ListedRun, edited: ReadonlySet<string>): TemplateResult 
 export interface RunTableOptions {
   /** Tasks that have more than one version. Their runs say which is theirs. */
   edited?: ReadonlySet<string>;
+  /** Bundles that failed verification. */
+  damaged?: ReadonlySet<string>;
   heading?: (name: SortName, label: string) => TemplateResult;
 }
 
-export function runTable(runs: ListedRun[], { edited = new Set(), heading }: RunTableOptions = {}): TemplateResult {
+export function runTable(runs: ListedRun[], options: RunTableOptions = {}): TemplateResult {
   return html`<table class="table runs">
-    <thead><tr>${COLUMNS.map(([name, label]) => heading?.(name, label) ?? html`<th scope="col">${label}</th>`)}</tr></thead>
-    <tbody>${runs.map((run) => renderRow(run, edited))}</tbody>
+    <thead><tr>${COLUMNS.map(([name, label]) => options.heading?.(name, label) ?? html`<th scope="col">${label}</th>`)}</tr></thead>
+    <tbody>${runs.map((run) => renderRow(run, options))}</tbody>
   </table>`;
 }

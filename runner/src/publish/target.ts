@@ -75,10 +75,8 @@ async function openFolder(path: string): Promise<Target | null> {
 /** A zip, or a single-file site, which carries one in base64. */
 async function openArchive(bytes: Uint8Array, name: string): Promise<Target | null> {
   const { zipSource } = await import('../../../shared/evidence/sources/zip.ts');
-  const page = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const start = /\.html?$/i.test(name) ? page.indexOf('>UEsDB') + 1 : 0;
-  const zip = start > 0 ? Buffer.from(page.toString('latin1', start, page.indexOf('<', start)), 'base64') : bytes;
-  return locate(await zipSource(zip, name));
+  const { unwrapSingleFile } = await import('../../../shared/evidence/sources/single-file.ts');
+  return locate(await zipSource(unwrapSingleFile(bytes, name), name));
 }
 
 async function openUrl(place: string): Promise<Target | null> {

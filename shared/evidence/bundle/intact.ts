@@ -76,7 +76,7 @@ export async function checkIntact(
   const sealed = await isWithheld(source, present, hasSeal, listed);
   const withheld = subject.filter(({ name }) => sealed && name === HIDDEN);
   const expected = subject.filter((each) => !withheld.includes(each));
-  if (present?.includes(DISCLOSED) || (present && listed?.state === 'disclosed')) {
+  if (listed?.state === 'disclosed' || (await hasDisclosure(source, present, hasSeal && !listed && !sealed))) {
     const digest = { sha256: await sha256(DISCLOSED_TEXT) };
     expected.push({ name: DISCLOSED, digest, annotations: { size: DISCLOSED_TEXT.length } });
   }
@@ -103,6 +103,12 @@ async function isWithheld(
   if (listed) return true;
   const results = await Promise.all([HIDDEN, DISCLOSED].map((name) => source.read(name, { limit: 0 })));
   return results.every((each) => each.kind === 'missing' || (each.kind === 'failed' && each.code === 'not-loaded'));
+}
+
+/** A host cannot list its folders, so it is asked for the note only where one is `likely`. */
+async function hasDisclosure(source: Source, present: string[] | undefined, likely: boolean): Promise<boolean> {
+  if (present) return present.includes(DISCLOSED);
+  return likely && (await source.read(DISCLOSED, { limit: SLACK_BYTES })).kind === 'found';
 }
 
 async function readSubject(source: Source, { name, digest, annotations: { size } }: Subject): Promise<CheckedFile> {

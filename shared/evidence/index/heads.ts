@@ -37,8 +37,7 @@ export async function findHeads(source: Source, problems: Problem[]): Promise<He
 }
 
 async function readList(source: Source, hasHeads: boolean): Promise<string[]> {
-  // This is the one file that changes under the same name, so it must bypass the cache.
-  const result = await source.read(HEADS_LIST, { limit: LIMITS.smallFileBytes, fresh: true });
+  const result = await source.read(HEADS_LIST, { limit: LIMITS.smallFileBytes });
   if (result.kind === 'failed') throw new EvidenceError(result.code, HEADS_LIST, result.detail);
   if (result.kind === 'missing') throw new EvidenceError('missing', HEADS_LIST, 'The list of heads is missing.');
   const lines = toText(result.bytes, HEADS_LIST).split(/\r?\n/);

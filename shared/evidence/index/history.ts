@@ -25,8 +25,9 @@ async function assertExtends(source: Source, index: EvidenceIndex, name: string)
   if (!earlier) throw new EvidenceError('malformed', name, 'It is not the name of a head.');
   const chain = index.chains.find(({ head }) => head.chain === earlier.chain);
   if (!chain) {
-    const isUnread = index.problems.some(
-      ({ code, file }) => code === 'not-loaded' && (file === HEADS_LIST || file.includes(earlier.chain)),
+    // A head or a list that cannot be read is a problem of its own, and shows nothing about the history.
+    const isUnread = index.problems.some(({ code, file }) =>
+      file === HEADS_LIST ? code !== 'missing' : file.includes(earlier.chain),
     );
     if (isUnread) throw new EvidenceError('not-loaded', HEADS_LIST, `The chain of head ${name} could not be loaded.`);
     throw new EvidenceError('rewritten', HEADS_LIST, `The chain of the earlier head ${name} is gone.`);

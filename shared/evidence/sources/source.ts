@@ -11,8 +11,6 @@ export type ReadResult =
 export interface ReadOptions {
   /** The most bytes to read. */
   limit: number;
-  /** Bypass any HTTP cache. */
-  fresh?: boolean;
 }
 
 export interface FolderEntry {
@@ -31,7 +29,7 @@ export interface Source {
   read(path: string, options: ReadOptions): Promise<ReadResult>;
   /** Lists a folder; `''` is the root. Absent for a static host. */
   list?(folder: string): Promise<FolderEntry[]>;
-  /** A remote file can be stale, so it is fetched again before a mismatch is declared. */
+  /** Its files come from a host, which may fail for a moment. */
   isRemote?: boolean;
   cache?: DigestCache;
 }
@@ -62,7 +60,7 @@ function toBytes(result: ReadResult, path: string): Uint8Array {
   throw new EvidenceError(result.code, path, result.detail);
 }
 
-/** Reads a file and hands it to `accept`. A cached copy can be stale, so a remote file that fails gets a second try. */
+/** Reads a file and hands it to `accept`. A host may be in the middle of a deployment, so it gets a second try. */
 export async function readFile<T>(
   source: Source,
   path: string,
@@ -73,7 +71,7 @@ export async function readFile<T>(
     return await accept(toBytes(await source.read(path, { limit }), path));
   } catch (error) {
     if (!source.isRemote || !(error instanceof EvidenceError) || error.code === 'too-large') throw error;
-    return accept(toBytes(await source.read(path, { limit, fresh: true }), path));
+    return accept(toBytes(await source.read(path, { limit }), path));
   }
 }
 

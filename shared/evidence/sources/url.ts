@@ -23,7 +23,8 @@ export function download(url: URL, options: ReadOptions): Promise<ReadResult> {
 
 async function request(url: URL, options: ReadOptions, redirects: number): Promise<ReadResult> {
   const response = await fetch(url, {
-    cache: options.fresh ? 'reload' : 'default',
+    // The answers are about what the host serves now. Revalidating is not enough: a changed file can keep its date.
+    cache: 'no-store',
     redirect: 'manual',
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });

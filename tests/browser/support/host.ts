@@ -33,7 +33,7 @@ export interface Host {
   close(): Promise<void>;
 }
 
-/** A plain file host, as GitHub Pages is one: a sub-path, gzip, no listing, no Range and no headers of ours. */
+/** A plain file host, as GitHub Pages is one: a sub-path, gzip, ten minutes of caching, no listing, no Range and no headers of ours. */
 export async function startHost(site: string, evidence = join(site, 'evidence')): Promise<Host> {
   const read = async (path: string): Promise<Reply> => {
     const file = path.startsWith('evidence/') ? join(host.evidence, path.slice('evidence/'.length)) : join(site, path);
@@ -49,7 +49,7 @@ export async function startHost(site: string, evidence = join(site, 'evidence'))
     const path = pathname.slice(PREFIX.length) || 'index.html';
     host.asked.push(path);
     const { status, type = 'text/plain', body } = (await host.intercept?.(path)) ?? (await read(path));
-    const headers = { 'content-type': type, 'cache-control': 'no-cache' };
+    const headers = { 'content-type': type, 'cache-control': status === 200 ? 'max-age=600' : 'no-store' };
     if (!request.headers['accept-encoding']?.includes('gzip'))
       return void response.writeHead(status, headers).end(body);
     response.writeHead(status, { ...headers, 'content-encoding': 'gzip' }).end(gzipSync(body, { level: 1 }));

@@ -8,7 +8,8 @@ import { amend, go, link } from '../../data/route.ts';
 import { counted } from '../../ui/format.ts';
 import { type Option, select } from '../../ui/labelled.ts';
 import { Loader } from '../../ui/loader.ts';
-import { shellWord } from '../../ui/pd-command.ts';
+import { noRuns } from '../../ui/missing-runs.ts';
+import { commandLine, shellWord } from '../../ui/pd-command.ts';
 import { empty, notice } from '../../ui/states.ts';
 import { Page } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
@@ -25,7 +26,7 @@ export class PdComparePage extends Page {
   /** Figures from part of the index would be wrong, so none shows until all of it is in. */
   override willUpdate(): void {
     const { store } = this;
-    this.entrants.load([store], async () => {
+    this.entrants.load([store.index], async () => {
       await store.loadAll();
       const summaries = [...store.index.runs.values()].map(({ summary }) => summary);
       return toEntrants([...store.index.plans.values()], summaries);
@@ -46,6 +47,7 @@ export class PdComparePage extends Page {
 
   private renderEntrants(entrants: Entrant[]): unknown {
     if (entrants.length === 0) {
+      if (this.store.hasIndex && this.store.indexProblems.length > 0) return noRuns(this.store);
       return empty('No campaign to compare', html`Campaigns appear here after <code>patchdesk publish</code>.`);
     }
     const wanted = ['a', 'b'].map((side) => this.route.params.get(side));
@@ -62,7 +64,10 @@ export class PdComparePage extends Page {
       renderUsage(sides),
       renderGrid(sides, this.store.index.runs, this.route.params),
       pair
-        ? html`<pd-command .text=${`patchdesk compare ${pair.map(({ id }) => shellWord(id)).join(' ')}`}></pd-command>`
+        ? commandLine(
+            html`For the same figures, run this in a folder that holds a copy of this evidence as <code>evidence/</code>:`,
+            `patchdesk compare ${pair.map(({ id }) => shellWord(id)).join(' ')}`,
+          )
         : '',
     ];
   }

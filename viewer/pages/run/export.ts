@@ -49,7 +49,7 @@ export function renderExport(view: RunView): TemplateResult {
     download(fileName(view, '.zip'), await toZip(report));
   };
   const isOnHost = store.location.kind === 'url';
-  const target = isOnHost ? `${location.origin}${location.pathname}#/run/${bundle}` : fileName(view, '.zip');
+  const target = isOnHost ? `${new URL('.', location.href)}#/run/${bundle}` : fileName(view, '.zip');
   return html`${renderWarning(view)}
     <div class="columns">
       <ul class="card bare divided">
@@ -64,7 +64,7 @@ export function renderExport(view: RunView): TemplateResult {
         ${offer('Download bundle', 'The whole signed record as a zip, which anyone can verify.', saveBundle)}
         ${offer('Download summary', 'Markdown for a pull request. It shows no hidden value.', saveSummary)}
         <li class="padded stack tight">
-          <span class="muted">Execute the proposals again on your own machine, with no model call:</span>
+          <span class="muted">${isOnHost ? 'Execute' : 'Download the bundle, and run this beside it to execute'} the proposals again on your own machine, with no model call:</span>
           <pd-command .text=${`patchdesk replay ${shellWord(target)}`}></pd-command>
         </li>
       </ul>

@@ -20,14 +20,17 @@ export class PdRunPage extends Page {
 
   protected override willUpdate(): void {
     const { store, route } = this;
-    const isListed = store.runs.some(({ bundle, summary }) => bundle === route.subject || summary.id === route.subject);
-    // A new pin, or finding the run in the index, changes the answers. The page stays up while they are worked out.
-    this.opened.load([store.pinned, !store.isSmall && isListed], () => openRun(store, route.subject), { keep: true });
+    const { index, pinned, unreachable } = store;
+    const isLookedUp = !store.isSmall && (index.done || index.get(route.subject) !== undefined);
+    // Each of these can change the answers. The page stays up while they are worked out again.
+    this.opened.load([pinned, index, unreachable.length, isLookedUp], () => openRun(store, route.subject), {
+      keep: true,
+    });
   }
 
   override render(): unknown {
     return this.opened.render('Verifying this run', (opened) => {
-      if (opened.kind === 'unknown') return renderUnknown(this.route.subject);
+      if (opened.kind === 'unknown') return renderUnknown(this.store, this.route.subject);
       if (opened.kind === 'no-files') return renderNoFiles(opened.listed);
       if (opened.kind === 'refused') return renderRefused(this.store, opened);
       if (opened.kind === 'untrusted' && !this.distrustWaived) {

@@ -9,12 +9,15 @@ import { signerRow } from '../../ui/answer-list.ts';
 import { answerStrip } from '../../ui/answers.ts';
 import { fileTable } from '../../ui/file-table.ts';
 import { moment } from '../../ui/format.ts';
+import { listedAs } from '../../ui/listed-as.ts';
+import { notLookedUp } from '../../ui/not-looked-up.ts';
 import { problemList } from '../../ui/problems.ts';
 import { empty, notice } from '../../ui/states.ts';
 import { originBadge, outcomeStatus } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
 
-export function renderUnknown(id: string): TemplateResult {
+export function renderUnknown(store: EvidenceStore, id: string): TemplateResult {
+  if (store.hasIndex && store.indexProblems.length > 0) return notLookedUp('run');
   return html`<h1>No such run</h1>
     <div class="card">
       ${empty(
@@ -61,11 +64,12 @@ function explain(problems: Problem[], isIntact: boolean): [title: string, lead: 
 /** Shows the problems and the names of files, and nothing that was read from the bundle's content. */
 export function renderRefused(
   store: EvidenceStore,
-  { report }: ReportAndEntry,
+  { report, listed }: ReportAndEntry,
   showAnyway?: () => void,
 ): TemplateResult {
   const [title, lead] = explain(report.problems, showAnyway !== undefined);
   return html`<h1>${title}</h1>
+    ${listed ? listedAs(listed) : ''}
     ${notice(report.problems.some(isFinding) ? 'bad' : 'warn', lead, problemList(report.problems))}
     <div class="card">
       <div class="padded">${answerStrip(report)}</div>

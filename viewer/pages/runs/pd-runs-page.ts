@@ -24,8 +24,11 @@ export class PdRunsPage extends Page {
   /** What depends on the runs alone, and so is not worked out again for each keystroke. */
   private derived: { runs: ListedRun[]; filters: Filter[]; edited: Set<string> } | undefined;
 
+  protected override willUpdate(): void {
+    if (!this.store.index.done) void this.store.loadAll();
+  }
+
   protected override firstUpdated(): void {
-    void this.store.loadAll();
     if (this.route.params.has('focus')) this.querySelector('input')?.focus();
   }
 
@@ -54,7 +57,7 @@ export class PdRunsPage extends Page {
     const heading = (name: SortName, label: string) => this.renderHeading(name, label);
     return html`${this.renderCount(found)}
       <div class="card">
-        ${found.length > 0 ? runTable(shown, { edited, heading }) : empty('No run matches', 'Try fewer words or filters.')}
+        ${found.length > 0 ? runTable(shown, { edited, heading, damaged: this.store.damaged }) : empty('No run matches', 'Try fewer words or filters.')}
       </div>
       ${pages > 1 ? this.renderPager(page, pages) : ''}`;
   }

@@ -77,7 +77,7 @@ export function renderFeature(verified: VerifiedRun): TemplateResult {
       ${answerStrip(report)}
       <span class="row small">
         ${linkMatch(report.signer ? [report.signer] : [])}
-        <span class="muted">Your browser just verified this run.</span>
+        <span class="muted">${verified.fromCache ? 'The host did not deliver this run. This is a copy that your browser kept.' : 'Your browser just verified this run.'}</span>
         <a href=${link('verify')}>Verify everything</a>
       </span>
     </div>

@@ -7,8 +7,7 @@ import { type OpenedRun, openRun } from '../../data/open-run.ts';
 import { link } from '../../data/route.ts';
 import { Loader } from '../../ui/loader.ts';
 import { absentRuns, noRuns } from '../../ui/missing-runs.ts';
-import { problemList } from '../../ui/problems.ts';
-import { notice } from '../../ui/states.ts';
+import { unverifiedNotice } from '../../ui/problems.ts';
 import { checkStatus, isFromModel, originBadge, tally } from '../../ui/status.ts';
 import { Page } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
@@ -23,7 +22,7 @@ export class PdStartPage extends Page {
 
   protected override willUpdate(): void {
     const { store } = this;
-    this.chosen.load([store.pinned], async () => {
+    this.chosen.load([store.pinned, store.index, store.unreachable.length], async () => {
       await store.loadAll();
       const choice = choose(store.runs);
       return { choice, opened: choice.featured?.bundle ? await openRun(store, choice.featured.bundle) : undefined };
@@ -48,7 +47,7 @@ export class PdStartPage extends Page {
     if (store.runs.length === 0) return html`${absentRuns(store)}<div class="card">${noRuns(store)}</div>`;
     return html`
       ${opened?.kind === 'verified' ? renderFeature(opened) : ''}
-      ${opened && opened.kind !== 'verified' && 'report' in opened ? notice('bad', 'The run chosen for this page did not verify', problemList(opened.report.problems)) : ''}
+      ${opened && opened.kind !== 'verified' && 'report' in opened ? unverifiedNotice('The run chosen for this page', opened.report.problems) : ''}
       <section class="stack" aria-labelledby="ways">
         <h2 id="ways">Where to look first</h2>
         <div class="columns ways">

@@ -14,7 +14,8 @@ import { type Version, versionsByTask } from '../../data/tasks.ts';
 import { count, counted, moment, short } from '../../ui/format.ts';
 import { section } from '../../ui/labelled.ts';
 import { Loader } from '../../ui/loader.ts';
-import { problemList } from '../../ui/problems.ts';
+import { notLookedUp } from '../../ui/not-looked-up.ts';
+import { unverifiedNotice } from '../../ui/problems.ts';
 import { runTable } from '../../ui/run-table.ts';
 import { empty, notice } from '../../ui/states.ts';
 import { Page } from '../../ui/view.ts';
@@ -39,7 +40,7 @@ export class PdTaskPage extends Page {
 
   protected override willUpdate(): void {
     const contract = this.route.params.get('contract');
-    this.loaded.load([contract], () => this.read(contract));
+    this.loaded.load([contract, this.store.index, this.store.pinned], () => this.read(contract));
     const entry = this.loaded.value?.version?.validation;
     if (entry) this.survivors.load([entry], () => readSurvivors(this.store.opened.source, entry));
   }
@@ -62,6 +63,7 @@ export class PdTaskPage extends Page {
       const { version, reading } = loaded;
       const id = reading.task?.id ?? this.route.subject;
       if (!version && !reading.task) {
+        if (this.store.hasIndex && this.store.indexProblems.length > 0) return notLookedUp('task');
         const body = html`This evidence has no such version of <code>${visible(id, 100)}</code>. <a href=${link('tasks')}>See every task</a>`;
         return html`<h1>No such task</h1><div class="card">${empty('Nothing to show', body)}</div>`;
       }
@@ -82,7 +84,7 @@ export class PdTaskPage extends Page {
 
   private renderUnread(problems: Extract<LoadedTask, { task: null }>['problems']): TemplateResult {
     return problems.length > 0
-      ? notice('bad', 'The run that holds this task did not verify', problemList(problems))
+      ? unverifiedNotice('The run that holds this task', problems)
       : notice(
           'plain',
           'Its text is not published',
@@ -93,7 +95,7 @@ export class PdTaskPage extends Page {
 
   private renderRecord(task: string, { runs, validation, contract }: Version): TemplateResult {
     const all = html`<p><a href=${link('runs', { task, contract })}>All ${count(runs.length)} runs of this version</a></p>`;
-    const list = html`<div class="card">${runTable(runs.slice(0, MOST_RUNS))}</div>${runs.length > MOST_RUNS ? all : ''}`;
+    const list = html`<div class="card">${runTable(runs.slice(0, MOST_RUNS), { damaged: this.store.damaged })}</div>${runs.length > MOST_RUNS ? all : ''}`;
     const survivors = validation && this.survivors.value;
     return html`
       ${section('Validation of its checks', [

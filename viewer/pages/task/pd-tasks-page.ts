@@ -14,8 +14,8 @@ const MOST_TASKS = 1000;
 
 @customElement('pd-tasks-page')
 export class PdTasksPage extends Page {
-  protected override firstUpdated(): void {
-    void this.store.loadAll();
+  protected override willUpdate(): void {
+    if (!this.store.index.done) void this.store.loadAll();
   }
 
   override render(): TemplateResult {

@@ -1,8 +1,10 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
+import { MANIFEST } from '../../../shared/evidence/bundle/format.ts';
 import { LIMITS } from '../../../shared/evidence/limits.ts';
 import { locate } from '../../../shared/evidence/locate.ts';
 import { randomHex } from '../../../shared/evidence/signature.ts';
+import { unwrapSingleFile } from '../../../shared/evidence/sources/single-file.ts';
 import { messageOf } from '../../../shared/text.ts';
 import { openLocation } from '../../data/location.ts';
 import { go, link } from '../../data/route.ts';
@@ -20,11 +22,11 @@ export class PdDropZone extends View {
   override render(): TemplateResult {
     return html`<div class="stack">
       <div class="drop-zone empty ${this.isOver ? 'over' : ''}" @dragover=${this.hover} @dragleave=${this.hover} @drop=${this.drop}>
-        <strong>Drop a bundle’s zip, a bundle folder or a whole evidence folder</strong>
+        <strong>Drop a bundle, an evidence folder, a site, a zip of one of these, or a single-file site</strong>
         <span class="muted">It is verified here, and sent nowhere.</span>
         <div class="row">
           <label class="button">
-            ${icon('tray')} Choose a zip<input class="offscreen" type="file" accept=".zip" @change=${this.choose}>
+            ${icon('tray')} Choose a file<input class="offscreen" type="file" accept=".zip,.html,.htm" @change=${this.choose}>
           </label>
           <label class="button">
             ${icon('tray')} Choose a folder<input class="offscreen" type="file" webkitdirectory @change=${this.choose}>
@@ -53,6 +55,7 @@ export class PdDropZone extends View {
 
   private async open(found: ReturnType<typeof droppedFiles>): Promise<void> {
     try {
+      this.refusal = '';
       go(link('verify', { in: await keepDrop(await found) }));
     } catch (error) {
       this.refusal = messageOf(error);
@@ -65,11 +68,13 @@ type Found = [path: string, file: File];
 /** Only the latest dropped files are kept, so that they do not fill the browser's storage. */
 const MOST_KEPT = 5;
 
+const MOST_FILES = 1_000_000;
+
 /** Folders that hold no evidence and can hold very many files, as when a whole checkout is dropped. */
 const SKIPPED = ['.git', 'node_modules'];
 
 async function walk(entry: FileSystemEntry, found: Found[]): Promise<void> {
-  if (found.length > LIMITS.zipEntries) throw new Error(`It holds more than ${LIMITS.zipEntries} files.`);
+  if (found.length > MOST_FILES) throw new Error(`It holds more than ${MOST_FILES} files. Use patchdesk verify.`);
   if (entry.isFile) {
     const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
     found.push([entry.fullPath.slice(1), file]);
@@ -89,10 +94,22 @@ function chosenFiles(files: FileList | null): Found[] {
 
 /** Call it within the drop event: a transfer is emptied when the event ends. */
 async function droppedFiles(transfer: DataTransfer): Promise<Found[]> {
+  if (transfer.files.length === 0 && transfer.types.includes('text/uri-list')) {
+    throw new Error(
+      'This page asks no other host for anything. Give that address to patchdesk verify, or drop a download.',
+    );
+  }
   const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
   if (!entries.some(({ isDirectory }) => isDirectory)) return chosenFiles(transfer.files);
   const found: Found[] = [];
-  for (const entry of entries) await walk(entry, found);
+  try {
+    for (const entry of entries) await walk(entry, found);
+  } catch (error) {
+    if (location.protocol !== 'file:' || !(error instanceof DOMException)) throw error;
+    throw new Error(
+      'This browser does not let a page that was opened from disk read a dropped folder. Use “Choose a folder”.',
+    );
+  }
   return found;
 }
 
@@ -103,15 +120,19 @@ async function toDroppedEvidence(found: Found[]): Promise<DroppedEvidence> {
     const name = path.includes('/') ? (path.split('/')[0] ?? '') : `${found.length} files`;
     return { name, location: { kind: 'files', files: new Map(found) } };
   }
+  if (path === MANIFEST) throw new Error(`A page cannot read the files beside ${path}. Drop the folder that holds it.`);
   if (file.size > LIMITS.zipBytes) throw new Error(`${path} is larger than the limit of ${LIMITS.zipBytes} bytes.`);
-  return { name: path, location: { kind: 'zip', bytes: new Uint8Array(await file.arrayBuffer()) } };
+  return {
+    name: path,
+    location: { kind: 'zip', bytes: unwrapSingleFile(new Uint8Array(await file.arrayBuffer()), path) },
+  };
 }
 
 /** Keeps a dropped zip or folder, and returns the id that links to it. Throws when it holds no evidence. */
 async function keepDrop(found: Found[]): Promise<string> {
   const drop = await toDroppedEvidence(found);
   const opened = await openLocation(drop.location);
-  if (opened.kind === 'index' && !(await locate(opened.source))) {
+  if (opened.kind === 'index' && !(await locate(opened.source, drop.name))) {
     throw new Error(`${drop.name} holds neither a bundle (manifest.json) nor an evidence folder (index/).`);
   }
   const older = (await drops.keys()).sort().slice(0, 1 - MOST_KEPT);

@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
-import { toFingerprint } from '../../data/pins.ts';
+import { pins, toFingerprint } from '../../data/pins.ts';
 import { signerRow } from '../../ui/answer-list.ts';
 import { linkMatch } from '../../ui/answers.ts';
 import { status } from '../../ui/status.ts';
@@ -38,7 +38,7 @@ export class PdKeys extends Page {
   private renderStanding(key: string): TemplateResult {
     const isSigner = this.signers.includes(key);
     const standing = this.store.pinned.includes(key)
-      ? status(['good', 'passed'], 'Pinned')
+      ? status(['good', 'passed'], pins.isUnsaved(key) ? 'Pinned for this page only' : 'Pinned')
       : status(['info', 'info'], 'Not pinned');
     return html`<p class="row">
       ${standing}<span class="muted">${isSigner ? 'Signed this evidence' : 'Signed nothing here'}</span>
@@ -53,6 +53,6 @@ export class PdKeys extends Page {
     this.isMistyped = fingerprint === null;
     if (!fingerprint) return;
     form.reset();
-    await this.store.pin(fingerprint);
+    await this.store.setPinned(fingerprint, true);
   }
 }

@@ -3,23 +3,24 @@ import './pd-keys.ts';
 import './verify.css';
 import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
+import type { EvidenceIndex } from '../../../shared/evidence/index/open.ts';
 import type { History } from '../../data/history.ts';
-import type { EvidenceLocation } from '../../data/location.ts';
 import { fileCache } from '../../data/open-run.ts';
 import { go, link } from '../../data/route.ts';
 import { drops } from '../../data/store.ts';
 import { count, counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
 import { section } from '../../ui/labelled.ts';
-import { shellWord } from '../../ui/pd-command.ts';
 import { failure } from '../../ui/states.ts';
 import { Page } from '../../ui/view.ts';
+import { renderCommands } from './commands.ts';
 import { renderResult } from './result.ts';
-import type { Message } from './verify.worker.ts';
+import type { Job, Message } from './verify.worker.ts';
 import VerifyWorker from './verify.worker.ts?worker';
 
 const HISTORY_WORDS: Record<History['kind'], string> = {
   'first-visit': 'This browser now remembers the index, and will warn if a later one does not extend it.',
+  'not-kept': 'This browser cannot keep the index, so it cannot warn on a later visit if history was rewritten.',
   extends: 'The index extends the one that this browser saw here before.',
   rewritten: 'The index does not extend the one that this browser saw here before.',
   unchecked: '',
@@ -29,10 +30,12 @@ const HISTORY_WORDS: Record<History['kind'], string> = {
 export class PdVerifyPage extends Page {
   @state() private work: Message | undefined;
   @state() private hasForgotten = false;
+  private verifiedIndex: EvidenceIndex | undefined;
   private stop: (() => void) | undefined;
 
   protected override willUpdate(): void {
-    if (!this.hasUpdated && this.store.dropped !== null) this.start();
+    if (!this.hasUpdated && this.store.dropped !== null) void this.start();
+    if (this.work?.kind === 'done' && this.verifiedIndex !== this.store.index) this.work = undefined;
   }
 
   override disconnectedCallback(): void {
@@ -55,7 +58,7 @@ export class PdVerifyPage extends Page {
       ${store.hasIndex || store.dropped !== null ? this.renderEverything() : ''}
       ${section('Your own copy', html`<pd-drop-zone></pd-drop-zone>`)}
       ${section('Signing keys', html`<pd-keys .store=${store} .route=${this.route} .signers=${signers}></pd-keys>`)}
-      ${section('Without this page', this.renderCommands(signers))}
+      ${section('Without this page', renderCommands(store, signers))}
       <p class="row small muted" role="status">
         This browser keeps verified files and what you drop here.
         <button class="button small" @click=${this.forget}>Forget them</button>${this.hasForgotten ? 'Forgotten.' : ''}
@@ -68,7 +71,10 @@ export class PdVerifyPage extends Page {
     const isRunning = work?.kind === 'progress';
     const { opened, index } = store;
     const read = opened.kind === 'bundle' ? link(['run', opened.bundle ?? 'dropped']) : link('runs');
-    const about = `The signed index lists ${counted(index.totals.runs, 'run')}. ${HISTORY_WORDS[store.history.kind]}`;
+    const about =
+      store.indexProblems.length > 0
+        ? 'The index could not be read in full, or did not verify.'
+        : `The signed index lists ${counted(index.totals.runs, 'run')}. ${HISTORY_WORDS[store.history.kind]}`;
     return html`<section class="card divided" aria-labelledby="everything">
       <div class="padded row spread">
         <div>
@@ -95,30 +101,33 @@ export class PdVerifyPage extends Page {
     </section>`;
   }
 
-  private renderCommands(signers: string[]): TemplateResult {
-    const { pinned } = this.store;
-    const target = this.store.location.kind === 'url' ? shellWord(location.origin + location.pathname) : 'PATH';
-    const key = signers.find((signer) => pinned.includes(signer)) ?? 'FINGERPRINT';
-    const commands = [
-      [
-        'Answer the five questions. A host could serve a viewer that lies, and this needs none:',
-        `patchdesk verify ${target} --key ${key}`,
-      ],
-      ['Execute every recorded proposal again, with no model call, and compare:', `patchdesk replay ${target}`],
-      [
-        'Check one bundle’s folder with no patchdesk at all. The first digest must be the bundle’s id:',
-        'sha256sum manifest.json && sha256sum -c SHA256SUMS',
-      ],
-    ];
-    return html`${commands.map(
-      ([about, text]) =>
-        html`<div class="stack tight"><span class="muted">${about}</span><pd-command .text=${text}></pd-command></div>`,
-    )}`;
-  }
-
-  private start(): void {
+  /** The worker verifies the index that the page has just read, compared with its history and remembered. */
+  private async start(): Promise<void> {
+    const { store } = this;
+    let isStopped = false;
+    let stopWorker: (() => void) | undefined;
+    this.stop = () => {
+      isStopped = true;
+      stopWorker?.();
+    };
     this.work = { kind: 'progress', done: 0, total: 0 };
-    this.stop = startVerification(this.store.location, (message) => {
+    await store.refresh();
+    if (isStopped) return;
+    const { index, location } = store;
+    const heads = location.kind === 'url' && index.exists && store.unreachable.length === 0 ? index.names : undefined;
+    stopWorker = startVerification({ location, heads }, async (message) => {
+      if (message.kind === 'done' && message.result.report.problems.length > 0) {
+        // A publish or a retraction may have come in between. The index also names the damaged runs.
+        await store.refresh();
+        await store.loadAll();
+        if (store.index !== index && !isStopped) return this.start();
+      }
+      if (isStopped) return;
+      if (message.kind === 'done') {
+        this.verifiedIndex = index;
+        store.damaged.clear();
+        for (const bundle of message.result.damaged) store.damaged.add(bundle);
+      }
       this.work = message;
     });
   }
@@ -136,7 +145,7 @@ export class PdVerifyPage extends Page {
 }
 
 /** Verifies all of some evidence off the page's thread. Returns a function that stops it. */
-function startVerification(location: EvidenceLocation, onMessage: (message: Message) => void): () => void {
+function startVerification(job: Job, onMessage: (message: Message) => void): () => void {
   const worker = new VerifyWorker();
   const tell = (message: Message): void => {
     if (message.kind !== 'progress') worker.terminate();
@@ -144,6 +153,6 @@ function startVerification(location: EvidenceLocation, onMessage: (message: Mess
   };
   worker.addEventListener('message', ({ data }: MessageEvent<Message>) => tell(data));
   worker.addEventListener('error', () => tell({ kind: 'failed', message: 'The verifier could not be started.' }));
-  worker.postMessage(location);
+  worker.postMessage(job);
   return () => worker.terminate();
 }

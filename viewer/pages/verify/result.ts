@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from 'lit';
-import { QUESTIONS, type Question } from '../../../shared/evidence/problems.ts';
+import { isFinding, type Problem, QUESTIONS, type Question } from '../../../shared/evidence/problems.ts';
 import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
 import { STATE_LABELS } from '../../../shared/present/questions.ts';
 import { applyPins } from '../../data/pins.ts';
@@ -7,6 +7,7 @@ import type { EvidenceStore } from '../../data/store.ts';
 import { answerList } from '../../ui/answer-list.ts';
 import { fileTable } from '../../ui/file-table.ts';
 import { count, counted } from '../../ui/format.ts';
+import { listedAs } from '../../ui/listed-as.ts';
 import { problemList } from '../../ui/problems.ts';
 import { visible } from '../../ui/visible.ts';
 import type { Result } from './verify.worker.ts';
@@ -29,16 +30,26 @@ function asSeenHere(store: EvidenceStore, report: EvidenceReport): EvidenceRepor
 function describeWork({ bundles, checks, problems }: EvidenceReport): string {
   const withheld = checks.withheld > 0 ? ` (${count(checks.withheld)} withheld and not recomputed)` : '';
   const recomputed = `${counted(checks.recomputed, 'status', 'statuses')} recomputed${withheld}`;
-  return `${counted(bundles, 'bundle')} read, ${recomputed}, ${problems.length === 0 ? 'no problems' : counted(problems.length, 'problem')}.`;
+  const findings = problems.filter(isFinding).length;
+  const unread = problems.length - findings;
+  const faults = [
+    findings > 0 && counted(findings, 'problem'),
+    unread > 0 && `${counted(unread, 'file')} could not be read`,
+  ];
+  return `${counted(bundles, 'bundle')} read, ${recomputed}, ${faults.filter(Boolean).join(', ') || 'no problems'}.`;
 }
 
 export function renderResult(store: EvidenceStore, result: Result): TemplateResult {
   const report = asSeenHere(store, result.report);
   const pinned =
     report.signers.length > 0 && report.signers.every(({ fingerprint }) => store.pinned.includes(fingerprint));
+  const nameRun = ({ file }: Problem): unknown => {
+    const listed = store.index.get(file.split('/')[0] ?? '');
+    return listed && listedAs(listed);
+  };
   const problemsOf = (question: Question): [Question, unknown] => {
     const problems = report.problems.filter((problem) => problem.question === question);
-    return [question, problems.length > 0 ? problemList(problems) : ''];
+    return [question, problems.length > 0 ? problemList(problems, nameRun) : ''];
   };
   const states = Object.entries(report.runs).map(
     ([state, runs]) => `${count(runs)} ${STATE_LABELS[state as keyof typeof STATE_LABELS].toLowerCase()}`,

@@ -1,13 +1,25 @@
+import { utf8 } from '../../../shared/digest.ts';
 import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
+import { HEADS_LIST } from '../../../shared/evidence/index/format.ts';
+import { formatHeadsList, type HeadNames } from '../../../shared/evidence/index/heads.ts';
+import { isFinding } from '../../../shared/evidence/problems.ts';
 import type { EvidenceReport, FileReport } from '../../../shared/evidence/reports.ts';
 import type { Source } from '../../../shared/evidence/sources/source.ts';
 import { reportOnBundle, verifyEvidence } from '../../../shared/evidence/verify.ts';
 import { type EvidenceLocation, openLocation } from '../../data/location.ts';
 
+export interface Job {
+  location: EvidenceLocation;
+  /** The heads to verify, in place of those that the host lists by then. */
+  heads?: HeadNames;
+}
+
 export interface Result {
   report: EvidenceReport;
   /** Each file of a bundle that was verified on its own. */
   files: FileReport[];
+  /** The bundles that failed verification. */
+  damaged: string[];
 }
 
 export type Message =
@@ -17,22 +29,31 @@ export type Message =
 
 const send = (message: Message): void => postMessage(message);
 
-/** The answers are about what the host serves now, so no cache may stand in for it. */
-function uncached(source: Source): Source {
-  return { ...source, read: (path, options) => source.read(path, { ...options, fresh: true }) };
+function withHeads(source: Source, { newest, older }: HeadNames): Source {
+  const bytes = utf8(formatHeadsList([...newest, ...older]));
+  return {
+    ...source,
+    read: async (path, options) => (path === HEADS_LIST ? { kind: 'found', bytes } : source.read(path, options)),
+  };
 }
 
-async function verify(location: EvidenceLocation): Promise<Result> {
+async function verify({ location, heads }: Job): Promise<Result> {
   const opened = await openLocation(location);
   if (opened.kind === 'bundle') {
     const bundle = await verifyBundle(opened.source, opened.bundle, { folder: '' });
-    return { report: reportOnBundle(bundle), files: bundle.files };
+    return { report: reportOnBundle(bundle), files: bundle.files, damaged: [] };
   }
-  const onProgress = (done: number, total: number): void => send({ kind: 'progress', done, total });
-  return { report: await verifyEvidence(uncached(opened.source), { onProgress }), files: [] };
+  const damaged: string[] = [];
+  const report = await verifyEvidence(heads ? withHeads(opened.source, heads) : opened.source, {
+    onProgress: (done, total) => send({ kind: 'progress', done, total }),
+    onBundle({ bundle, problems }) {
+      if (bundle && problems.some(isFinding)) damaged.push(bundle);
+    },
+  });
+  return { report, files: [], damaged };
 }
 
-addEventListener('message', ({ data }: MessageEvent<EvidenceLocation>) => {
+addEventListener('message', ({ data }: MessageEvent<Job>) => {
   verify(data).then(
     (result) => send({ kind: 'done', result }),
     (error: Error) => send({ kind: 'failed', message: error.message }),
