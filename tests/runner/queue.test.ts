@@ -97,6 +97,14 @@ describe.skipIf(!hasRedis)('the queue', () => {
     });
   });
 
+  it("shows the server's own words when it refuses a job", async () => {
+    await scriptedWorker(() => []);
+    const sandbox = await open();
+    await redis.config('SET', 'maxmemory', '1');
+    cleanups.push(() => redis.config('SET', 'maxmemory', '0'));
+    await expect(sandbox.execute(jobOf(1))).rejects.toThrow(/server refused: .*OOM command not allowed/);
+  });
+
   it('splits a long job and keeps its order', async () => {
     const echo = ({ input }: Job['checks'][number]) => ({ end: { kind: 'returned', value: input.call }, ms: 1 });
     const requests = await scriptedWorker(({ id, work }) => [{ id, answer: done(...work.job.checks.map(echo)) }]);

@@ -57,7 +57,8 @@ export async function startModelServer(respond: (heard: Heard) => Response | Pro
     request.on('end', async () => {
       state.lines.push(`${request.method} ${request.url}`);
       if (request.url?.startsWith('/v1/models')) return send(response, state.models);
-      if (request.url !== '/v1/chat/completions') return send(response, { status: 404, body: { detail: 'Not Found' } });
+      if (!/^[^?]*\/v1\/chat\/completions(\?|$)/.test(request.url ?? ''))
+        return send(response, { status: 404, body: { detail: 'Not Found' } });
       const text = Buffer.concat(chunks).toString();
       const body = JSON.parse(text);
       const heard = {

@@ -16,6 +16,7 @@ import type { Workspace } from '../system/workspace.ts';
 import { loadTask } from '../tasks/load.ts';
 import type { SandboxScope } from './conduct.ts';
 import { conduct } from './conduct.ts';
+import { rebuildBundles } from './rebuild.ts';
 import { type CampaignResult, resultOf, unverified } from './result.ts';
 import { lockCampaign, newRunId } from './start.ts';
 
@@ -37,6 +38,7 @@ export async function resumeCampaign(
   const lock = await lockCampaign(journal, id);
   try {
     const campaign = journal.campaigns.find(id);
+    await rebuildBundles(workspace, journal, campaign);
     const isClosing = campaign.isClosed || flags.close === true;
     if (!isClosing) await assertTasksUnchanged(journal, id);
     const unfinished = journal.runs.unfinished(id);

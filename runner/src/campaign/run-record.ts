@@ -18,7 +18,8 @@ export function toRun(
 ): Run {
   const { origin, policy, calling } = campaign.settings;
   const events = journal.runs.events(planned.id);
-  const finishedAt = new Date().toISOString();
+  // The time comes from the journal, so that a bundle that is made again keeps it.
+  const finishedAt = events.at(-1)?.at ?? campaign.createdAt;
   return {
     id: planned.id,
     campaign: campaign.id,

@@ -5,7 +5,7 @@ import type { Execution } from '../../../shared/formats/result.ts';
 import type { Plan } from '../../../shared/formats/run.ts';
 import { preflight } from '../checking/preflight.ts';
 import type { StartedTask } from '../journal/campaigns.ts';
-import type { Journal } from '../journal/journal.ts';
+import { hasJournal, type Journal } from '../journal/journal.ts';
 import type { CampaignSettings } from '../journal/records.ts';
 import { providerLabel } from '../metering/endpoint.ts';
 import type { Order } from '../repairers/proposer.ts';
@@ -35,10 +35,16 @@ export async function runCampaign(
     planCampaign(context.journal, { id, account: id }, settings, tasks, orders);
     if (settings.calling) notify(`Campaign ${id} has started.`);
     await conduct(context, id);
+    warnIfMoved(context, id);
     return resultOf(context.journal, id);
   } finally {
     lock.release();
   }
+}
+
+function warnIfMoved({ workspace }: CampaignContext, id: string): void {
+  if (hasJournal(workspace)) return;
+  notify(`This folder was moved during the run. In its new place, patchdesk resume ${id} makes its bundles again.`);
 }
 
 export function lockCampaign(journal: Journal, id: string, signal = new AbortController().signal): Promise<Lock> {

@@ -6,6 +6,7 @@ import type { Sandbox } from './sandbox.ts';
 export const SANDBOX_CHOICES = ['auto', 'wasm', 'docker', 'nebius', 'queue'] as const;
 
 const MOST_DEFAULT_JOBS = 8;
+const ECHO_MS = 250;
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export interface SandboxOptions {
@@ -64,7 +65,11 @@ export async function withSandbox<T>(
   const sandbox = await openSandbox(options);
   const stop = new AbortController();
   let leaving: Promise<never> | undefined;
-  const onSignal = (): void => {
+  let askedAt = 0;
+  const onSignal = (signal: NodeJS.Signals): void => {
+    // A closing terminal, or a wrapper such as npx, passes one request to stop on twice.
+    if (windsDown && stop.signal.aborted && (signal === 'SIGHUP' || Date.now() - askedAt < ECHO_MS)) return;
+    askedAt ||= Date.now();
     if (leaving) process.exit(Exit.inconclusive);
     const mustLeave = stop.signal.aborted || !windsDown;
     stop.abort();

@@ -44,6 +44,14 @@ test('nothing is sent without --allow-paid, a project, or a safe address', async
   expect(server.routes).toEqual([]);
 });
 
+test("the key's own limit on instances is kept", async () => {
+  const body = { permissions: { spawn: true }, limits: { instance_max_concurrency: 3 } };
+  server.interfere = async (route) => (route === 'GET /whoami' ? { status: 200, body } : { status: 403 });
+  const sandbox = await openNebius({ image: BASE_IMAGE, jobs: 40, allowPaid: true });
+  await expect(sandbox.prepare()).rejects.toMatchObject({ reason: 'service-refused' });
+  expect(sandbox.jobs).toBe(3);
+});
+
 test('a key without access is found out before any spawn', async () => {
   server.hasAccess = false;
   await expect((await open()).prepare()).rejects.toMatchObject({ reason: 'no-permission' });
