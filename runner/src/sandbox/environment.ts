@@ -6,6 +6,8 @@ import type { Snapshot } from '../system/repository.ts';
 export interface EnvironmentRequest {
   spec: EnvironmentSpec;
   start: Snapshot;
+  /** The user's work tree. `host` takes from it what installing left there, such as node_modules. */
+  checkout?: string;
 }
 
 export interface CommandOptions {

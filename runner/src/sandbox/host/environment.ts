@@ -11,6 +11,7 @@ import type { Snapshot } from '../../system/repository.ts';
 import type { CommandOptions, CommandResult, Environment, EnvironmentRequest } from '../environment.ts';
 import { CommandWatch, INTERRUPTED, searchPath } from '../project/command.ts';
 import { entriesToCopy, hasSourceFolder, readFiles, toPutFiles } from '../project/tree.ts';
+import { borrowInstalled, commitCopy } from './checkout.ts';
 import { collectFiles, writeFiles } from './copy.ts';
 
 /** A process that left the group can hold the streams open. */
@@ -34,6 +35,8 @@ export async function openCopy(request: EnvironmentRequest, tree: Snapshot): Pro
   try {
     for (const folder of [root, scratch]) mkdirSync(folder);
     writeFiles(root, files);
+    await commitCopy(root, files);
+    if (request.checkout) await borrowInstalled(request.checkout, root);
   } catch (error) {
     await remove();
     throw error;

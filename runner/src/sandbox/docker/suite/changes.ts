@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Snapshot, TreeEntry } from '../../../system/repository.ts';
+import { quote } from '../../project/command.ts';
 import { type CopiedFile, foldersOf, readFiles } from '../../project/tree.ts';
 
 export const ROOT = '/testbed';
@@ -12,8 +13,6 @@ export interface Changes {
   /** Shell commands to run at the project's root, once the files are there. */
   removals: string;
 }
-
-export const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
 export function plainFile(absolutePath: string, content: string | Buffer): CopiedFile {
   return { path: absolutePath.slice(1), mode: '100644', content: Buffer.from(content) };

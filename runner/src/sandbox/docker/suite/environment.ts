@@ -3,12 +3,12 @@ import type Docker from 'dockerode';
 import { messageOf } from '../../../../../shared/text.ts';
 import type { Snapshot } from '../../../system/repository.ts';
 import type { CommandOptions, CommandResult, Environment, Environments } from '../../environment.ts';
-import { CommandWatch, type End, INTERRUPTED, searchPath, TOO_MUCH_OUTPUT } from '../../project/command.ts';
+import { CommandWatch, type End, INTERRUPTED, quote, searchPath, TOO_MUCH_OUTPUT } from '../../project/command.ts';
 import { DISK_BYTES, GIGABYTE, MEMORY_BYTES, MOST_PROCESSES } from '../../project/limits.ts';
 import { EnvironmentSlots } from '../../project/slots.ts';
 import { type CopiedFile, entriesToCopy, hasSourceFolder, toPutFiles } from '../../project/tree.ts';
 import { NOBODY } from './archive.ts';
-import { changesBetween, plainFile, quote, ROOT, SCRATCH } from './changes.ts';
+import { changesBetween, plainFile, ROOT, SCRATCH } from './changes.ts';
 import { CHANNEL, ShellContainer } from './container.ts';
 import { HOME, type ProjectImage, ProjectImages } from './images.ts';
 

@@ -2,10 +2,10 @@ import { notify } from '../../../system/events.ts';
 import type { Snapshot, TreeEntry } from '../../../system/repository.ts';
 import { toScrub } from '../../../system/secrets.ts';
 import { pretendedVersion } from '../../image/dependencies.ts';
-import { CommandWatch } from '../../project/command.ts';
+import { CommandWatch, quote } from '../../project/command.ts';
 import { SandboxError } from '../../sandbox.ts';
 import { NOBODY } from './archive.ts';
-import { changesBetween, plainFile, quote, ROOT } from './changes.ts';
+import { changesBetween, plainFile, ROOT } from './changes.ts';
 import type { ShellContainer } from './container.ts';
 import { installSettings } from './install-settings.ts';
 
@@ -19,6 +19,7 @@ const INSTALLED_TREE = '/patchdesk-installed.json';
 
 const STEP_SECONDS = 3600;
 const SHOWN_LINES = 25;
+const SHOWN_LENGTH = 2500;
 /** Older than anything that an image has built from the sources, so no tool builds it again. */
 const LONG_AGO = new Date('2001-01-01T00:00:00Z');
 
@@ -73,12 +74,10 @@ export async function installProject(
     notify(`Installing, once for these dependencies: ${command}`);
     const { problem, log } = await attempt(container, `cd ${ROOT} && sh -c ${quote(command)}`, env);
     if (problem === null) continue;
+    const shown = toScrub(settings.secrets)(log).split('\n').slice(-SHOWN_LINES).join('\n').slice(-SHOWN_LENGTH);
     throw new SandboxError(
       'install-failed',
-      `The install step \`${command}\` ${problem}. The end of its log:\n${toScrub(settings.secrets)(log)
-        .split('\n')
-        .slice(-SHOWN_LINES)
-        .join('\n')}\n` +
+      `The install step \`${command}\` ${problem}. The end of its log:\n${shown}\n` +
         'Set `install` or `base` under [environment], or name a ready `image` there. ' +
         'With the packages already on this machine, `check` can use --sandbox host.',
     );

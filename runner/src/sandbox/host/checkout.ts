@@ -1,0 +1,47 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, readlinkSync, realpathSync, symlinkSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { dirname, join } from 'node:path';
+import { git, ifRefused } from '../../system/git.ts';
+import type { CopiedFile } from '../project/tree.ts';
+
+/** What an install leaves among the sources, and the project cannot be imported without. */
+const BUILT = /(^|\/)_{0,2}version_{0,2}\.py$|\.(so|pyd|dylib)$/;
+/** Test runners write to these, and the user's own folder must not change. */
+const CACHES = /^\.(cache|tmp|vite.*)$/;
+
+/** Gives a copy what installing left in the user's checkout: Node's packages, built extensions and version files. */
+export async function borrowInstalled(checkout: string, root: string): Promise<void> {
+  const flags = ['-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const ignored = await git(checkout, ['ls-files', ...flags]).catch(ifRefused(''));
+  for (const path of `${ignored}`.split('\0')) {
+    const isPackages = /(^|\/)node_modules\/$/.test(path);
+    if (!isPackages && !BUILT.test(path)) continue;
+    const [from, to] = [join(checkout, path), join(root, path)];
+    if (existsSync(to) || !existsSync(dirname(to)) || realpathSync(dirname(to)) !== dirname(to)) continue;
+    if (isPackages) linkPackages(from, to);
+    else cpSync(from, to, { dereference: true });
+  }
+}
+
+/** A link is made again as it is written, so that a workspace's own packages are found in the copy. */
+function linkPackages(from: string, to: string): void {
+  mkdirSync(to);
+  for (const entry of readdirSync(from, { withFileTypes: true })) {
+    const [source, target] = [join(from, entry.name), join(to, entry.name)];
+    if (entry.isSymbolicLink()) symlinkSync(readlinkSync(source), target);
+    else if (entry.isDirectory() && entry.name.startsWith('@')) linkPackages(source, target);
+    else if (!CACHES.test(entry.name)) symlinkSync(source, target);
+  }
+}
+
+/** Makes the copy a repository of one commit, for tests that call git. None of the user's settings or hooks apply. */
+export async function commitCopy(root: string, files: CopiedFile[]): Promise<void> {
+  const env = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
+  const input = files.flatMap(({ path, mode }) => (mode === '160000' ? [] : `${path}\0`)).join('');
+  const settings = ['user.name=patchdesk', 'user.email=patchdesk@localhost', 'maintenance.auto=false', 'gc.auto=0'];
+  await git(root, ['init', '--quiet', '--template='], { env });
+  await git(root, ['-c', 'core.looseCompression=0', 'update-index', '--add', '-z', '--stdin'], { env, input });
+  await git(root, [...settings.flatMap((each) => ['-c', each]), 'commit', '-q', '--allow-empty', '-m', 'Start'], {
+    env,
+  });
+}
