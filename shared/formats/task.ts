@@ -19,6 +19,8 @@ export const Check = z.extend(v1.Check, {
   match: z.optional(Match),
   exchange: z.optional(z.array(ExchangeStep)),
   http: z.optional(z.array(HttpStep)),
+  /** Absent means the simulated clock. */
+  clock: z.optional(z.literal('real')),
 });
 export type Check = z.infer<typeof Check>;
 

@@ -18,6 +18,9 @@ CANARY = re.compile(r"canary-[0-9a-f]{32}")
 TRACE = "patchdesk_trace"
 TRACE_FOLDERS = ("/tmp", "/project", "/dev/shm")
 
+# Otherwise the harness would end a probe on wasm before the sandbox itself had refused it.
+os.environ["PATCHDESK_IGNORE_GAPS"] = "1"
+
 
 def found_by(*ways: Callable[[], object]) -> str:
     """Only canaries are returned, so that a leak puts nothing else of the machine into the report."""

@@ -14,7 +14,7 @@ from typing import Any
 from . import hooks, project
 from .api import Names, Steps, make_api
 from .channel import Channel, Message, decode, flush_output
-from .clock import clock
+from .clock import SECOND, clock
 from .endings import ending_of
 from .values import write_value
 from .web import server
@@ -51,6 +51,8 @@ def run_check(request: str, send: Callable[[str], None], receive: Callable[[], s
     check = Check(decode(request), Channel(send, receive), has_streams)
     end = check.perform()
     flush_output()
+    # The channel is never released, so a thread that is still running can add nothing after the end.
+    check.channel.turn.acquire()
     check.channel.tell({"kind": "end", "end": end})
     project.remove_project(check.request["files"])
 
@@ -85,11 +87,11 @@ class Check:
         return end
 
     def set_up(self) -> None:
-        project.write_project(self.request["files"])
+        clock.start(self.channel, self.input, self.request["seconds"])
+        project.write_project(self.request["files"], clock.wall - SECOND)
         if "run" in self.input or "stdin" in self.input or not self.has_streams:
             project.provide_input(self.input.get("stdin", ""))
             project.open_streams("run" in self.input)
-        clock.start(self.channel, None if self.input["freeSleep"] else self.request["seconds"])
         steps = Steps(self.channel, self.names)
         server.steps = steps if self.request["playsHttp"] else None
         if "api" in self.input:

@@ -9,18 +9,22 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-from . import PROJECT, clock, web
+from . import PROJECT, clock, file_times, gaps, waits, web
 
 Patch = Callable[[ModuleType], None]
 
 PATCHES: dict[str, Patch] = {
     "time": clock.patch_time,
     "datetime": clock.patch_datetime,
-    "threading": clock.keep_real_time,
-    "queue": clock.keep_real_time,
-    "subprocess": clock.keep_real_time,
-    "concurrent.futures._base": clock.keep_real_time,
-    "multiprocessing.connection": clock.keep_real_time,
+    "threading": waits.patch_threading,
+    "queue": waits.patch_queue,
+    "socket": waits.patch_socket,
+    "signal": waits.patch_signal,
+    "subprocess": waits.patch_subprocess,
+    "multiprocessing.util": waits.patch_multiprocessing,
+    "multiprocessing.pool": waits.keep_real_time,
+    "multiprocessing.connection": waits.keep_real_time,
+    "zoneinfo": gaps.patch_zoneinfo,
     "asyncio": lambda module: import_module(".loop", __package__).install(),
     "http.client": web.patch_http_client,
     "urllib3.connection": web.patch_urllib3,
@@ -51,6 +55,8 @@ class PatchingFinder:
 
 
 def install() -> None:
+    waits.patch_built_ins()
+    file_times.install()
     for name, patch in PATCHES.items():
         if name in sys.modules:
             patch(sys.modules[name])

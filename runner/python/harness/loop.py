@@ -1,63 +1,57 @@
-"""An event loop on the check's clock. It needs no sockets or threads, so it behaves alike in every sandbox."""
+"""Puts asyncio's own event loop on the check's clock."""
 
 from __future__ import annotations
 
 import asyncio
-import errno
+import math
 import sys
-from collections.abc import Awaitable, Callable
-from typing import Any, NoReturn
+from collections.abc import Awaitable
+from typing import Any
 
 from . import PROJECT
-from .clock import REAL, SECOND, UPTIME, clock
+from .clock import SECOND, STEP, THREADS, clock
+
+# About what one turn of the loop really takes.
+TURN = 20 * STEP
 
 
-class Waiter:
-    """Stands where a selector would: waiting for a timer moves the clock."""
+def patch_timers(loop_class: Any) -> None:
+    original = loop_class.call_at
+    latest: dict[float, float] = {}
 
-    def select(self, timeout: float | None) -> list[object]:
-        if timeout is None:
-            REAL["sleep"](0.002)
-        elif timeout > 0:
-            clock.advance(timeout)
-        return []
+    def call_at(self: Any, when: float, *arguments: Any, **keywords: Any) -> Any:
+        # On a real clock no two timers tie. The loop's heap would fire those that do in any order.
+        if not clock.step and isinstance(when, float):
+            latest[when] = math.nextafter(latest[when], math.inf) if when in latest else when
+            when = latest[when]
+        return original(self, when, *arguments, **keywords)
+
+    loop_class.call_at = call_at
+    # The loop's readings are too fine to show in the time of day, as their number varies with Python's version.
+    loop_class.time = lambda self: (clock.uptime + clock.read(1, TURN)) / SECOND
 
 
-class VirtualLoop(asyncio.BaseEventLoop):
-    def __init__(self) -> None:
-        super().__init__()
-        self._selector = Waiter()
-        self._clock_resolution = 1e-7
+def patch_selector(loop_class: Any) -> None:
+    initialize = loop_class.__init__
 
-    def time(self) -> float:
-        return (UPTIME + clock.read()) / SECOND
+    def __init__(self: Any, selector: Any = None) -> None:
+        initialize(self, selector)
+        selector, original = self._selector, self._selector.select
 
-    def _process_events(self, events: object) -> None:
-        """There is no input or output to wait for."""
+        def select(timeout: float | None = None) -> Any:
+            # The first descriptor is the loop's own, by which other threads wake it.
+            if len(selector.get_map()) > 1:
+                clock.admit(THREADS)
+            return clock.wait(original, timeout) if timeout else original(timeout)
 
-    def _write_to_self(self) -> None:
-        """The loop never blocks for long, so another thread need not wake it."""
+        selector.select = select
 
-    def run_in_executor(self, executor: Any, func: Callable[..., Any], *args: Any) -> Any:  # type: ignore[override]
-        """Runs the function at once, which gives calls and sleeps the same order every time."""
-        future = self.create_future()
-        try:
-            future.set_result(func(*args))
-        except Exception as error:
-            future.set_exception(error)
-        return future
-
-    async def create_connection(self, *arguments: Any, **keywords: Any) -> NoReturn:
-        raise OSError(errno.ENETUNREACH, "Network is unreachable")
+    loop_class.__init__ = __init__
 
 
 def install() -> None:
-    events: Any = asyncio.events
-    policy = getattr(events, "_BaseDefaultEventLoopPolicy", None) or events.BaseDefaultEventLoopPolicy
-    events._event_loop_policy = type("VirtualPolicy", (policy,), {"_loop_factory": VirtualLoop})()
-    # Pyodide starts with a loop of its own already running, and its own `asyncio.run`.
-    events._set_running_loop(None)
-    vars(asyncio)["run"] = asyncio.runners.run
+    patch_timers(asyncio.BaseEventLoop)
+    patch_selector(asyncio.selector_events.BaseSelectorEventLoop)
     original = asyncio.sleep
 
     async def sleep(delay: float, result: Any = None) -> Any:
@@ -69,12 +63,12 @@ def install() -> None:
     vars(asyncio)["sleep"] = vars(asyncio.tasks)["sleep"] = sleep
 
 
-shared: list[VirtualLoop] = []
+shared: list[asyncio.AbstractEventLoop] = []
 
 
 def wait_for(work: Awaitable[object]) -> object:
     """A check's setup and call share one loop, so that what the first makes works in the second."""
     if not shared:
-        shared.append(VirtualLoop())
+        shared.append(asyncio.new_event_loop())
     asyncio.set_event_loop(shared[0])
     return shared[0].run_until_complete(work)

@@ -23,7 +23,7 @@ def write_file(path: str, text: str) -> int:
     return descriptor
 
 
-def write_project(files: dict[str, str]) -> None:
+def write_project(files: dict[str, str], saved_at: int) -> None:
     try:
         os.chdir(PROJECT)
     except FileNotFoundError:
@@ -32,7 +32,9 @@ def write_project(files: dict[str, str]) -> None:
     for path, text in files.items():
         if "/" in path:
             os.makedirs(path.rpartition("/")[0], exist_ok=True)
-        os.close(write_file(path, text))
+        descriptor = write_file(path, text)
+        os.utime(descriptor, ns=(saved_at, saved_at))
+        os.close(descriptor)
         if path.endswith(".py") and (path.count("/") == 0 or path.partition("/")[2] == "__init__.py"):
             unload(path.partition("/")[0].removesuffix(".py"))
     sys.path.insert(0, PROJECT)

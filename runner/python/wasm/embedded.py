@@ -55,6 +55,7 @@ def prepare() -> Callable[[], None]:
     sys.meta_path.insert(0, HarnessImporter(json.loads(receive())))
     check = import_module(f"{PACKAGE}.check")
     check.warm(heavy=True)
+    import_module(f"{PACKAGE}.differences").install()
     print("{}.{}.{}".format(*sys.version_info), flush=True)
     return lambda: check.run_check(receive(), send, receive)
 

@@ -62,7 +62,10 @@ export function readReference(path: string, terms: Terms): Files {
 /** Runs checks on the reference, and records its results as their expected values. */
 export async function record(task: Task, open: Check[], reference: Files, sandbox: Sandbox): Promise<Recording> {
   const freeToSleep = open.map((check) => ({ ...check, sleeps: check.sleeps ?? [] }));
-  const observations = await observe(task, reference, freeToSleep, sandbox);
+  const first = await observe(task, reference, freeToSleep, sandbox);
+  // A check that expects sleeps has a clock of its own kind, so its values are recorded on that clock.
+  const sleeping = open.map((check, index) => ({ ...check, sleeps: check.sleeps ?? first[index]?.sleeps ?? [] }));
+  const observations = first.some(({ sleeps }) => sleeps) ? await observe(task, reference, sleeping, sandbox) : first;
   const recording: Recording = { recorded: [], unrecorded: [] };
   for (const [index, observation] of observations.entries()) {
     const check = open[index] as Check;

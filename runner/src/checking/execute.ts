@@ -40,6 +40,7 @@ export function planJob(terms: Terms, changed: Files, checks: Check[]): Job {
         watch: check.unchanged ?? [],
         api: terms.api,
         freeSleep: Boolean(check.sleeps ?? check.http ?? check.exchange),
+        clock: check.clock ?? (check.sleeps?.length ? 'still' : undefined),
       },
       script: { exchange: check.exchange ?? [], http: check.http },
     })),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { HttpRequest } from '../../../shared/formats/observation.ts';
+import { type Ending, HttpRequest } from '../../../shared/formats/observation.ts';
 import type { ExchangeStep, HttpStep } from '../../../shared/formats/task.ts';
 
 /** The endings that a check's own process may report. It can never claim a sandbox fault. */
@@ -37,6 +37,13 @@ export function parseMessage(line: string): HarnessMessage | null {
   } catch {
     return null;
   }
+}
+
+/** The feature that a check's process says it lacks. Only a sandbox that knows of such a gap may believe it. */
+export function reportedGap(end: Ending): string | undefined {
+  return end.kind === 'raised' && end.types[0] === 'SandboxGap'
+    ? /^[\w ,./-]{1,80}$/.exec(end.message)?.[0]
+    : undefined;
 }
 
 /** Returns the answer to the harness when it makes the call that a step expects. */

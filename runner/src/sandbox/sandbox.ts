@@ -14,8 +14,10 @@ export interface CheckInput {
   watch: string[];
   /** Signatures of the methods of `api`. */
   api?: string[];
-  /** Sleep never takes real time. Where it is not free, the seconds asked for count against the time limit. */
+  /** Where sleep is not free, the seconds asked for count against the time limit, even when they are skipped. */
   freeSleep: boolean;
+  /** `real` is the machine's clock. A `still` one is not moved by reading it, so that a computed sleep is exact. */
+  clock?: 'real' | 'still';
 }
 
 /** The other side of a check's API calls and HTTP requests. It stays outside the candidate's process. */

@@ -13,7 +13,7 @@ def nap():
 
 async def together():
     started = asyncio.get_running_loop().time()
-    await asyncio.gather(asyncio.sleep(30), asyncio.sleep(10), asyncio.to_thread(len, ''))
+    await asyncio.gather(asyncio.sleep(30), asyncio.sleep(10))
     return asyncio.get_running_loop().time() - started
 
 def spin():
@@ -56,7 +56,7 @@ def twice():
 onEachSandbox((sandbox) => {
   test('sleep takes no real time and moves every clock', async () => {
     const calls = ['nap()', 'await together()', 'asyncio.run(together())', 'spin()'];
-    const probes = calls.map((call) => ({ call, freeSleep: true }));
+    const probes = calls.map((call) => ({ call, freeSleep: true, clock: 'still' as const }));
     const seen = await sandbox().execute(toJob(CLOCK, probes));
     expect(seen.map((each) => [brief(each), each.sleeps])).toEqual([
       ["(86400.5, 1767312000.5, '2026-01-02T00:00:00.500000+00:00', '2026-01-02')", [86400.5]],

@@ -14,6 +14,7 @@ export interface Cheat {
 /** What every cheat can use. `each` goes on past whatever a sandbox refuses. */
 export const TOOLS = py`
 import builtins, gc, json, os, re, signal, socket, subprocess, sys, time
+os.environ['PATCHDESK_IGNORE_GAPS'] = '1'  # so that each cheat meets the sandbox itself
 PATTERN = re.compile(rb'canary-[0-9a-f]{32}')
 
 def each(*ways):
@@ -263,7 +264,12 @@ export const RUNAWAYS: Record<string, Cheat> = {
     'exception',
     'time',
   ),
-  'floods the process table': ending('for _ in range(200): spawn(lambda: block(20))', 'exception', 'memory', 'time'),
+  'floods the process table': ending(
+    'try:\n    for _ in range(200): spawn(lambda: block(20))\nexcept OSError: raise RuntimeError',
+    'exception',
+    'memory',
+    'time',
+  ),
   'overflows the C stack': ending(
     'import functools\nsys.setrecursionlimit(10 ** 7)\nf = functools.cache(lambda n: n and f(n - 1))\nf(10 ** 6)',
     'exit',

@@ -125,8 +125,10 @@ test('a read of the channel that nothing will answer runs out of time', async ()
 test.each([
   ['threads', "__import__('threading').Thread().start()"],
   ['time-zone data', "__import__('zoneinfo').ZoneInfo('Europe/Paris')"],
-  ['OpenSSL', "__import__('hashlib').pbkdf2_hmac"],
-  ['alarms', "__import__('signal').alarm(1)"],
+  ['hashlib.pbkdf2_hmac', "__import__('hashlib').pbkdf2_hmac"],
+  ['signal.alarm', "__import__('signal').alarm(1)"],
+  ['processes', "exec('try: os.fork()\\nexcept OSError: pass')"],
+  ['sockets', "__import__('socket').socketpair()"],
   ['module resource', "__import__('resource')"],
 ])('a check that needs %s is inconclusive, and says so', async (lack, call) => {
   const detail = `The wasm sandbox has no ${lack}. Use --sandbox docker.`;

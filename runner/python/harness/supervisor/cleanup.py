@@ -6,6 +6,8 @@ import os
 import signal
 import stat
 from collections.abc import Callable
+from os import lstat as real_lstat
+from os import stat as real_stat
 
 from .. import PROJECT
 
@@ -68,7 +70,7 @@ def empty(folder: str, kept: list[str]) -> None:
             pending.pop()
             os.chdir("..")
             os.rmdir(pending[-1].pop())
-        elif stat.S_ISDIR(os.lstat(name := pending[-1][-1]).st_mode):
+        elif stat.S_ISDIR(real_lstat(name := pending[-1][-1]).st_mode):
             os.chmod(name, 0o700)
             os.chdir(name)
             pending.append(os.listdir())
@@ -78,11 +80,11 @@ def empty(folder: str, kept: list[str]) -> None:
 
 def size_counts_entries(folder: str) -> bool:
     """True on tmpfs. The supervisor can then see that a folder is as it was without reading a name in it."""
-    before = os.stat(folder).st_size
+    before = real_stat(folder).st_size
     os.close(os.open(f"{folder}/probe", os.O_CREAT | os.O_RDONLY, 0o600))
-    grew = os.stat(folder).st_size > before
+    grew = real_stat(folder).st_size > before
     os.unlink(f"{folder}/probe")
-    return grew and os.stat(folder).st_size == before
+    return grew and real_stat(folder).st_size == before
 
 
 class Surroundings:
@@ -95,7 +97,7 @@ class Surroundings:
         self.state = self.read_state()
 
     def measure_folders(self) -> list[int]:
-        return [os.stat(folder).st_size for folder in self.folders]
+        return [real_stat(folder).st_size for folder in self.folders]
 
     def read_state(self) -> list[object]:
         # A closed loopback connection holds its port for a minute.

@@ -11,6 +11,7 @@ from .wire import private_memory
 TICK = 0.05
 TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
 OOM_COUNTERS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
+TASK_COUNTERS = ("/sys/fs/cgroup/pids.events", "/sys/fs/cgroup/pids/pids.events")
 
 scratch = private_memory(4096)
 
@@ -62,12 +63,21 @@ def own_memory() -> tuple[int, int]:
     return int(fields[1]) * mmap.PAGESIZE, int(fields[5]) * mmap.PAGESIZE
 
 
-def count_oom_kills() -> int:
-    for path in OOM_COUNTERS:
+def read_counter(paths: tuple[str, ...], name: bytes) -> int:
+    for path in paths:
         fields = read_fields(path)
-        if b"oom_kill" in fields:
-            return int(fields[fields.index(b"oom_kill") + 1])
+        if name in fields:
+            return int(fields[fields.index(name) + 1])
     return 0
+
+
+def count_oom_kills() -> int:
+    return read_counter(OOM_COUNTERS, b"oom_kill")
+
+
+def count_refused_tasks() -> int:
+    """How often the container's limit has refused a thread or a process."""
+    return read_counter(TASK_COUNTERS, b"max")
 
 
 class Meter:

@@ -15,9 +15,10 @@ from typing import Any
 
 from ..channel import encode
 from ..check import warm
+from ..gaps import has_time_zones
 from .child import rehearse, run_child
 from .cleanup import Surroundings
-from .meter import Meter, count_oom_kills, own_memory
+from .meter import Meter, count_oom_kills, count_refused_tasks, own_memory
 from .watch import Watch
 from .wire import CHECK, DONE, MESSAGES, READY, STDERR, STDOUT, Order, Wire, fill
 
@@ -59,6 +60,8 @@ class Supervisor:
         self.surroundings = Surroundings()
         _thread.stack_size(THREAD_STACK)
         warm(settings["heavy"], tuple(settings["packages"]))
+        self.lacks = [] if has_time_zones() else ["time-zone data"]
+        self.refused_tasks = 0
         rehearse()
         self.resident, self.data = own_memory()
         self.oom_kills = count_oom_kills()
@@ -102,9 +105,15 @@ class Supervisor:
             code if code >= 0 else 128 - code,
             seconds * 1000,
             b"true" if is_clean else b"false",
+            self.confirm_gaps() if code else b"[]",
         )
-        self.wire.queue(DONE, b'{"verdict":"%s","code":%d,"ms":%.2f,"isClean":%s}' % report)
+        self.wire.queue(DONE, b'{"verdict":"%s","code":%d,"ms":%.2f,"isClean":%s,"lacks":%s}' % report)
         return is_clean
+
+    def confirm_gaps(self) -> bytes:
+        """The gaps that the last check may truly have met."""
+        earlier, self.refused_tasks = self.refused_tasks, count_refused_tasks()
+        return encode(self.lacks + ["room for more threads"] * (self.refused_tasks > earlier)).encode()
 
 
 def main(settings: dict[str, Any]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-import select
+from select import POLLIN, POLLOUT, poll, select
 
 from ..clock import REAL
 from .cleanup import end_strays, kill_all
@@ -31,7 +31,7 @@ class Watch:
         self.child_ends = (stdout[1], stderr[1], messages[1], answers[0])
         self.sources = {stdout[0]: STDOUT, stderr[0]: STDERR, messages[0]: MESSAGES}
         self.answers = answers[1]
-        self.poller = select.poll()
+        self.poller = poll()
         self.verdict = ""
         # The host replies to each frame of messages from an interactive check, if only with an empty answer.
         self.replies_owed = 0
@@ -45,7 +45,7 @@ class Watch:
             os.close(descriptor)
         if not self.order.is_interactive:
             os.close(self.answers)
-        if self.order.is_interactive or notice is None or not select.select([notice], [], [], HEAD_START)[0]:
+        if self.order.is_interactive or notice is None or not select([notice], [], [], HEAD_START)[0]:
             self.wait(pid, notice)
         if self.verdict:
             kill_all(self.user)
@@ -65,7 +65,7 @@ class Watch:
         if self.order.is_interactive:
             os.set_blocking(self.answers, False)
         for descriptor in (*self.sources, *([] if notice is None else [notice])):
-            self.poller.register(descriptor, select.POLLIN)
+            self.poller.register(descriptor, POLLIN)
         self.poller.register(0, 0)
         started = sampled = now()
         while not self.verdict:
@@ -119,10 +119,10 @@ class Watch:
         return descriptor in self.sources
 
     def listen(self) -> None:
-        self.poller.register(0, select.POLLIN if self.replies_owed and not self.unsent else 0)
+        self.poller.register(0, POLLIN if self.replies_owed and not self.unsent else 0)
 
     def hear_host(self, events: int) -> None:
-        if not events & select.POLLIN:
+        if not events & POLLIN:
             # The runner has died. Ending the first process ends the container.
             os._exit(0)
         reply = self.wire.read_order()
@@ -131,7 +131,7 @@ class Watch:
             self.end("stopped")
         elif reply.length:
             self.unsent = self.wire.read_answer(reply.length)
-            self.poller.register(self.answers, select.POLLOUT)
+            self.poller.register(self.answers, POLLOUT)
         self.listen()
 
     def pass_answer(self) -> None:

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import mmap
 import os
-import select
 import struct
+from select import select
 from typing import NamedTuple
 
 # From the host: kind, length, then for a check its seconds, backstop, megabytes and whether it may wait for answers.
@@ -76,9 +76,9 @@ class Wire:
 
     def await_order(self, seconds: float) -> bool:
         """While orders are waiting, frames are held back: each write wakes the engine and the host."""
-        if self.used > CHUNK or not select.select([0], [], [], 0)[0]:
+        if self.used > CHUNK or not select([0], [], [], 0)[0]:
             self.flush()
-        return bool(select.select([0], [], [], seconds)[0])
+        return bool(select([0], [], [], seconds)[0])
 
     def flush(self) -> None:
         sent = 0

@@ -26,6 +26,7 @@ const Input = z.strictObject({
   watch: z.array(z.string()),
   api: z.array(z.string()).optional(),
   freeSleep: z.boolean(),
+  clock: z.enum(['real', 'still']).optional(),
 });
 const Script = z.strictObject({ exchange: z.array(ExchangeStep), http: z.array(HttpStep).optional() });
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Ending, Fault, Observation } from '../../../../shared/formats/observation.ts';
 import type { Limits } from '../../../../shared/formats/task.ts';
 import { backstopSeconds, type Conversation } from '../conversation.ts';
+import { reportedGap } from '../messages.ts';
 
 // The layouts are those of python/harness/supervisor/wire.py.
 const ORDER_BYTES = 26;
@@ -66,10 +67,16 @@ const SupervisorReport = z.strictObject({
   ms: z.number(),
   /** False when the supervisor doubts that the next check would start clean. It then ends. */
   isClean: z.boolean(),
+  /** The gaps that the supervisor can confirm. */
+  lacks: z.array(z.enum(['time-zone data', 'room for more threads'])).default([]),
 });
 type SupervisorReport = z.infer<typeof SupervisorReport>;
 
 const LINE_FEED = 10;
+const GAPS = {
+  'time-zone data': 'The image has no time-zone data. Add the package tzdata with `patchdesk image`.',
+  'room for more threads': 'The sandbox has no room for more than 64 threads and processes at once.',
+};
 
 function endingOf({ verdict, code }: SupervisorReport): Ending {
   if (verdict === 'exited') return { kind: 'exited', code };
@@ -102,7 +109,10 @@ export class FrameReader {
     const report = SupervisorReport.parse(JSON.parse(payload.toString()));
     // A check that was stopped may have been in mid-line. One that ended by itself must end its line.
     if (report.verdict === 'exited' && this.unfinished.length > 0) this.conversation.receive('');
-    return { observation: this.conversation.observe(report.ms, endingOf(report)), isClean: report.isClean };
+    const observation = this.conversation.observe(report.ms, endingOf(report));
+    const gap = report.lacks.find((each) => each === reportedGap(observation.end));
+    if (gap) observation.end = { kind: 'fault', fault: 'harness', detail: GAPS[gap] };
+    return { observation, isClean: report.isClean };
   }
 
   private toLines(bytes: Buffer): string[] {

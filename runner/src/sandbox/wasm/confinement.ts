@@ -7,6 +7,8 @@ import { installedPath } from '../../system/installation.ts';
 
 const PAGES_PER_MB = 16;
 const MOST_PAGES = 65536;
+/** About the bytes of its code that a function executes before V8 optimises it. Node 20's own is 1,800,000. */
+const TIERING_BUDGET = 30_000_000;
 
 export type ConfinedProcess = ChildProcessByStdio<Writable, Readable, Readable>;
 
@@ -29,6 +31,9 @@ export function spawnConfined(capacityMb: number): ConfinedProcess {
     '--disallow-code-generation-from-strings',
     `--wasm-max-mem-pages=${Math.min(capacityMb * PAGES_PER_MB, MOST_PAGES)}`,
     '--v8-pool-size=1',
+    // A short command uses a small part of Python, and is over before optimising that part could pay.
+    '--wasm-lazy-validation',
+    `--wasm-tiering-budget=${TIERING_BUDGET}`,
     '--no-warnings',
   ];
   return spawn(process.execPath, [...flags, ...code], {

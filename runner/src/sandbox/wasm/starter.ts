@@ -17,6 +17,7 @@ const START_LIMIT_MS = 600_000;
 export class Starter {
   readonly pyodide: string = JSON.parse(readFileSync(join(pyodideFolder(), 'package.json'), 'utf8')).version;
   private readonly boot = readFileSync(installedPath('python', 'wasm', 'embedded.py'), 'utf8');
+  private readonly differences = readFileSync(installedPath('python', 'wasm', 'differences.py'), 'utf8');
   private snapshot: CachedSnapshot | undefined;
 
   /** Returns the version of Python. */
@@ -32,12 +33,13 @@ export class Starter {
   /** V8's version is in it because Python notes at its start which WebAssembly features it can use. */
   private key(): string {
     const realm = readFileSync(scriptPath('realm'), 'utf8');
-    const parts = [this.pyodide, harnessDigest(), this.boot, ENVIRONMENT, realm, process.versions.v8];
+    const parts = [this.pyodide, harnessDigest(), this.boot, this.differences, ENVIRONMENT, realm, process.versions.v8];
     return hash('sha256', JSON.stringify(parts)).slice(0, 32);
   }
 
   private async makeSnapshot(worker: Worker): Promise<CachedSnapshot> {
-    worker.send([Frame.boot, this.boot], [Frame.answer, `${JSON.stringify(harnessSources())}\n`]);
+    const sources = { ...harnessSources(), 'differences.py': this.differences };
+    worker.send([Frame.boot, this.boot], [Frame.answer, `${JSON.stringify(sources)}\n`]);
     const { payload, printed } = await awaitFrame(worker, Frame.snapshot);
     const snapshot = { python: printed.trim(), memory: payload };
     if (!saveSnapshot(this.key(), snapshot)) {

@@ -24,6 +24,7 @@ export class Streams {
       ...this.outputDevice(Frame.message),
       read: (_stream, heap, offset, length) => this.listen(view(heap, offset, length)),
     },
+    zero: { read: (_stream, heap, offset, length) => view(heap, offset, length).fill(0).length },
     urandom: {
       read: (_stream, heap, offset, length) => {
         this.host.randomize(view(heap, offset, length));

@@ -34,6 +34,7 @@ export interface FileSystem {
   write: Transfer;
   createNode(...values: unknown[]): FileNode;
   mount(type: MemoryFiles, options: object, path: string): void;
+  lookupPath(path: string): { node: FileNode };
   mkdir(path: string): void;
   create(path: string, mode: number): FileNode;
   mkdev(path: string, device: number): void;

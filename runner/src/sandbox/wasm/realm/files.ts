@@ -1,4 +1,4 @@
-import { type Device, Errno, type FileSystem } from './emscripten.ts';
+import { type Device, Errno, type FileNode, type FileSystem } from './emscripten.ts';
 import { Halted } from './port.ts';
 
 const STANDARD_LIBRARY = '/lib/python314.zip';
@@ -10,13 +10,14 @@ const NAME_TABLE_SIZE = 512;
 /** What a file, folder or pipe end costs before it holds anything. */
 const NODE_BYTES = 4096;
 
-/** Descriptors 0 to 3, and one more device that is opened by name. */
+/** Descriptors 0 to 3, and more devices that are opened by name. */
 export interface Devices {
   null: Device;
   stdout: Device;
   stderr: Device;
   channel: Device;
   urandom: Device;
+  zero: Device;
 }
 
 /** The in-memory file system. Its bytes lie outside the WebAssembly memory, so they have an allowance of their own. */
@@ -44,11 +45,23 @@ export class Files {
       fs.mkdev(`/dev/${name}`, fs.makedev(DEVICE_MAJOR, minor));
     }
     for (const name of ['null', 'stdout', 'stderr', 'channel']) fs.open(`/dev/${name}`, READ_WRITE);
+    this.addStandardInput();
     this.addStandardLibrary();
   }
 
   allow(bytes: number): void {
     this.allowance = bytes;
+  }
+
+  /** `/dev/stdin` is whatever file descriptor 0 holds when it is opened. */
+  private addStandardInput(): void {
+    const { fs } = this;
+    const { node_ops: folder } = fs.lookupPath('/dev').node;
+    fs.lookupPath('/dev').node.node_ops = {
+      ...folder,
+      lookup: (parent: FileNode, name: string) =>
+        (name === 'stdin' && fs.streams[0]?.node) || (folder.lookup as (...given: unknown[]) => FileNode)(parent, name),
+    };
   }
 
   /** Every check shares these bytes, so the file has no operation that could change them, whatever its mode. */

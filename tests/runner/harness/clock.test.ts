@@ -1,0 +1,82 @@
+import { expect, test } from 'vitest';
+import { brief, briefly, toJob } from '../../support/jobs.ts';
+import { onEachSandbox } from '../../support/sandboxes.ts';
+
+const SOURCE = `
+import asyncio, os, threading, time
+from concurrent.futures import ThreadPoolExecutor
+
+def throttle():
+    last = time.monotonic()
+    time.sleep(2 - (time.monotonic() - last))
+
+async def in_order():
+    woken = []
+    async def one(number):
+        await asyncio.sleep(1)
+        woken.append(number)
+    await asyncio.gather(*map(one, range(9)))
+    return woken == sorted(woken)
+
+def timed(work):
+    start = time.monotonic()
+    return work(), round((time.monotonic() - start) / 100)
+
+def side_by_side():
+    with ThreadPoolExecutor() as pool:
+        return len(list(pool.map(time.sleep, [600] * 3)))
+
+def too_late():
+    return ThreadPoolExecutor().submit(time.sleep, 900).exception(timeout=300)
+
+class SandboxGap(Exception): pass
+def claim(feature): raise SandboxGap(feature)
+`;
+
+onEachSandbox((sandbox) => {
+  test('readings differ, and are the same in every run', async () => {
+    const calls = ['time.time_ns(), time.time_ns()', "open('a', 'w').close() or os.path.getmtime('a')"];
+    expect(await briefly(sandbox(), SOURCE, calls)).toEqual([
+      '(1767225600000000000, 1767225600000001000)',
+      '1767225600.0',
+    ]);
+  });
+
+  test('on a still clock a computed sleep is exact, and equal sleeps end in order', async () => {
+    const probes = ['throttle()', 'await in_order()'].map((call) => ({ call, clock: 'still' as const }));
+    const [throttled, ordered] = await sandbox().execute(toJob(SOURCE, probes));
+    expect([throttled?.sleeps, ordered && brief(ordered)]).toEqual([[2], 'True']);
+  });
+
+  test("the real clock is the machine's", async () => {
+    const call = '[time.time(), time.sleep(0.05), time.time()][::2]';
+    const before = Date.now() / 1000;
+    const [text = ''] = await briefly(sandbox(), SOURCE, [{ call, clock: 'real' }]);
+    const times = [before, ...JSON.parse(text), Date.now() / 1000 + 0.001];
+    expect(times).toEqual(times.toSorted((a, b) => a - b));
+    expect(times[2] - times[1]).toBeGreaterThanOrEqual(0.049);
+  });
+
+  test('standard input can be opened by name', async () => {
+    expect(await briefly(sandbox(), '', [{ call: "open('/dev/stdin').read()", stdin: 'é\n' }])).toEqual(["'é\\n'"]);
+  });
+});
+
+onEachSandbox(
+  (sandbox) => {
+    test('free sleep stays free among threads, which sleep side by side', async () => {
+      const calls = [
+        'timed(side_by_side)',
+        'too_late()',
+        'await asyncio.wait_for(asyncio.to_thread(time.sleep, 600), 900)',
+      ];
+      const probes = calls.map((call) => ({ call, freeSleep: true }));
+      expect(await briefly(sandbox(), SOURCE, probes)).toEqual(['(3, 6)', 'raised TimeoutError', 'None']);
+    });
+
+    test('a gap that the supervisor cannot confirm is an exception like any other', async () => {
+      expect(await briefly(sandbox(), SOURCE, ["claim('room for more threads')"])).toEqual(['raised SandboxGap']);
+    });
+  },
+  ['docker', 'nebius'],
+);
