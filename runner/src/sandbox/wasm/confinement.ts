@@ -32,7 +32,6 @@ export function spawnConfined(capacityMb: number): ConfinedProcess {
     `--wasm-max-mem-pages=${Math.min(capacityMb * PAGES_PER_MB, MOST_PAGES)}`,
     '--v8-pool-size=1',
     // A short command uses a small part of Python, and is over before optimising that part could pay.
-    '--wasm-lazy-validation',
     `--wasm-tiering-budget=${TIERING_BUDGET}`,
     '--no-warnings',
   ];
