@@ -7,7 +7,7 @@ import { visible } from './visible.ts';
 export function listedAs(run: ListedRun): TemplateResult {
   const { task, model, outcome } = run.summary;
   return html`<p>
-    The index lists it as <a href=${runLink(run)}>a run of ${visible(task, 100)}</a> by ${visible(model, 100)}, with the
+    The index lists this bundle as <a href=${runLink(run)}>a run of ${visible(task, 100)}</a> by ${visible(model, 100)}, with the
     outcome <b>${outcome}</b>.
   </p>`;
 }

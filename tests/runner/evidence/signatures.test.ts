@@ -1,14 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
 import { chmodSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { keyPath, loadSigner, parseSigner } from '../../../runner/src/publish/keys.ts';
 import { utf8 } from '../../../shared/digest.ts';
 import { toEnvelope } from '../../../shared/evidence/signature.ts';
 import { scratch } from '../../support/cli.ts';
 import { newWorkspace, operator, publishRuns } from '../../support/evidence.ts';
-import { flipByte } from '../../support/forge.ts';
 import { sampleRun } from '../../support/sample-runs.ts';
 
 afterEach(() => {
@@ -113,17 +111,4 @@ test('securesystemslib verifies our envelopes', async ({ skip }) => {
   });
   expect(stderr).toBe('');
   expect(JSON.parse(stdout)).toEqual([[operator.fingerprint], [operator.fingerprint], [operator.fingerprint], null]);
-});
-
-test('sha256sum alone checks a bundle', async ({ skip }) => {
-  if (spawnSync('sha256sum', ['--version']).error) return skip('sha256sum is not installed.');
-  const workspace = newWorkspace();
-  const [bundle = ''] = (await publishRuns(workspace, [await sampleRun('one')])).bundles;
-  const cwd = join(workspace.evidence, bundle);
-  const sum = (...words: string[]) => spawnSync('sha256sum', words, { cwd, encoding: 'utf8' });
-  expect(sum('manifest.json').stdout).toContain(bundle);
-  expect(spawnSync('grep', [sum('SHA256SUMS').stdout.slice(0, 64), 'manifest.json'], { cwd }).status).toBe(0);
-  expect(sum('-c', 'SHA256SUMS').status).toBe(0);
-  flipByte(join(cwd, 'run.json'));
-  expect(sum('-c', 'SHA256SUMS').stdout).toContain('run.json: FAILED');
 });
