@@ -6,6 +6,7 @@ export class Rejection extends Error {
       | 'unclosed-fence'
       | 'ambiguous'
       | 'bad-diff'
+      | 'elided'
       | 'not-editable'
       | 'too-large'
       | 'bad-syntax'
