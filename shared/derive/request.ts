@@ -44,7 +44,7 @@ export function toChatBody(
   };
 }
 
-/** No tokenizer makes more than one token of a byte, so this holds for every model. */
+/** No tokenizer makes more than one token of a byte, so this holds for every model. Recorded reservations rest on it. */
 export function worstTokens(messages: Message[], policy: Policy): Tokens {
   return { input: utf8(JSON.stringify(messages)).length + TEMPLATE_TOKENS, output: allowanceOf(policy) };
 }

@@ -39,9 +39,13 @@ function findPlanMismatch(
   if (isShown ? !bundle : !reason) return `is listed as ${state} without its ${isShown ? 'bundle' : 'reason'}`;
   if (summary.follows !== undefined) {
     if (planned) return 'is planned, and so cannot be a later verification';
-    const first = index.runs.get(summary.follows)?.summary ?? allPlanned.get(summary.follows)?.run;
+    const first = index.runs.get(summary.follows)?.summary;
     if (!first || first.id === summary.id) return `follows run ${summary.follows}, which is not listed`;
-    return first.contract === summary.contract ? null : 'has another contract than the run that it follows';
+    const hasFilesOfBoth = bundle && index.runs.get(first.id)?.bundle;
+    const isSame =
+      first.contract === summary.contract &&
+      (!hasFilesOfBoth || (first.task === summary.task && first.model === summary.model));
+    return isSame ? null : 'has another task, contract or model than the run that it follows';
   }
   if (!planned) return 'is in no plan';
   const { plan, run } = planned;

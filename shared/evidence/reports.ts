@@ -1,6 +1,11 @@
 import type { Run } from '../formats/run.ts';
+import type { Derived, Finding } from './derived/findings.ts';
+import type { RepeatedReplies } from './derived/replies.ts';
 import type { ListedRun, RunState } from './index/format.ts';
+import type { EvidenceIndex } from './index/open.ts';
 import type { Answers, Problem } from './problems.ts';
+import type { SignedReceipt } from './witness/receipt.ts';
+import type { Witness } from './witness/tally.ts';
 
 export interface FileReport {
   /** The name within the bundle. */
@@ -20,6 +25,12 @@ export interface BundleOptions {
   whenSealed?: () => Promise<ListedRun | undefined>;
   /** Fingerprints that the reader trusts. */
   pinned?: readonly string[];
+  /** The index that lists it. Without this, nothing is derived from its plan. */
+  index?: EvidenceIndex;
+  /** The replies of the bundles that were verified before it. */
+  replies?: RepeatedReplies;
+  /** `false` checks files, bindings, verdicts and signatures only. */
+  derive?: boolean;
 }
 
 export interface BundleReport {
@@ -30,17 +41,30 @@ export interface BundleReport {
   files: FileReport[];
   /** The fingerprint of the key whose signature verified. */
   signer: string | null;
+  /** All such keys. `signer` is the one that lists the bundle, or else a pinned one, or else the first. */
+  signers: string[];
   pinned: boolean;
   /** Its hidden checks are withheld. */
   sealed: boolean;
   checks: { recomputed: number; withheld: number };
+  /** What was derived again, and what could not be. */
+  findings: Finding[];
+  /** The other models as which a server answered. */
+  answeredAs: string[];
   /** `null` unless every file that it is read from has verified. The other four answers can still be "no". */
   run: Run | null;
   /** The verified bytes by name, the manifest and its signature among them. */
   bytes: Map<string, Uint8Array>;
 }
 
-export interface EvidenceOptions {
+export interface WitnessOptions {
+  /** Receipts that the reader has brought, beside those in the index. */
+  receipts?: readonly SignedReceipt[];
+  /** Keys that must each have replayed every run that has files, and agreed. */
+  witnesses?: readonly string[];
+}
+
+export interface EvidenceOptions extends WitnessOptions {
   pinned?: readonly string[];
   /** Names of earlier heads that this index must extend. */
   since?: readonly string[];
@@ -61,4 +85,9 @@ export interface EvidenceReport {
   bundles: number;
   runs: Partial<Record<RunState | 'unfinished' | 'missing', number>>;
   checks: { recomputed: number; withheld: number };
+  derived: Derived;
+  /** The runs in which a server answered as another model than was asked for. */
+  otherModels: { asked: string; answered: string; runs: number }[];
+  /** Each key that has replayed a run. Those that disagree come first. */
+  witnesses: Witness[];
 }

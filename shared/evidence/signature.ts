@@ -1,5 +1,5 @@
 import { sha256, toHex, utf8 } from '../digest.ts';
-import type { Envelope } from '../formats/v1/bundle.ts';
+import type { Envelope } from '../formats/envelope.ts';
 import { EvidenceError } from './problems.ts';
 
 export interface Signer {
@@ -37,23 +37,29 @@ export function toEnvelope(signer: Signer, payloadType: string, payload: Uint8Ar
   };
 }
 
-/** Returns the exact bytes that the signature covers, and the fingerprint of the key that made it. */
+/** Returns the exact bytes that are signed, and the fingerprint of each key. Every Ed25519 signature must verify. */
 export async function openEnvelope(
   envelope: Envelope,
   payloadType: string,
   file: string,
-): Promise<{ payload: Uint8Array; signer: string }> {
+): Promise<{ payload: Uint8Array; signers: string[] }> {
   const refuse = (detail: string): EvidenceError => new EvidenceError('bad-signature', file, detail);
-  const [{ keyid, publicKey, sig }] = envelope.signatures;
   const payload = fromBase64(envelope.payload);
-  const signature = fromBase64(sig);
   if (envelope.payloadType !== payloadType) throw refuse(`It does not sign the type ${payloadType}.`);
-  if (!payload || signature?.length !== 64) throw refuse('Its payload or signature is not well-formed base64.');
-  if (keyid !== (await sha256(fromHex(publicKey)))) throw refuse('Its key id is not the fingerprint of its key.');
-  if (!(await verifier(publicKey, toSignedBytes(payloadType, payload), signature))) {
-    throw refuse('The signature does not match what it signs.');
+  const signers = new Set<string>();
+  for (const each of envelope.signatures) {
+    if (each.publicKey === undefined) continue;
+    const signature = fromBase64(each.sig);
+    if (!payload || signature?.length !== 64) throw refuse('Its payload or signature is not well-formed base64.');
+    if (each.keyid !== (await sha256(fromHex(each.publicKey))))
+      throw refuse('Its key id is not the fingerprint of its key.');
+    if (!(await verifier(each.publicKey, toSignedBytes(payloadType, payload), signature))) {
+      throw refuse('The signature does not match what it signs.');
+    }
+    signers.add(each.keyid);
   }
-  return { payload, signer: keyid };
+  if (!payload || signers.size === 0) throw refuse('It has no Ed25519 signature.');
+  return { payload, signers: [...signers] };
 }
 
 /** DSSE's pre-authentication encoding. Both lengths count bytes. */

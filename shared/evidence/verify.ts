@@ -2,15 +2,21 @@ import { isValid } from '../formats/validation.ts';
 import { plural } from '../text.ts';
 import { verifyBundle } from './bundle/verify.ts';
 import { checkPlans } from './complete.ts';
+import { addFindings } from './derived/findings.ts';
+import { deriveListing } from './derived/listing.ts';
+import { RepeatedReplies } from './derived/replies.ts';
+import { toProblems } from './derived/run.ts';
 import { increment } from './index/contents.ts';
 import { HEADS_LIST, hasFiles } from './index/format.ts';
 import { checkHistory } from './index/history.ts';
 import { type EvidenceIndex, openIndex } from './index/open.ts';
 import { readSurvivors } from './index/survivors.ts';
 import { type Answers, collectProblem, type Problem, QUESTIONS, toAnswers, worse } from './problems.ts';
-import type { BundleReport, EvidenceOptions, EvidenceReport } from './reports.ts';
+import type { BundleReport, EvidenceOptions, EvidenceReport, WitnessOptions } from './reports.ts';
 import type { Source } from './sources/source.ts';
 import { findStrays } from './strays.ts';
+import { Replays } from './witness/replays.ts';
+import { countWitnesses, requireWitnesses } from './witness/tally.ts';
 
 const PARALLEL_BUNDLES = 6;
 
@@ -18,15 +24,20 @@ const PARALLEL_BUNDLES = 6;
 export async function verifyEvidence(source: Source, options: EvidenceOptions = {}): Promise<EvidenceReport> {
   const index = await (await openIndex(source)).loadAll();
   const strays = await findStrays(source, index);
+  const ofListing = index.isWhole ? deriveListing(index) : [];
   const problems = [
     // A first publish writes the list last, so one that was killed can lack only that.
     ...index.problems.filter(({ file, code }) => !(strays.isInterrupted && file === HEADS_LIST && code === 'missing')),
     ...(await checkHistory(source, index, [...new Set([...index.names.older, ...(options.since ?? [])])])),
     ...(index.isWhole ? checkPlans(index) : []),
+    ...toProblems(ofListing, 'index'),
     ...(await checkValidations(source, index)),
     ...strays.problems,
   ];
   const report = startReport(index, problems, strays.notes);
+  addFindings(report.derived, ofListing);
+  const replies = new RepeatedReplies();
+  const replays = new Replays(index, options.receipts);
   const listed = [...index.runs.values()].flatMap((run) => (hasFiles(run) ? [run.bundle] : []));
   const work = [...listed.reverse(), ...strays.bundles];
   const step = source.isRemote ? PARALLEL_BUNDLES : 1;
@@ -34,30 +45,39 @@ export async function verifyEvidence(source: Source, options: EvidenceOptions = 
     options.signal?.throwIfAborted();
     const batch = work.slice(at, at + step);
     const verified = await Promise.all(
-      batch.map((bundle) => verifyBundle(source, bundle, { listed: index.get(bundle), pinned: options.pinned })),
+      batch.map((bundle) =>
+        verifyBundle(source, bundle, { listed: index.get(bundle), pinned: options.pinned, index, replies }),
+      ),
     );
     for (const bundle of verified) {
       addBundle(report, bundle);
+      await addReplays(report, bundle, replays, options);
       await options.onBundle?.(bundle, index.get(bundle.bundle ?? ''));
     }
     options.onProgress?.(report.bundles, work.length);
   }
+  if (work.length === 0) addProblems(report, requireWitnesses(options.witnesses ?? [], [], 'index'));
   for (const signer of report.signers) signer.pinned = options.pinned?.includes(signer.fingerprint) ?? false;
   return report;
 }
 
 /** A lone bundle's report, in the form that a whole folder's has. */
 export function reportOnBundle(bundle: BundleReport): EvidenceReport {
-  return {
+  const report: EvidenceReport = {
     answers: bundle.answers,
-    problems: bundle.problems,
+    problems: [...bundle.problems],
     notes: [],
     signers: bundle.signer ? [{ fingerprint: bundle.signer, pinned: bundle.pinned }] : [],
     heads: [],
     bundles: 1,
     runs: bundle.run ? { [bundle.sealed ? 'sealed' : 'published']: 1 } : {},
     checks: bundle.checks,
+    derived: {},
+    otherModels: [],
+    witnesses: [],
   };
+  addDerived(report, bundle);
+  return report;
 }
 
 async function checkValidations(source: Source, index: EvidenceIndex): Promise<Problem[]> {
@@ -94,10 +114,15 @@ function startReport(index: EvidenceIndex, problems: Problem[], notes: string[])
     bundles: 0,
     runs,
     checks: { recomputed: 0, withheld: 0 },
+    derived: {},
+    otherModels: [],
+    witnesses: [],
   };
 }
 
-function addBundle(report: EvidenceReport, { answers, problems, checks, signer }: BundleReport): void {
+function addBundle(report: EvidenceReport, bundle: BundleReport): void {
+  const { answers, problems, checks, signer } = bundle;
+  addDerived(report, bundle);
   report.bundles++;
   report.checks.recomputed += checks.recomputed;
   report.checks.withheld += checks.withheld;
@@ -108,4 +133,30 @@ function addBundle(report: EvidenceReport, { answers, problems, checks, signer }
   if (signer && !report.signers.some(({ fingerprint }) => fingerprint === signer)) {
     report.signers.push({ fingerprint: signer, pinned: false });
   }
+}
+
+function addDerived({ derived, otherModels }: EvidenceReport, { findings, answeredAs, run }: BundleReport): void {
+  addFindings(derived, findings);
+  for (const answered of answeredAs) {
+    const known = otherModels.find((each) => each.asked === run?.model && each.answered === answered);
+    if (known) known.runs++;
+    else otherModels.push({ asked: run?.model ?? '', answered, runs: 1 });
+  }
+}
+
+/** Counts who has replayed a bundle, and requires the witnesses that are asked for. */
+export async function addReplays(
+  report: EvidenceReport,
+  bundle: BundleReport,
+  all: Replays,
+  { witnesses = [] }: WitnessOptions,
+): Promise<void> {
+  const { replays, problems } = await all.of(bundle);
+  countWitnesses(report.witnesses, replays);
+  addProblems(report, [...problems, ...requireWitnesses(witnesses, replays, bundle.bundle ?? '')]);
+}
+
+function addProblems(report: EvidenceReport, problems: Problem[]): void {
+  report.problems.push(...problems);
+  report.answers = toAnswers(problems, report.answers);
 }

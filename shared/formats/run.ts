@@ -84,5 +84,7 @@ export const Plan = z.extend(v1.Plan, {
   policy: Policy,
   runtimes: z.array(Runtime),
   price: z.nullable(Rates),
+  /** `answers` counts a run's recorded answers, where the policy allows several attempts. */
+  runs: z.array(z.extend(v1.Plan.shape.runs.def.element, { answers: z.optional(Count) })),
 });
 export type Plan = z.infer<typeof Plan>;

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, beforeAll, beforeEach, vi } from 'vitest';
+import { afterEach, beforeAll, beforeEach, expect, vi } from 'vitest';
 import type { SandboxScope } from '../../runner/src/campaign/conduct.ts';
 import { readBudget } from '../../runner/src/campaign/result.ts';
 import { type ResumeFlags, resumeCampaign } from '../../runner/src/campaign/resume.ts';
@@ -12,7 +12,7 @@ import { publish } from '../../runner/src/publish/publish.ts';
 import { verifyPlace } from '../../runner/src/publish/verify.ts';
 import { openSandbox } from '../../runner/src/sandbox/open.ts';
 import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
-import { workspaceAt } from '../../runner/src/system/workspace.ts';
+import { type Workspace, workspaceAt } from '../../runner/src/system/workspace.ts';
 import { resolveTasks } from '../../runner/src/tasks/resolve.ts';
 import { scratch } from './cli.ts';
 import { fenced, type ModelServer, startModelServer } from './model-server.ts';
@@ -30,10 +30,18 @@ export function everythingIn(folder: string) {
   return entries.map((entry) => readFileSync(join(entry.parentPath, entry.name), 'latin1')).join('\n');
 }
 
+/** Whatever befell a campaign, verification must derive what the runner recorded of it, and never contradict it. */
+async function expectHonest(workspace: Workspace) {
+  const evidence = join(scratch(), 'evidence');
+  const { heads } = await publish({ ...workspace, evidence }, { signer: disposableSigner() });
+  if (heads.length > 0) expect((await verifyPlace(evidence)).problems).toEqual([]);
+}
+
 /** One sandbox for the file. Gives the way to set up a workspace with tasks and a model server, in this process. */
 export function useCampaigns() {
   let shared: Sandbox;
   const servers: ModelServer[] = [];
+  const workspaces: Workspace[] = [];
   const notes: string[] = [];
   beforeAll(async () => {
     shared = await openSandbox({ sandbox: 'wasm', jobs: 1 });
@@ -47,6 +55,7 @@ export function useCampaigns() {
     vi.restoreAllMocks();
     vi.unstubAllEnvs();
     await Promise.all(servers.splice(0).map((server) => server.close()));
+    for (const workspace of workspaces.splice(0)) await expectHonest(workspace);
   });
 
   return async function setUp(respond: ModelServer['respond'], tasks: number | Record<string, string> = 1) {
@@ -54,6 +63,7 @@ export function useCampaigns() {
     const workspace = workspaceAt({}, folder);
     const server = await startModelServer(respond);
     servers.push(server);
+    workspaces.push(workspace);
     const lent: { sandbox: Sandbox; signal?: AbortSignal } = { sandbox: shared };
     const lend: SandboxScope = (_options, work) => work(lent.sandbox, lent.signal);
     return {

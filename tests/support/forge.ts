@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { newChainId } from '../../runner/src/publish/append/own-chain.ts';
 import { folderSource } from '../../runner/src/publish/folder.ts';
 import { disposableSigner } from '../../runner/src/publish/keys.ts';
+import { stoppingReason } from '../../shared/derive/policy.ts';
 import { packRun, signBundle } from '../../shared/evidence/bundle/pack.ts';
 import { verifyBundle } from '../../shared/evidence/bundle/verify.ts';
 import { appendEntries } from '../../shared/evidence/index/append.ts';
@@ -81,6 +82,14 @@ export function claimPassed(run: Run) {
     }));
     Object.assign(attempt, outcomeOf(attempt.execution));
   }
+  endByPolicy(run);
+}
+
+/** Cuts the attempts where the policy now ends them, and gives the run their outcome. */
+export function endByPolicy(run: Run) {
+  const stops = run.attempts.map((attempt) => stoppingReason(run.policy, attempt, run.attempts.length));
+  run.stop = stops.find(Boolean) as string;
+  run.attempts.length = stops.indexOf(run.stop) + 1;
   run.outcome = selectAttempt(run.attempts).outcome;
 }
 

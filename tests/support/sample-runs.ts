@@ -1,7 +1,9 @@
 import { type Draft, toCandidate, toContract } from '../../shared/contract.ts';
+import { kindOfAttempt, stoppingReason } from '../../shared/derive/policy.ts';
+import { messagesFor, toChatBody } from '../../shared/derive/request.ts';
 import { digestOf } from '../../shared/digest.ts';
 import type { Observation, Runtime } from '../../shared/formats/observation.ts';
-import type { Attempt, Run, Transcript } from '../../shared/formats/run.ts';
+import type { Attempt, Policy, Run, Transcript } from '../../shared/formats/run.ts';
 import { type Check, knownChecks, type Task } from '../../shared/formats/task.ts';
 import type { Validation } from '../../shared/formats/validation.ts';
 import { outcomeOf, selectAttempt } from '../../shared/judge/outcome.ts';
@@ -11,6 +13,19 @@ import { toResult } from '../../shared/judge/status.ts';
 
 export const AT = '2026-01-01T00:00:00.000Z';
 export const RUNTIME: Runtime = { sandbox: 'wasm', python: '3.14.0', engine: 'sample', harness: 'sample' };
+
+/** One policy for all samples, so that any of them can share a plan. */
+const POLICY: Policy = {
+  approach: 'correct',
+  samples: 1,
+  corrections: 1,
+  feedback: 'exceptions',
+  maxOutputTokens: null,
+  temperature: null,
+  thinking: null,
+  timeoutSeconds: null,
+  prompt: 1,
+};
 
 const OPERATORS = {
   '+': (a: number, b: number) => a + b,
@@ -80,19 +95,20 @@ export async function sampleRun(id: string, sketch: Sketch = {}): Promise<Run> {
     tries.map(async (operator, place): Promise<Attempt> => {
       const files = { 'sums.py': source(operator) + comment };
       const execution = await execute(operator, files);
-      const request = JSON.stringify({ content: place === 0 ? task.terms.request : 'It failed on 918273645.' });
+      const summary = place === 0 ? undefined : 'It failed on 918273645.';
       return {
         number: place + 1,
-        kind: place === 0 ? 'answer' : 'correction',
+        kind: kindOfAttempt(POLICY, place + 1),
         ...outcomeOf(execution),
         calls: [],
         exchange: {
-          request,
-          reply: `\`\`\`python\n${files['sums.py']}\`\`\``,
+          request: null,
+          summary,
+          reply: `${summary ?? ''}\n\`\`\`python\n${files['sums.py']}\`\`\``,
           replyFormat: 'text',
           ...sketch.exchange,
         },
-        proposal: { files, rule: 'only-block' },
+        proposal: { files, rule: 'fenced-block' },
         execution,
       };
     }),
@@ -104,26 +120,39 @@ export async function sampleRun(id: string, sketch: Sketch = {}): Promise<Run> {
     origin: 'scripted',
     model,
     provider: null,
-    policy: {
-      approach: tries.length > 1 ? 'correct' : 'single',
-      samples: 1,
-      corrections: tries.length - 1,
-      feedback: 'exceptions',
-      maxOutputTokens: null,
-      temperature: null,
-      thinking: null,
-      timeoutSeconds: null,
-      prompt: 1,
-    },
+    policy: POLICY,
     runner: '1.0.0',
     startedAt: AT,
     finishedAt: AT,
     start: await execute('-', {}),
     attempts,
     outcome: selectAttempt(attempts).outcome,
-    stop: 'done',
+    stop: stoppingReason(POLICY, attempts.at(-1) as Attempt, attempts.length) as string,
     events: [{ at: AT, type: 'started' }],
   };
+}
+
+/** The same run as a model's: each reply comes in a provider's response, to the request that the runner would send. */
+export function asLive(recorded: Run): Run {
+  const run: Run = { ...recorded, origin: 'live', provider: 'vllm' };
+  const attempts = run.attempts.map((attempt, place): Attempt => {
+    const request = JSON.stringify(
+      toChatBody(run, run.policy, messagesFor(run.task, run.policy, run.attempts[place - 1])),
+    );
+    const reply = JSON.stringify({ id: run.id, choices: [{ message: { content: attempt.exchange?.reply } }] });
+    const unmeasured = { requestId: null, finishReason: null, usage: null, reservedUsd: null, chargedUsd: null };
+    return {
+      ...attempt,
+      calls: [{ at: AT, ms: place, status: 200, reason: 'answered', ...unmeasured }],
+      exchange: { ...attempt.exchange, request, reply, replyFormat: 'chat-completion' },
+    };
+  });
+  return { ...run, attempts };
+}
+
+/** A run whose checks the sandbox did not observe. */
+export function unseenRun(id: string, fault: 'busy-host' | 'sandbox-lost') {
+  return sampleRun(id, { observation: { end: { kind: 'fault', fault, detail: 'The check was not observed.' } } });
 }
 
 /** A pass, a failure, and a failure with its correction. */

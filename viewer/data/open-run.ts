@@ -71,9 +71,14 @@ async function classify(
 }
 
 /** The host is asked first, so that the answers are about what it serves now. Cached files are the fallback. */
-async function verify(store: EvidenceStore, bundle: string, listed: ListedRun | undefined): Promise<OpenedRun> {
+async function verify(
+  store: EvidenceStore,
+  bundle: string,
+  listed: ListedRun | undefined,
+  derive: boolean,
+): Promise<OpenedRun> {
   const { source } = store.opened;
-  const options = { listed, pinned: store.pinned, whenSealed: () => store.find(bundle) };
+  const options = { listed, index: store.index, derive, pinned: store.pinned, whenSealed: () => store.find(bundle) };
   const report = await verifyBundle(source.isRemote ? { ...source, cache: writeOnlyCache } : source, bundle, options);
   if (report.run || !source.isRemote || report.problems.some(isFinding)) return classify(store, { report, listed });
   const kept = await verifyBundle({ ...source, cache: readWriteCache }, bundle, options);
@@ -81,32 +86,32 @@ async function verify(store: EvidenceStore, bundle: string, listed: ListedRun | 
 }
 
 /** Verifies one run, given its bundle's id or its own, and fetches no other run's files. */
-export async function openRun(store: EvidenceStore, id: string): Promise<OpenedRun> {
+export async function openRun(store: EvidenceStore, id: string, { derive = true } = {}): Promise<OpenedRun> {
   await store.refreshed;
   const { opened, index } = store;
   if (opened.kind === 'bundle') {
     const report = await verifyBundle(opened.source, opened.bundle, { folder: '', pinned: store.pinned });
     return classify(store, { report, listed: undefined });
   }
-  const result = await openFromIndex(store, id);
+  const result = await openFromIndex(store, id, derive);
   if (result.kind === 'verified' || result.kind === 'no-files') return result;
   // The run may have been published or retracted since the index was read.
   await store.refresh();
-  return index === store.index ? result : openFromIndex(store, id);
+  return index === store.index ? result : openFromIndex(store, id, derive);
 }
 
-async function openFromIndex(store: EvidenceStore, id: string): Promise<OpenedRun> {
+async function openFromIndex(store: EvidenceStore, id: string, derive: boolean): Promise<OpenedRun> {
   if (store.isSmall) await store.loadAll();
   const isBundleId = Digest.safeParse(id).success;
   const unlisted =
-    isBundleId && !store.index.done && !store.index.get(id) ? await verify(store, id, undefined) : undefined;
+    isBundleId && !store.index.done && !store.index.get(id) ? await verify(store, id, undefined, derive) : undefined;
   // A large index stays unread only while its entry could change no answer but "Complete?".
   if (unlisted?.kind === 'verified' && !store.index.get(id) && store.index.signers.join() === unlisted.report.signer)
     return unlisted;
   const listed = await store.find(id);
-  if (listed) return hasFiles(listed) ? verify(store, listed.bundle, listed) : { kind: 'no-files', listed };
+  if (listed) return hasFiles(listed) ? verify(store, listed.bundle, listed, derive) : { kind: 'no-files', listed };
   if (!isBundleId) return { kind: 'unknown' };
-  const result = await verify(store, id, undefined);
+  const result = await verify(store, id, undefined, derive);
   const isAbsent = result.kind === 'refused' && result.report.files[0]?.state === 'missing';
   return isAbsent ? { kind: 'unknown' } : result;
 }

@@ -1,4 +1,6 @@
+import { otherModelsOf } from '../../../shared/derive/answered-as.ts';
 import type { Run } from '../../../shared/formats/run.ts';
+import { describeOtherModel } from '../../../shared/present/derived.ts';
 import type { Campaign, StartedTask } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { PlannedRun } from '../journal/records.ts';
@@ -80,6 +82,8 @@ export async function conduct(context: CampaignContext, id: string): Promise<voi
     journal.runs.saveResult(result);
     // A model's campaign can take hours, so each run is announced as it ends.
     if (connection) notify(`${result.task}: ${result.outcome}. ${describeAttempts(result)}`);
+    for (const other of otherModelsOf(run))
+      notify(`${result.task}: ${describeOtherModel(run.model, JSON.stringify(other))}.`);
   }
 
   const unfinished = journal.runs.unfinished(id);

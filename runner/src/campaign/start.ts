@@ -108,7 +108,9 @@ export function planCampaign(
     runtimes: [...new Map(tasks.map(({ start }) => [canonicalJson(start.runtime), start.runtime])).values()],
     caps,
     price: calling?.price ? ratesOf(calling.price) : null,
-    runs: runs.map(({ listed }) => listed),
+    runs: runs.map(({ listed, answers }) =>
+      answers && policy.samples + policy.corrections > 1 ? { ...listed, answers: answers.length } : listed,
+    ),
   };
   journal.atomically(() => {
     journal.campaigns.add(plan, account, settings, tasks);

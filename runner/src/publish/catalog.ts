@@ -69,7 +69,7 @@ export async function openCatalog(workspace: Workspace): Promise<Catalog> {
     const listed = index.runs.get(summary.id);
     if (!listed || !hasFiles(listed))
       throw new InputError(`Run ${summary.id} is ${state}, and has no files here. ${reason}`);
-    return assertVerified(await verifyBundle(source, listed.bundle, { listed }), workspace.evidence);
+    return assertVerified(await verifyBundle(source, listed.bundle, { listed, index }), workspace.evidence);
   };
   return {
     plans: [...plans.values()].sort((a, b) => a.createdAt.localeCompare(b.createdAt)),

@@ -5,7 +5,9 @@ import { digestOf } from '../../../shared/digest.ts';
 import { type Packed, packRun } from '../../../shared/evidence/bundle/pack.ts';
 import { ValidationEntry } from '../../../shared/evidence/index/format.ts';
 import { formatSurvivors } from '../../../shared/evidence/index/survivors.ts';
+import type { SignedReceipt } from '../../../shared/evidence/witness/receipt.ts';
 import { Digest } from '../../../shared/formats/common.ts';
+import { Envelope } from '../../../shared/formats/envelope.ts';
 import { ProbeReport } from '../../../shared/formats/probes.ts';
 import { Receipt } from '../../../shared/formats/receipt.ts';
 import { Plan, Run, RunSummary } from '../../../shared/formats/run.ts';
@@ -53,6 +55,8 @@ export class Outbox {
   readonly validations: RecordStore<z.infer<typeof StoredValidation>>;
   readonly probes: RecordStore<{ probes: ProbeReport }>;
   readonly receipts: RecordStore<{ receipt: Receipt }>;
+  /** Signed receipts that others have handed in. */
+  readonly witnesses: RecordStore<{ bundle: string; envelope: Envelope }>;
   /** Kept here too, so that publishing to another folder does not bring a retracted run back. */
   readonly retractions: RecordStore<{ reason: string }>;
   private readonly scanners = new Map<string, Scanner>();
@@ -65,6 +69,7 @@ export class Outbox {
     this.validations = shelf('validations', StoredValidation);
     this.probes = shelf('probes', z.object({ probes: ProbeReport }));
     this.receipts = shelf('receipts', z.object({ receipt: Receipt }));
+    this.witnesses = shelf('witnesses', z.object({ bundle: Digest, envelope: Envelope }));
     this.retractions = shelf('retractions', z.object({ reason: z.string() }));
   }
 
@@ -116,6 +121,10 @@ export class Outbox {
   async addReceipt(record: Receipt): Promise<void> {
     const receipt = this.scanner().redactAll(Receipt.parse(record));
     this.receipts.add(await digestOf(receipt), { receipt });
+  }
+
+  async addWitness({ receipt, envelope }: SignedReceipt): Promise<void> {
+    this.witnesses.add(await digestOf(envelope), { bundle: receipt.bundle, envelope });
   }
 
   private scanner({ secrets = [] }: Secrets = {}): Scanner {

@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { MANIFEST } from '../../../shared/evidence/bundle/format.ts';
 import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
 import { HEADS_LIST, hasFiles, type ListedRun } from '../../../shared/evidence/index/format.ts';
-import { openIndex } from '../../../shared/evidence/index/open.ts';
+import { type EvidenceIndex, openIndex } from '../../../shared/evidence/index/open.ts';
 import { LIMITS } from '../../../shared/evidence/limits.ts';
 import { locate, toBundleId } from '../../../shared/evidence/locate.ts';
 import { EvidenceError, isFinding, type Problem } from '../../../shared/evidence/problems.ts';
@@ -17,7 +17,14 @@ import { folderSource } from './folder.ts';
 /** What a path or URL turned out to hold. A bundle's `problems` are those of the index that was asked about it. */
 export type Target =
   | { kind: 'index'; source: Source }
-  | { kind: 'bundle'; source: Source; bundle: string | null; listed?: ListedRun; problems?: Problem[] };
+  | {
+      kind: 'bundle';
+      source: Source;
+      bundle: string | null;
+      listed?: ListedRun;
+      index?: EvidenceIndex;
+      problems?: Problem[];
+    };
 
 const ACCEPTED = 'Give an evidence folder, a site, a bundle folder, a bundle zip, or the URL of a site or run.';
 
@@ -32,10 +39,10 @@ export async function openTarget(place: string): Promise<Target> {
 }
 
 export async function verifyTargetBundle(
-  { source, bundle, listed, problems = [] }: Extract<Target, { kind: 'bundle' }>,
+  { source, bundle, listed, index, problems = [] }: Extract<Target, { kind: 'bundle' }>,
   pinned?: readonly string[],
 ): Promise<BundleReport> {
-  const report = await verifyBundle(source, bundle, { folder: '', listed, pinned });
+  const report = await verifyBundle(source, bundle, { folder: '', listed, index, pinned });
   if (problems.length === 0) return report;
   const complete = problems.some(isFinding) ? 'no' : 'unknown';
   return { ...report, answers: { ...report.answers, complete }, problems: [...report.problems, ...problems] };
@@ -48,7 +55,7 @@ export async function* verifiedRuns(target: Target): AsyncGenerator<BundleReport
   const [problem] = index.problems;
   if (problem) throw new InputError(`${problem.file}: ${problem.detail} Run patchdesk verify for the whole picture.`);
   for (const listed of [...index.runs.values()].reverse()) {
-    if (hasFiles(listed)) yield await verifyBundle(target.source, listed.bundle, { listed });
+    if (hasFiles(listed)) yield await verifyBundle(target.source, listed.bundle, { listed, index });
   }
 }
 
@@ -68,8 +75,9 @@ async function openFolder(path: string): Promise<Target | null> {
   const found = await locate(folderSource(path), basename(path));
   if (found?.kind !== 'bundle' || found.bundle !== basename(path)) return found;
   // A bundle verifies alone. Where its index lies beside it, that can answer the fifth question too.
-  const listed = await (await openIndex(folderSource(dirname(path)))).find(found.bundle);
-  return listed && hasFiles(listed) ? { ...found, listed } : found;
+  const index = await openIndex(folderSource(dirname(path)));
+  const listed = await index.find(found.bundle);
+  return listed && hasFiles(listed) ? { ...found, listed, index } : found;
 }
 
 /** A zip, or a single-file site, which carries one in base64. */
@@ -118,5 +126,5 @@ async function openListedRun(evidence: Source, id: string): Promise<Target> {
   const bundle = listed?.bundle ?? toBundleId(id);
   if (!bundle) throw new InputError(`The site lists no run ${id}.`);
   const problems = [...index.problems, ...(!listed && index.isWhole ? [unlistedBundle(bundle)] : [])];
-  return { kind: 'bundle', source: subSource(evidence, bundle), bundle, listed, problems };
+  return { kind: 'bundle', source: subSource(evidence, bundle), bundle, listed, index, problems };
 }

@@ -1,18 +1,24 @@
-import type { RunSummary } from '../../formats/run.ts';
+import type { Run, RunSummary } from '../../formats/run.ts';
 import { type Problem, toAnswers, toProblem } from '../problems.ts';
 import type { BundleOptions, BundleReport } from '../reports.ts';
 import { joinPath, type Source, subSource } from '../sources/source.ts';
 import { checkBinding } from './bound.ts';
-import { type Manifest, SUMS } from './format.ts';
+import { type Manifest, RUN, SUMS } from './format.ts';
 import { type CheckedFile, checkIntact, readManifest } from './intact.ts';
 import { checkListing, checkSignature } from './signed.ts';
 import { unpackRun } from './unpack.ts';
 import { recomputeVerdicts } from './verdicts.ts';
 
 type CheckedRun = Pick<BundleReport, 'run' | 'checks' | 'problems'>;
-type Findings = CheckedRun & Pick<BundleReport, 'bundle' | 'signer' | 'sealed'> & { files: CheckedFile[] };
+type Derivation = Pick<BundleReport, 'findings' | 'answeredAs' | 'problems'>;
+type Findings = CheckedRun &
+  Derivation &
+  Pick<BundleReport, 'bundle' | 'signers' | 'sealed'> & { files: CheckedFile[] };
 
 const NO_RUN: CheckedRun = { run: null, checks: { recomputed: 0, withheld: 0 }, problems: [] };
+const NOT_DERIVED: Derivation = { findings: [], answeredAs: [], problems: [] };
+
+let derivation: typeof import('../derived/derive.ts') | undefined;
 
 /** Answers the five questions for one bundle. Bad evidence never throws: it shows in the report's problems. */
 export async function verifyBundle(root: Source, id: string | null, given: BundleOptions = {}): Promise<BundleReport> {
@@ -20,7 +26,7 @@ export async function verifyBundle(root: Source, id: string | null, given: Bundl
   const source = subSource(root, options.folder);
   const read = await readManifest(source, id);
   if (!read.manifest)
-    return toReport({ ...NO_RUN, bundle: id, signer: null, sealed: false, files: [read.file] }, options);
+    return toReport({ ...NO_RUN, ...NOT_DERIVED, bundle: id, signers: [], sealed: false, files: [read.file] }, options);
 
   const { manifest, bundle } = read;
   const signature = await checkSignature(source, bundle);
@@ -28,8 +34,18 @@ export async function verifyBundle(root: Source, id: string | null, given: Bundl
   const intact = await checkIntact(source, manifest, signature.hasSeal, listed);
   const files = [read.file, signature.file, ...intact.files];
   const { run, checks, problems: ofRun } = await checkBoundAndVerdicts(manifest, intact.files, listed?.summary);
-  const problems = [...ofRun, ...checkListing(signature, listed)];
-  const findings = { bundle, signer: signature.signer, sealed: intact.sealed, files, run, checks, problems };
+  const derived = run && options.derive !== false ? await derive(run, { ...options, listed }) : NOT_DERIVED;
+  const problems = [...ofRun, ...derived.problems, ...checkListing(signature, listed)];
+  const findings = {
+    ...derived,
+    bundle,
+    signers: signature.signers,
+    sealed: intact.sealed,
+    files,
+    run,
+    checks,
+    problems,
+  };
   return toReport(findings, { ...options, listed });
 }
 
@@ -48,15 +64,25 @@ async function checkBoundAndVerdicts(
   return { run: unpacked.run, checks, problems: [...unbound, ...problems] };
 }
 
+/** The prompts and readers are larger than all the rest of verification, so a page loads them only now. */
+async function derive(run: Run, options: BundleOptions): Promise<Derivation> {
+  derivation ??= await import('../derived/derive.ts').catch(() => undefined);
+  if (derivation) return derivation.deriveBundle(run, options, verifyBundle);
+  const detail = 'The code that derives its parts again could not be loaded.';
+  return { ...NOT_DERIVED, problems: [{ question: 'bound', code: 'not-loaded', file: RUN, detail }] };
+}
+
 function bytesByName(files: CheckedFile[]): Map<string, Uint8Array> {
   return new Map(files.flatMap(({ report, bytes }) => (bytes ? [[report.name, bytes]] : [])));
 }
 
 function toReport(findings: Findings, { folder = '', listed, pinned }: BundleOptions): BundleReport {
-  const { files, run, checks, signer } = findings;
+  const { files, run, checks, signers } = findings;
+  const signer = [listed?.signer, ...(pinned ?? []), ...signers].find((key) => key && signers.includes(key)) ?? null;
   const problems = [...files.flatMap(({ problem }) => problem ?? []), ...findings.problems];
   return {
     ...findings,
+    signer,
     answers: toAnswers(problems, {
       bound: run ? 'yes' : 'unknown',
       verdicts: run ? (checks.withheld > 0 ? 'partly' : 'yes') : 'unknown',

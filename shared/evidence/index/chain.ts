@@ -1,4 +1,4 @@
-import { Envelope } from '../../formats/v1/bundle.ts';
+import { Envelope } from '../../formats/envelope.ts';
 import * as v1 from '../../formats/v1/index.ts';
 import type { Format } from '../../formats/version.ts';
 import { parseAs, parseJson, readJson, toText } from '../json.ts';
@@ -22,9 +22,10 @@ export type Segment = { format: Format; lines: string[] };
 export function readChain(source: Source, name: string): Promise<Chain> {
   const path = headPath(name);
   return readFile(source, path, LIMITS.smallFileBytes, async (bytes) => {
-    const { payload, signer } = await openEnvelope(readJson(Envelope, bytes, path), HEAD_TYPE, path);
+    const { payload, signers } = await openEnvelope(readJson(Envelope, bytes, path), HEAD_TYPE, path);
     const head = readJson(Head, payload, path);
-    if (!isChainOf(signer, head.chain)) throw new EvidenceError('bad-signature', path, "It is not its signer's chain.");
+    const signer = signers.find((each) => isChainOf(each, head.chain));
+    if (!signer) throw new EvidenceError('bad-signature', path, "It is not its signer's chain.");
     if (nameOfHead(head) !== name)
       throw new EvidenceError('broken-chain', path, 'It is not the head that it is named for.');
     return { name, signer, head };

@@ -11,6 +11,7 @@ import {
   survivorsPath,
   type Totals,
   type ValidationEntry,
+  type WitnessEntry,
 } from './format.ts';
 
 export type AbsentRun = Plan['runs'][number] & { campaign: string; state: 'unfinished' | 'missing' };
@@ -21,7 +22,9 @@ export class IndexContents {
   readonly plans = new Map<string, Plan>();
   readonly validations: ValidationEntry[] = [];
   readonly probes: ProbeReport[] = [];
-  readonly receipts: Receipt[] = [];
+  /** Each with the key whose chain lists it. */
+  readonly receipts: { receipt: Receipt; signer: string }[] = [];
+  readonly witnesses: WitnessEntry[] = [];
   /** Runs that an entry has called unfinished, whether or not they have finished since. */
   readonly unfinished = new Set<string>();
   readonly problems: Problem[] = [];
@@ -35,7 +38,8 @@ export class IndexContents {
     else if (entry.kind === 'validation') this.addValidation(entry);
     else if (entry.kind === 'unfinished') for (const id of entry.runs) this.unfinished.add(id);
     else if (entry.kind === 'probes') this.addOnce(this.probes, entry.probes);
-    else this.addOnce(this.receipts, entry.receipt);
+    else if (entry.kind === 'witness') this.addOnce(this.witnesses, entry, entry.envelope);
+    else this.addReceipt(entry.receipt, signer);
   }
 
   /** Among the runs that are loaded, by the id of the run or of its bundle. */
@@ -44,7 +48,7 @@ export class IndexContents {
   }
 
   /** Whether this probe report or receipt is listed. */
-  has(record: ProbeReport | Receipt): boolean {
+  has(record: ProbeReport | Receipt | WitnessEntry['envelope']): boolean {
     return this.seen.has(canonicalJson(record));
   }
 
@@ -97,8 +101,13 @@ export class IndexContents {
     if (this.validations[place]?.survivors?.withheld !== false) this.validations[place] = entry;
   }
 
-  private addOnce<T>(records: T[], record: T): void {
-    const key = canonicalJson(record);
+  private addReceipt(receipt: Receipt, signer: string): void {
+    this.addOnce(this.receipts, { receipt, signer });
+    this.seen.add(canonicalJson(receipt));
+  }
+
+  private addOnce<T>(records: T[], record: T, identity: unknown = record): void {
+    const key = canonicalJson(identity);
     if (!this.seen.has(key)) records.push(record);
     this.seen.add(key);
   }

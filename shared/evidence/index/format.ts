@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import { Count } from '../../formats/common.ts';
+import { Count, Digest, Time } from '../../formats/common.ts';
+import { Envelope } from '../../formats/envelope.ts';
 import { ProbeReport } from '../../formats/probes.ts';
 import { Receipt } from '../../formats/receipt.ts';
 import { Outcome } from '../../formats/result.ts';
@@ -25,6 +26,15 @@ export type RunEntry = z.infer<typeof RunEntry>;
 export const ValidationEntry = z.extend(v1.ValidationEntry, { validation: z.omit(Validation, { survivors: true }) });
 export type ValidationEntry = z.infer<typeof ValidationEntry>;
 
+/** Anyone's signed receipt, as they wrote it. `bundle` repeats what it names, so that readers open only those they need. */
+export const WitnessEntry = z.strictObject({
+  kind: z.literal('witness'),
+  at: Time,
+  bundle: Digest,
+  envelope: Envelope,
+});
+export type WitnessEntry = z.infer<typeof WitnessEntry>;
+
 const [, , plan, unfinished, probes, receipt] = v1.Entry.def.options;
 export const Entry = z.discriminatedUnion('kind', [
   RunEntry,
@@ -33,6 +43,7 @@ export const Entry = z.discriminatedUnion('kind', [
   unfinished,
   z.extend(probes, { probes: ProbeReport }),
   z.extend(receipt, { receipt: Receipt }),
+  WitnessEntry,
 ]);
 export type Entry = z.infer<typeof Entry>;
 

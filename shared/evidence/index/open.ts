@@ -44,7 +44,7 @@ export class EvidenceIndex extends IndexContents {
   private loading: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly source: Source,
+    readonly source: Source,
     readonly chains: Chain[],
     readonly names: HeadNames,
   ) {

@@ -8,6 +8,8 @@ export const FIRST_PAGE_KB = 60;
 
 /** The gzipped size of every script that the start page loads, up to the moment when it shows a verified run. */
 export async function firstPageScripts(page: Page, host: Host, site: string) {
+  // The run is derived after it is shown. Holding that code back proves that the page does not wait for it.
+  await page.route('**/derive-*.js', () => {});
   await page.goto(host.url);
   await page.locator('.answers').waitFor();
   const scripts = host.asked.filter((path) => path.endsWith('.js'));

@@ -1,7 +1,7 @@
 import type { Run } from '../../../shared/formats/run.ts';
 import type { Check } from '../../../shared/formats/task.ts';
 import { newWorkspace, publishRuns } from '../../support/evidence.ts';
-import { sampleRun, sampleTask } from '../../support/sample-runs.ts';
+import { asLive, sampleRun, sampleTask, unseenRun } from '../../support/sample-runs.ts';
 
 // No working sandbox makes these runs to order, or in good time. They are written as records, and really published.
 
@@ -13,10 +13,14 @@ async function toEvidence(runs: Run[]) {
 
 /** A run on a busy host, one whose sandbox was lost, and a later verification of that one. */
 export async function publishInstrumentFaults() {
-  const faulty = (fault: 'busy-host' | 'sandbox-lost') =>
-    sampleRun(fault, { observation: { end: { kind: 'fault', fault, detail: 'The check was not observed.' } } });
-  const again: Run = { ...(await sampleRun('again')), origin: 'replay', follows: 'sandbox-lost' };
-  const { evidence, bundles } = await toEvidence([await faulty('busy-host'), await faulty('sandbox-lost'), again]);
+  const [busy, lost] = [
+    asLive(await unseenRun('busy-host', 'busy-host')),
+    asLive(await unseenRun('sandbox-lost', 'sandbox-lost')),
+  ];
+  const passed = await sampleRun('again');
+  const attempts = passed.attempts.map((attempt) => ({ ...attempt, exchange: lost.attempts[0]?.exchange }));
+  const again: Run = { ...passed, attempts, origin: 'replay', provider: lost.provider, follows: lost.id };
+  const { evidence, bundles } = await toEvidence([busy, lost, again]);
   const [inconclusive, error, replay] = bundles;
   return { evidence, inconclusive, error, replay };
 }

@@ -37,7 +37,7 @@ test('every kind of version 1 entry is read', async () => {
   const index = await (await openIndex(source)).loadAll();
   expect(index.totals).toMatchObject({ campaigns: 4, planned: 8, runs: 7, attempts: 8 });
   expect(index.probes).toMatchObject([{ runtime: { sandbox: 'wasm' } }]);
-  expect(index.receipts).toMatchObject([{ result: 'agrees' }, { result: 'agrees' }]);
+  expect(index.receipts).toMatchObject(Array(2).fill({ receipt: { result: 'agrees' }, signer: KEYS[0] }));
   const survivors = await Promise.all(index.validations.map((entry) => readSurvivors(source, entry)));
   expect(survivors).toEqual(['withheld', expect.arrayContaining([expect.objectContaining({ operator: 'boundary' })])]);
 });

@@ -12,7 +12,15 @@ import { openIndex } from '../../../shared/evidence/index/open.ts';
 import { scratch } from '../../support/cli.ts';
 import { newWorkspace, operator, publishRuns, readTree, recordRuns, repeatRuns } from '../../support/evidence.ts';
 import { flipByte } from '../../support/forge.ts';
-import { AT, RUNTIME, sampleCampaign, sampleRun, sampleTask, sampleValidation } from '../../support/sample-runs.ts';
+import {
+  AT,
+  RUNTIME,
+  sampleCampaign,
+  sampleRun,
+  sampleTask,
+  sampleValidation,
+  unseenRun,
+} from '../../support/sample-runs.ts';
 
 const ALL_YES = { intact: 'yes', bound: 'yes', verdicts: 'yes', signed: 'yes', complete: 'yes' };
 const signer = operator;
@@ -45,10 +53,11 @@ describe('publishing', () => {
     run.attempts = run.attempts.map((attempt) => ({
       ...attempt,
       outcome: 'error',
-      proposal: { files, rule: 'json' },
+      exchange: { request: null, reply: null, replyFormat: 'text' },
+      proposal: { files, rule: 'files' },
       execution: null,
     }));
-    run.outcome = 'error';
+    run.outcome = run.stop = 'error';
     const workspace = newWorkspace();
     const { bundles } = await publishRuns(workspace, [run]);
     const report = await verifyBundle(folderSource(workspace.evidence), bundles[0] ?? '');
@@ -106,8 +115,8 @@ describe('publishing', () => {
 
   test('a later verification stands beside its first run, outside the plan', async () => {
     const workspace = newWorkspace();
-    const first = await sampleRun('once');
-    await publishRuns(workspace, [first, { ...first, id: 'again', follows: 'once' }]);
+    const first = await unseenRun('once', 'busy-host');
+    await publishRuns(workspace, [first, { ...(await sampleRun('again')), follows: 'once' }]);
     expect(await verifyPlace(workspace.evidence)).toMatchObject({ answers: ALL_YES, bundles: 2 });
   });
 
@@ -125,7 +134,11 @@ describe('publishing', () => {
       await publish(workspace, { signer });
     }
     const { validations, probes, receipts } = await indexOf(workspace.evidence);
-    expect([validations.length, probes.length, receipts]).toEqual([1, 1, [{ ...receipt, bundle }]]);
+    expect([validations.length, probes.length, receipts]).toEqual([
+      1,
+      1,
+      [{ receipt: { ...receipt, bundle }, signer: operator.fingerprint }],
+    ]);
     expect((await verifyPlace(workspace.evidence)).answers).toEqual(ALL_YES);
   });
 

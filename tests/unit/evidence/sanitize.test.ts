@@ -11,7 +11,7 @@ import { zipFiles } from '../../../shared/evidence/bundle/zip.ts';
 import { REPOSITORY } from '../../support/cli.ts';
 import { newWorkspace, operator, readTree, recordRuns } from '../../support/evidence.ts';
 import { findMarkers } from '../../support/markers.ts';
-import { type Sketch, sampleRun, sampleTask } from '../../support/sample-runs.ts';
+import { asLive, type Sketch, sampleRun, sampleTask } from '../../support/sample-runs.ts';
 
 // None of these is real. They are joined from pieces, so that no scanner takes this file for a leak.
 const RANDOM = ['q7Lm2Zr9', 'Xv4Tb8Kc', '5Wn3Hy6P', 'd1Gs7Jf2'].join('');
@@ -38,9 +38,10 @@ const PLANTED: [string, string][] = [
 
 afterEach(() => vi.unstubAllEnvs());
 
-async function publishOne(sketch: Sketch, beforePublishing = () => {}) {
+async function publishOne({ isLive = false, ...sketch }: Sketch & { isLive?: boolean }, beforePublishing = () => {}) {
   const workspace = newWorkspace();
-  const run = await sampleRun('one', sketch);
+  const recorded = await sampleRun('one', sketch);
+  const run = isLive ? asLive(recorded) : recorded;
   await recordRuns(workspace, [run], { secrets: [KNOWN] });
   beforePublishing();
   const { entries } = await publish(workspace, { signer: operator });
@@ -59,14 +60,15 @@ test('planted secrets appear nowhere in the output, and do appear when sanitizin
   const { run, files, catalog } = await publishOne({
     tries: ['*', '+'],
     model: '/Users/plantedname/models/tiny.gguf',
-    exchange: { request: JSON.stringify({ text }), reply: JSON.stringify({ text }), summary: text, detail: text },
+    isLive: true,
+    exchange: { reply: text, summary: text, detail: text },
     observation: { stdout: { text, cut: false }, stderr: { text, cut: false } },
   });
   const listed = catalog.findRun('one');
   expect(listed).toMatchObject({ state: 'published', summary: { model: '[redacted:home]/models/tiny.gguf' } });
   expect(findMarkers([...files, await catalog.zipRun(listed)], markers)).toEqual([]);
   const reply = JSON.parse((await catalog.readRun(listed)).attempts[0]?.exchange?.reply ?? '');
-  expect(reply.text).toContain('Authorization: Bearer [redacted:authorization]\n');
+  expect(reply.choices[0].message.content).toContain('Authorization: Bearer [redacted:authorization]\n');
 
   const unsanitized = Object.entries((await packRun(run)).files).map(([name, each]): [string, Uint8Array] => [
     name,
@@ -119,7 +121,7 @@ describe('what is no secret stays', () => {
     const task = await sampleTask({ files: { 'sums.py': '', 'fixture.py': text } });
     const { run, catalog } = await publishOne({
       task,
-      exchange: { request: JSON.stringify(text) },
+      isLive: true,
       observation: { stdout: { text, cut: false } },
     });
     expect(catalog.findRun('one').state).toBe('published');

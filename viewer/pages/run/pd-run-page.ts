@@ -1,13 +1,16 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
+import { describeOtherModel } from '../../../shared/present/derived.ts';
 import { type Column, toColumns } from '../../data/columns.ts';
 import { type OpenedRun, openRun, type VerifiedRun } from '../../data/open-run.ts';
 import { Loader } from '../../ui/loader.ts';
 import { problemList } from '../../ui/problems.ts';
 import { notice } from '../../ui/states.ts';
 import { Page } from '../../ui/view.ts';
+import { visible } from '../../ui/visible.ts';
 import { renderHeading } from './heading.ts';
 import { toRunView } from './run-view.ts';
+import './pd-replays.ts';
 import './pd-steps.ts';
 import './run.css';
 import { renderNoFiles, renderRefused, renderUnknown } from './unavailable.ts';
@@ -62,7 +65,9 @@ export class PdRunPage extends Page {
           ? notice(this.distrustWaived ? 'bad' : 'warn', 'This run is not fully verified', problemList(problems))
           : ''
       }
+      <pd-replays disputed .view=${view}></pd-replays>
       ${renderHeading(view)}
+      ${verified.report.answeredAs.map((name) => notice('warn', 'Another model answered', visible(`${describeOtherModel(verified.run.model, name)}.`)))}
       <pd-steps .view=${view}></pd-steps>
     `;
   }

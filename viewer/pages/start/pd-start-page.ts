@@ -19,14 +19,19 @@ import { renderTotals } from './totals.ts';
 @customElement('pd-start-page')
 export class PdStartPage extends Page {
   private readonly chosen = new Loader<{ choice: Choice; opened: OpenedRun | undefined }>(this);
+  private readonly derived = new Loader<OpenedRun | undefined>(this);
 
   protected override willUpdate(): void {
     const { store } = this;
     this.chosen.load([store.pinned, store.index, store.unreachable.length], async () => {
       await store.loadAll();
       const choice = choose(store.runs);
-      return { choice, opened: choice.featured?.bundle ? await openRun(store, choice.featured.bundle) : undefined };
+      const bundle = choice.featured?.bundle;
+      return { choice, opened: bundle ? await openRun(store, bundle, { derive: false }) : undefined };
     });
+    // The first paint does not wait for the code that derives a run. A run that then fails is taken down.
+    const { opened } = this.chosen.value ?? {};
+    this.derived.load([opened], async () => (opened?.kind === 'verified' ? openRun(store, opened.bundle) : undefined));
   }
 
   override render(): TemplateResult {
@@ -38,7 +43,7 @@ export class PdStartPage extends Page {
           see or alter, and publishes every attempt for you to verify. <a href=${link(['guide', 'try'])}>Try it in two minutes</a>
         </p>
       </header>
-      ${this.chosen.render('Verifying the evidence', ({ choice, opened }) => this.renderEvidence(choice, opened))}
+      ${this.chosen.render('Verifying the evidence', ({ choice, opened }) => this.renderEvidence(choice, this.derived.value ?? opened))}
     `;
   }
 

@@ -1,32 +1,36 @@
 import { html, type TemplateResult } from 'lit';
-import { customElement, state } from 'lit/decorators.js';
+import { customElement, property, state } from 'lit/decorators.js';
 import { MANIFEST } from '../../../shared/evidence/bundle/format.ts';
 import { LIMITS } from '../../../shared/evidence/limits.ts';
 import { locate } from '../../../shared/evidence/locate.ts';
 import { randomHex } from '../../../shared/evidence/signature.ts';
 import { unwrapSingleFile } from '../../../shared/evidence/sources/single-file.ts';
+import type { Replay } from '../../../shared/evidence/witness/replays.ts';
 import { messageOf } from '../../../shared/text.ts';
 import { openLocation } from '../../data/location.ts';
 import { go, link } from '../../data/route.ts';
-import { type DroppedEvidence, drops } from '../../data/store.ts';
+import { type DroppedEvidence, drops, type EvidenceStore } from '../../data/store.ts';
 import { icon } from '../../ui/icons.ts';
 import { notice } from '../../ui/states.ts';
 import { View } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
+import { keepReceipts, renderDropped } from './receipts.ts';
 
 @customElement('pd-drop-zone')
 export class PdDropZone extends View {
+  @property({ attribute: false }) store!: EvidenceStore;
+  @state() private replays: Replay[] = [];
   @state() private isOver = false;
   @state() private refusal = '';
 
   override render(): TemplateResult {
     return html`<div class="stack">
       <div class="drop-zone empty ${this.isOver ? 'over' : ''}" @dragover=${this.hover} @dragleave=${this.hover} @drop=${this.drop}>
-        <strong>Drop a bundle, an evidence folder, a site, a zip of one of these, or a single-file site</strong>
+        <strong>Drop a bundle, an evidence folder, a site, a zip of one of these, a single-file site, or a signed receipt</strong>
         <span class="muted">It is verified here, and sent nowhere.</span>
         <div class="row">
           <label class="button">
-            ${icon('tray')} Choose a file<input class="offscreen" type="file" accept=".zip,.html,.htm" @change=${this.choose}>
+            ${icon('tray')} Choose a file<input class="offscreen" type="file" accept=".zip,.html,.htm,.jsonl,.json" @change=${this.choose}>
           </label>
           <label class="button">
             ${icon('tray')} Choose a folder<input class="offscreen" type="file" webkitdirectory @change=${this.choose}>
@@ -34,6 +38,7 @@ export class PdDropZone extends View {
         </div>
       </div>
       ${this.refusal && notice('bad', 'That could not be opened', visible(this.refusal))}
+      ${this.replays.length > 0 ? renderDropped(this.replays, this.store) : ''}
     </div>`;
   }
 
@@ -56,7 +61,13 @@ export class PdDropZone extends View {
   private async open(found: ReturnType<typeof droppedFiles>): Promise<void> {
     try {
       this.refusal = '';
-      go(link('verify', { in: await keepDrop(await found) }));
+      this.replays = [];
+      const files = await found;
+      if (!files.every(isReceipt) || files.length === 0) return go(link('verify', { in: await keepDrop(files) }));
+      this.replays = await keepReceipts(
+        files.map(([, file]) => file),
+        this.store,
+      );
     } catch (error) {
       this.refusal = messageOf(error);
     }
@@ -64,6 +75,10 @@ export class PdDropZone extends View {
 }
 
 type Found = [path: string, file: File];
+
+function isReceipt([path]: Found): boolean {
+  return path !== MANIFEST && /^[^/]+\.jsonl?$/i.test(path);
+}
 
 /** Only the latest dropped files are kept, so that they do not fill the browser's storage. */
 const MOST_KEPT = 5;

@@ -56,7 +56,7 @@ export class PdVerifyPage extends Page {
         </p>
       </header>
       ${store.hasIndex || store.dropped !== null ? this.renderEverything() : ''}
-      ${section('Your own copy', html`<pd-drop-zone></pd-drop-zone>`)}
+      ${section('Your own copy', html`<pd-drop-zone .store=${this.store}></pd-drop-zone>`)}
       ${section('Signing keys', html`<pd-keys .store=${store} .route=${this.route} .signers=${signers}></pd-keys>`)}
       ${section('Without this page', renderCommands(store, signers))}
       <p class="row small muted" role="status">

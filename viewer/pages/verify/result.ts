@@ -1,10 +1,12 @@
 import { html, type TemplateResult } from 'lit';
 import { isFinding, type Problem, QUESTIONS, type Question } from '../../../shared/evidence/problems.ts';
 import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
+import { describeOtherModel, describeWitness } from '../../../shared/present/derived.ts';
 import { STATE_LABELS } from '../../../shared/present/questions.ts';
 import { applyPins } from '../../data/pins.ts';
 import type { EvidenceStore } from '../../data/store.ts';
 import { answerList } from '../../ui/answer-list.ts';
+import { derivedList } from '../../ui/derived.ts';
 import { fileTable } from '../../ui/file-table.ts';
 import { count, counted } from '../../ui/format.ts';
 import { listedAs } from '../../ui/listed-as.ts';
@@ -57,6 +59,9 @@ export function renderResult(store: EvidenceStore, result: Result): TemplateResu
   return html`
     <p class="padded" role="status"><b>${describeWork(report)}</b> ${states.length > 0 ? `Runs: ${states.join(', ')}.` : ''}</p>
     ${answerList({ answers: report.answers, pinned }, Object.fromEntries(QUESTIONS.map(problemsOf)))}
+    ${derivedList(report.derived)}
+    ${report.witnesses.map((witness) => html`<p class="padded">Replayed by <code>${witness.fingerprint}</code>. ${describeWitness(witness)}</p>`)}
+    ${report.otherModels.map(({ asked, answered, runs }) => html`<p class="padded">In ${counted(runs, 'run')}, ${visible(describeOtherModel(asked, answered))}.</p>`)}
     ${report.notes.map((note) => html`<p class="padded muted">${visible(note)}</p>`)}
     ${result.files.length > 0 ? fileTable(result.files) : ''}
   `;

@@ -4,14 +4,17 @@ import type { Entry } from '../../../../shared/evidence/index/format.ts';
 import type { EvidenceReport } from '../../../../shared/evidence/reports.ts';
 import { plural } from '../../../../shared/text.ts';
 import { type Publication, publish } from '../../publish/publish.ts';
+import { acceptReceipts } from '../../publish/receipts.ts';
 import { workspaceAt } from '../../system/workspace.ts';
 import { evidenceOption } from '../flags/common.ts';
+import { receiptsOption } from '../flags/receipts.ts';
 import { note, print, printJson } from '../output.ts';
 import { describeRuns, oneLine, printHeads } from '../print/evidence.ts';
 
 interface Options {
   seal?: boolean;
   dryRun?: boolean;
+  receipts?: string[];
   evidence?: string;
   json?: boolean;
 }
@@ -21,6 +24,7 @@ const ENTRY_NAMES = {
   validation: 'validation',
   probes: 'probe report',
   receipt: 'replay receipt',
+  witness: 'signed receipt',
 };
 
 export function register(program: Command): void {
@@ -32,12 +36,14 @@ export function register(program: Command): void {
     )
     .option('--seal', 'withhold all that reveals hidden checks, until patchdesk disclose')
     .option('--dry-run', 'say what would be published, and write nothing')
+    .addOption(receiptsOption('signed receipts of replays, to list in the index').conflicts('dryRun'))
     .addOption(evidenceOption())
     .option('--json', 'print the result as JSON')
     .addHelpText('after', '\nThe signing key is made on first use, or read from PATCHDESK_SIGNING_KEY.')
     .addHelpText('after', '\nExample:\n  patchdesk publish --seal')
     .action(async (options: Options) => {
       const workspace = workspaceAt(options);
+      if (options.receipts) await acceptReceipts(workspace, options.receipts);
       const publication = await publish(workspace, options);
       for (const warning of [...publication.warnings, ...publication.entries.flatMap(toAdvice)]) note(oneLine(warning));
       if (options.json)

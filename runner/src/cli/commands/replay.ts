@@ -1,9 +1,11 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { isFinding, type Problem } from '../../../../shared/evidence/problems.ts';
+import { LONGEST_WHERE } from '../../../../shared/evidence/witness/receipt.ts';
 import { plural } from '../../../../shared/text.ts';
 import { describeReplay, gatherRuns, type Recorded, type Replayed, replayAll } from '../../checking/replay.ts';
 import { hasKey, loadSigner } from '../../publish/keys.ts';
 import { openOutbox } from '../../publish/outbox.ts';
+import { writeReceipts } from '../../publish/receipts.ts';
 import { openTarget, verifiedRuns } from '../../publish/target.ts';
 import { type SandboxOptions, withSandbox } from '../../sandbox/open.ts';
 import { Exit, InputError } from '../../system/errors.ts';
@@ -17,6 +19,9 @@ interface ReplayOptions extends SandboxOptions {
   key?: string[];
   yes?: boolean;
   save?: boolean;
+  sign?: boolean;
+  out?: string;
+  where?: string;
   json?: boolean;
 }
 
@@ -28,25 +33,46 @@ export function register(program: Command): void {
     .option('--key <fingerprint>', 'a signer whose code may run without asking (may be repeated)', addFingerprints)
     .option('--yes', "run a stranger's code on wasm, or pull their image, without asking")
     .option('--save', 'keep a receipt of each replay, to publish')
+    .option('--sign', 'write a receipt of each replay, signed with your key, to one file that anyone can verify')
+    .addOption(
+      new Option('--out <file>', 'the file of signed receipts (default: receipt-DIGEST.jsonl)').implies({ sign: true }),
+    )
+    .addOption(
+      new Option('--where <text>', 'say in the receipts where you replayed, such as the URL of a CI job')
+        .implies({ sign: true })
+        .argParser(toWhere),
+    )
     .option('--json', 'print one JSON value');
   addSandboxFlags(command)
     .addHelpText('after', '\nExample:\n  patchdesk replay evidence --sandbox docker')
     .action(replay);
 }
 
+function toWhere(text: string): string {
+  if (text.length <= LONGEST_WHERE) return text;
+  throw new InvalidArgumentError(`Give at most ${LONGEST_WHERE} characters.`);
+}
+
 async function replay(place: string, options: ReplayOptions): Promise<void> {
   const { runs, problems } = await gatherRuns(verifiedRuns(await openTarget(place)));
   if (runs.length + problems.length === 0) throw new InputError(`${place}: it holds no run with files to replay.`);
   for (const { file, detail } of problems) note(oneLine(`Not replayed, as it does not verify: ${file}: ${detail}`));
+  const signer = options.sign ? loadSigner() : null;
   if (!options.yes) await askAboutStrangers(runs, options);
   const replayed = runs.length > 0 ? await withSandbox(options, (sandbox) => replayAll(runs, sandbox)) : [];
+  const receipts = replayed.map(({ task: _, ...receipt }) => receipt);
   if (options.save) {
     const outbox = openOutbox(workspaceAt());
-    for (const { task: _, ...receipt } of replayed) await outbox.addReceipt(receipt);
+    for (const receipt of receipts) await outbox.addReceipt(receipt);
     note(`Kept ${plural(replayed.length, 'receipt')} for \`patchdesk publish\`.`);
   }
+  const signed =
+    signer && receipts.length > 0
+      ? { file: await writeReceipts(receipts, signer, options), signer: signer.fingerprint }
+      : undefined;
+  if (signed) note(`Wrote ${plural(receipts.length, 'receipt')} to ${signed.file}, signed by ${signed.signer}.`);
   process.exitCode = toExit(replayed, problems);
-  if (options.json) return printJson({ agrees: process.exitCode === Exit.good, runs: replayed, problems });
+  if (options.json) return printJson({ agrees: process.exitCode === Exit.good, runs: replayed, problems, signed });
   for (const each of replayed) print(describeReplay(each));
   const agreeing = replayed.filter(({ result }) => result === 'agrees').length;
   print(`\n${agreeing} of ${plural(replayed.length, 'replayed run')} gave the recorded statuses.`);

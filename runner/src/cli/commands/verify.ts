@@ -5,12 +5,15 @@ import type { EvidenceReport } from '../../../../shared/evidence/reports.ts';
 import { verifyPlace } from '../../publish/verify.ts';
 import { Exit } from '../../system/errors.ts';
 import { addFingerprints } from '../flags/common.ts';
+import { receiptsOption } from '../flags/receipts.ts';
 import { printJson } from '../output.ts';
 import { printVerification } from '../print/evidence.ts';
 
 interface Options {
   key?: string[];
   since?: string[];
+  witness?: string[];
+  receipts?: string[];
   evidence?: string;
   json?: boolean;
 }
@@ -20,11 +23,17 @@ export function register(program: Command): void {
     .command('verify')
     .summary('verify an evidence folder, a site, a bundle folder or a bundle zip')
     .description(
-      'Answer five questions apart: is the evidence intact, is it bound together, do the verdicts follow, who signed it, and is it complete. No code is run.',
+      'Answer five questions apart: is the evidence intact, is it bound together, do the verdicts follow, who signed it, and is it complete. It derives requests, proposals, usage and cost again. No code is run.',
     )
     .argument('[path-or-url]', 'an evidence folder, a site, a bundle folder or zip, or the URL of a site or run')
     .option('--key <fingerprint>', 'a signer that you trust; any other fails (may be repeated)', addFingerprints)
     .option('--since <head>', 'an earlier head that the index must extend (may be repeated)', addHeads)
+    .option(
+      '--witness <fingerprint>',
+      'a key whose replay must agree with every run (may be repeated)',
+      addFingerprints,
+    )
+    .addOption(receiptsOption('signed receipts of replays, beside those in the index'))
     .option('--evidence <dir>', 'the folder to verify when no path is given (default: evidence)')
     .option('--json', 'print the result as JSON')
     .addHelpText('after', '\nExample:\n  patchdesk verify https://example.org/repairs/ --key FINGERPRINT')
@@ -32,6 +41,8 @@ export function register(program: Command): void {
       const report = await verifyPlace(place ?? options.evidence ?? 'evidence', {
         keys: options.key,
         since: options.since,
+        witnesses: options.witness,
+        receipts: options.receipts,
       });
       if (options.json) printJson(toJson(report));
       else printVerification(report);

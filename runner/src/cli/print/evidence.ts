@@ -1,5 +1,6 @@
 import { QUESTIONS } from '../../../../shared/evidence/problems.ts';
 import type { EvidenceReport } from '../../../../shared/evidence/reports.ts';
+import { describeOtherModel, describeWitness, toPartRows } from '../../../../shared/present/derived.ts';
 import { describeAnswer, QUESTION_LABELS, STATE_LABELS } from '../../../../shared/present/questions.ts';
 import { plural } from '../../../../shared/text.ts';
 import type { Amendment } from '../../publish/amend.ts';
@@ -24,7 +25,8 @@ export function printHeads(heads: string[]): void {
   for (const head of heads) print(`Head ${head}`);
 }
 
-export function printVerification({ answers, problems, notes, signers, heads, runs, checks }: EvidenceReport): void {
+export function printVerification(report: EvidenceReport): void {
+  const { answers, problems, notes, signers, heads, runs, checks, witnesses } = report;
   for (const { file, code, detail, expected, found } of problems.slice(0, MOST_PROBLEMS)) {
     print(oneLine(`${file}: ${detail} [${code}]`));
     if (expected) print(`  expected ${expected}\n  found    ${found}`);
@@ -35,14 +37,29 @@ export function printVerification({ answers, problems, notes, signers, heads, ru
     formatTable(QUESTIONS.map((each) => [QUESTION_LABELS[each], answers[each], describeAnswer(each, answers[each])])),
   );
   print();
+  printDerived(report);
   const withheld = checks.withheld > 0 ? `, ${checks.withheld} withheld and not recomputed` : '';
   print(`${describeRuns(runs)}. ${plural(checks.recomputed, 'check result')} recomputed${withheld}.`);
   for (const text of notes) print(text);
   for (const { fingerprint, pinned } of signers) {
     print(`Signer ${fingerprint} (${pinned ? 'pinned' : 'not pinned, so it proves no identity; pin it with --key'})`);
   }
+  for (const witness of witnesses) print(`Replayed by ${witness.fingerprint}. ${describeWitness(witness)}`);
   printHeads(heads);
-  print('None of this shows that the code really ran. patchdesk replay does.');
+  const isWitnessed = witnesses.some(({ isPublisher }) => !isPublisher);
+  print(
+    isWitnessed
+      ? 'A receipt is the word of whoever holds its key. Require one that you trust with --witness, or run patchdesk replay.'
+      : 'None of this shows that the code really ran. patchdesk replay does.',
+  );
+}
+
+function printDerived({ derived, otherModels }: EvidenceReport): void {
+  const rows = toPartRows(derived).map(({ label, answer, detail }) => [label, answer, detail]);
+  if (rows.length > 0) print(`${formatTable(rows)}\n`);
+  for (const { asked, answered, runs } of otherModels) {
+    print(oneLine(`In ${plural(runs, 'run')}, ${describeOtherModel(asked, answered)}.`));
+  }
 }
 
 export function printAmendment(amendment: Amendment, asJson: boolean | undefined): void {

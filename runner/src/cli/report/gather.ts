@@ -1,3 +1,5 @@
+import { groupBy } from '../../../../shared/collections.ts';
+import { otherModelsOf } from '../../../../shared/derive/answered-as.ts';
 import type { Entrant } from '../../../../shared/present/statistics/entrants.ts';
 import { type FailureGroup, FailureGroups } from '../../../../shared/present/statistics/failures.ts';
 import { type Figures, toFigures } from '../../../../shared/present/statistics/figures.ts';
@@ -9,32 +11,42 @@ export interface ReportRow extends Figures {
   failures: FailureGroup[];
   /** Runs with failed checks whose bundle is not at hand. Their outcomes count; their fingerprints are missing. */
   unread: { run: string; cause: string }[];
+  /** For each other model as which the server answered, in how many runs. */
+  answeredAs: { model: string; runs: number }[];
 }
 
-/** The figures come from summaries. Only fingerprints need bundles, and only those of runs with a failed check. */
+/** The figures come from summaries. Bundles are read only for fingerprints of failures, and for the model that answered. */
 export async function gatherReport(catalog: Catalog, entrants: Entrant[]): Promise<ReportRow[]> {
   const listed = new Map(catalog.runs.map((run) => [run.summary.id, run]));
-  const failing = entrants.map(({ runs }) =>
-    runs.flatMap(({ effective }) =>
-      effective?.attempts.some(({ outcome }) => outcome === 'failed' || outcome === 'inconclusive')
-        ? (listed.get(effective.id) ?? [])
-        : [],
+  const toRead = entrants.map(({ runs }) =>
+    runs.flatMap(({ records, effective }) =>
+      records.flatMap((record) => {
+        const isFailing =
+          record === effective &&
+          record.attempts.some(({ outcome }) => outcome === 'failed' || outcome === 'inconclusive');
+        const run = listed.get(record.id);
+        return run && (isFailing || record.calls > 0) ? { run, isFailing } : [];
+      }),
     ),
   );
-  const progress = startProgress('Reading failures', failing.flat().length);
+  const progress = startProgress('Reading runs', toRead.flat().length);
   const rows: ReportRow[] = [];
   for (const [index, entrant] of entrants.entries()) {
     const groups = new FailureGroups();
     const unread: ReportRow['unread'] = [];
-    for (const run of failing[index] ?? []) {
+    const others: string[] = [];
+    for (const { run, isFailing } of toRead[index] ?? []) {
       try {
-        groups.add(await catalog.readRun(run));
+        const whole = await catalog.readRun(run);
+        if (isFailing) groups.add(whole);
+        others.push(...otherModelsOf(whole));
       } catch (error) {
-        unread.push({ run: run.summary.id, cause: messageOf(error) });
+        if (isFailing) unread.push({ run: run.summary.id, cause: messageOf(error) });
       }
       progress.advance();
     }
-    rows.push({ ...toFigures(entrant), failures: groups.list(), unread });
+    const answeredAs = [...groupBy(others, (model) => model)].map(([model, all]) => ({ model, runs: all.length }));
+    rows.push({ ...toFigures(entrant), failures: groups.list(), unread, answeredAs });
   }
   progress.finish();
   return rows;

@@ -1,3 +1,4 @@
+import { describeOtherModel } from '../../../../shared/present/derived.ts';
 import { reasonLabel } from '../../../../shared/present/labels.ts';
 import type { Figures } from '../../../../shared/present/statistics/figures.ts';
 import { describeInterval, describeRate, nameOf, percent } from '../../../../shared/present/statistics/wording.ts';
@@ -16,7 +17,7 @@ const LABEL: Column<Labelled> = ['#', ({ label }) => label];
 export function reportSections(report: ReportRow[], { tasks }: { tasks: boolean }): Section[] {
   const rows = report.map((row, index) => ({ ...row, label: String(index + 1) }));
   return [
-    entrantSection(rows),
+    { ...entrantSection(rows), notes: rows.flatMap(otherModelNotes) },
     solvedSection(rows),
     runSection(rows),
     passAtKSection(rows),
@@ -37,6 +38,12 @@ export function entrantSection(rows: Labelled[]): Section {
     ['origin', ({ origin }) => origin],
   ];
   return { title: 'Campaigns', rows: tableOf(columns, rows) };
+}
+
+function otherModelNotes({ label, model: asked, answeredAs }: Labelled<ReportRow>): string[] {
+  return answeredAs.map(
+    ({ model, runs }) => `${label}: in ${plural(runs, 'run')}, ${describeOtherModel(asked, model)}.`,
+  );
 }
 
 export function solvedSection(rows: Labelled[]): Section {

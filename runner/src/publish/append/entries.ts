@@ -58,9 +58,11 @@ export function reportEntries(
 ): Entry[] {
   const probes = outbox.probes.all().filter((each) => !index.has(each.probes));
   const receipts = outbox.receipts.all().filter(({ receipt }) => !index.has(receipt) && hasBundle(receipt.bundle));
+  const witnesses = outbox.witnesses.all().filter(({ bundle, envelope }) => !index.has(envelope) && hasBundle(bundle));
   return [
     ...probes.map((each): Entry => ({ kind: 'probes', at, ...each })),
     ...receipts.map((each): Entry => ({ kind: 'receipt', at, ...each })),
+    ...witnesses.map((each): Entry => ({ kind: 'witness', at, ...each })),
   ];
 }
 

@@ -1,0 +1,118 @@
+import { ADVICE } from '../../derive/advice.ts';
+import { type ParsedReply, wasDeclined } from '../../derive/delivery.ts';
+import { worstTokens } from '../../derive/request.ts';
+import type { Attempt, Plan, Run, Transcript } from '../../formats/run.ts';
+import { deriveCost, deriveUsage, readRecorded } from './calls.ts';
+import { agreed, type Cause, contradicted, type Finding, notDerived, type Part } from './findings.ts';
+import { type Answered, deriveFromRecorded, deriveFromReply } from './proposal.ts';
+import { unlessRedacted } from './redaction.ts';
+import { deriveCopy, deriveRequest } from './request.ts';
+
+export interface AttemptContext extends Answered {
+  exchange: Transcript;
+  /** The attempt that it corrects. */
+  failed?: Attempt;
+  plan?: Plan;
+  /** On a later verification: the same attempt of the run that it follows, if that is at hand. */
+  original?: Attempt;
+}
+
+type Derivation = (context: AttemptContext) => Promise<(Finding | null)[]>;
+
+/** Each kind of repairer leaves its own kind of record. */
+const BY_ORIGIN: Record<Run['origin'], Derivation> = {
+  live: deriveChat,
+  replay: deriveRechecked,
+  imported: deriveRecorded,
+  reference: deriveRecorded,
+  scripted: deriveRecorded,
+};
+
+export async function deriveAttempt(
+  run: Run,
+  place: number,
+  { plan, original }: Pick<AttemptContext, 'plan' | 'original'>,
+): Promise<Finding[]> {
+  const attempt = run.attempts[place] as Attempt;
+  const { exchange } = attempt;
+  if (!exchange) return deriveWithheld(run, attempt);
+  const failed = run.policy.approach === 'correct' ? run.attempts[place - 1] : undefined;
+  const context = { run, attempt, exchange, failed, base: failed?.proposal?.files ?? {}, plan, original };
+  const copy = run.follows ? deriveCopy(exchange, original?.exchange) : null;
+  return [copy, ...(await BY_ORIGIN[run.origin](context))].filter((finding) => finding !== null);
+}
+
+function deriveWithheld({ task, origin }: Run, attempt: Attempt): Finding[] {
+  if (task.hidden || attempt.kind !== 'correction')
+    return [contradicted('request', 'Its request and reply are missing.')];
+  const isPriced = attempt.calls.some(({ chargedUsd }) => chargedUsd !== null);
+  const ofCalls: Part[] = origin === 'live' ? ['request', 'usage', 'replies'] : [];
+  return [...ofCalls, ...(isPriced ? ['cost' as const] : [])]
+    .map((part) => notDerived(part, 'sealed'))
+    .concat(underivedReading(attempt, 'sealed'));
+}
+
+function underivedReading({ proposal, execution }: Attempt, cause: Cause): Finding[] {
+  return [...(proposal ? [notDerived('proposal', cause)] : []), ...(execution ? [] : [notDerived('outcome', cause)])];
+}
+
+async function deriveChat(context: AttemptContext): Promise<(Finding | null)[]> {
+  const { run, attempt, exchange, failed, plan } = context;
+  const { request, reply, replyFormat } = exchange;
+  const last = attempt.calls.at(-1);
+  if (!last && request === null && reply === null) return deriveEnding(context, null);
+  if (!last || request === null || replyFormat !== 'chat-completion') {
+    return [contradicted('request', "It is live, and does not hold a call with its request and the provider's reply.")];
+  }
+  const { finding, messages } = deriveRequest(run, request, failed);
+  const worst = messages && worstTokens(messages, run.policy);
+  const reading = readRecorded(run, last, exchange);
+  const fromReply = [
+    deriveUsage(attempt.calls, reply, reading),
+    deriveCost(last, reading, worst, plan),
+    ...(await deriveEnding(context, reading)),
+  ];
+  return [
+    finding,
+    ...fromReply.map((each) => each && unlessRedacted(each, [{ ...exchange, detail: null }, last.finishReason])),
+  ];
+}
+
+async function deriveRechecked(context: AttemptContext): Promise<(Finding | null)[]> {
+  const { run, attempt, exchange, original } = context;
+  if (!original) return underivedReading(attempt, 'no-first-run');
+  const last = original.calls.at(-1);
+  const findings = await deriveEnding(context, last ? readRecorded(run, last, exchange) : null);
+  return findings.map((each) => each && unlessRedacted(each, exchange));
+}
+
+async function deriveRecorded(context: AttemptContext): Promise<(Finding | null)[]> {
+  const { exchange } = context;
+  if (exchange.request !== null || exchange.replyFormat !== 'text') {
+    return [contradicted('request', `It is ${context.run.origin}, and holds a request or a provider's reply.`)];
+  }
+  const findings = await deriveAnswered(context, () => deriveFromRecorded(context, exchange.reply));
+  return findings.map((each) => each && unlessRedacted(each, exchange));
+}
+
+/** `reading` is `null` when no request was sent. */
+async function deriveEnding(context: AttemptContext, reading: ParsedReply | null): Promise<(Finding | null)[]> {
+  if (reading?.kind === 'text') return deriveAnswered(context, () => deriveFromReply(context, reading.text));
+  const { proposal, outcome, reason } = context.attempt;
+  if (proposal) return [contradicted('proposal', 'It has a proposal, and no reply that could give one.')];
+  if (reading ? outcome === reading.kind && reason === reading.reason : outcome === 'not-run')
+    return [agreed('outcome')];
+  const isOwnLimit = outcome === 'refused' && !Object.hasOwn(ADVICE, reason);
+  if (isOwnLimit && (!reading || wasDeclined(reading))) return [agreed('outcome')];
+  const given = reading ? `its call gives ${reading.kind} (${reading.reason})` : 'it made no call';
+  return [contradicted('outcome', `It is recorded as ${outcome} (${reason}); ${given}.`)];
+}
+
+/** After an answer, only a fault or a stop on the runner's side can keep its checks from running. */
+async function deriveAnswered({ attempt }: Answered, read: () => Promise<Finding | null>): Promise<(Finding | null)[]> {
+  const { proposal, execution, outcome, reason } = attempt;
+  if (execution) return [await read()];
+  if (outcome === 'error' || outcome === 'not-run') return [proposal && (await read()), notDerived('outcome', 'fault')];
+  if (!proposal && (outcome === 'rejected' || outcome === 'clarify')) return [await read()];
+  return [contradicted('outcome', `It is recorded as ${outcome} (${reason}), and it had an answer to check.`)];
+}

@@ -1,0 +1,50 @@
+import { html, type TemplateResult } from 'lit';
+import { LIMITS } from '../../../shared/evidence/limits.ts';
+import { readReceipts, type SignedReceipt } from '../../../shared/evidence/witness/receipt.ts';
+import { type Replay, toReplays } from '../../../shared/evidence/witness/replays.ts';
+import { droppedReceipts } from '../../data/receipts.ts';
+import { link } from '../../data/route.ts';
+import type { EvidenceStore } from '../../data/store.ts';
+import { counted } from '../../ui/format.ts';
+import { renderReplay } from '../../ui/replay.ts';
+import { visible } from '../../ui/visible.ts';
+
+const MOST_SHOWN = 20;
+
+/** Verifies dropped files of receipts, and keeps them for the pages of their runs. */
+export async function keepReceipts(files: File[], store: EvidenceStore): Promise<Replay[]> {
+  const receipts = (await Promise.all(files.map(readFile))).flat();
+  await store.loadAll();
+  for (const receipt of receipts) droppedReceipts.push(receipt);
+  return toReplays(receipts, (key) => store.runs.some(({ signer }) => signer === key));
+}
+
+async function readFile(file: File): Promise<SignedReceipt[]> {
+  if (file.size > LIMITS.fileBytes)
+    throw new Error(`${file.name} is larger than the limit of ${LIMITS.fileBytes} bytes.`);
+  return readReceipts(new Uint8Array(await file.arrayBuffer()), file.name);
+}
+
+export function renderDropped(replays: Replay[], store: EvidenceStore): TemplateResult {
+  const differing = replays.filter(({ receipt }) => receipt.result === 'differs').length;
+  const rest = replays.length - MOST_SHOWN;
+  const row = (replay: Replay): TemplateResult => {
+    const { run, bundle } = replay.receipt;
+    const listed = store.index.get(bundle);
+    return html`<li class="padded stack tight">
+      ${
+        listed
+          ? html`<p><a href=${link(['run', bundle], { step: 'evidence' })}>${visible(listed.summary.title, 200)}</a></p>${renderReplay(replay)}`
+          : html`<p>This evidence does not list run <code>${run}</code> with that bundle. The receipt says: ${replay.receipt.result}. Signed by <code>${replay.signer}</code></p>`
+      }
+    </li>`;
+  };
+  return html`<div class="card divided">
+    <p class="padded" role="status">
+      <b>${counted(replays.length, 'receipt')} with a good signature; ${differing} in disagreement.</b>
+      Each shows on its run’s page until you reload.
+    </p>
+    <ul class="bare divided">${replays.slice(0, MOST_SHOWN).map(row)}</ul>
+    ${rest > 0 ? html`<p class="padded muted">And ${rest} more.</p>` : ''}
+  </div>`;
+}
