@@ -7,6 +7,7 @@ import { constants as system, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../../shared/text.ts';
+import { ifRefused } from '../../system/git.ts';
 import type { Snapshot } from '../../system/repository.ts';
 import type { CommandOptions, CommandResult, Environment, EnvironmentRequest } from '../environment.ts';
 import { CommandWatch, INTERRUPTED, searchPath } from '../project/command.ts';
@@ -35,7 +36,7 @@ export async function openCopy(request: EnvironmentRequest, tree: Snapshot): Pro
   try {
     for (const folder of [root, scratch]) mkdirSync(folder);
     writeFiles(root, files);
-    await commitCopy(root, files);
+    await commitCopy(root, files).catch(ifRefused(undefined));
     if (request.checkout) await borrowInstalled(request.checkout, root);
   } catch (error) {
     await remove();

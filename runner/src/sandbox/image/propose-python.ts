@@ -13,6 +13,14 @@ const DEVELOPMENT_NAMES = ['dev', 'develop', 'development'];
 /** The first is the default image's. */
 const PYTHON_MINORS = [12, 13, 14, 11, 10, 9, 8, 7, 6];
 
+const LOCK_FILES = ['uv.lock', 'poetry.lock', 'pdm.lock'];
+const CONSTRAINTS = '/tmp/locked.txt';
+/**
+ * Holds each package to at most its locked version. A lock file lists one version for each range of Pythons, the newest
+ * last, and pip then takes the newest that fits.
+ */
+const TO_CONSTRAINTS = `awk -F'"' '/^name = /{n=$2} /^version = "[^+]*$/{v[n]=$2} /^source = .*editable/{delete v[n]} END{for(n in v) print n "<=" v[n]}'`;
+
 const Table = z.record(z.string(), z.unknown()).catch({});
 const Pyproject = z.object({
   project: Table,
@@ -67,12 +75,6 @@ function readPyproject(text: string): Pyproject {
 
 function installCommands(project: Project, { extras, groups, words }: Needs): string[] {
   const { paths, pyproject } = project;
-  const pip = (...given: string[]): string => `python -m pip install ${[...new Set([...given, 'pytest'])].join(' ')}`;
-  if (paths.includes('uv.lock') && 'name' in pyproject.project) {
-    const wanted = [...extras.map((name) => `--extra ${name}`), ...groups.map((name) => `--group ${name}`)];
-    const flags = ['--quiet --frozen --no-hashes --no-default-groups', ...wanted, '--output-file /tmp/locked.txt'];
-    return ['python -m pip install uv', `python -m uv export ${flags.join(' ')}`, pip('-r /tmp/locked.txt', ...words)];
-  }
   const itself = isPackage(project)
     ? [`-e ${extras.length > 0 ? quote(`.[${extras.join(',')}]`) : '.'}`]
     : [
@@ -81,7 +83,9 @@ function installCommands(project: Project, { extras, groups, words }: Needs): st
       ].map(quote);
   const required = paths.includes('requirements.txt') ? ['-r requirements.txt'] : [];
   const grouped = groups.flatMap((name) => groupRequirements(pyproject['dependency-groups'], name)).map(quote);
-  return [pip(...itself, ...required, ...grouped, ...words)];
+  const pip = `python -m pip install ${[...new Set([...itself, ...required, ...grouped, ...words, 'pytest'])].join(' ')}`;
+  const lock = LOCK_FILES.find((path) => paths.includes(path));
+  return lock ? [`${TO_CONSTRAINTS} ${lock} >${CONSTRAINTS}`, `${pip} -c ${CONSTRAINTS}`] : [pip];
 }
 
 function isPackage({ pyproject, setupCfg, setupPy }: Project): boolean {

@@ -85,9 +85,9 @@ function nodeRunner({ scripts, dependencies, devDependencies }: Manifest): { com
   if (runner === 'jest') {
     const settings = `JEST_JUNIT_OUTPUT_FILE=${REPORT} JEST_JUNIT_ADD_FILE_ATTRIBUTE=true JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true`;
     return {
-      command: `${settings} node_modules/.bin/jest --ci --reporters=default --reporters=jest-junit`,
-      // Node finds a package in the folder above the project, so the project's own files stay as they are.
-      more: has('jest-junit') ? [] : ['npm install --prefix / --no-audit --no-fund jest-junit@16'],
+      command: `NODE_PATH="$HOME/node_modules" ${settings} node_modules/.bin/jest --ci --reporters=default --reporters=jest-junit`,
+      // It goes outside the project, so that the project's own packages stay as they are locked.
+      more: has('jest-junit') ? [] : ['npm install --prefix "$HOME" --no-audit --no-fund jest-junit@16'],
     };
   }
   const step = scripts.test.split('&&').find((each) => /\s--test(\s|$)/.test(each));

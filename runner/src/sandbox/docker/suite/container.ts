@@ -28,6 +28,7 @@ head -n 1 >/dev/null
 exec 3>&-
 (sleep 2; kill $relay) &
 wait $relay
+echo finished >&2
 for file in memory.events memory/memory.oom_control; do
   while read -r line; do echo "$line"; done </sys/fs/cgroup/$file
 done >&2`;
@@ -121,10 +122,9 @@ export class ShellContainer {
 
   /** Ends the container once the channel is drained. `wasLost` means that something else had ended it. */
   async finish(): Promise<{ wasLost: boolean; ranOutOfMemory: boolean }> {
-    const wasLost = !this.#socket?.writable;
-    if (!wasLost) this.#socket?.write('\n');
+    if (this.#socket?.writable) this.#socket?.write('\n');
     await fromEngine(this.#closed);
-    return { wasLost, ranOutOfMemory: /^oom_kill [1-9]/m.test(this.#said) };
+    return { wasLost: !this.#said.includes('finished\n'), ranOutOfMemory: /^oom_kill [1-9]/m.test(this.#said) };
   }
 
   async remove(): Promise<void> {

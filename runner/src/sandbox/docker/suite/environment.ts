@@ -3,18 +3,28 @@ import type Docker from 'dockerode';
 import { messageOf } from '../../../../../shared/text.ts';
 import type { Snapshot } from '../../../system/repository.ts';
 import type { CommandOptions, CommandResult, Environment, Environments } from '../../environment.ts';
-import { CommandWatch, type End, INTERRUPTED, quote, searchPath, TOO_MUCH_OUTPUT } from '../../project/command.ts';
+import {
+  CommandWatch,
+  type End,
+  INTERRUPTED,
+  LogTail,
+  quote,
+  searchPath,
+  TOO_MUCH_OUTPUT,
+} from '../../project/command.ts';
 import { DISK_BYTES, GIGABYTE, MEMORY_BYTES, MOST_PROCESSES } from '../../project/limits.ts';
 import { EnvironmentSlots } from '../../project/slots.ts';
 import { type CopiedFile, entriesToCopy, hasSourceFolder, toPutFiles } from '../../project/tree.ts';
 import { NOBODY } from './archive.ts';
-import { changesBetween, plainFile, ROOT, SCRATCH } from './changes.ts';
+import { type Changes, changesBetween, plainFile, ROOT, SCRATCH } from './changes.ts';
 import { CHANNEL, ShellContainer } from './container.ts';
-import { HOME, type ProjectImage, ProjectImages } from './images.ts';
+import { type ProjectImage, ProjectImages } from './images.ts';
+import { HOME } from './layers.ts';
 
 const DISK_POLL_MS = 2000;
 const REMOVALS = `${SCRATCH}/.removals`;
-const NOT_SET_UP = `${SCRATCH}/.not-set-up`;
+/** Reaches every process of the suite's user but the shell that runs it. */
+const KILL_ALL = 'kill -s KILL -- -1 2>/dev/null';
 
 const CONFINEMENT: Docker.HostConfig = {
   NetworkMode: 'none',
@@ -52,10 +62,13 @@ export function dockerEnvironments(
 }
 
 async function openContainer(docker: Docker, image: ProjectImage, tree: Snapshot): Promise<Environment> {
-  const { files, removals } = await changesBetween(image.entries, await entriesToCopy(tree), tree);
+  const changes = await changesBetween(image.entries, await entriesToCopy(tree), tree);
   // A volume would be a writable place that no limit covers.
   const Tmpfs = Object.fromEntries(image.volumes.map((path) => [path, 'rw,exec,mode=1777']));
   const container = await ShellContainer.start(docker, image, { ...CONFINEMENT, Tmpfs });
+  // A failure here is reported by `execute`, as a fault of the sandbox.
+  const setUp = applyChanges(container, changes);
+  setUp.catch(() => {});
   const added: CopiedFile[] = [];
   const closing = new AbortController();
   return {
@@ -69,13 +82,8 @@ async function openContainer(docker: Docker, image: ProjectImage, tree: Snapshot
       const usual = { HOME, USER: 'nobody', LANG: image.env.LANG ?? 'C.UTF-8' };
       const env = { ...usual, ...options.env, ...(PYTHONPATH && { PYTHONPATH }), PATCHDESK_CHANNEL: CHANNEL };
       try {
-        // The removals must not reach a file that the caller puts into the project.
-        const isApart = removals !== '' && added.some(({ path }) => `/${path}`.startsWith(`${ROOT}/`));
-        await container.put([...files, plainFile(REMOVALS, removals), ...(isApart ? [] : added)]);
-        if (isApart) {
-          await container.run(SET_UP, { user: NOBODY, env: {}, onOutput() {} });
-          await container.put([...added, plainFile(REMOVALS, '')]);
-        }
+        await setUp;
+        if (added.length > 0) await container.put(added);
         return await run(container, command, { ...options, signal, env });
       } catch (error) {
         return { end: signal.aborted ? INTERRUPTED : lost(messageOf(error)), log: '', files: new Map(), ms: 0 };
@@ -88,7 +96,13 @@ async function openContainer(docker: Docker, image: ProjectImage, tree: Snapshot
   };
 }
 
-const SET_UP = `cd ${ROOT} && sh -e ${REMOVALS} && rm ${REMOVALS} || : >${NOT_SET_UP}`;
+async function applyChanges(container: ShellContainer, { files, removals }: Changes): Promise<void> {
+  await container.put([...files, plainFile(REMOVALS, removals)]);
+  if (removals === '') return;
+  const log = new LogTail();
+  const code = await container.run(`cd ${ROOT} && sh -e ${REMOVALS}`, { user: NOBODY, env: {}, onOutput: log.add });
+  if (code !== 0) throw new Error(`The project's copy could not be made: ${`${log}`.slice(-300)}`);
+}
 
 const lost = (detail: string): End => ({ kind: 'fault', fault: 'sandbox-lost', detail });
 
@@ -96,10 +110,7 @@ async function run(container: ShellContainer, command: string, options: CommandO
   if (options.signal?.aborted) return { end: INTERRUPTED, log: '', files: new Map(), ms: 0 };
   const watch = new CommandWatch(options);
   container.onChannel = watch.onChannel;
-  // `kill -1` reaches every process of this user but the shell itself.
-  const script = `${SET_UP}
-    [ ! -e ${NOT_SET_UP} ] || { echo 'The copy of the project could not be made.'; exit 125; }
-    sh -c ${quote(command)}; code=$?; kill -s KILL -- -1 2>/dev/null; exit $code`;
+  const script = `cd ${ROOT} && sh -c ${quote(command)}; code=$?; ${KILL_ALL}; exit $code`;
   container.run(script, { user: NOBODY, env: options.env ?? {}, onOutput: watch.log.add }).then(
     (code) => watch.end({ kind: 'exited', code }),
     (error) => watch.end(lost(messageOf(error))),
@@ -108,11 +119,18 @@ async function run(container: ShellContainer, command: string, options: CommandO
 
   const end = await watch.ended;
   const files = new Map<string, Uint8Array | null>();
-  for (const path of end.kind === 'fault' ? [] : (options.collect ?? [])) {
+  if (end.kind === 'fault') {
+    await container.remove();
+    return watch.toResult(end, files);
+  }
+  if (end.kind === 'limit') {
+    // A container that is out of processes cannot start this one. It is ended below all the same.
+    await container.run(KILL_ALL, { user: NOBODY, env: {}, onOutput() {} }).catch(() => {});
+  }
+  for (const path of options.collect ?? []) {
     const content = await container.get(path);
     if (content !== undefined) files.set(path, content);
   }
-  if (end.kind === 'fault') return watch.toResult(end, files);
   const { wasLost, ranOutOfMemory } = await container.finish();
   if (wasLost) return watch.toResult(lost('The container was killed.'), files);
   const isStarved = ranOutOfMemory && !(end.kind === 'exited' && end.code === 0);

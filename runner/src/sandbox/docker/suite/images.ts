@@ -22,8 +22,6 @@ import { ShellContainer } from './container.ts';
 import { installNetwork } from './install-settings.ts';
 import { installProject, LAYOUT, settleProject } from './layers.ts';
 
-export { HOME } from './layers.ts';
-
 /** Every image that is built for a project carries this label. Its value is the version of the image's Python. */
 const IMAGE_LABEL = 'patchdesk.environment';
 const COMMIT_MS = 1_800_000;

@@ -10,11 +10,12 @@ import type { ShellContainer } from './container.ts';
 import { installSettings } from './install-settings.ts';
 
 /** Raise it when a layer's content changes, so that cached images are built again. */
-export const LAYOUT = 1;
+export const LAYOUT = 2;
 
 export const HOME = '/home/patchdesk';
 /** Holds this machine's settings while a layer is built. It is removed before the layer is stored. */
 const SETUP = '/patchdesk-setup';
+const REMOVALS = `${SETUP}/removals`;
 const INSTALLED_TREE = '/patchdesk-installed.json';
 
 const STEP_SECONDS = 3600;
@@ -30,6 +31,8 @@ printf '[safe]\\ndirectory = *\\n' >${HOME}/.gitconfig
 if [ -e .git ] && command -v git >/dev/null; then git ls-files -z | xargs -0 rm -f -- 2>/dev/null || true; fi
 rm -rf .git`;
 
+const REMOVE = `cd ${ROOT}; sh -e ${REMOVALS}; rm -rf .git ${INSTALLED_TREE}`;
+
 /** SWE-bench's images keep the project's Python in a conda environment that is not on the PATH. */
 const FIND_PYTHON = `
 for python in /opt/miniconda3/envs/testbed/bin/python python python3 true; do command -v $python >/dev/null && break; done`;
@@ -43,7 +46,7 @@ if not os.path.exists(unittest.__cached__):
 ' 2>/dev/null || true`;
 
 /** Tests are left out, as pytest compiles them in its own way. */
-const COMPILE_PROJECT = `$python -I -m compileall -qq -j 0 -x '/(tests?|testing|node_modules|[.][^/]+)/' ${ROOT} >/dev/null 2>&1 || true`;
+const COMPILE_PROJECT = `$python -I -m compileall -qq -x '/(tests?|testing|node_modules|[.][^/]+)/' ${ROOT} >/dev/null 2>&1 || true`;
 
 const HAND_OVER = `
 chmod a+x /root 2>/dev/null || true
@@ -65,11 +68,12 @@ export async function installProject(
   entries: TreeEntry[],
   commands: string[],
 ): Promise<void> {
-  const { files } = await changesBetween([], entries, start);
+  const { files, removals } = await changesBetween([], entries, start);
   const settings = installSettings(SETUP);
   const env = { ...settings.env, ...(await pretendedVersion(start)) };
   await step(container, CLEAR);
-  await container.put([...files, ...settings.files], LONG_AGO);
+  await container.put([...files, ...settings.files, plainFile(REMOVALS, removals)], LONG_AGO);
+  await step(container, REMOVE);
   for (const command of commands) {
     notify(`Installing, once for these dependencies: ${command}`);
     const { problem, log } = await attempt(container, `cd ${ROOT} && sh -c ${quote(command)}`, env);
@@ -98,10 +102,9 @@ export async function settleProject(
   const { files, removals } = await changesBetween(held, entries, start);
   if (!isInstalled) await step(container, CLEAR);
   const tracked = entries.flatMap(({ path, mode }) => (mode === '160000' ? [] : `${path}\0`)).join('');
-  const lists = [plainFile(`${SETUP}/removals`, removals), plainFile(`${SETUP}/tracked`, tracked)];
+  const lists = [plainFile(REMOVALS, removals), plainFile(`${SETUP}/tracked`, tracked)];
   await container.put([...files, ...lists], isInstalled ? new Date() : LONG_AGO);
-  const remove = `cd ${ROOT}; sh -e ${SETUP}/removals; rm -rf .git ${INSTALLED_TREE}`;
-  const steps = [remove, COMMIT, FIND_PYTHON, COMPILE_LIBRARY, COMPILE_PROJECT, HAND_OVER, '$python -V'];
+  const steps = [REMOVE, COMMIT, FIND_PYTHON, COMPILE_LIBRARY, COMPILE_PROJECT, HAND_OVER, '$python -V'];
   return /^Python ([\w.+]+)/m.exec(await step(container, steps.join('\n')))?.[1] ?? '';
 }
 
