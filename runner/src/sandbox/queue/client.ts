@@ -4,7 +4,16 @@ import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import type { Fault } from '../../../../shared/formats/observation.ts';
 import { SandboxError } from '../sandbox.ts';
-import { listWorkers, PREFIX, type Request, readReply, replyKey, type Work, type WorkerReply } from './protocol.ts';
+import {
+  listWorkers,
+  PREFIX,
+  type Request,
+  readReply,
+  replyKey,
+  type SuiteWork,
+  type Work,
+  type WorkerReply,
+} from './protocol.ts';
 import { isRefusal, type QueueServer } from './server.ts';
 
 const TICK_MS = 1000;
@@ -14,7 +23,7 @@ const WAIT_SECONDS = 5;
 export type QueueResult = WorkerReply | { kind: 'fault'; fault: Fault; detail: string };
 
 const INTERRUPTED: QueueResult = { kind: 'fault', fault: 'interrupted', detail: 'stopped before a worker answered' };
-const MALFORMED: QueueResult = { kind: 'fault', fault: 'harness', detail: "the worker's answer was malformed" };
+export const MALFORMED = { kind: 'fault', fault: 'harness', detail: "the worker's answer was malformed" } as const;
 const LOST: QueueResult = {
   kind: 'fault',
   fault: 'sandbox-lost',
@@ -65,7 +74,7 @@ export class QueueClient {
   }
 
   /** Throws `SandboxError` when the server, or every worker, stays away. */
-  deliver(work: Work, signal?: AbortSignal): Promise<QueueResult> {
+  deliver(work: Work | SuiteWork, signal?: AbortSignal): Promise<QueueResult> {
     if (signal?.aborted || this.isClosed) return Promise.resolve(INTERRUPTED);
     const outage = this.outage();
     if (outage) return Promise.reject(outage);

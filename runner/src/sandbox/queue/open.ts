@@ -10,8 +10,9 @@ import { notify } from '../../system/events.ts';
 import { harnessDigest } from '../harness.ts';
 import { type Job, type Sandbox, SandboxError } from '../sandbox.ts';
 import { lost } from '../supervisor/frames.ts';
-import { QueueClient, type QueueResult } from './client.ts';
-import { listWorkers, queueName, type WorkerInfo } from './protocol.ts';
+import { MALFORMED, QueueClient, type QueueResult } from './client.ts';
+import { QueueEnvironments } from './environments.ts';
+import { listWorkers, queueName, type Work, type WorkerInfo } from './protocol.ts';
 import { connect, type QueueServer, serverAt } from './server.ts';
 
 const USUAL_PATIENCE_SECONDS = 20;
@@ -19,6 +20,8 @@ const MOST_JOBS = 1024;
 /** A longer job is split, so that it spreads over workers and no answer grows without bound. */
 const CHECKS_A_REQUEST = 32;
 const POLL_MS = 250;
+
+type ChecksResult = Exclude<QueueResult, { kind: 'ran' }>;
 
 export interface QueueOptions {
   /** Defaults to PATCHDESK_QUEUE. */
@@ -48,9 +51,15 @@ export async function openQueue(options: QueueOptions): Promise<Sandbox> {
   const limit = pLimit(2 * jobs);
   const usual = mergeRuntimes(workers.map(({ runtime }) => runtime));
   const runtimes = new Map<string, Promise<Runtime>>();
+  const environments = new QueueEnvironments(redis, jobs, patience, server.explain);
+
+  async function deliver(work: Work, signal?: AbortSignal): Promise<ChecksResult> {
+    const result = await client.deliver(work, signal);
+    return result.kind === 'ran' ? MALFORMED : result;
+  }
 
   async function askRuntime(image: string): Promise<Runtime> {
-    const result = await client.deliver({ kind: 'prepare', image });
+    const result = await deliver({ kind: 'prepare', image });
     if (result.kind === 'done') return mergeRuntimes([result.runtime]);
     throw result.kind === 'unable'
       ? refusal(result)
@@ -63,11 +72,12 @@ export async function openQueue(options: QueueOptions): Promise<Sandbox> {
     prepare: async (image) => (image === undefined ? usual : remember(runtimes, image, () => askRuntime(image))),
     async execute(whole, { signal } = {}) {
       const parts = await limit.map(split(whole), async (job) =>
-        toObservations(job, await client.deliver({ kind: 'execute', job }, signal)),
+        toObservations(job, await deliver({ kind: 'execute', job }, signal)),
       );
       return parts.flat();
     },
-    close: () => client.close(),
+    environments,
+    close: () => environments.close().then(() => client.close()),
   };
 }
 
@@ -90,7 +100,8 @@ async function awaitWorkers(redis: Redis, server: QueueServer, name: string, sec
     if (waited === 0) notify(`No worker is at ${server.shown} yet. Waiting up to ${seconds} s for one.`);
     await sleep(POLL_MS);
   }
-  const others = workers?.length ? ` It has ${plural(workers.length, 'worker')} of another patchdesk version.` : '';
+  const count = new Set(workers?.map(({ id }) => id)).size;
+  const others = count ? ` It has ${plural(count, 'worker')} of another patchdesk version.` : '';
   throw new SandboxError(
     'no-worker',
     `No worker serves the queue at ${server.shown}.${others} Start one with \`patchdesk worker --queue URL\`.`,
@@ -117,7 +128,7 @@ function refusal({ reason, message }: Extract<QueueResult, { kind: 'unable' }>):
   return new SandboxError(reason, `A worker could not run the checks: ${message}`);
 }
 
-function toObservations({ checks }: Job, result: QueueResult): Observation[] {
+function toObservations({ checks }: Job, result: ChecksResult): Observation[] {
   if (result.kind === 'unable') throw refusal(result);
   if (result.kind === 'fault') return checks.map(() => lost(result.fault, result.detail));
   const { observations, runtime } = result;

@@ -3,9 +3,11 @@ import * as z from 'zod';
 import { Files, ProjectPath } from '../../../../shared/formats/common.ts';
 import { Observation, Runtime, STREAM_LIMIT_BYTES, VALUE_LIMIT_BYTES } from '../../../../shared/formats/observation.ts';
 import { Reason } from '../../../../shared/formats/result.ts';
+import { EnvironmentSpec, GitId, SuiteReport } from '../../../../shared/formats/suite.ts';
 import { ExchangeStep, HttpStep, Limits } from '../../../../shared/formats/task.ts';
 import { jsonIn } from '../../../../shared/text.ts';
 import { harnessDigest } from '../harness.ts';
+import { LOG_BYTES, MOST_REPORT_BYTES } from '../project/limits.ts';
 import type { Job } from '../sandbox.ts';
 
 export const PREFIX = 'patchdesk';
@@ -15,6 +17,15 @@ const PROTOCOL = 1;
 export function queueName(): string {
   return `checks-${PROTOCOL}-${harnessDigest().slice(0, 12)}`;
 }
+
+/** Only workers that have Docker serve it. */
+export function suiteQueueName(): string {
+  return queueName().replace('checks', 'suites');
+}
+
+/** A coordinator renews this key for as long as it waits for a command. Without it, the worker stops the command. */
+export const leaseKey = (lease: string): string => `${PREFIX}:leases:${lease}`;
+export const LEASE_SECONDS = 20;
 
 export const replyKey = (coordinator: string): string => `${PREFIX}:replies:${coordinator}`;
 
@@ -44,6 +55,31 @@ const Work = z.discriminatedUnion('kind', [
 ]);
 export type Work = z.infer<typeof Work>;
 
+/** A tree by its id, and by the blob that lists its files. */
+const SentTree = z.strictObject({ tree: GitId, listing: GitId });
+export type SentTree = z.infer<typeof SentTree>;
+
+/** The content of files in base64, by absolute path. */
+const EncodedFiles = z.record(z.string(), z.string());
+
+/** Without `run`, the worker only prepares the project's image. */
+export const SuiteWork = z.strictObject({
+  spec: EnvironmentSpec,
+  start: SentTree,
+  run: z.optional(
+    z.strictObject({
+      tree: SentTree,
+      files: EncodedFiles,
+      command: z.string(),
+      seconds: z.number().positive(),
+      env: z.record(z.string(), z.string()).optional(),
+      collect: z.array(z.string()).optional(),
+      lease: z.uuid(),
+    }),
+  ),
+});
+export type SuiteWork = z.infer<typeof SuiteWork>;
+
 /** All that a worker is sent. `work` is parsed apart, so that a worker can say that it could not read it. */
 export const Request = z.strictObject({ id: z.uuid(), coordinator: z.uuid(), work: z.unknown() });
 export type Request = z.infer<typeof Request>;
@@ -58,13 +94,24 @@ function isWithinLimits({ end, stdout, stderr }: Observation): boolean {
   return streamsFit && (end.kind !== 'returned' || end.value.length <= VALUE_LIMIT_BYTES);
 }
 
+/** Room for the end of a failed install's log. */
+export const MESSAGE_LENGTH = 4000;
+
 const WorkerReply = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('done'),
     runtime: WorkerRuntime,
     observations: z.array(Observation.check(z.refine(isWithinLimits))),
   }),
-  z.strictObject({ kind: z.literal('unable'), reason: Reason, message: z.string().max(2000) }),
+  z.strictObject({
+    kind: z.literal('ran'),
+    end: SuiteReport.shape.end,
+    log: z.string().max(LOG_BYTES),
+    channel: z.string().max(2 * MOST_REPORT_BYTES),
+    files: EncodedFiles,
+    ms: z.number().nonnegative(),
+  }),
+  z.strictObject({ kind: z.literal('unable'), reason: Reason, message: z.string().max(2 * MESSAGE_LENGTH) }),
 ]);
 export type WorkerReply = z.infer<typeof WorkerReply>;
 

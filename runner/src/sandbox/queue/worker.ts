@@ -10,17 +10,21 @@ import { notify } from '../../system/events.ts';
 import { type Job, type Sandbox, SandboxError } from '../sandbox.ts';
 import {
   HEARTBEAT_MS,
+  MESSAGE_LENGTH,
   PREFIX,
   parseWork,
   queueName,
   Request,
   registerWorker,
   replyKey,
+  SuiteWork,
+  suiteQueueName,
   unregisterWorker,
   type WorkerReply,
   writeReply,
 } from './protocol.ts';
 import { connect, type QueueServer } from './server.ts';
+import { performSuite } from './suite-job.ts';
 
 /** A dead worker's job returns to the queue once its lock has run out and another worker has noticed. */
 const TIMING = { lockDuration: 8000, lockRenewTime: 2000, stalledInterval: 2000, runRetryDelay: 500 };
@@ -64,24 +68,26 @@ async function work(
   // A job that ends without a reply is sent again by its coordinator, so another worker gets it.
   async function take({ data }: { data: unknown }): Promise<void> {
     const { id, coordinator, work } = Request.parse(data);
-    const answer = await perform(sandbox, work);
+    const answer = await perform(redis, sandbox, work);
     if (answer.kind === 'unable' && !(await passesSelfTest(sandbox))) broken.abort(answer.message);
-    const isSpoilt = answer.kind === 'unable' || answer.observations.some(({ end }) => end.kind === 'fault');
-    if (isSpoilt && leave.aborted) return;
+    if (isSpoilt(answer) && leave.aborted) return;
     const key = replyKey(coordinator);
     await redis.multi().rpush(key, writeReply(id, answer)).expire(key, REPLY_SECONDS).exec();
     totals.jobs += 1;
     totals.checks += answer.kind === 'done' ? answer.observations.length : 0;
   }
 
-  const member = { id: randomUUID(), queue: queueName(), jobs: sandbox.jobs, runtime: totals.runtime };
-  await registerWorker(redis, member);
+  const identity = { id: randomUUID(), jobs: sandbox.jobs, runtime: totals.runtime };
+  // A coordinator starts once it sees a worker of checks, so that entry comes last.
+  const queues = totals.runtime.sandbox === 'docker' ? [suiteQueueName(), queueName()] : [queueName()];
+  const members = queues.map((queue) => ({ ...identity, queue }));
+  const register = (): Promise<unknown> => Promise.all(members.map((member) => registerWorker(redis, member)));
+  await register();
   const options = { connection: redis, prefix: PREFIX, concurrency: sandbox.jobs, maxStalledCount: 2, ...TIMING };
-  const worker = new Worker(member.queue, take, options);
   const report = reportTrouble(redis, server);
-  worker.on('error', report);
+  const workers = queues.map((queue) => new Worker(queue, take, options).on('error', report));
   const heartbeat = setInterval(() => {
-    if (redis.status === 'ready') registerWorker(redis, member).catch(report);
+    if (redis.status === 'ready') register().catch(report);
   }, HEARTBEAT_MS);
   const { sandbox: kind, python } = totals.runtime;
   notify(`Ready: serving ${server.shown} on ${kind}, Python ${python}, ${sandbox.jobs} at once. Ctrl-C stops.`);
@@ -89,21 +95,30 @@ async function work(
   if (!leave.aborted) await once(leave, 'abort');
   clearInterval(heartbeat);
   const isUp = redis.status === 'ready';
-  const left = Promise.all([isUp && unregisterWorker(redis, member), worker.close(!isUp)]);
+  const left = Promise.all([
+    ...members.map((member) => isUp && unregisterWorker(redis, member)),
+    ...workers.map((worker) => worker.close(!isUp)),
+  ]);
   await Promise.race([left, whenDown(redis)]);
   if (!broken.signal.aborted) return;
   throw new StoppedError(`This worker left the queue, as its sandbox no longer works: ${broken.signal.reason}`);
 }
 
-async function perform(sandbox: Sandbox, given: unknown): Promise<WorkerReply> {
-  const work = parseWork(given);
-  if (!work) return { kind: 'unable', reason: 'bad-request', message: 'it could not read the job.' };
+function isSpoilt(answer: WorkerReply): boolean {
+  if (answer.kind === 'unable') return true;
+  return (answer.kind === 'ran' ? [answer] : answer.observations).some(({ end }) => end.kind === 'fault');
+}
+
+async function perform(redis: Redis, sandbox: Sandbox, given: unknown): Promise<WorkerReply> {
+  const [work, suite] = [parseWork(given), SuiteWork.safeParse(given).data];
   try {
+    if (suite && sandbox.environments) return await performSuite(redis, sandbox.environments, suite);
+    if (!work) return { kind: 'unable', reason: 'bad-request', message: 'it could not read the job.' };
     const runtime = await sandbox.prepare(work.kind === 'prepare' ? work.image : work.job.image);
     return { kind: 'done', runtime, observations: work.kind === 'execute' ? await sandbox.execute(work.job) : [] };
   } catch (error) {
     const reason = error instanceof SandboxError ? error.reason : 'worker-failed';
-    return { kind: 'unable', reason, message: excerpt(messageOf(error), 1000) };
+    return { kind: 'unable', reason, message: excerpt(messageOf(error), MESSAGE_LENGTH) };
   }
 }
 
