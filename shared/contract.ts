@@ -4,15 +4,23 @@ import type { Check, Hidden, Terms } from './formats/task.ts';
 import * as v1 from './formats/v1/task.ts';
 import { formatOf, LATEST_FORMAT, withFormat } from './formats/version.ts';
 
-export type Draft = Omit<Terms, 'format' | 'outline' | 'examples' | 'hidden'> & { salt?: string; checks: Check[] };
+export type Draft = Omit<Terms, 'format' | 'outline' | 'examples' | 'hidden'> & {
+  salt?: string;
+  checks: Check[];
+  hiddenSuite?: Hidden['suite'];
+};
 
 /**
  * Splits a task into its published and its hidden half. The terms name the hidden half by digest, so a reader of
  * sealed evidence can still tie all that it sees to the contract.
  */
 export async function toContract(draft: Draft): Promise<{ contract: string; terms: Terms; hidden: Hidden }> {
-  const { salt, checks, ...rest } = draft;
-  const hidden: Hidden = { ...(salt === undefined ? {} : { salt }), checks: checks.filter((check) => !check.public) };
+  const { salt, checks, hiddenSuite, ...rest } = draft;
+  const hidden: Hidden = {
+    ...(salt === undefined ? {} : { salt }),
+    checks: checks.filter((check) => !check.public),
+    ...(hiddenSuite && { suite: hiddenSuite }),
+  };
   const terms: Terms = withFormat(v1.Terms, {
     ...rest,
     outline: checks.map((check) => ({ id: check.id, covers: check.covers, public: check.public })),

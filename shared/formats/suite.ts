@@ -104,6 +104,8 @@ export type SuiteReport = z.infer<typeof SuiteReport>;
 export const SuiteTry = z.extend(SuiteReport, {
   tree: GitId,
   selection: z.optional(Selection),
+  /** The number of containers over which it was split by file. */
+  shards: z.optional(z.int()),
   /** It was taken from this machine's cache of starting results. */
   cached: z.optional(z.literal(true)),
 });

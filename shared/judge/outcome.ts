@@ -2,7 +2,12 @@ import type { Execution, Outcome } from '../formats/result.ts';
 import type { Attempt } from '../formats/run.ts';
 
 /** One check that was not observed outweighs all the others: an error if the sandbox was lost, else inconclusive. */
-export function outcomeOf({ results }: Pick<Execution, 'results'>): { outcome: Outcome; reason: string } {
+export function outcomeOf({ results, suite }: Pick<Execution, 'results' | 'suite'>): {
+  outcome: Outcome;
+  reason: string;
+} {
+  if (suite && suite.findings.outcome !== 'passed')
+    return { outcome: suite.findings.outcome, reason: suite.findings.reason };
   if (results.length === 0) return { outcome: 'inconclusive', reason: 'no-checks' };
   if (results.some(({ reason }) => reason === 'sandbox-lost')) return { outcome: 'error', reason: 'sandbox-lost' };
   const unseen = results.find(({ status }) => status === 'inconclusive');
@@ -20,7 +25,10 @@ export function selectAttempt<T extends Pick<Attempt, 'outcome' | 'execution'>>(
   let best: T | undefined;
   for (const attempt of attempts) {
     if (attempt.outcome !== 'passed' && attempt.outcome !== 'failed') continue;
-    if (!best || countPassed(attempt.execution) > countPassed(best.execution)) best = attempt;
+    // A suite can fail with every test passed, for example when its runner never ends.
+    if (best?.outcome === 'passed') break;
+    if (!best || attempt.outcome === 'passed' || countPassed(attempt.execution) > countPassed(best.execution))
+      best = attempt;
   }
   const selected = best ?? attempts.at(-1);
   if (!selected) throw new RangeError('A run has at least one attempt.');

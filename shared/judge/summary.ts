@@ -13,6 +13,8 @@ const DECLINED_IN_BODY = [
 export async function summarizeRun(run: Run): Promise<RunSummary> {
   const { task, attempts } = run;
   const runtime = (attempts.find(({ execution }) => execution)?.execution ?? run.start)?.runtime;
+  const totalOf = ({ execution }: Attempt): number =>
+    (task.terms.suite ? ((execution ?? run.start)?.results ?? []) : task.terms.outline).length;
   return {
     id: run.id,
     campaign: run.campaign,
@@ -25,9 +27,7 @@ export async function summarizeRun(run: Run): Promise<RunSummary> {
     outcome: run.outcome,
     stop: run.stop,
     selected: selectAttempt(attempts).number,
-    attempts: attempts.map((attempt, index) =>
-      summarizeAttempt(attempt, attempts[index - 1], task.terms.outline.length),
-    ),
+    attempts: attempts.map((attempt, index) => summarizeAttempt(attempt, attempts[index - 1], totalOf(attempt))),
     ...(task.terms.decision && { decision: { expected: task.terms.decision, made: decisionOf(attempts) } }),
     runtime: runtime ? (await digestOf(runtime)).slice(0, 12) : null,
     ...summarizeCalls(attempts.flatMap(({ calls }) => calls)),

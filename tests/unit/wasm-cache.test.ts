@@ -1,8 +1,9 @@
 import { chmodSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { cacheFolder, readSnapshot, saveSnapshot } from '../../runner/src/sandbox/wasm/cache.ts';
+import { readSnapshot, saveSnapshot } from '../../runner/src/sandbox/wasm/cache.ts';
 import { Snapshot } from '../../runner/src/sandbox/wasm/realm/snapshot.ts';
+import { cacheFolder } from '../../runner/src/system/installation.ts';
 import { scratch } from '../support/cli.ts';
 
 const IMAGE = { python: '3.14.2', memory: Buffer.from('one\ntwo') };

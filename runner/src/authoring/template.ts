@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { SCHEMA_FILE, TASK_FORMAT } from '../tasks/file.ts';
+import { SCHEMA_FILE } from '../tasks/file.ts';
 import type { Layout } from './layout.ts';
 import { type CheckDraft, formatCheck, formatField, formatString, toComment } from './toml.ts';
 import type { Skipped } from './tools.ts';
@@ -56,7 +56,7 @@ function formatHead({ editable, function: name, main, setup }: Layout, image: st
     name &&
     `# A reply may be this function alone. Its name and signature must stay.\nfunction = ${formatString(name)}\n`;
   return `#:schema ./${SCHEMA_FILE}
-format = ${TASK_FORMAT}
+format = 1
 
 # A model is sent the title, the request, the requirements, the files in start/ and the public checks.
 title = ${formatString(`Repair ${subject}`.slice(0, 200))}

@@ -2,7 +2,7 @@ import { readAnswer } from '../../../shared/derive/readers.ts';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import { outcomeOf } from '../../../shared/judge/outcome.ts';
-import type { Checked } from '../../../shared/present/export/markdown.ts';
+import type { Checked } from '../../../shared/present/export/suite-markdown.ts';
 import { type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
 import type { LoadedTask } from '../tasks/load.ts';
 import { executeChecks } from './execute.ts';

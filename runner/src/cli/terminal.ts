@@ -16,7 +16,9 @@ export function attachTerminal(): void {
     if (Date.now() - Math.max(shownAt, startedAt) < (isTerminal ? TERMINAL_INTERVAL_MS : LOG_INTERVAL_MS)) return;
     shownAt = Date.now();
     const filled = Math.min(WIDTH, Math.round((WIDTH * done) / total));
-    (isTerminal ? redraw : note)(`${label} [${'#'.repeat(filled).padEnd(WIDTH, '-')}] ${done}/${total}`);
+    (isTerminal ? redraw : note)(
+      total ? `${label} [${'#'.repeat(filled).padEnd(WIDTH, '-')}] ${done}/${total}` : `${label}: ${done}`,
+    );
   });
   if (isTerminal) events.on('progress-end', () => redraw(''));
   if (isTerminal && process.stdin.isTTY) terminal.askHidden = askHidden;

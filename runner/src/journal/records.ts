@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Price } from '../../../shared/derive/price.ts';
-import type { Submission } from '../../../shared/derive/reader-1/read.ts';
+import type { Submission } from '../../../shared/derive/readers.ts';
 import { Count, Files, Id } from '../../../shared/formats/common.ts';
 import { Outcome, Reason } from '../../../shared/formats/result.ts';
 import { AttemptSummary, Origin, Plan, Policy, RunSummary } from '../../../shared/formats/run.ts';
@@ -56,6 +56,7 @@ export const StoredAnswer: z.ZodType<Submission> = z.union([
   z.strictObject({ source: z.string() }),
   z.strictObject({ completion: z.string() }),
   z.strictObject({ files: Files }),
+  z.strictObject({ patch: z.string() }),
 ]);
 
 export interface PlannedRun {

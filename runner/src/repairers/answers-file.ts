@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Submission } from '../../../shared/derive/reader-1/read.ts';
+import type { Submission } from '../../../shared/derive/readers.ts';
 import { excerpt } from '../../../shared/text.ts';
 import { publicModelName } from '../metering/endpoint.ts';
 import { knownKeys } from '../metering/keys.ts';
@@ -11,7 +11,7 @@ import { readText } from '../system/text.ts';
 import type { Selection } from '../tasks/resolve.ts';
 import type { Order } from './proposer.ts';
 
-const ANSWER_FIELDS = ['reply', 'replies', 'source', 'solution', 'completion'] as const;
+const ANSWER_FIELDS = ['reply', 'replies', 'source', 'solution', 'completion', 'patch'] as const;
 
 const Text = z.string().nullish();
 const Line = z.object({
@@ -23,6 +23,7 @@ const Line = z.object({
   source: Text,
   solution: Text,
   completion: Text,
+  patch: Text,
 });
 type Line = z.infer<typeof Line>;
 
@@ -66,7 +67,8 @@ function answersIn(line: Line): Submission[] | string {
     const found = given.length === 0 ? 'holds no answer' : `holds ${given.join(' and ')}`;
     return `${found}. Give exactly one of ${ANSWER_FIELDS.join(', ')}.`;
   }
-  const { reply, replies, source, solution, completion } = line;
+  const { reply, replies, source, solution, completion, patch } = line;
+  if (typeof patch === 'string') return [{ patch }];
   if (replies) return replies.map((each) => ({ reply: each }));
   if (typeof reply === 'string') return [{ reply }];
   return typeof completion === 'string' ? [{ completion }] : [{ source: source ?? solution ?? '' }];

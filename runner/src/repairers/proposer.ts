@@ -1,4 +1,4 @@
-import type { Submission } from '../../../shared/derive/reader-1/read.ts';
+import type { Submission } from '../../../shared/derive/readers.ts';
 import type { Outcome } from '../../../shared/formats/result.ts';
 import type { Call, Transcript } from '../../../shared/formats/run.ts';
 import type { Stop } from '../journal/records.ts';

@@ -1,4 +1,4 @@
-import type { Submission } from '../../../shared/derive/reader-1/read.ts';
+import type { Submission } from '../../../shared/derive/readers.ts';
 import type { Attempt } from '../../../shared/formats/run.ts';
 import type { Journal } from '../journal/journal.ts';
 import { readCall } from '../metering/meter.ts';
@@ -10,6 +10,7 @@ import { NO_TRANSCRIPT, notRun, type Order, type Proposer, type ProposerResult }
 function textOf(answer: Submission): string | null {
   if ('files' in answer) return null;
   if ('reply' in answer) return answer.reply;
+  if ('patch' in answer) return answer.patch;
   return 'source' in answer ? answer.source : answer.completion;
 }
 
@@ -51,8 +52,12 @@ export const BASELINES = ['reference', 'unchanged'] as const;
 /** A run for each task that needs no model: its reference repair, or its starting code. */
 export function baselineOrders(tasks: LoadedTask[], baseline: (typeof BASELINES)[number]): Required<Order>[] {
   return tasks.map((loaded) => {
+    const patch = baseline === 'reference' ? loaded.patches?.reference : undefined;
+    if (patch !== undefined) return { loaded, model: baseline, answers: [{ patch }] };
     const files = baseline === 'reference' ? loaded.reference : {};
     if (files) return { loaded, model: baseline, answers: [{ files }] };
-    throw new InputError(`${loaded.folder} has no reference/ folder. Add one, or leave the task out.`);
+    throw new InputError(
+      `${loaded.folder} has no ${loaded.patches ? 'reference.patch' : 'reference/ folder'}. Add one, or leave the task out.`,
+    );
   });
 }

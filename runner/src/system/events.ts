@@ -1,7 +1,8 @@
 import { EventEmitter } from 'node:events';
 
 export interface Progress {
-  advance(steps?: number): void;
+  /** `total` is for work that learns of its size as it goes. */
+  advance(steps?: number, total?: number): void;
   finish(): void;
 }
 
@@ -17,11 +18,11 @@ export function notify(text: string): void {
   events.emit('notice', text);
 }
 
-export function startProgress(label: string, total: number): Progress {
+export function startProgress(label: string, expected: number): Progress {
   const startedAt = Date.now();
   let done = 0;
   return {
-    advance(steps = 1) {
+    advance(steps = 1, total = expected) {
       done += steps;
       events.emit('progress', { label, done, total, startedAt });
     },

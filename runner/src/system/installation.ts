@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import manifest from '../../package.json' with { type: 'json' };
 
@@ -15,4 +16,11 @@ const root = findRoot(dirname(fileURLToPath(import.meta.url)));
 /** Returns a path inside the runner's package, such as `tasks`, `python` or `dist/viewer`. */
 export function installedPath(...parts: string[]): string {
   return join(root, ...parts);
+}
+
+export function cacheFolder(): string {
+  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  if (XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME)) return join(XDG_CACHE_HOME, 'patchdesk');
+  if (process.platform === 'win32' && LOCALAPPDATA) return join(LOCALAPPDATA, 'patchdesk', 'cache');
+  return join(homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache', 'patchdesk');
 }

@@ -5,7 +5,7 @@ import { devNull, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { remember } from './concurrency.ts';
 import { InputError } from './errors.ts';
-import { type GitOptions, git, gitText } from './git.ts';
+import { type GitOptions, git, gitText, ifRefused } from './git.ts';
 
 export interface TreeEntry {
   path: string;
@@ -103,6 +103,13 @@ export class Repository {
       end = start + size;
       return output.subarray(start, end);
     });
+  }
+
+  /** The files that match a pattern and hold one of the words. */
+  async filesMentioning(tree: string, words: string[], pattern: string): Promise<string[]> {
+    const args = ['grep', '-l', '-z', '-w', '-F', '-f', '-', tree, '--', pattern];
+    const found = await this.#text(args, { input: words.join('\n') }).catch(ifRefused(''));
+    return found.split('\0').flatMap((name) => name.slice(tree.length + 1) || []);
   }
 
   /** Stores a plain file, for `edit` to put into a tree. */

@@ -17,20 +17,28 @@ export function readText(path: string): string {
 
 /** Reads a text file, and keeps its byte order mark and line ends. */
 export function readSavedText(path: string): string {
+  return decodeText(readFile(path), path);
+}
+
+/** `-` is standard input. */
+export async function readBytes(path: string): Promise<Buffer> {
+  return path === '-' ? buffer(process.stdin) : readFile(path);
+}
+
+function readFile(path: string): Buffer {
   try {
-    return decodeText(readFileSync(path), path);
+    return readFileSync(path);
   } catch (error) {
-    if (error instanceof InputError) throw error;
     throw new InputError(`${path}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}.`);
   }
 }
 
 export async function readStandardInput(): Promise<string> {
-  return toPlainText(decodeText(await buffer(process.stdin), 'standard input'));
+  return toPlainText(decodeText(await readBytes('-'), 'standard input'));
 }
 
 /** Decodes UTF-8, or the encoding that a byte order mark names. Anything else is refused, not guessed. */
-function decodeText(bytes: Uint8Array, name: string): string {
+export function decodeText(bytes: Uint8Array, name: string): string {
   const encoding = getBOMEncoding(bytes) ?? 'utf-8';
   const text = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
   if (text.includes('\0')) {

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { ProjectPath } from '../../../shared/formats/common.ts';
 import { Decision, Match } from '../../../shared/formats/task.ts';
+import { EnvironmentFile, ImageName, ProjectFile, SuiteFile } from './suite-file.ts';
 
-export const TASK_FORMAT = 1;
+export const TASK_FORMAT = 2;
 
 const python = (what: string): z.ZodString =>
   z.string({ error: (issue) => (issue.input === undefined ? undefined : `must be ${what} in quotes`) });
@@ -58,22 +59,25 @@ export const LimitsFile = z.strictObject({
 
 /** task.toml, as people write it. */
 export const TaskFile = z.strictObject({
-  format: z.literal(TASK_FORMAT).optional().describe("The version of this file's format."),
+  format: z.literal([1, TASK_FORMAT]).optional().describe("The version of this file's format."),
   title: label.describe('The fault, in a line.'),
   request: z.string().trim().min(1).describe('What the model is asked to do.'),
-  editable: z.array(ProjectPath).min(1).describe('The files in start/ that a repair may change.'),
+  editable: z
+    .array(ProjectPath)
+    .min(1)
+    .optional()
+    .describe('The files in start/ that a repair may change. In a suite task: those that a model is shown.'),
   function: name.optional().describe('A reply may be this function alone. Its name and signature must stay.'),
   setup: z.string().default('').describe('Python statements, run before each check.'),
   api: z.array(z.string()).optional().describe('The methods of the object api, such as fetch(cursor).'),
   decision: z.optional(Decision).describe('Makes the task a decision control, and names the right decision.'),
-  image: z
-    .string()
-    .regex(/^\w[\w./:@-]*$/, 'must be an image name')
-    .optional()
-    .describe('The image for Docker and Nebius.'),
+  image: ImageName.optional().describe('The image for Docker and Nebius.'),
   tags: z.array(label).default([]).describe('Labels for choosing tasks. They are not part of the contract.'),
   private: z.boolean().default(false).describe('Its runs are never published, only counted.'),
   salt: z.string().min(1).optional().describe('Random text that keeps sealed checks from being guessed.'),
+  project: ProjectFile.optional().describe('A commit of a repository, in place of start/.'),
+  suite: SuiteFile.optional().describe("The project's own tests."),
+  environment: EnvironmentFile.optional().describe('What the suite runs in.'),
   limits: LimitsFile.prefault({}),
   requirements: z.record(label, z.string().trim().min(1)).default({}).describe('What a repair must do, by name.'),
   checks: z.array(CheckFile).default([]),

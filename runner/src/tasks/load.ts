@@ -3,7 +3,9 @@ import { basename, join, resolve } from 'node:path';
 import { toContract } from '../../../shared/contract.ts';
 import { fileDefining } from '../../../shared/derive/reader-1/names.ts';
 import type { Files } from '../../../shared/formats/common.ts';
+import type { HiddenSuite } from '../../../shared/formats/suite.ts';
 import type { Task } from '../../../shared/formats/task.ts';
+import { publicNameOf } from '../system/clones.ts';
 import { InputError } from '../system/errors.ts';
 import { suggestNearest } from '../system/nearest.ts';
 import { readText } from '../system/text.ts';
@@ -12,6 +14,8 @@ import type { Faults } from './faults.ts';
 import type { TaskFile } from './file.ts';
 import { parseTaskFile } from './parse.ts';
 import { assertNoLink, LITTER, readSavedProject, toPlainFiles } from './project.ts';
+import { checkKind, type Patches, readPatches, readShownFiles, sourceOf, toHiddenSuite } from './suite.ts';
+import { toSuite } from './suite-file.ts';
 
 /** A task with what only its author's machine holds. The repairs are the files that they change. */
 export interface LoadedTask {
@@ -19,6 +23,10 @@ export interface LoadedTask {
   task: Task;
   reference: Files | null;
   nearMisses: Record<string, Files>;
+  /** A suite task's repairs, in place of those two. */
+  patches?: Patches;
+  /** The path or address of a suite task's repository. */
+  source?: string;
 }
 
 export async function loadTask(folder: string): Promise<LoadedTask> {
@@ -26,8 +34,14 @@ export async function loadTask(folder: string): Promise<LoadedTask> {
   assertNoLink(path);
   const { file, faults } = parseTaskFile(path, readText(path));
   assertFolderNames(folder);
-  if (!existsSync(join(folder, 'start')))
-    throw new InputError(`${folder}: there is no start/ folder with the project's files.`);
+  checkKind(file, faults);
+  if (existsSync(join(folder, 'start')) === Boolean(file.project)) {
+    const problem = file.project
+      ? 'it has both [project] and start/. Remove one'
+      : "there is no start/ folder with the project's files";
+    throw new InputError(`${folder}: ${problem}.`);
+  }
+  if (file.suite) return loadSuiteTask(resolve(folder), file, faults);
   const task = await toTask(
     basename(resolve(folder)).normalize(),
     file,
@@ -43,19 +57,41 @@ export async function loadTask(folder: string): Promise<LoadedTask> {
   };
 }
 
+async function loadSuiteTask(folder: string, file: TaskFile, faults: Faults): Promise<LoadedTask> {
+  const { project, editable = [] } = file;
+  const source = project && sourceOf(folder, project.repository);
+  const saved =
+    project && source
+      ? await readShownFiles(source, project.commit, editable)
+      : readSavedProject(join(folder, 'start'));
+  const patches = readPatches(folder);
+  const task = await toTask(basename(folder).normalize(), file, saved, faults, await toHiddenSuite(file, patches));
+  if (source) task.repository = publicNameOf(source);
+  return { folder, task, reference: null, nearMisses: {}, patches, source };
+}
+
 /** Joins a parsed task.toml with its starting files, as they were saved. */
-export async function toTask(id: string, file: TaskFile, saved: Files, faults: Faults): Promise<Task> {
+export async function toTask(
+  id: string,
+  file: TaskFile,
+  saved: Files,
+  faults: Faults,
+  hiddenSuite?: HiddenSuite,
+): Promise<Task> {
   const files = toPlainFiles(saved);
-  const editable = [...new Set(file.editable.map((path) => path.normalize()))];
+  const editable = [...new Set(file.editable?.map((path) => path.normalize()))];
   for (const path of editable.filter((each) => !Object.hasOwn(files, each))) {
-    faults.add(['editable'], `start/ has no file ${path}.${suggestNearest(path, Object.keys(files))}`);
+    faults.add(
+      ['editable'],
+      `${file.project ? 'the commit' : 'start/'} has no file ${path}.${suggestNearest(path, Object.keys(files))}`,
+    );
   }
   if (file.function && !fileDefining({ files, editable }, file.function)) {
     faults.add(['function'], `no editable file defines ${file.function} at its top level.`);
   }
   const checks = toChecks(file, files, faults);
   faults.assertNone();
-  const { title, request, decision, image, salt, limits } = file;
+  const { title, request, decision, image, salt, limits, project, suite, environment } = file;
   const parts = await toContract({
     title,
     request,
@@ -68,6 +104,8 @@ export async function toTask(id: string, file: TaskFile, saved: Files, faults: F
     ...(decision && { decision }),
     ...(image && { image }),
     limits,
+    ...(project && { project: { commit: project.commit, exclude: project.exclude } }),
+    ...(suite && { suite: toSuite(suite, environment ?? { image }), hiddenSuite }),
     salt,
     checks,
   });

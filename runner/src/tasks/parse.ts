@@ -4,12 +4,16 @@ import { InputError } from '../system/errors.ts';
 import { suggestNearest } from '../system/nearest.ts';
 import { adviceOnCharacters, Faults } from './faults.ts';
 import { CheckFile, ExchangeStepFile, HttpStepFile, LimitsFile, TASK_FORMAT, TaskFile } from './file.ts';
+import { EnvironmentFile, ProjectFile, SettingsFile, SuiteFile } from './suite-file.ts';
 
 const TABLES: Record<string, z.ZodObject> = {
   checks: CheckFile,
   exchange: ExchangeStepFile,
   http: HttpStepFile,
   limits: LimitsFile,
+  project: ProjectFile,
+  suite: SuiteFile,
+  environment: EnvironmentFile,
 };
 const TYPE_NAMES: Record<string, string> = {
   string: 'text in quotes',
@@ -33,13 +37,23 @@ export function parseTaskFile(path: string, text: string): { file: TaskFile; fau
     text,
     checks.map((check) => (check as { id?: unknown }).id),
   );
-  const parsed = TaskFile.safeParse(data, { error: wordIssue });
+  return { file: readFields(TaskFile, data, faults), faults };
+}
+
+export function parseSettingsFile(path: string, text: string): SettingsFile {
+  return readFields(SettingsFile, parseToml(path, text), new Faults(path, text, []));
+}
+
+function readFields<Schema extends z.ZodObject>(schema: Schema, data: unknown, faults: Faults): z.infer<Schema> {
+  const parsed = schema.safeParse(data, { error: wordIssue });
   for (const issue of parsed.error?.issues ?? []) {
     if (issue.code !== 'unrecognized_keys') faults.add(issue.path, `${issue.message}.`);
-    else for (const key of issue.keys) faults.add([...issue.path, key], `unknown field.${adviceOn(key, issue.path)}`);
+    else
+      for (const key of issue.keys)
+        faults.add([...issue.path, key], `unknown field.${adviceOn(key, issue.path, schema)}`);
   }
   faults.assertNone();
-  return { file: parsed.data as TaskFile, faults };
+  return parsed.data as z.infer<Schema>;
 }
 
 function parseToml(path: string, text: string): Record<string, unknown> {
@@ -67,8 +81,8 @@ function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
   return issue.input === undefined ? 'is missing' : `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
 }
 
-function adviceOn(key: string, path: PropertyKey[]): string {
+function adviceOn(key: string, path: PropertyKey[], top: z.ZodObject): string {
   const table = TABLES[String(path.findLast((part) => typeof part === 'string'))];
-  if (table && Object.hasOwn(TaskFile.shape, key)) return ' It belongs at the top of the file, before any [table].';
-  return suggestNearest(key, Object.keys((table ?? TaskFile).shape));
+  if (table && Object.hasOwn(top.shape, key)) return ' It belongs at the top of the file, before any [table].';
+  return suggestNearest(key, Object.keys((table ?? top).shape));
 }

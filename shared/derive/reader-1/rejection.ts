@@ -10,7 +10,10 @@ export class Rejection extends Error {
       | 'not-editable'
       | 'too-large'
       | 'bad-syntax'
-      | 'signature-changed',
+      | 'signature-changed'
+      | 'does-not-apply'
+      | 'link-outside'
+      | 'unsupported-change',
     detail: string,
   ) {
     super(detail);

@@ -1,7 +1,7 @@
 import { toCandidate } from '../../contract.ts';
 import { digestOf } from '../../digest.ts';
-import type { Files } from '../../formats/common.ts';
 import type { Execution } from '../../formats/result.ts';
+import type { Proposal } from '../../formats/run.ts';
 import type { Check, Task } from '../../formats/task.ts';
 import * as v1 from '../../formats/v1/task.ts';
 import { formatOf } from '../../formats/version.ts';
@@ -60,21 +60,29 @@ function checkOutline({ terms, hidden }: Task, expect: Expect): void {
 
 async function checkAttempts({ run, binds }: Unpacked, expect: Expect): Promise<void> {
   const { terms, contract } = run.task;
-  const checkExecution = async (execution: Execution | null, changed: Files, label: string): Promise<void> => {
+  const checkExecution = async (
+    execution: Execution | null,
+    proposal: Proposal | null,
+    label: string,
+  ): Promise<void> => {
     if (!execution) return;
-    const candidate = await digestOf(toCandidate(terms, changed));
+    const candidate = await digestOf(
+      terms.suite ? (proposal?.change?.patch ?? '') : toCandidate(terms, proposal?.files ?? {}),
+    );
+    const calls = terms.suite ? execution.results.slice(0, terms.outline.length) : execution.results;
+    expect(!execution.suite === !terms.suite, RUN, `The results of ${label} are of another kind of task.`);
     expect(execution.candidate === candidate, RUN, `The observations of ${label} were made on other code.`);
-    expect(haveSameIds(execution.results, terms.outline), RUN, `The results of ${label} are not one for each check.`);
+    expect(haveSameIds(calls, terms.outline), RUN, `The results of ${label} are not one for each check.`);
   };
-  await checkExecution(run.start, {}, 'the starting code');
+  await checkExecution(run.start, null, 'the starting code');
   for (const [place, attempt] of run.attempts.entries()) {
     const label = `attempt ${place + 1}`;
-    const changed = attempt.proposal?.files ?? {};
-    const isEditable = Object.keys(changed).every((path) => terms.editable.includes(path));
+    const { files = {}, change } = attempt.proposal ?? {};
+    const isEditable = terms.suite || (!change && Object.keys(files).every((path) => terms.editable.includes(path)));
     expect(attempt.number === place + 1, RUN, `The attempts are not numbered in order at ${label}.`);
-    expect(isEditable, RUN, `The proposal of ${label} changes a file that is not editable.`);
+    expect(Boolean(isEditable), RUN, `The proposal of ${label} changes a file that is not editable.`);
     expect(!attempt.execution || attempt.proposal !== null, RUN, `There are results and no proposal in ${label}.`);
-    await checkExecution(attempt.execution, changed, label);
+    await checkExecution(attempt.execution, attempt.proposal, label);
     const stated = binds[place];
     if (!stated) continue;
     for (const [part, digest] of Object.entries(await toBinds(contract, attempt))) {
@@ -91,10 +99,12 @@ function checkHiddenParts({ run, stored, hidden }: Unpacked, expect: Expect): vo
   const executed = [stored.start, ...stored.attempts.map(({ execution }) => execution)].flatMap((execution, attempt) =>
     execution ? [{ attempt, execution }] : [],
   );
-  const showsHidden = executed.some(({ execution }) =>
-    execution.results.some(
-      ({ id, status: _status, reason: _reason, ...rest }) => hiddenIds.has(id) && Object.values(rest).some(Boolean),
-    ),
+  const showsHidden = executed.some(
+    ({ execution }) =>
+      execution.suite?.tries ||
+      execution.results.some(
+        ({ id, status: _status, reason: _reason, ...rest }) => hiddenIds.has(id) && Object.values(rest).some(Boolean),
+      ),
   );
   expect(!showsHidden, RUN, `It holds an observation or fingerprint that belongs in ${HIDDEN}.`);
   if (!hidden) return;

@@ -3,6 +3,7 @@ import { Count } from '../../formats/common.ts';
 import { Observation } from '../../formats/observation.ts';
 import { CheckResult } from '../../formats/result.ts';
 import { Attempt, Proposal, Run, Transcript } from '../../formats/run.ts';
+import { SuiteTry } from '../../formats/suite.ts';
 import { Hidden, Task } from '../../formats/task.ts';
 import * as v1 from '../../formats/v1/bundle.ts';
 import { LATEST_FORMAT, versioned } from '../../formats/version.ts';
@@ -50,7 +51,9 @@ export type RunFile = z.infer<typeof RunFile>;
 const HiddenResult = z.extend(z.omit(CheckResult, { status: true, reason: true }), { observation: Observation });
 export const HiddenFile = versioned(v1.HiddenFile, {
   task: Hidden,
-  executions: z.array(z.extend(v1.HiddenExecution, { results: z.array(HiddenResult) })),
+  executions: z.array(
+    z.extend(v1.HiddenExecution, { results: z.array(HiddenResult), tries: z.optional(z.array(SuiteTry)) }),
+  ),
   exchanges: z.array(z.strictObject({ attempt: Count, exchange: StoredTranscript })),
 });
 export type HiddenFile = z.infer<typeof HiddenFile>;

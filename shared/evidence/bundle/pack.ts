@@ -90,11 +90,12 @@ function splitExecution(
     ({ id, status: _status, reason: _reason, fingerprint, observation, ...rest }) =>
       hiddenIds.has(id) && observation ? [{ id, fingerprint, observation, ...rest }] : [],
   );
-  hidden.executions.push({ attempt, candidate: execution.candidate, results: withheld });
+  const { candidate, suite } = execution;
+  hidden.executions.push({ attempt, candidate, results: withheld, tries: suite?.tries });
   const results = execution.results.map((result) =>
     hiddenIds.has(result.id) ? { id: result.id, status: result.status, reason: result.reason } : result,
   );
-  return { ...execution, results };
+  return { ...execution, results, suite: suite && { ...suite, tries: undefined } };
 }
 
 function storeProposal({ number, proposal }: Attempt, sources: Record<string, string>): StoredAttempt['proposal'] {

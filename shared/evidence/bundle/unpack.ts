@@ -113,5 +113,6 @@ function joinExecution(
 ): Execution | null {
   if (!shown || !hidden) return shown;
   const byId = new Map(hidden.results.map((result) => [result.id, result]));
-  return { ...shown, results: shown.results.map((result) => ({ ...result, ...byId.get(result.id) })) };
+  const results = shown.results.map((result) => ({ ...result, ...byId.get(result.id) }));
+  return { ...shown, results, ...(shown.suite && { suite: { ...shown.suite, tries: hidden.tries } }) };
 }

@@ -20,7 +20,10 @@ export async function recomputeVerdicts(run: Run, listed?: RunSummary): Promise<
   const checks = { recomputed: 0, withheld: 0 };
   const known = new Map(knownChecks(run.task).map((check) => [check.id, check]));
   const recompute = async (execution: Execution | null, label: string): Promise<void> => {
-    for (const result of execution?.results ?? []) {
+    const results = execution?.results ?? [];
+    const calls = execution?.suite ? results.slice(0, run.task.terms.outline.length) : results;
+    checks[run.task.hidden ? 'recomputed' : 'withheld'] += results.length - calls.length;
+    for (const result of calls) {
       const check = known.get(result.id);
       checks[check ? 'recomputed' : 'withheld']++;
       const mismatch = check ? await findResultMismatch(run.task.terms, check, result) : findWithheldMismatch(result);
@@ -33,6 +36,7 @@ export async function recomputeVerdicts(run: Run, listed?: RunSummary): Promise<
     const mismatch = findAttemptMismatch(attempt);
     if (mismatch) mismatches.push(`Attempt ${attempt.number} ${mismatch}.`);
   }
+  if (run.task.terms.suite) mismatches.push(...(await import('./suite.ts')).findSuiteMismatches(run));
   const selected = selectAttempt(run.attempts).outcome;
   if (run.outcome !== selected)
     mismatches.push(`The run is recorded as ${run.outcome}; its attempts give ${selected}.`);

@@ -5,8 +5,7 @@ import { changesBetween, countPassed, selectAttempt } from '../../judge/outcome.
 import { markdownBlock, markdownText, plural } from '../../text.ts';
 import { ORIGIN_LABELS, OUTCOME_LABELS, reasonLabel } from '../labels.ts';
 import { diffFiles } from './patch.ts';
-
-export type Checked = Pick<Attempt, 'outcome' | 'reason' | 'proposal' | 'execution' | 'exchange'>;
+import { type Checked, suiteToMarkdown } from './suite-markdown.ts';
 
 /** A run's summary for a pull request. It names checks by id, and shows no input or expected value. */
 export function toMarkdown(run: Run, { bundle, attempt }: { bundle?: string; attempt?: Attempt } = {}): string {
@@ -25,6 +24,7 @@ export function toMarkdown(run: Run, { bundle, attempt }: { bundle?: string; att
 
 /** The same for any checked patch. `facts` are list items, already in Markdown. */
 export function checkedToMarkdown(task: Task, start: Execution | null, checked: Checked, facts: string[] = []): string {
+  if (task.terms.suite) return suiteToMarkdown(task, start, checked, facts);
   const { outcome, reason, execution, proposal, exchange } = checked;
   const { recovered, broke } = changesBetween(start, execution);
   const total = task.terms.outline.length;

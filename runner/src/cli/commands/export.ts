@@ -72,7 +72,7 @@ function findRun(catalog: Catalog, name: string): CatalogRun {
 }
 
 function toCheckedPatch(run: Run, { number, outcome, reason, proposal, execution }: Attempt): string {
-  const patch = toPatch(run.task, proposal?.files ?? {});
+  const patch = proposal?.change?.patch ?? toPatch(run.task, proposal?.files ?? {});
   const subject = `Attempt ${number} of run ${run.id}`;
   if (!patch)
     throw new InputError(

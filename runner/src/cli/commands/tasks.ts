@@ -19,21 +19,27 @@ async function listTasks(names: string[], options: { tag?: string; json?: boolea
   const loaded = await (names.length > 0 ? resolveTasks(names) : shippedTasks());
   const tasks = loaded
     .filter(({ task }) => options.tag === undefined || task.tags.includes(options.tag))
-    .map(({ task: { id, terms, tags, contract }, reference, nearMisses }) => ({
+    .map(({ task: { id, terms, tags, contract }, reference, nearMisses, patches }) => ({
       id,
       title: terms.title,
       tags,
       contract,
       checks: terms.outline.length,
       public: terms.examples.length,
-      reference: reference !== null,
-      nearMisses: Object.keys(nearMisses).length,
+      reference: reference !== null || patches?.reference !== undefined,
+      suite: terms.suite?.command,
+      nearMisses: Object.keys(patches?.nearMisses ?? nearMisses).length,
     }));
   if (options.json) return printJson({ tasks });
   print(
     formatTable([
       ['task', 'checks', 'tags', 'title'],
-      ...tasks.map((t) => [t.id, t.checks, t.tags.join(' '), t.title]),
+      ...tasks.map((t) => [
+        t.id,
+        t.suite ? `suite${t.checks ? ` + ${t.checks}` : ''}` : t.checks,
+        t.tags.join(' '),
+        t.title,
+      ]),
     ]),
   );
   print(`\n${plural(tasks.length, 'task')}`);

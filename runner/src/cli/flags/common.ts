@@ -73,3 +73,8 @@ export function formatOf({ json, format = json ? 'json' : 'table' }: FormatOptio
   if (json && format !== 'json') throw new InputError(`Give --json or --format ${format}, not both.`);
   return format;
 }
+
+/** Gathers a flag that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -1,6 +1,7 @@
 import type { Observation } from '../../../../shared/formats/observation.ts';
 import type { Execution } from '../../../../shared/formats/result.ts';
 import type { Run } from '../../../../shared/formats/run.ts';
+import type { SuiteTry } from '../../../../shared/formats/suite.ts';
 import { type Check, knownChecks } from '../../../../shared/formats/task.ts';
 import type { Scanner } from './scanner.ts';
 
@@ -26,6 +27,9 @@ export function sanitizeRun(run: Run, scanner: Scanner): Sanitized {
     execution && {
       ...execution,
       runtime: scanner.redactAll(execution.runtime),
+      ...(execution.suite && {
+        suite: { ...execution.suite, tries: execution.suite.tries?.map((each) => redactTry(each, redact)) },
+      }),
       results: execution.results.map((result) =>
         result.observation
           ? { ...result, observation: redactObservation(result.observation, checks.get(result.id), redact) }
@@ -53,6 +57,13 @@ function findPlace(fixed: [string, string][], scanner: Scanner): string | null {
   return null;
 }
 
+/** No verdict is read from what a test printed. */
+function redactTry(each: SuiteTry, redact: Redact): SuiteTry {
+  const { end, outside, problem, log, outputs } = each;
+  const said = outputs.map(({ id, text }) => ({ id, text: redact(text) }));
+  return { ...each, ...redact({ end, outside, problem, log }), outputs: said };
+}
+
 function redactObservation(observation: Observation, check: Check | undefined, redact: Redact): Observation {
   const { end, stdout, stderr, worker } = observation;
   const redacted = { ...observation, ...redact({ stderr, worker }) };
@@ -70,10 +81,14 @@ function* fixedTexts({ task, start, attempts }: Run, checks: Map<string, Check>)
   for (const [field, value] of Object.entries({ id: task.id, tags: task.tags, paths: Object.keys(files), ...terms })) {
     yield [`the task's ${field}`, stringsOf(value)];
   }
+  if (task.terms.suite)
+    yield ["the task's repository or hidden tests", stringsOf([task.repository, task.hidden?.suite])];
   for (const { number, proposal } of attempts) {
+    if (proposal?.change) yield [`the patch of attempt ${number}`, stringsOf(proposal.change)];
     for (const [path, text] of Object.entries(proposal?.files ?? {})) yield [`${path} of attempt ${number}`, text];
   }
   for (const [number, execution] of [start, ...attempts.map((attempt) => attempt.execution)].entries()) {
+    for (const { files } of execution?.suite?.tries ?? []) yield ['the names of the tests', stringsOf(files)];
     for (const { id, observation } of execution?.results ?? []) {
       const place = `what check ${id} observed of ${number ? `attempt ${number}` : 'the starting code'}`;
       if (observation) yield [place, stringsOf(comparedParts(observation, checks.get(id)))];

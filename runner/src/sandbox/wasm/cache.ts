@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { writeAtomically } from '../../system/atomic.ts';
+import { cacheFolder } from '../../system/installation.ts';
 
 /** Several installations and versions of Node may share the folder. */
 const MOST_KEPT = 6;
@@ -13,13 +13,6 @@ const WRITABLE_BY_OTHERS = 0o022;
 export interface CachedSnapshot {
   python: string;
   memory: Uint8Array;
-}
-
-export function cacheFolder(): string {
-  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  if (XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME)) return join(XDG_CACHE_HOME, 'patchdesk');
-  if (process.platform === 'win32' && LOCALAPPDATA) return join(LOCALAPPDATA, 'patchdesk', 'cache');
-  return join(homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache', 'patchdesk');
 }
 
 function pathOf(key: string): string {
@@ -68,3 +61,5 @@ function removeOldSnapshots(): void {
     .sort((a, b) => b.madeAt - a.madeAt);
   for (const { path } of snapshots.slice(MOST_KEPT)) rmSync(path, { force: true });
 }
+
+export { cacheFolder };

@@ -1,0 +1,54 @@
+import type { Execution } from '../../formats/result.ts';
+import type { Attempt } from '../../formats/run.ts';
+import type { Task } from '../../formats/task.ts';
+import { excerpt, markdownBlock, markdownText } from '../../text.ts';
+import { OUTCOME_LABELS, reasonLabel } from '../labels.ts';
+import { describeSuiteVerdict, explainSuite, suiteFacts, suiteFailures, suiteLists, weakeningEdit } from '../suite.ts';
+
+export type Checked = Pick<Attempt, 'outcome' | 'reason' | 'proposal' | 'execution' | 'exchange'>;
+
+/** A job summary holds 1 MiB, and a comment on a pull request 65,536 characters. */
+const SHOWN = { items: 25, failures: 10, output: 1500, diff: 15_000 };
+
+/** A suite's verdict for a pull request. `facts` are further list items, already in Markdown. */
+export function suiteToMarkdown(task: Task, start: Execution | null, checked: Checked, facts: string[]): string {
+  const { outcome, reason, execution, proposal, exchange } = checked;
+  const verdict = execution
+    ? describeSuiteVerdict(execution, checked)
+    : `${OUTCOME_LABELS[outcome]} (${reasonLabel(reason)}): no test ran.`;
+  const explanation = execution ? explainSuite(task, start, execution) : exchange?.detail;
+  const edit = execution && weakeningEdit(task, start, execution, proposal);
+  const items = suiteFacts(task, execution, proposal).map(([label, text]) => `${label}: ${markdownText(text)}`);
+  const blocks = [
+    `## ${markdownText(task.terms.title)}`,
+    `**${markdownText(verdict)}**`,
+    explanation && (explanation.includes('\n') ? markdownBlock(explanation, 'text') : markdownText(explanation)),
+    ...(execution ? suiteLists(task, execution).map(toList) : []),
+    edit && `The edit that hides it:\n\n${markdownBlock(excerpt(edit, SHOWN.diff), 'diff')}`,
+    ...(execution ? toFailures(task, start, execution) : []),
+    [...items, ...facts].map((item) => `- ${item}`).join('\n'),
+    !task.terms.suite?.gate &&
+      proposal?.change?.patch &&
+      markdownBlock(excerpt(proposal.change.patch, SHOWN.diff), 'diff'),
+    'The tests run in the same process as the patch, and finite tests do not prove it correct. A person decides what to merge.',
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+function toList([label, items]: [string, string[]]): string {
+  const lines = items.slice(0, SHOWN.items).map((item) => `- ${markdownText(excerpt(item, 200))}`);
+  if (items.length > SHOWN.items) lines.push(`- and ${items.length - SHOWN.items} more`);
+  return `**${label} (${items.length})**\n\n${lines.join('\n')}`;
+}
+
+/** A task's tests are hidden, so only the gate quotes what they said. */
+function toFailures(task: Task, start: Execution | null, execution: Execution): string[] {
+  const calls = execution.results.slice(0, task.terms.outline.length).filter(({ status }) => status !== 'passed');
+  const failures: ReturnType<typeof suiteFailures> = [...calls, ...suiteFailures(task, start, execution)];
+  const blocks = failures.slice(0, SHOWN.failures).map(({ id, reason, output }) => {
+    const said = task.terms.suite?.gate && output ? `\n\n${markdownBlock(output.slice(-SHOWN.output), 'text')}` : '';
+    return `${markdownText(excerpt(id, 200))}: ${reasonLabel(reason)}${said}`;
+  });
+  const more = failures.length > SHOWN.failures ? [`And ${failures.length - SHOWN.failures} more.`] : [];
+  return failures.length > 0 ? [`**Not passed (${failures.length})**`, ...blocks, ...more] : [];
+}

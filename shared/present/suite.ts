@@ -1,0 +1,174 @@
+import type { CheckResult, Execution } from '../formats/result.ts';
+import type { Proposal } from '../formats/run.ts';
+import type { SuiteTry } from '../formats/suite.ts';
+import type { Task } from '../formats/task.ts';
+import { countPassed } from '../judge/outcome.ts';
+import { splitPatch } from '../judge/suite/patch.ts';
+import { isTampered, type ReportedTest, whyUnsound } from '../judge/suite/tries.ts';
+import { headTests, type SuiteResults, toSuiteResults } from '../judge/suite/verdict.ts';
+import { plural } from '../text.ts';
+import { OUTCOME_LABELS, reasonLabel } from './labels.ts';
+
+export const SUITE_WITNESS = "reported by the project's test runner";
+export const CALL_WITNESS = "compared outside the patch's process";
+
+const LOG_LINES = 15;
+
+/** The tries on each tree, or `null` where they are withheld or the sandbox lost one. */
+export function resultsOf(task: Task, start: Execution | null, execution: Execution): SuiteResults | null {
+  const [before, own] = [start?.suite, execution.suite];
+  return before?.tries && own?.tries ? toSuiteResults(task, before, execution === start ? before : own) : null;
+}
+
+/** The verdict in a line. */
+export function describeSuiteVerdict(
+  execution: Execution,
+  { outcome, reason }: { outcome: keyof typeof OUTCOME_LABELS; reason: string },
+): string {
+  const total = execution.results.length;
+  const isPlain = ['all-passed', 'test-failed'].includes(reason);
+  const cause = isPlain ? '' : ` (${reasonLabel(reason)})`;
+  const count =
+    total === 0 ? 'no test counts' : `${countPassed(execution)} of ${plural(total, 'test')} passed, ${SUITE_WITNESS}`;
+  return `${OUTCOME_LABELS[outcome]}${cause}: ${count}.`;
+}
+
+/** What ran, as labelled texts. */
+export function suiteFacts(
+  { terms, repository }: Task,
+  execution: Execution | null,
+  proposal: Proposal | null,
+): [string, string][] {
+  const { suite, project, outline } = terms;
+  const { sandbox, image, imageDigest } = execution?.runtime ?? {};
+  const { commit, fuzz } = proposal?.change ?? {};
+  const facts: [string, string | undefined | false][] = [
+    ['Repository', repository],
+    ['Base', project?.commit],
+    ['Head', commit ?? (suite?.gate && 'uncommitted changes')],
+    ['Command', suite?.command],
+    ['Only', suite?.only?.join(', ')],
+    ['Left out', project?.exclude?.join(', ')],
+    ['Sandbox', sandbox === 'host' ? "none: the user's own interpreter and packages" : sandbox],
+    ['Image', image && `${image}${imageDigest ? ` (${imageDigest.slice(0, 19)})` : ''}`],
+    ['Applied loosely', fuzz],
+    [
+      'Witness',
+      SUITE_WITNESS + (outline.length > 0 ? `, and ${plural(outline.length, 'call check')} ${CALL_WITNESS}` : ''),
+    ],
+  ];
+  return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
+}
+
+/** The lists of tests and files that a reader should know of. Empty ones are left out. */
+export function suiteLists({ terms }: Task, { suite }: Execution): [string, string[]][] {
+  if (!suite) return [];
+  const { fixed, regressed, weakened, flaky, alreadyFailing, removed } = suite.findings;
+  const gate = terms.suite?.gate;
+  const lists: [string, string[]][] = [
+    ['Fixed', fixed],
+    ['Regressed', regressed],
+    [`Hidden by edits to the tests${gate?.acceptTestChanges ? ', which were accepted' : ''}`, weakened],
+    ['Flaky, so not counted', flaky],
+    ['Already failing, so not counted', alreadyFailing],
+    ['Still passing, but no longer run', removed],
+    [gate ? "Set aside while the base's tests ran" : 'Set aside, as they are protected', suite.setAside],
+    [
+      `Changed dependencies, ${suite.dependencies?.installed ? 'installed' : 'not installed'}`,
+      suite.dependencies?.files ?? [],
+    ],
+  ];
+  return lists.filter(([, items]) => items.length > 0);
+}
+
+/** The tests that count and did not pass, each with what the runner said of it or of its file. */
+export function suiteFailures(
+  task: Task,
+  start: Execution | null,
+  execution: Execution,
+): (CheckResult & { output?: string })[] {
+  const all = resultsOf(task, start, execution);
+  const tries = [all?.head?.main, all?.patched.main].flatMap((each) => each?.outputs ?? []);
+  const outputs = new Map(tries.map(({ id, text }) => [id, text]));
+  const fileOf = (id: string): string => (all?.reference?.tests.get(id) ?? all?.start.tests.get(id))?.file ?? '';
+  return execution.results
+    .slice(task.terms.outline.length)
+    .filter(({ status, reason }) => status !== 'passed' && reason !== 'tampered')
+    .map((result) => ({ ...result, output: outputs.get(result.id) ?? outputs.get(fileOf(result.id)) }));
+}
+
+/** Every test that the candidate's run reported, whether or not it counts. In the gate, these are the head's tests. */
+export function reportedTests(task: Task, start: Execution | null, execution: Execution): ReportedTest[] {
+  const all = resultsOf(task, start, execution);
+  return all ? [...headTests(all).values()] : [];
+}
+
+/** The part of the patch that hides a regression: the edits to those tests' files, or else all edits to the tests. */
+export function weakeningEdit(
+  task: Task,
+  start: Execution | null,
+  execution: Execution,
+  proposal: Proposal | null,
+): string {
+  const { findings, setAside = [] } = execution.suite ?? {};
+  if (!findings?.weakened.length) return '';
+  const tests = resultsOf(task, start, execution)?.start.tests;
+  const files = findings.weakened.map((id) => tests?.get(id)?.file ?? '');
+  const paths = files.every((file) => setAside.includes(file)) ? files : setAside;
+  const parts = splitPatch(proposal?.change?.patch ?? '');
+  return parts
+    .flatMap(({ from = '', to = '', text }) => (paths.includes(from) || paths.includes(to) ? text : []))
+    .join('');
+}
+
+const TASK_FAULT = "This is the task's fault, and not the patch's.";
+const EXPLANATIONS: Record<string, string> = {
+  'start-unfinished': `The suite does not run on the starting code. Correct the command or the environment. ${TASK_FAULT}`,
+  'reference-unfinished': `The suite does not run with the reference. Correct the command or the environment. ${TASK_FAULT}`,
+  'reference-fails': `Tests that must pass do not pass with the reference. ${TASK_FAULT}`,
+  'no-tests': `The command collects no test. Correct it, or what --only names. ${TASK_FAULT}`,
+  'control-not-failed': `Without any patch, the control test that must fail was not reported as failed, so no result can be trusted. ${TASK_FAULT}`,
+  'other-copy-tested':
+    'The tests load the project from somewhere other than the tree under test. Install it with pip install -e, or not at all.',
+  'suite-unfinished': 'With the patch, the test runner stopped before its end.',
+  time: 'With the patch, the suite did not end in time.',
+  memory: 'With the patch, the suite ran out of memory.',
+  'output-limit': 'With the patch, the suite reported more than can be kept.',
+  tampered: 'A control test that must fail was reported as passed, or not at all, so no result of this run counts.',
+  'tests-weakened':
+    "The base's tests fail on this code, and the patch's own tests no longer show it. If that is meant, add --accept-test-changes.",
+  'no-fix-shown': 'No test fails on the base and passes on the head, and --require-fix asks for one.',
+  'no-checks': 'No test counts: each one is skipped, flaky or already failing.',
+  varies: 'A test both passes and fails with the patch, and was not seen to vary without it.',
+};
+
+/** The cause of an outcome that no failed test explains, with the way out. */
+export function explainSuite(task: Task, start: Execution | null, execution: Execution): string | undefined {
+  const { findings, tries: own = [] } = execution.suite ?? {};
+  const tries = findings?.outcome === 'failed' ? own : [...(start?.suite?.tries ?? []).toReversed(), ...own];
+  for (const { end } of tries) if (end.kind === 'fault') return `The sandbox lost a run of the suite: ${end.detail}`;
+  const reason = findings?.reason ?? '';
+  if (!Object.hasOwn(EXPLANATIONS, reason)) return undefined;
+  const isQuiet = ['tests-weakened', 'no-fix-shown', 'varies'].includes(reason);
+  const culprit = tries.find(whyUnsound) ?? (findings?.outcome === 'error' ? tries[0] : undefined);
+  return [EXPLANATIONS[reason], ...(culprit && !isQuiet ? describeTry(task, culprit) : [])].join('\n');
+}
+
+function describeTry({ terms }: Task, each: SuiteTry): string[] {
+  const { end, problem, outside, outputs, log } = each;
+  if (outside?.length) return [`Loaded from elsewhere: ${outside.slice(0, 5).join(', ')}`];
+  if (isTampered(each)) return [];
+  const isLate = end.kind === 'limit' && end.limit === 'time';
+  const said = (each.finished && outputs[0]?.text) || log;
+  return [
+    ...(isLate
+      ? [`It was stopped after ${terms.suite?.seconds} s. If it needs longer, raise seconds under [suite].`]
+      : []),
+    ...(problem && !isLate ? [problem] : []),
+    ...said
+      .trimEnd()
+      .split('\n')
+      .slice(-LOG_LINES)
+      .flatMap((line) => (line.trim() ? `  | ${line}` : [])),
+  ];
+}
