@@ -26,7 +26,7 @@ export interface SandboxOrHostOptions extends Omit<SandboxOptions, 'sandbox'> {
 export async function openSandbox(options: SandboxOrHostOptions): Promise<Sandbox> {
   const { sandbox = 'auto', queue } = options;
   // An empty PATCHDESK_IMAGE means none.
-  const image = options.image || undefined;
+  const image = (options.image ?? process.env.PATCHDESK_IMAGE) || undefined;
   const jobs = options.jobs ?? Math.min(availableParallelism(), MOST_DEFAULT_JOBS);
   if (queue !== undefined && sandbox !== 'queue') throw new InputError('--queue needs --sandbox queue.');
   switch (sandbox) {

@@ -4,10 +4,10 @@ import type { Fault, Observation } from '../../../../shared/formats/observation.
 import type { Limits } from '../../../../shared/formats/task.ts';
 import { messageOf } from '../../../../shared/text.ts';
 import { backstopSeconds, type Conversation } from '../conversation.ts';
-import { SandboxError } from '../sandbox.ts';
 import { checkOrder, FrameKind, FrameReader, frameSplitter, Ready, replyOrder } from '../supervisor/frames.ts';
 import { bootSettings } from '../supervisor/settings.ts';
 import { type ContainerSpec, containerOptions } from './confinement.ts';
+import { createContainer, startFailure } from './create.ts';
 import { fromEngine, statusOf } from './engine.ts';
 
 const DOCKER_HEADER_BYTES = 8;
@@ -53,7 +53,7 @@ export class Container {
       this.onReady = resolve;
     });
     try {
-      this.handle = fromEngine(docker.createContainer(containerOptions(this.spec, owner)));
+      this.handle = createContainer(docker, containerOptions(this.spec, owner));
       const handle = await this.handle;
       const streams = { stream: true, stdin: true, stdout: true, stderr: true, hijack: true };
       this.listen((await fromEngine(handle.attach(streams))) as Duplex);
@@ -66,10 +66,8 @@ export class Container {
       if (failure) throw new Error(failure.detail);
     } catch (error) {
       this.socket?.destroy();
-      if (error instanceof SandboxError) throw error;
-      const cause = `Docker could not start a container from ${this.spec.image.name}: ${messageOf(error).trim()}`;
       const advice = 'The image needs python3, version 3.9 or later with ctypes, on its PATH.';
-      throw new SandboxError('container-failed', `${cause}\n${advice}`, { cause: error });
+      throw startFailure(this.spec.image.name, error, advice);
     }
   }
 

@@ -6,33 +6,55 @@ import type Docker from 'dockerode';
 import { messageOf } from '../../../../shared/text.ts';
 import { codeOf } from '../../system/errors.ts';
 import { SandboxError } from '../sandbox.ts';
+import { currentContext, type DockerContext } from './config.ts';
 
 export const DEFAULT_IMAGE = 'python:3.12-slim';
 
 const PROBE_TIMEOUT_MS = 3000;
 const TIMEOUT_MS = 60_000;
 
-/** The engine's socket or named pipe. Null where DOCKER_HOST names another machine. */
-function findSocket(): string | null {
-  const { DOCKER_HOST: host, XDG_RUNTIME_DIR: runtime } = process.env;
-  if (host) return /^(?:unix|npipe):\/\/(.+)$/.exec(host)?.[1] ?? null;
-  if (process.platform === 'win32') return '//./pipe/docker_engine';
-  const usual = '/var/run/docker.sock';
-  const desktop = ['.docker/run', '.docker/desktop', '.colima/default'].map((folder) => join(homedir(), folder));
-  const others = [...desktop, ...(runtime ? [runtime] : [])].map((folder) => join(folder, 'docker.sock'));
-  return [usual, ...others].find((path) => existsSync(path)) ?? usual;
+/** Where the engine is. Only one on this machine has a `socketPath`. */
+interface Address {
+  /** For messages, so without any password. */
+  label: string;
+  socketPath?: string;
+  /** For a remote context. The client library reads DOCKER_HOST by itself. */
+  remote?: Docker.DockerOptions;
 }
 
-/** Returns the engine's address, without any password that DOCKER_HOST holds. */
-function describeAddress(): string {
-  return findSocket() ?? (process.env.DOCKER_HOST ?? '').replace(/[^/]*@/, '');
+/** As the `docker` command does: DOCKER_HOST, then the current context, then the usual sockets. */
+function findEngine(): Address {
+  const context = process.env.DOCKER_HOST ? null : currentContext();
+  const host = process.env.DOCKER_HOST || context?.host;
+  const socketPath = host ? /^(?:unix|npipe):\/\/(.+)$/.exec(host)?.[1] : usualSocket();
+  const label = (socketPath ?? host?.replace(/[^/]*@/, '')) + (context ? ` (the context ${context.name})` : '');
+  return { label, socketPath, remote: context && !socketPath ? toRemote(context) : undefined };
+}
+
+function usualSocket(): string {
+  if (process.platform === 'win32') return '//./pipe/docker_engine';
+  const { XDG_RUNTIME_DIR: runtime } = process.env;
+  const usual = '/var/run/docker.sock';
+  const desktop = ['.docker/run', '.docker/desktop', '.colima/default'].map((folder) => join(homedir(), folder));
+  const docker = [...desktop, ...(runtime ? [runtime] : [])].map((folder) => join(folder, 'docker.sock'));
+  const podman = [...(runtime ? [runtime] : []), '/run'].map((folder) => join(folder, 'podman/podman.sock'));
+  return [usual, ...docker, ...podman].find((path) => existsSync(path)) ?? usual;
+}
+
+function toRemote({ host, tls }: DockerContext): Docker.DockerOptions {
+  const { protocol, hostname, port, username } = new URL(host.includes('://') ? host : `tcp://${host}`);
+  if (protocol === 'ssh:') {
+    return { protocol: 'ssh', host: hostname, port, username, sshOptions: { agent: process.env.SSH_AUTH_SOCK } };
+  }
+  const hasTls = Object.keys(tls).length > 0;
+  return { protocol: hasTls ? 'https' : 'http', host: hostname, port: port || (hasTls ? 2376 : 2375), ...tls };
 }
 
 export async function connect(): Promise<Docker> {
   const { default: Client } = await import('dockerode');
-  const socketPath = findSocket();
+  const { socketPath, remote } = findEngine();
   try {
-    return new Client(socketPath === null ? undefined : { socketPath });
+    return new Client(socketPath ? { socketPath } : remote);
   } catch (error) {
     throw engineDown(error);
   }
@@ -48,7 +70,7 @@ function engineDown(cause: unknown): SandboxError {
       ? 'Give your user access to that socket, or use --sandbox wasm.'
       : 'Start Docker, set DOCKER_HOST, or use --sandbox wasm.';
   const why = codeOf(cause) ?? messageOf(cause);
-  const message = `The Docker engine at ${describeAddress()} does not answer (${why}). ${advice}`;
+  const message = `The Docker engine at ${findEngine().label} does not answer (${why}). ${advice}`;
   return new SandboxError('engine-down', message, { cause });
 }
 
@@ -68,9 +90,8 @@ export async function fromEngine<T>(request: Promise<T>, ms = TIMEOUT_MS): Promi
 }
 
 /** The client library takes longer to load than the embedded sandbox needs for a check, so a socket is asked directly. */
-async function inspectionStatus(image: string): Promise<number | undefined> {
-  const socketPath = findSocket();
-  if (socketPath === null) {
+async function inspectionStatus(image: string, socketPath?: string): Promise<number | undefined> {
+  if (socketPath === undefined) {
     const inspection = fromEngine((await connect()).getImage(image).inspect(), PROBE_TIMEOUT_MS);
     return inspection.then(() => 200, statusOf);
   }
@@ -85,7 +106,13 @@ async function inspectionStatus(image: string): Promise<number | undefined> {
 
 /** Returns why Docker cannot be used, or null if an engine answers and has the image. It never pulls. */
 export async function whyNoDocker(image: string = DEFAULT_IMAGE): Promise<string | null> {
-  const status = await inspectionStatus(image).catch(() => undefined);
-  if (status === undefined) return `no Docker engine answers at ${describeAddress()}`;
+  let address: Address;
+  try {
+    address = findEngine();
+  } catch {
+    return "Docker's current context cannot be read";
+  }
+  const status = await inspectionStatus(image, address.socketPath).catch(() => undefined);
+  if (status === undefined) return `no Docker engine answers at ${address.label}`;
   return status === 200 ? null : `Docker does not have the image ${image}`;
 }

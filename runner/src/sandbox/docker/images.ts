@@ -4,6 +4,7 @@ import { messageOf } from '../../../../shared/text.ts';
 import { InputError } from '../../system/errors.ts';
 import { notify, startProgress } from '../../system/events.ts';
 import { SandboxError } from '../sandbox.ts';
+import { loginFor } from './config.ts';
 import { fromEngine, statusOf } from './engine.ts';
 
 export interface Image {
@@ -19,7 +20,9 @@ export interface EngineEvent {
   id?: string;
   status?: string;
   stream?: string;
+  /** Newer engines send only `errorDetail`. */
   error?: string;
+  errorDetail?: { message?: string };
   progressDetail?: { current?: number; total?: number };
 }
 
@@ -32,7 +35,7 @@ export function assertImageName(name: string): void {
 export async function followEvents(input: NodeJS.ReadableStream, onEvent: (event: EngineEvent) => void): Promise<void> {
   for await (const line of createInterface({ input })) {
     const event: EngineEvent = line.trim() ? JSON.parse(line) : {};
-    if (event.error) throw new Error(event.error);
+    if (event.errorDetail || event.error) throw new Error(event.errorDetail?.message ?? event.error ?? line);
     onEvent(event);
   }
 }
@@ -45,7 +48,8 @@ async function pull(docker: Docker, name: string): Promise<void> {
   try {
     // Without a tag, the engine would pull every tag of the repository.
     const reference = /[:@][^/]*$/.test(name) ? name : `${name}:latest`;
-    await followEvents(await fromEngine(docker.pull(reference)), ({ id = '', status, progressDetail: bytes }) => {
+    const events = await fromEngine(docker.pull(reference, { authconfig: await loginFor(name) }));
+    await followEvents(events, ({ id = '', status, progressDetail: bytes }) => {
       if (status === 'Pulling fs layer') layers.set(id, 0);
       if (status === 'Downloading' && bytes?.total) layers.set(id, (bytes.current ?? 0) / bytes.total);
       if (status === 'Download complete') layers.set(id, 1);
@@ -56,7 +60,7 @@ async function pull(docker: Docker, name: string): Promise<void> {
   } catch (error) {
     if (error instanceof SandboxError) throw error;
     const cause = `Docker does not have the image ${name} and could not pull it: ${messageOf(error).trim()}`;
-    throw new SandboxError('image-missing', `${cause}\nCheck the name, or get the image with docker pull.`);
+    throw new SandboxError('image-missing', `${cause}\nCheck the name, and run docker login for a private one.`);
   } finally {
     progress.finish();
   }

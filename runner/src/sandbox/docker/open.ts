@@ -4,6 +4,7 @@ import { remember } from '../../system/concurrency.ts';
 import { harnessDigest } from '../harness.ts';
 import { type Sandbox, SandboxError } from '../sandbox.ts';
 import { preloadFor } from '../supervisor/settings.ts';
+import { describeEngine } from './create.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { connect, DEFAULT_IMAGE, fromEngine, statusOf } from './engine.ts';
 import { type Image, obtainImage } from './images.ts';
@@ -32,11 +33,12 @@ export async function openDocker({ image: usual = DEFAULT_IMAGE, jobs }: DockerO
   const prepared = new Map<string, Promise<Prepared>>();
 
   async function prepareOnce(name: string): Promise<Prepared> {
-    const { Version } = await fromEngine(docker.version());
-    const [image] = await Promise.all([obtainImage(docker, name), removeAbandoned(docker)]);
+    const [image] = await Promise.all([obtainImage(docker, name), removeAbandoned(docker), describeEngine(docker)]);
     const container = await pool.start({ image, preload: 'usual', megabytes: USUAL_MEGABYTES });
     pool.release(container);
-    const identity = { python: container.python, engine: `docker ${Version}`, image: name, imageDigest: image.id };
+    // Only a container shows every limit that the engine drops.
+    const engine = await describeEngine(docker);
+    const identity = { python: container.python, engine, image: name, imageDigest: image.id };
     return { image, runtime: { sandbox: 'docker', ...identity, harness: harnessDigest() } };
   }
 

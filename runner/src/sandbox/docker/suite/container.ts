@@ -1,11 +1,10 @@
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
-import { messageOf } from '../../../../../shared/text.ts';
 import type { CopiedFile } from '../../project/tree.ts';
-import { SandboxError } from '../../sandbox.ts';
 import { frameSplitter } from '../../supervisor/frames.ts';
 import { LABEL } from '../confinement.ts';
+import { createContainer, startFailure } from '../create.ts';
 import { fromEngine, statusOf } from '../engine.ts';
 import { firstFileOf, toArchive } from './archive.ts';
 
@@ -55,14 +54,12 @@ export class ShellContainer {
   ): Promise<ShellContainer> {
     let container: ShellContainer | undefined;
     try {
-      container = new ShellContainer(await fromEngine(docker.createContainer(optionsFor(image.id, host))));
+      container = new ShellContainer(await createContainer(docker, optionsFor(image.id, host)));
       await container.#start();
       return container;
     } catch (error) {
       await container?.remove();
-      if (error instanceof SandboxError) throw error;
-      const cause = `Docker could not start a container from ${image.name}: ${messageOf(error).trim()}`;
-      throw new SandboxError('container-failed', `${cause}\nA suite's image needs sh and coreutils.`, { cause: error });
+      throw startFailure(image.name, error, "A suite's image needs sh and coreutils.");
     }
   }
 

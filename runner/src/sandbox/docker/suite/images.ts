@@ -15,6 +15,7 @@ import { harnessDigest } from '../../harness.ts';
 import { shapesInstall } from '../../image/dependencies.ts';
 import { entriesToCopy } from '../../project/tree.ts';
 import { SandboxError } from '../../sandbox.ts';
+import { describeEngine } from '../create.ts';
 import { fromEngine, statusOf } from '../engine.ts';
 import { type Image, obtainImage } from '../images.ts';
 import { removeAbandoned } from '../pool.ts';
@@ -80,7 +81,7 @@ export class ProjectImages {
       );
     }
     const entries = await entriesToCopy(start);
-    const { Version } = await fromEngine(this.docker.version());
+    const engine = await describeEngine(this.docker);
     const [base] = await Promise.all([
       this.#obtainBase(spec.image ?? spec.base ?? this.usualBase),
       removeAbandoned(this.docker),
@@ -93,7 +94,7 @@ export class ProjectImages {
       build: (container) => settleProject(container, start, entries, installed !== base),
     });
     const env = Object.fromEntries((Config.Env ?? []).map((line) => line.split(/=(.*)/s, 2)));
-    const identity = { python: Config.Labels[IMAGE_LABEL] ?? '', engine: `docker ${Version}`, image: base.name };
+    const identity = { python: Config.Labels[IMAGE_LABEL] ?? '', engine, image: base.name };
     const runtime: Runtime = { sandbox: 'docker', ...identity, imageDigest: installed.id, harness: harnessDigest() };
     return { ...base, id: Id, entries, env, runtime };
   }
