@@ -69,6 +69,11 @@ export const ADVICE_2 = {
   ],
 } as const;
 
+/** What happened, without the way out. Undefined for a reason that is not about a call. */
+export function describeFault(reason: string): string | undefined {
+  return Object.hasOwn(ADVICE_2, reason) ? ADVICE_2[reason as keyof typeof ADVICE_2][0] : undefined;
+}
+
 /** Refusals that came after the model had worked. They are charged, and never sent again. */
 export const SERVED_REFUSALS: readonly string[] = ['model-refused', 'filtered', 'prompt-cut'] satisfies ProviderFault[];
 

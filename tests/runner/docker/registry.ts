@@ -15,8 +15,8 @@ const describe = (type: string, bytes: Buffer) => ({
   digest: digestOf(bytes),
 });
 
-/** A registry on loopback that holds one new image, `empty:latest`, with no file in it. */
-export async function startRegistry() {
+/** A registry on loopback that holds one new image, `empty:latest`, with no file in it. It may need a login. */
+export async function startRegistry(login?: string) {
   const layer = gzipSync(EMPTY_LAYER);
   const rootfs = { type: 'layers', diff_ids: [digestOf(EMPTY_LAYER)] };
   const architecture = process.arch === 'x64' ? 'amd64' : process.arch;
@@ -37,6 +37,9 @@ export async function startRegistry() {
   const paths: string[] = [];
   const server = createServer((request, response) => {
     paths.push(request.url ?? '');
+    if (login && request.headers.authorization !== `Basic ${btoa(login)}`) {
+      return void response.writeHead(401, { 'www-authenticate': 'Basic realm="test"' }).end();
+    }
     const body = bodies[request.url ?? ''];
     if (!body) return void response.writeHead(404).end();
     const type = body === manifest ? mediaType : 'application/octet-stream';

@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from 'lit';
-import { ADVICE, type ProviderFault } from '../../../shared/derive/advice.ts';
+import { describeFault } from '../../../shared/derive/advice.ts';
 import { isDecided } from '../../../shared/judge/outcome.ts';
 import { link } from '../../data/route.ts';
 import { icon } from '../../ui/icons.ts';
@@ -9,8 +9,8 @@ import type { RunView } from './run-view.ts';
 /** The outcome is the best attempt's, so it would hide a provider's fault that ended the run after that attempt. */
 export function renderFault({ run }: RunView): TemplateResult | string {
   const last = run.attempts.at(-1);
-  if (!last || isDecided(last.outcome) || !Object.hasOwn(ADVICE, last.reason)) return '';
-  const [what] = ADVICE[last.reason as ProviderFault];
+  const what = last && !isDecided(last.outcome) && describeFault(last.reason);
+  if (!what) return '';
   const missing = last.kind === 'correction' ? 'The correction' : `Attempt ${last.number}`;
   // The one reason in the list that is the runner's own.
   const whose = last.reason === 'interrupted' ? 'The runner' : 'The provider';

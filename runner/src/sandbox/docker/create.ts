@@ -3,6 +3,7 @@ import { messageOf } from '../../../../shared/text.ts';
 import { notify } from '../../system/events.ts';
 import { SandboxError } from '../sandbox.ts';
 import { fromEngine, statusOf } from './engine.ts';
+import { forPodman } from './podman.ts';
 
 interface Limit {
   name: string;
@@ -42,16 +43,10 @@ const LIMITS: Limit[] = [
   },
 ];
 
-/** Podman as root asks for a million of each by default, which fails where root may not raise its own limits. */
-const PODMAN_ULIMITS: Docker.Ulimit[] = [
-  { Name: 'nproc', Soft: 32_768, Hard: 32_768 },
-  { Name: 'nofile', Soft: 16_384, Hard: 16_384 },
-];
-
 interface Engine {
   version: string;
-  /** For a container that states none of that name. */
-  ulimits: Docker.Ulimit[];
+  /** Makes up for the ways in which its defaults differ from Docker's. */
+  adapt(host: Docker.HostConfig): Docker.HostConfig;
   /** The limits that it does not enforce. More can show as containers are made. */
   lacks: Set<Limit>;
   announced: Set<Limit>;
@@ -64,8 +59,8 @@ async function engineOf(docker: Docker): Promise<Engine> {
     const [{ Version, Components }, info] = await fromEngine(Promise.all([docker.version(), docker.info()]));
     const name = Components?.some(({ Name }) => Name === 'Podman Engine') ? 'podman' : 'docker';
     const lacks = new Set(LIMITS.filter(({ support }) => support && info[support] === false));
-    const ulimits = name === 'podman' && !info.Rootless ? PODMAN_ULIMITS : [];
-    const engine = { version: `${name} ${Version}`, ulimits, lacks, announced: new Set<Limit>() };
+    const adapt: Engine['adapt'] = (host) => (name === 'podman' ? forPodman(host, info.Rootless === true) : host);
+    const engine = { version: `${name} ${Version}`, adapt, lacks, announced: new Set<Limit>() };
     if (!engines.has(docker)) engines.set(docker, engine);
   }
   return engines.get(docker) as Engine;
@@ -91,8 +86,7 @@ export async function createContainer(
   assertEnforced(engine, asked);
   const kept = asked.filter((limit) => !engine.lacks.has(limit));
   const substitutes = asked.filter((limit) => !kept.includes(limit)).map(({ without }) => without?.(wanted));
-  const ulimits = new Map([...engine.ulimits, ...(wanted.Ulimits ?? [])].map((ulimit) => [ulimit.Name, ulimit]));
-  const HostConfig: Docker.HostConfig = Object.assign({ ...wanted, Ulimits: [...ulimits.values()] }, ...substitutes);
+  const HostConfig = engine.adapt(Object.assign({}, wanted, ...substitutes));
   const reply = await fromEngine(send(docker, { ...options, HostConfig })).catch((error) => {
     const refused = kept.find(({ words }) => statusOf(error) !== undefined && words.test(messageOf(error)));
     if (!refused) throw error;

@@ -1,4 +1,4 @@
-import { ADVICE, type ProviderFault } from '../../../../shared/derive/advice.ts';
+import { describeFault } from '../../../../shared/derive/advice.ts';
 import { canonicalJson } from '../../../../shared/digest.ts';
 import { byFinish, type RunEntry } from '../../../../shared/evidence/index/format.ts';
 import type { EvidenceIndex } from '../../../../shared/evidence/index/open.ts';
@@ -11,7 +11,7 @@ import { Scanner } from '../../publish/sanitize/scanner.ts';
 import { InputError } from '../../system/errors.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
 
-const WITHHELD_REPLY = '[withheld from visitors]';
+const WITHHELD_REPLY = '[redacted:provider-error]';
 
 /** Visitors can read each listed task, so it must be one that `publish` would show. */
 export function assertPublishable(tasks: LoadedTask[]): void {
@@ -72,8 +72,8 @@ function toVisitorsEntry({ entry, bundle }: PreparedRun): RunEntry {
 export function forVisitors(run: Run): Run {
   const attempts = run.attempts.map((attempt): Attempt => {
     const { exchange, outcome, reason, calls } = attempt;
-    if (!exchange || (isDecided(outcome) && !Object.hasOwn(ADVICE, reason))) return attempt;
-    const what = ADVICE[reason as ProviderFault]?.[0];
+    const what = describeFault(reason);
+    if (!exchange || (isDecided(outcome) && !what)) return attempt;
     const isError = exchange.reply !== null && calls.at(-1)?.reason !== 'answered';
     const reply = isError ? WITHHELD_REPLY : exchange.reply;
     return { ...attempt, exchange: { ...exchange, reply, detail: what && `${what}.` } };
