@@ -1,5 +1,6 @@
 import type { HttpRequest } from '../formats/observation.ts';
 import type { HttpStep } from '../formats/task.ts';
+import { isMultipart, isSameForm } from './multipart.ts';
 import { firstDifference } from './values/compare.ts';
 import { formatText } from './values/format.ts';
 import { parseJsonValue } from './values/json.ts';
@@ -51,10 +52,12 @@ function toSortedQuery(query: string): string {
     .join();
 }
 
-function headerMismatches(step: HttpStep, { headers }: HttpRequest): string[] {
+function headerMismatches(step: HttpStep, request: HttpRequest): string[] {
+  const { headers } = request;
   return Object.entries(step.request_headers ?? {}).flatMap(([name, value]) => {
     const sent = Object.hasOwn(headers, name) ? headers[name] : undefined;
-    if (sent === value) return [];
+    const isForm = name === 'content-type' && isMultipart(request) && /^multipart\/form-data/i.test(value);
+    if (sent === value || isForm) return [];
     return `header ${name} is ${sent === undefined ? 'missing' : formatText(sent)}, expected ${formatText(value)}`;
   });
 }
@@ -65,6 +68,7 @@ function bodyMismatch({ request_json: json, request_body: body }: HttpStep, requ
     return !isSame && (isSame === null ? 'the body is not JSON' : 'the JSON body differs');
   }
   if (body === undefined || body === request.body) return false;
+  if (isMultipart(request)) return !isSameForm(body, request.body) && 'the body differs';
   const isForm = request.headers['content-type']?.startsWith('application/x-www-form-urlencoded') ?? false;
   return !(isForm && toSortedQuery(body) === toSortedQuery(request.body)) && 'the body differs';
 }

@@ -39,6 +39,39 @@ describe('a HAR file', () => {
     expect(parse(formatHttpSteps(steps))).toEqual({ checks: { http: steps } });
   });
 
+  it('sorts by time, and knows assets without _resourceType', () => {
+    const sent = (second, ...rest: Parameters<typeof entry>) => ({
+      ...entry(...rest),
+      startedDateTime: `2026-01-01T00:00:0${second}Z`,
+    });
+    const { steps, notes } = read([
+      sent(3, 'https://shop.example/packages/chart.js', { content: json('1') }),
+      sent(1, 'https://shop.example/logo', { content: { mimeType: 'image/png' } }),
+      sent(1, 'https://shop.example/app.js?v=2', { status: 304 }),
+      sent(1, 'https://shop.example/theme', {}, { headers: pairs({ 'Sec-Fetch-Dest': 'style' }) }),
+      sent(
+        1,
+        'https://shop.example/a',
+        {},
+        { method: 'OPTIONS', headers: pairs({ 'Access-Control-Request-Method': 'PUT' }) },
+      ),
+      sent(2, 'https://shop.example/first'),
+    ]);
+    expect(steps.map(({ request }) => request.split('/').at(-1))).toEqual(['first', 'chart.js']);
+    expect(notes.map((note) => note.split(' ').at(-1))).toEqual(['image', 'script', 'stylesheet', 'preflight']);
+  });
+
+  it('reads a declared charset, and a multipart form without its credentials', () => {
+    const part = (name, value) => `--x\r\nContent-Disposition: form-data; name="${name}"\r\n\r\n${value}\r\n`;
+    const postData = {
+      mimeType: 'multipart/form-data; boundary=x',
+      text: `${part('a', 'b c')}${part('password', 'S3CRET-value')}--x--\r\n`,
+    };
+    const content = { mimeType: 'text/plain; charset=iso-8859-1', text: btoa('caf\xe9'), encoding: 'base64' };
+    const { steps } = read([entry('https://shop.example/', { content }, { method: 'POST', postData })]);
+    expect(steps).toMatchObject([{ request_body: 'a=b+c&password=REDACTED-1', body: 'café' }]);
+  });
+
   const at = 'https://shop.example/';
   const echo = { content: json('{"echo": "was S3CRET/v+lue"}') };
   it.each([

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from .api import Steps
+from .bodies import to_request, to_response
 
 
 class Response(NamedTuple):
@@ -27,14 +28,13 @@ class Server:
         for name, value in headers:
             key = name.lower()
             merged[key] = f"{merged[key]}, {value}" if key in merged else value
-        text = body.decode("utf-8", "backslashreplace")
+        merged, text = to_request(merged, body)
         request = {"method": method, "url": url, "headers": merged, "body": text}
         answer = self.steps.channel.ask({"kind": "request", "request": request})
         if "raises" in answer:
             return self.steps.error(answer["raises"])
-        content = answer["body"].encode("utf-8", "replace")
-        fields = [(name.encode(), value.encode()) for name, value in answer["headers"].items()]
-        return Response(answer["status"], fields, b"" if method == "HEAD" else content)
+        given, content = to_response(method, answer["status"], answer["headers"], answer["body"])
+        return Response(answer["status"], [(name.encode(), value.encode()) for name, value in given.items()], content)
 
 
 server = Server()

@@ -9,10 +9,12 @@ from __future__ import annotations
 import ast
 import inspect
 import json
+import re
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ..api import declare
+from ..bodies import BOUNDARY
 from ..channel import Message
 from ..values import write_value
 
@@ -61,13 +63,27 @@ def address_of(url: str) -> object:
     return parts.scheme, parts.hostname, port, unquote(parts.path) or "/", pairs_of(parts.query)
 
 
+def is_expected_header(name: str, expected: str, sent: str) -> bool:
+    is_form = name == "content-type" and sent.endswith(BOUNDARY)
+    return sent == expected or (is_form and expected.lower().startswith("multipart/form-data"))
+
+
+def is_expected_body(step: Message, request: Message) -> bool:
+    if not request["headers"].get("content-type", "").endswith(BOUNDARY):
+        return pairs_of(step["body"]) == pairs_of(request["body"])
+    parts = [part.partition("\r\n\r\n") for part in request["body"].split(f"--{BOUNDARY}")[1:-1]]
+    values = sorted(re.sub(r"\r\n\Z", "", value).replace("\r\n", "\n") for _, _, value in parts)
+    return step["values"] is None or values == sorted(value.replace("\r\n", "\n") for value in step["values"])
+
+
 def is_expected_request(step: Message, request: Message) -> bool:
+    sent = request["headers"]
     return (
         step["method"] == request["method"].upper()
         and address_of(step["url"]) == address_of(request["url"])
-        and all(request["headers"].get(name) == value for name, value in step.get("headers", {}).items())
+        and all(is_expected_header(name, value, sent[name]) for name, value in step.get("headers", {}).items())
         and ("json" not in step or json.loads(step["json"]) == json.loads(request["body"]))
-        and ("body" not in step or pairs_of(step["body"]) == pairs_of(request["body"]))
+        and ("body" not in step or is_expected_body(step, request))
     )
 
 

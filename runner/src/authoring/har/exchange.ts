@@ -1,8 +1,17 @@
 import type { HttpStep } from '../../../../shared/formats/task.ts';
 import { parseRequestLine } from '../../../../shared/judge/http.ts';
 import { InputError } from '../../system/errors.ts';
+import { assetKindOf } from './assets.ts';
 import { Credentials, isSecretName } from './credentials.ts';
-import { type Entry, isJson, readEntries, requestBodyOf, responseBodyOf } from './format.ts';
+import {
+  type Entry,
+  fieldsOf,
+  isJson,
+  isMultipartEntry,
+  readEntries,
+  requestBodyOf,
+  responseBodyOf,
+} from './format.ts';
 
 /** Response headers that a client acts on. Any other may identify a person or a session. */
 const KEPT_HEADER = new RegExp(
@@ -11,7 +20,6 @@ const KEPT_HEADER = new RegExp(
   'i',
 );
 const NOTES_IN_ERROR = 5;
-const PAGE_RESOURCES = ['image', 'font', 'stylesheet', 'script', 'media', 'manifest', 'preflight', 'websocket'];
 
 export interface HarImport {
   steps: HttpStep[];
@@ -26,7 +34,7 @@ export function readHar(file: string, only = ''): HarImport {
   const entries = readEntries(file);
   const credentials = new Credentials(entries);
   const notes: string[] = [];
-  const steps = entries.flatMap((entry, index) => {
+  const steps = inOrderOfTime(entries).flatMap(([index, entry]) => {
     if (!entry.request.url.includes(only)) return [];
     const remark = (text: string): void => void notes.push(`${file}: entry ${index + 1}: ${text}`);
     const reason = whyNoStep(entry);
@@ -40,6 +48,13 @@ export function readHar(file: string, only = ''): HarImport {
   return { steps, redacted: credentials.count, notes };
 }
 
+/** The entries with their places in the file, which need not be the order in which they were sent. */
+function inOrderOfTime(entries: Entry[]): [number, Entry][] {
+  const times = entries.map(({ startedDateTime }) => Date.parse(startedDateTime ?? ''));
+  const placed = [...entries.entries()];
+  return times.some(Number.isNaN) ? placed : placed.sort(([a], [b]) => (times[a] ?? 0) - (times[b] ?? 0));
+}
+
 type Remark = (text: string) => void;
 
 function requestLineOf({ request }: Entry): string {
@@ -48,13 +63,15 @@ function requestLineOf({ request }: Entry): string {
 
 function whyNoStep(entry: Entry): string | null {
   if (!parseRequestLine(requestLineOf(entry))) return 'it is not an HTTP request';
-  return PAGE_RESOURCES.includes(entry._resourceType ?? '') ? `it is a page's ${entry._resourceType}` : null;
+  const kind = assetKindOf(entry);
+  return kind ? `it is a page's ${kind}` : null;
 }
 
 function toRequest(entry: Entry, credentials: Credentials, remark: Remark): HttpStep {
   const request = credentials.remove(requestLineOf(entry));
-  if (entry.request.postData?.mimeType?.startsWith('multipart/')) {
-    remark('its multipart body is not compared, as the boundary differs each time');
+  const fields = fieldsOf(entry);
+  if (isMultipartEntry(entry) && (fields.length === 0 || fields.some(({ isFile }) => isFile))) {
+    remark('its multipart body is not compared, as a HAR file does not keep an upload whole');
     return { request };
   }
   const body = credentials.remove(requestBodyOf(entry));

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { HttpStep } from '../../../../shared/formats/task.ts';
 import { parseRequestLine } from '../../../../shared/judge/http.ts';
+import { expectedForm } from '../../../../shared/judge/multipart.ts';
 import { Conversation } from '../conversation.ts';
 import { HARNESS_ENV } from '../harness.ts';
 import { answerToCall, answerToRequest } from '../messages.ts';
@@ -35,7 +36,8 @@ export function jobDigest(job: Job): string {
 
 function toPlayedRequest(step: HttpStep): object {
   const line = parseRequestLine(step.request);
-  const expected = { headers: step.request_headers, json: step.request_json, body: step.request_body };
+  const values = expectedForm(step.request_body ?? '')?.map(({ value }) => value) ?? null;
+  const expected = { headers: step.request_headers, json: step.request_json, body: step.request_body, values };
   return { method: line?.method, url: line?.url.href, ...expected, answer: answerToRequest(step) };
 }
 
