@@ -5,6 +5,7 @@ import { DEFAULT_IMAGE, whyNoDocker } from '../../runner/src/sandbox/docker/engi
 import { messageOf } from '../../shared/text.ts';
 import { measureCheck } from './check.ts';
 import { type Figure, figuresTable, notMeasured } from './figure.ts';
+import { measureGrowth } from './growth.ts';
 import { measureHumanEval } from './humaneval.ts';
 import { measureScale } from './scale.ts';
 import type { Settings } from './settings.ts';
@@ -13,6 +14,7 @@ const SECTIONS: Record<string, (settings: Settings) => Promise<Figure[]>> = {
   humaneval: measureHumanEval,
   check: measureCheck,
   scale: measureScale,
+  growth: measureGrowth,
   viewer: async () => (await import('./viewer.ts')).measureViewer(),
 };
 

@@ -12,6 +12,8 @@ import { readStandardInput, readText } from '../system/text.ts';
 /** Files of a maintainer's tree that the project's own code never imports. */
 const BYSTANDER = /^(test_.*|.*_test|conftest|setup|noxfile)\.py$/;
 
+const MOST_CONTEXT = 1000;
+
 /** Reads the files of `--source`, by their paths in the project. */
 export function readSource(terms: Terms, path: string): Files {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return readFolder(terms, path);
@@ -63,7 +65,7 @@ export async function readPatch(terms: Terms, path: string): Promise<Files | Rej
 function unwrap(text: string): string {
   const plain = text.startsWith('\u001b[') ? stripVTControlCharacters(text) : text;
   const start = /^(From|commit) [0-9a-f]{40}/.test(plain) ? Math.max(0, plain.search(/^diff --git /m)) : 0;
-  return withoutSpareLines(plain.slice(start).replace(/^-- \n\d+\.\d+.*\n/gm, ''));
+  return withBlankContext(withoutSpareLines(plain.slice(start).replace(/^-- ?\n\d+\.\d+.*\n/gm, '')));
 }
 
 /** A line of spaces may be context, so only the last hunk's own count tells where the spare ones begin. */
@@ -75,4 +77,18 @@ function withoutSpareLines(diff: string): string {
   let spare = lines.filter((line) => /^[ \n-]/.test(line)).length - Number(header[1] ?? 1);
   for (; spare > 0 && lines.at(-1)?.trim() === ''; spare -= 1) lines.pop();
   return diff.slice(0, start) + lines.join('');
+}
+
+/**
+ * Editors and chat windows drop the blank lines that end a hunk. They are put back by the hunk's own counts, and must
+ * then match the file, so a diff that was cut short is still refused.
+ */
+function withBlankContext(diff: string): string {
+  const hunk = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@.*\n((?:(?!--- .*\n\+\+\+ )(?:[ +\\-].*)?\n)*)/gm;
+  return diff.replace(/\n?$/, '\n').replace(hunk, (whole, old = '1', fresh = '1', body: string) => {
+    const lost = Number(old) - (body.match(/^[ \n-]/gm)?.length ?? 0);
+    const isBlankTail =
+      lost > 0 && lost <= MOST_CONTEXT && lost === Number(fresh) - (body.match(/^[ \n+]/gm)?.length ?? 0);
+    return isBlankTail ? whole + ' \n'.repeat(lost) : whole;
+  });
 }

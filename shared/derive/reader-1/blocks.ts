@@ -9,7 +9,7 @@ export function chooseBlocks(task: Task, blocks: Block[]): Files {
   const byPath = new Map<string, Block[]>();
   for (const block of blocks) {
     const path = block.path ?? targetOf(task, block);
-    if (path) byPath.set(path, [...(byPath.get(path) ?? []), block]);
+    if (path && !byPath.get(path)?.push(block)) byPath.set(path, [block]);
   }
   const chosen = [...byPath].map(([path, candidates]) => [path, chooseBlock(task, path, candidates)?.text]);
   return Object.fromEntries(chosen.filter(([, text]) => text !== undefined));

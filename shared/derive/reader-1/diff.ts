@@ -29,7 +29,7 @@ export function applyDiff(files: Files, diff: string, options: DiffOptions = {})
     // Text for a file outside the project is not needed: the gates refuse it by its path.
     changed.set(
       path,
-      Object.hasOwn(files, path) ? applyHunks(path, changed.get(path) ?? files[path] ?? '', patch) : '',
+      Object.hasOwn(files, path) ? applyHunks(path, changed.get(path) ?? files[path] ?? '', patch, options) : '',
     );
   }
   return Object.fromEntries(changed);
@@ -85,9 +85,14 @@ function pathOf(
   return path;
 }
 
-function applyHunks(path: string, text: string, patch: StructuredPatch): string {
+function applyHunks(path: string, text: string, patch: StructuredPatch, { fromElsewhere }: DiffOptions): string {
   const patched = applyPatch(text, patch);
   if (patched !== false) return patched;
+  // A person's diff may have passed through an editor that strips the ends of lines.
+  const stripped =
+    fromElsewhere &&
+    applyPatch(text, patch, { compareLine: (_, line, __, given) => line === given || line?.trimEnd() === given });
+  if (typeof stripped === 'string') return stripped;
   const index = patch.hunks.findIndex(
     (_, at) => applyPatch(text, { ...patch, hunks: patch.hunks.slice(0, at + 1) }) === false,
   );

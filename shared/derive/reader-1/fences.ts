@@ -13,6 +13,7 @@ const REASONING_START = /^\s*(<(think|thinking|reasoning)>|<\|inner_prefix\|>)/i
 const REASONING_END = /<\/(?:think|thinking|reasoning)>|<\|inner_suffix\|>/i;
 const FILE_LINE = /^[\s#*>-]*FILE[*\s]*:[*\s]*`?([^`*\n]+?)[`*:\s]*$/i;
 const BARE_FILE_LINE = /^[\s#*`]*([\w./\\-]+\.py)[*`:\s]*$/;
+const LONGEST_LABEL = 300;
 const PYTHON_TOKEN = /\\.|'''|"""|['"#]/g;
 
 export function isPython({ language }: Block): boolean {
@@ -23,17 +24,17 @@ export function isPython({ language }: Block): boolean {
 export function splitReply(reply: string): { blocks: Block[]; prose: string } {
   const lines = reply.split('\n');
   let blocks: Block[] = [];
-  let prose: string[] = [];
+  let prose = new Prose();
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] ?? '';
     const opening = OPENING.exec(line);
     if (REASONING_START.test(line) || (!opening && REASONING_END.test(line))) {
       // Some chat templates open the reasoning themselves, so an end with no start closes all that came before.
-      if (!REASONING_START.test(line)) [blocks, prose] = [[], []];
+      if (!REASONING_START.test(line)) [blocks, prose] = [[], new Prose()];
       at = skipReasoning(lines, at) - 1;
     } else if (opening) {
       const { block, end } = readBlock(lines, at, opening);
-      blocks.push({ ...block, path: takeLabel(prose) ?? block.path });
+      blocks.push({ ...block, path: prose.takeLabel() ?? block.path });
       prose.push('');
       at = end;
     } else {
@@ -43,7 +44,7 @@ export function splitReply(reply: string): { blocks: Block[]; prose: string } {
   return {
     blocks,
     prose: prose
-      .join('\n')
+      .text()
       .replace(/\n{3,}/g, '\n\n')
       .replace(/^\s*\n/, ''),
   };
@@ -60,16 +61,33 @@ function skipReasoning(lines: string[], start: number): number {
   throw new Rejection('no-code', 'The reply ends inside its reasoning.');
 }
 
-/** Removes the FILE line that stands since the last block, and returns its path. */
-function takeLabel(prose: string[]): string | undefined {
-  const isShort = (line: string): boolean => line.length < 300;
-  const last = prose.findLastIndex((line) => line.trim() !== '');
-  const at = prose.findLastIndex(
-    (line, index) => isShort(line) && (FILE_LINE.test(line) || (index === last && BARE_FILE_LINE.test(line))),
-  );
-  if (at < 0) return undefined;
-  const [line = ''] = prose.splice(at, 1);
-  return (FILE_LINE.exec(line) ?? BARE_FILE_LINE.exec(line))?.[1]?.replace(/^\.\//, '');
+class Prose {
+  /** A line that was taken as a label is `null`. */
+  readonly #lines: (string | null)[] = [];
+  /** The places of the lines that are not blank, and of the FILE lines. */
+  readonly #filled: number[] = [];
+  readonly #labels: number[] = [];
+
+  push(line: string): void {
+    if (line.trim() !== '') this.#filled.push(this.#lines.length);
+    if (line.length < LONGEST_LABEL && FILE_LINE.test(line)) this.#labels.push(this.#lines.length);
+    this.#lines.push(line);
+  }
+
+  /** Removes the last FILE line, or a bare path that ends the prose, and returns its path. */
+  takeLabel(): string | undefined {
+    for (const places of [this.#filled, this.#labels]) while (this.#lines[places.at(-1) ?? -1] === null) places.pop();
+    const last = this.#lines[this.#filled.at(-1) ?? -1] ?? '';
+    const at = (last.length < LONGEST_LABEL && BARE_FILE_LINE.test(last) ? this.#filled : this.#labels).at(-1);
+    if (at === undefined) return undefined;
+    const line = this.#lines[at] ?? '';
+    this.#lines[at] = null;
+    return (FILE_LINE.exec(line) ?? BARE_FILE_LINE.exec(line))?.[1]?.replace(/^\.\//, '');
+  }
+
+  text(): string {
+    return this.#lines.filter((line) => line !== null).join('\n');
+  }
 }
 
 function readBlock(
@@ -83,23 +101,26 @@ function readBlock(
     // In a diff, an indented fence is a line of context.
     return marks.startsWith(fence) && depth.length < indent.length + (/^(diff|patch)$/.test(block.language) ? 1 : 4);
   };
-  const rest = lines.slice(start + 1);
-  const outsideStrings = isPython(block) ? findOutsideStrings(rest, isClosing) : -1;
-  const length = outsideStrings >= 0 ? outsideStrings : rest.findIndex(isClosing);
-  if (length < 0) throw new Rejection('unclosed-fence', 'A code fence is never closed, so the code may be incomplete.');
-  const body = rest.slice(0, length).map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
+
+  const outsideStrings = isPython(block) ? findOutsideStrings(lines, start + 1, isClosing) : -1;
+  let end = outsideStrings >= 0 ? outsideStrings : start + 1;
+  while (end < lines.length && !isClosing(lines[end] ?? '')) end++;
+  if (end >= lines.length)
+    throw new Rejection('unclosed-fence', 'A code fence is never closed, so the code may be incomplete.');
+  const body = lines.slice(start + 1, end).map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
   const inner = /^(?:# *)?FILE: *(\S+) *$/.exec(body[0] ?? '');
   if (inner) body.shift();
   return {
     block: { ...block, path: inner?.[1], text: body.map((line) => `${line}\n`).join('') },
-    end: start + 1 + length,
+    end,
   };
 }
 
 /** A fence inside a triple-quoted string is part of the code. */
-function findOutsideStrings(lines: string[], isWanted: (line: string) => boolean): number {
+function findOutsideStrings(lines: string[], start: number, isWanted: (line: string) => boolean): number {
   let quote = '';
-  for (const [index, line] of lines.entries()) {
+  for (let index = start; index < lines.length; index++) {
+    const line = lines[index] ?? '';
     if (quote === '' && isWanted(line)) return index;
     for (const [token] of line.matchAll(PYTHON_TOKEN)) {
       if (quote === '' && token === '#') break;

@@ -21,6 +21,7 @@ export interface JsonAnswer {
 
 /** Reads a reply written as a JSON object. Returns `null` for any other text, other JSON included. */
 export function readJsonAnswer(reply: string): JsonAnswer | null {
+  if (!reply.trimStart().startsWith('{')) return null;
   const data = JsonReply.safeParse(parseOrNull(reply)).data;
   if (!data) return null;
   const listed = Array.isArray(data.files)

@@ -48,7 +48,7 @@ function fromBlocks(task: Task, blocks: Block[], prose: string, base: Files): Ed
   const diffs = blocks.filter(({ text }) => isDiff(text));
   const files = chooseBlocks(
     task,
-    blocks.filter((block) => !diffs.includes(block)),
+    blocks.filter(({ text }) => !isDiff(text)),
   );
   const hasFiles = Object.keys(files).length > 0;
   const changesFiles = Object.entries(files).some(

@@ -2,6 +2,7 @@ import type { Match } from '../../formats/task.ts';
 import { formatValue } from './format.ts';
 import { keyOf, typeOf } from './key.ts';
 import { isWithin } from './number.ts';
+import { type Partners, pairNear } from './pairing.ts';
 import type { Value } from './value.ts';
 
 /** Where two values first differ. A side is absent where only the other has an item. */
@@ -96,15 +97,15 @@ function compareEntries<Key>(
 }
 
 function compareMembers(expected: Value[], observed: Value[], rule: Rule): Difference | null {
-  const partners = (rule.tolerance > 0 ? pairBySearch : pairByKey)(expected, observed, rule);
+  const same = pairByKey(expected, observed, rule);
+  const isNear = (one: Value, other: Value): boolean => !compare(one, other, rule);
+  const partners =
+    rule.tolerance > 0 ? pairNear({ expected, observed, tolerance: rule.tolerance, isNear }, same) : same;
   const paired = new Set(partners.values());
   const missing = expected.find((_, index) => !paired.has(index));
   const extra = observed.find((_, index) => !partners.has(index));
   return missing || extra ? { path: '', expected: missing, observed: extra } : null;
 }
-
-/** For each observed item that has a partner, the index of that expected item. */
-type Partners = Map<number, number>;
 
 function pairByKey(expected: Value[], observed: Value[], { sameness }: Rule): Partners {
   const waiting = new Map<string | null, number[]>();
@@ -117,23 +118,5 @@ function pairByKey(expected: Value[], observed: Value[], { sameness }: Rule): Pa
     const partner = waiting.get(keyOf(item, sameness))?.pop();
     if (partner !== undefined) partners.set(index, partner);
   }
-  return partners;
-}
-
-/** Closeness is not transitive, so an early pairing may have to give way: this is bipartite matching. */
-function pairBySearch(expected: Value[], observed: Value[], rule: Rule): Partners {
-  const partners = pairByKey(expected, observed, rule);
-  const paired = new Set(partners.values());
-  const place = (index: number, seen: Set<number>): boolean => {
-    const wanted = expected[index];
-    const near = [...observed.entries()].filter(
-      ([at, item]) => wanted && !seen.has(at) && !compare(wanted, item, rule),
-    );
-    for (const [at] of near) seen.add(at);
-    const found = near.find(([at]) => !partners.has(at)) ?? near.find(([at]) => place(partners.get(at) ?? -1, seen));
-    if (found) partners.set(found[0], index);
-    return found !== undefined;
-  };
-  for (const index of expected.keys()) if (!paired.has(index) && !place(index, new Set())) break;
   return partners;
 }

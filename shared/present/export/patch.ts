@@ -1,17 +1,16 @@
-import { diffArrays } from 'diff';
 import type { Files } from '../../formats/common.ts';
 import type { Task } from '../../formats/task.ts';
 import { toPlainText } from '../../text.ts';
 
+import { type DiffLine, diffLines } from './line-diff.ts';
+
 const CONTEXT = 3;
 const BOM = '\ufeff';
 
-interface PatchLine {
-  mark: ' ' | '-' | '+';
-  text: string;
-}
-
-/** A patch that `git apply` takes in the tree that the task came from, in that tree's own line ends. */
+/**
+ * A patch that `git apply` takes in the folder that the task came from, in that folder's own line ends. It has no
+ * `diff --git` line: with one, git reads paths from the repository's root, and in a subfolder skips them in silence.
+ */
 export function toPatch(task: Task, changed: Files): string {
   return Object.entries(changed)
     .map(([path, text]) => {
@@ -41,31 +40,29 @@ function restyle(original: string, text: string): string {
       ? '\r\n'
       : '\n';
   let next = 0;
-  const lines = diffArrays(saved.map(toPlainText), splitLines(text)).flatMap((part) => {
-    if (part.added) return part.value.map((line) => line.replace(/\n$/, end));
-    next += part.count;
-    return part.removed ? [] : saved.slice(next - part.count, next);
+  const lines = diffLines(saved.map(toPlainText), splitLines(text)).flatMap((line) => {
+    if (line.mark === '+') return line.text.replace(/\n$/, end);
+    next += 1;
+    return line.mark === '-' ? [] : saved.slice(next - 1, next);
   });
   return (original.startsWith(BOM) ? BOM : '') + lines.join('');
 }
 
 function diffFile(path: string, before: string | undefined, after: string): string {
   if (before === after) return '';
-  const lines = diffArrays(splitLines(before ?? ''), splitLines(after)).flatMap((part) =>
-    part.value.map((text): PatchLine => ({ mark: part.added ? '+' : part.removed ? '-' : ' ', text })),
-  );
+  const lines = diffLines(splitLines(before ?? ''), splitLines(after));
   const [from, to] = [quotePath(`a/${path}`), quotePath(`b/${path}`)];
   // A tab ends a name that holds spaces.
   const tab = path.includes(' ') ? '\t' : '';
-  const source = before === undefined ? 'new file mode 100644\n--- /dev/null' : `--- ${from}${tab}`;
-  return `diff --git ${from} ${to}\n${source}\n+++ ${to}${tab}\n${formatHunks(lines)}`;
+  const source = before === undefined ? '--- /dev/null' : `--- ${from}${tab}`;
+  return `${source}\n+++ ${to}${tab}\n${formatHunks(lines)}`;
 }
 
 function quotePath(path: string): string {
   return path.includes('"') ? `"${path.replaceAll('"', '\\"')}"` : path;
 }
 
-function formatHunks(lines: PatchLine[]): string {
+function formatHunks(lines: DiffLine[]): string {
   const spans: [number, number][] = [];
   for (const [index, { mark }] of lines.entries()) {
     if (mark === ' ') continue;
@@ -73,16 +70,22 @@ function formatHunks(lines: PatchLine[]): string {
     if (last && index - CONTEXT <= last[1]) last[1] = index + CONTEXT + 1;
     else spans.push([Math.max(0, index - CONTEXT), index + CONTEXT + 1]);
   }
-  return spans.map(([start, end]) => formatHunk(lines.slice(0, start), lines.slice(start, end))).join('');
+  // How many lines of each side come before each line of the diff.
+  const [old, fresh] = [[0], [0]];
+  for (const [index, { mark }] of lines.entries()) {
+    old.push((old[index] ?? 0) + Number(mark !== '+'));
+    fresh.push((fresh[index] ?? 0) + Number(mark !== '-'));
+  }
+  return spans.map(([start, end]) => formatHunk(lines.slice(start, end), old[start] ?? 0, fresh[start] ?? 0)).join('');
 }
 
-function formatHunk(earlier: PatchLine[], hunk: PatchLine[]): string {
-  const range = (other: PatchLine['mark']): string => {
-    const [skipped = 0, length = 0] = [earlier, hunk].map((part) => part.filter(({ mark }) => mark !== other).length);
+function formatHunk(hunk: DiffLine[], oldSkipped: number, freshSkipped: number): string {
+  const range = (other: DiffLine['mark'], skipped: number): string => {
+    const { length } = hunk.filter(({ mark }) => mark !== other);
     return `${length === 0 ? skipped : skipped + 1},${length}`;
   };
   const body = hunk.map(
     ({ mark, text }) => mark + (text.endsWith('\n') ? text : `${text}\n\\ No newline at end of file\n`),
   );
-  return `@@ -${range('+')} +${range('-')} @@\n${body.join('')}`;
+  return `@@ -${range('+', oldSkipped)} +${range('-', freshSkipped)} @@\n${body.join('')}`;
 }

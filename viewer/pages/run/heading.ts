@@ -3,6 +3,7 @@ import type { Run } from '../../../shared/formats/run.ts';
 import type { Decision } from '../../../shared/formats/task.ts';
 import { countPassed, outcomeOf } from '../../../shared/judge/outcome.ts';
 import { reasonLabel } from '../../../shared/present/labels.ts';
+import { describeRemoved, removedBy } from '../../../shared/present/removed.ts';
 import type { Column } from '../../data/columns.ts';
 import { amend, link } from '../../data/route.ts';
 import { answerStrip, linkMatch } from '../../ui/answers.ts';
@@ -69,12 +70,14 @@ function renderOutcome({ run, selected }: RunView): TemplateResult {
   const { execution, attempt } = selected;
   // The detail of a truncated reply only repeats the outcome, with advice for the operator.
   const said = run.outcome === 'truncated' ? null : (attempt?.exchange?.question ?? attempt?.exchange?.detail);
+  const removed = describeRemoved(removedBy(run.task.terms, attempt?.proposal));
   const finding =
     execution && (run.outcome === 'passed' || run.outcome === 'failed')
       ? `${count(countPassed(execution))} of ${count(execution.results.length)} checks passed.`
       : OUTCOME_MEANINGS[run.outcome];
   return html`<div class="outcome padded stack tight ${OUTCOME_APPEARANCE[run.outcome][0]}">
     <p class="row">${outcomeStatus(run.outcome)}<span>${finding}</span></p>
+    ${removed ? html`<p><b>The patch removes definitions:</b> ${visible(removed, 2000)}.</p>` : ''}
     ${said ? html`<blockquote class="quoted written prose">${visible(said, 400)}</blockquote>` : ''}
     <p class="muted">Approach: ${approachOf(run)}. Stopped: ${STOP_WORDS.get(run.stop) ?? reasonLabel(run.stop)}.</p>
   </div>`;
