@@ -1,4 +1,4 @@
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
@@ -10,6 +10,7 @@ import { RIGHT } from '../support/campaign.ts';
 import { patchdesk, REPOSITORY, scratch } from '../support/cli.ts';
 import { BASE_IMAGE, hasDocker } from '../support/docker.ts';
 import { PATIENCE, setUpLive } from '../support/live.ts';
+import { makeCertificate } from '../support/tls.ts';
 
 const hasNginx = spawnSync('nginx', ['-v']).status === 0;
 if (!hasNginx) console.warn('Skipping the test behind nginx: it is not on the PATH.');
@@ -25,9 +26,8 @@ async function freePort() {
 /** Starts nginx with TLS and the manual's own `location` block, and returns the path of its certificate. */
 function startNginx(port: number, upstream: number) {
   const location = /```nginx\n(.*?)```/s.exec(readFileSync(join(REPOSITORY, 'docs/live.md'), 'utf8'))?.[1] ?? '';
-  const cwd = scratch();
-  const subject = '-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem';
-  execFileSync('openssl', `req -x509 -newkey rsa:2048 -nodes ${subject}`.split(' '), { cwd, stdio: 'pipe' });
+  const { path, cert, key } = makeCertificate();
+  const cwd = scratch({ 'cert.pem': cert, 'key.pem': key });
   const folders = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((name) => `${name}_temp_path ${name};`);
   writeFileSync(
     join(cwd, 'nginx.conf'),
@@ -38,13 +38,13 @@ function startNginx(port: number, upstream: number) {
   );
   const nginx = spawn('nginx', ['-p', cwd, '-c', 'nginx.conf', '-e', 'error.log'], { stdio: 'inherit' });
   onTestFinished(() => void nginx.kill());
-  return join(cwd, 'cert.pem');
+  return path;
 }
 
 test.runIf(hasDocker && hasNginx)('a visitor gets a repair through nginx, also across a restart', async () => {
   const [port, upstream] = [await freePort(), await freePort()];
   const certificate = startNginx(port, upstream);
-  const url = `https://127.0.0.1:${port}/repairs/`;
+  const url = `https://localhost:${port}/repairs/`;
   const { model, serve } = await setUpLive(() => RIGHT);
   const flags = `--public --allowance 9 --visitor-allowance 1 --behind-proxy --public-url ${url} --port ${upstream}
     --sandbox docker --image ${BASE_IMAGE}`.split(/\s+/);

@@ -34,7 +34,7 @@ describe.skipIf(!hasPodman)('Podman, on a socket and storage of its own', () => 
       execFileSync('podman', [...flags, 'load', '--quiet'], { input });
     }
     const socket = join(folder, 'p.sock');
-    const service = spawn('podman', [...flags, 'system', 'service', '--time=0', `unix://${socket}`]);
+    const service = spawn('podman', [...flags, 'system', 'service', '--time=0', `unix://${socket}`], { cwd: folder });
     await vi.waitUntil(() => existsSync(socket), 60_000);
     vi.stubEnv('DOCKER_HOST', `unix://${socket}`);
     return async () => {
