@@ -1,8 +1,6 @@
 import { hash } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
-import { join, sep } from 'node:path';
 import { canonicalJson } from '../../../shared/digest.ts';
-import { installedPath } from '../system/installation.ts';
+import { pythonSources } from '../system/installation.ts';
 
 /** The environment that every sandbox starts Python in, so that a check behaves alike on every machine. */
 export const HARNESS_ENV: Record<string, string> = {
@@ -15,18 +13,9 @@ export const HARNESS_ENV: Record<string, string> = {
   PYTHONNOUSERSITE: '1',
 };
 
-let sources: Record<string, string> | undefined;
-
 /** The files of the Python package `_patchdesk`, by their path in it. */
 export function harnessSources(): Record<string, string> {
-  const folder = installedPath('python', 'harness');
-  sources ??= Object.fromEntries(
-    readdirSync(folder, { recursive: true, encoding: 'utf8' })
-      .filter((path) => path.endsWith('.py'))
-      .sort()
-      .map((path) => [path.replaceAll(sep, '/'), readFileSync(join(folder, path), 'utf8').replaceAll('\r\n', '\n')]),
-  );
-  return sources;
+  return pythonSources('harness');
 }
 
 export function harnessDigest(): string {

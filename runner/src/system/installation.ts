@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import manifest from '../../package.json' with { type: 'json' };
 
@@ -23,4 +23,18 @@ export function cacheFolder(): string {
   if (XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME)) return join(XDG_CACHE_HOME, 'patchdesk');
   if (process.platform === 'win32' && LOCALAPPDATA) return join(LOCALAPPDATA, 'patchdesk', 'cache');
   return join(homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache', 'patchdesk');
+}
+
+const sources: Record<string, Record<string, string>> = {};
+
+/** The Python files of a folder of ours, by their path in it. */
+export function pythonSources(name: string): Record<string, string> {
+  const folder = installedPath('python', name);
+  sources[name] ??= Object.fromEntries(
+    readdirSync(folder, { recursive: true, encoding: 'utf8' })
+      .filter((path) => path.endsWith('.py'))
+      .sort()
+      .map((path) => [path.replaceAll(sep, '/'), readFileSync(join(folder, path), 'utf8').replaceAll('\r\n', '\n')]),
+  );
+  return sources[name];
 }

@@ -1,0 +1,120 @@
+"""The pytest plugin that sends the results. Under xdist it runs in the controller."""
+
+import os
+import traceback
+from typing import Any, List, Optional, Set, Tuple
+
+from .channel import Channel
+from .pytest_collection import Collection, hook, id_at, root_of
+
+ALL_PASSED, SOME_FAILED, NONE_COLLECTED = 0, 1, 5
+
+
+def status_of(report: Any) -> Optional[str]:
+    if report.failed:
+        return "failed"
+    if type(report).__name__.lower() == "subtestreport":
+        return None
+    if report.skipped:
+        return "xfailed" if hasattr(report, "wasxfail") else "skipped"
+    return "passed" if report.passed and report.when == "call" else None
+
+
+def text_of(report: Any) -> str:
+    printed = ["--- " + title + " ---\n" + text[-500:] for title, text in report.sections[-2:]]
+    return "\n".join([report.longreprtext] + printed)
+
+
+class Reporter:
+    def __init__(self, config: Any, channel: Channel) -> None:
+        self.config = config
+        self.channel = channel
+        self.settings = channel.settings
+        self.planned: Optional[Set[str]] = None
+        self.heard: Set[str] = set()
+        self.explained: Set[str] = set()
+        self.ran_to_end = False
+        self.finished = False
+        self.is_released = False
+        config.pluginmanager.register(Collection(config, channel))
+        config.add_cleanup(self.release)
+
+    def release(self) -> None:
+        if not self.is_released:
+            self.is_released = True
+            self.channel.release(self.finished)
+
+    def fail_to_start(self, error: BaseException) -> None:
+        if type(error).__name__ == "ConftestImportFailure":
+            cause = error.__cause__ or error.__context__ or error
+            lines = traceback.format_exception(type(cause), cause, cause.__traceback__)
+            own = [line for line in lines if not line.startswith("  File") or self.settings.root in line]
+            self.channel.broken(self.settings.relative(str(vars(error)["path"])), "".join(own))
+        self.release()
+
+    def id_of(self, nodeid: str) -> str:
+        return id_at(self.settings, os.path.join(root_of(self.config), nodeid.partition("::")[0]), nodeid)
+
+    def is_control(self, nodeid: str) -> bool:
+        return self.settings.control in nodeid
+
+    def plan(self, nodeids: List[str]) -> None:
+        if self.planned is None:
+            self.planned = set(nodeids)
+            self.channel.send("plan", total=sum(not self.is_control(nodeid) for nodeid in self.planned))
+
+    @hook(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["patchdesk"] = self.channel.path
+
+    @hook(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: List[str]) -> None:
+        self.plan(ids)
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        self.plan([item.nodeid for item in session.items])
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed:
+            self.channel.broken(self.id_of(report.nodeid).partition("::")[0], text_of(report))
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        if not self.is_control(nodeid):
+            self.channel.send("begin", id=self.id_of(nodeid))
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        status = status_of(report)
+        if status:
+            self.heard.add(report.nodeid)
+        if self.is_control(report.nodeid):
+            if status:
+                self.channel.send("control", status=status)
+            return
+        test = getattr(report, "patchdesk_id", None) or self.id_of(report.nodeid)
+        path = test.partition("::")[0]
+        ms = round(max(getattr(report, "duration", 0), 0) * 1000, 1)
+        if status:
+            self.channel.send("test", id=test, path=path, status=status, ms=ms)
+        elif ms >= 1:
+            self.channel.send("time", path=path, ms=ms)
+        if status == "failed" and test not in self.explained and self.channel.wants_output():
+            self.explained.add(test)
+            self.channel.output(test, text_of(report))
+
+    @hook(tryfirst=True)
+    def pytest_report_teststatus(self, report: Any) -> Optional[Tuple[str, str, str]]:
+        """Keeps the controls out of the printed totals."""
+        return ("", "", "") if self.is_control(report.nodeid) else None
+
+    @hook(hookwrapper=True)
+    def pytest_runtestloop(self) -> Any:
+        outcome = yield
+        self.ran_to_end = not outcome.excinfo
+
+    @hook(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, session: Any) -> Any:
+        self.finished = self.ran_to_end and self.planned is not None and self.planned <= self.heard
+        yield
+        # In `pytest a && pytest b`, neither a failure nor a control may keep b from running.
+        if self.finished and session.exitstatus in (SOME_FAILED, NONE_COLLECTED):
+            session.exitstatus = ALL_PASSED
