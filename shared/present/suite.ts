@@ -2,7 +2,7 @@ import type { CheckResult, Execution } from '../formats/result.ts';
 import type { Proposal } from '../formats/run.ts';
 import type { SuiteTry } from '../formats/suite.ts';
 import type { Task } from '../formats/task.ts';
-import { countPassed } from '../judge/outcome.ts';
+import { changesBetween, countPassed } from '../judge/outcome.ts';
 import { splitPatch } from '../judge/suite/patch.ts';
 import { isTampered, type ReportedTest, whyUnsound } from '../judge/suite/tries.ts';
 import { headTests, type SuiteResults, toSuiteResults } from '../judge/suite/verdict.ts';
@@ -60,11 +60,25 @@ export function suiteFacts(
   return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
 }
 
+/** What the patch fixed and broke, among both kinds of check. */
+export function suiteChanges(
+  { terms }: Task,
+  start: Execution | null,
+  execution: Execution | null,
+): { fixed: string[]; regressed: string[] } {
+  const calls = execution && { ...execution, results: execution.results.slice(0, terms.outline.length) };
+  const { recovered, broke } = changesBetween(start, calls);
+  const { fixed = [], regressed = [] } = execution?.suite?.findings ?? {};
+  return { fixed: [...recovered, ...fixed], regressed: [...broke, ...regressed] };
+}
+
 /** The lists of tests and files that a reader should know of. Empty ones are left out. */
-export function suiteLists({ terms }: Task, { suite }: Execution): [string, string[]][] {
+export function suiteLists(task: Task, start: Execution | null, execution: Execution): [string, string[]][] {
+  const { suite } = execution;
   if (!suite) return [];
-  const { fixed, regressed, weakened, flaky, alreadyFailing, removed } = suite.findings;
-  const gate = terms.suite?.gate;
+  const { fixed, regressed } = suiteChanges(task, start, execution);
+  const { weakened, flaky, alreadyFailing, removed } = suite.findings;
+  const gate = task.terms.suite?.gate;
   const lists: [string, string[]][] = [
     ['Fixed', fixed],
     ['Regressed', regressed],

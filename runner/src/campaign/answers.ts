@@ -1,9 +1,9 @@
 import { PROMPT_VERSION } from '../../../shared/derive/prompt-1/prompt.ts';
 import type { Files } from '../../../shared/formats/common.ts';
-import type { Approach, Origin } from '../../../shared/formats/run.ts';
+import type { Approach, Origin, Policy } from '../../../shared/formats/run.ts';
 import { selectAttempt } from '../../../shared/judge/outcome.ts';
-import { type CheckReport, toUnchecked } from '../checking/check.ts';
 import { chooseReader } from '../checking/reader.ts';
+import { type CheckReport, toUnchecked } from '../checking/report.ts';
 import { withJournal } from '../journal/journal.ts';
 import { CampaignSettings } from '../journal/records.ts';
 import { openCatalog } from '../publish/catalog.ts';
@@ -31,6 +31,19 @@ export interface AnswerCampaign {
   signal?: AbortSignal;
 }
 
+/** `most` is the most answers that any run has. */
+export function policyOfAnswers(approach: Approach, most: number, reader?: string): Policy {
+  return {
+    approach,
+    samples: approach === 'sample' ? most : 1,
+    corrections: approach === 'correct' ? most - 1 : 0,
+    feedback: 'exceptions',
+    ...{ maxOutputTokens: null, temperature: null, thinking: null, timeoutSeconds: null },
+    prompt: PROMPT_VERSION,
+    ...chooseReader(reader),
+  };
+}
+
 /** Checks answers that are already at hand, as a campaign of their own, and leaves their runs in the outbox. */
 export function recordAnswers(recording: AnswerCampaign): Promise<CampaignResult> {
   const { workspace, sandbox, origin, orders, signal } = recording;
@@ -38,15 +51,7 @@ export function recordAnswers(recording: AnswerCampaign): Promise<CampaignResult
   const approach = recording.approach ?? (most > 1 ? 'correct' : 'single');
   const settings = CampaignSettings.parse({
     origin,
-    policy: {
-      approach,
-      samples: approach === 'sample' ? most : 1,
-      corrections: approach === 'correct' ? most - 1 : 0,
-      feedback: 'exceptions',
-      ...{ maxOutputTokens: null, temperature: null, thinking: null, timeoutSeconds: null },
-      prompt: PROMPT_VERSION,
-      ...chooseReader(recording.reader),
-    },
+    policy: policyOfAnswers(approach, most, recording.reader),
     caps: { usd: null, calls: null, tokens: null, seconds: recording.maxSeconds ?? null },
     calling: null,
     sandbox: recording.sandboxOptions ?? {},

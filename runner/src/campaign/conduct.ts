@@ -69,7 +69,7 @@ export async function conduct(context: CampaignContext, id: string): Promise<voi
     const seams = { proposer: proposerOf(planned), sandbox, journal };
     const ending = await performRun({
       id: runId,
-      task: started.task,
+      ...started,
       policy,
       halt,
       isClosing: campaign.isClosed,

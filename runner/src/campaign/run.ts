@@ -1,13 +1,12 @@
 import { kindOfAttempt, stoppingReason } from '../../../shared/derive/policy.ts';
-import { readAnswer, type Submission } from '../../../shared/derive/readers.ts';
+import type { Submission } from '../../../shared/derive/readers.ts';
 import { messagesFor } from '../../../shared/derive/request.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Attempt, Policy, Proposal } from '../../../shared/formats/run.ts';
-import type { Task } from '../../../shared/formats/task.ts';
 import { isDecided, outcomeOf } from '../../../shared/judge/outcome.ts';
 import { messageOf } from '../../../shared/text.ts';
-import { executeChecks } from '../checking/execute.ts';
-import { outlinerOf } from '../checking/outline.ts';
+import { openChecker } from '../checking/checker.ts';
+import type { StartedTask } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
 import type { Turn } from '../metering/meter.ts';
@@ -17,9 +16,8 @@ import { type ExecuteOptions, type Sandbox, SandboxError } from '../sandbox/sand
 import { StoppedError } from '../system/errors.ts';
 
 /** One run, and the three seams that it works through. */
-export interface RunContext {
+export interface RunContext extends StartedTask {
   id: string;
-  task: Task;
   policy: Policy;
   proposer: Proposer;
   sandbox: Sandbox;
@@ -73,14 +71,14 @@ async function checkAnswer(
   let applied: { proposal?: Proposal; summary?: string } = {};
   try {
     run.halt.signals.checking.throwIfAborted();
-    const outline = outlinerOf(run.task, run.sandbox);
-    const read = await readAnswer(run.policy, run.task, answer, outline, failed?.proposal?.files);
+    const checker = await openChecker(run, run.sandbox);
+    const read = await checker.read(run.policy, answer, failed?.proposal?.files);
     if (read.kind === 'question')
       return { outcome: 'clarify', reason: 'asked', question: read.question, isOpen: false };
     if (read.kind === 'rejected')
       return { outcome: 'rejected', reason: read.reason, detail: read.detail, isOpen: false };
     applied = { proposal: read.proposal, summary: read.summary };
-    const execution = await executeChecks(run.task, read.proposal.files, run.sandbox, beginChecking(run, number));
+    const execution = await checker.execute(read.proposal, beginChecking(run, number));
     return { ...applied, ...toVerdict(run, execution) };
   } catch (error) {
     return { ...applied, ...attributeError(run, error) };

@@ -1,25 +1,18 @@
 import { readAnswer } from '../../../shared/derive/readers.ts';
 import type { Files } from '../../../shared/formats/common.ts';
-import type { Execution } from '../../../shared/formats/result.ts';
 import { outcomeOf } from '../../../shared/judge/outcome.ts';
-import type { Checked } from '../../../shared/present/export/suite-markdown.ts';
 import { type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
 import type { LoadedTask } from '../tasks/load.ts';
 import { executeChecks } from './execute.ts';
 import { outlinerOf } from './outline.ts';
 import { preflight } from './preflight.ts';
 import { chooseReader } from './reader.ts';
-
-/** One candidate's outcome, beside the checks on the starting code. */
-export interface CheckReport extends Checked {
-  start: Execution | null;
-  /** The id of the run that keeps it, if it was saved. */
-  run?: string;
-}
+import { type CheckReport, toUnchecked } from './report.ts';
 
 /** Takes changed files through the same gates and checks as a model's reply. With none, checks the starting code. */
 export async function checkCandidate(loaded: LoadedTask, files: Files, sandbox: Sandbox): Promise<CheckReport> {
   try {
+    if (loaded.task.terms.suite) return await (await import('./suite/check.ts')).checkFiles(loaded, files, sandbox);
     const reading = await readAnswer(chooseReader(), loaded.task, { files }, outlinerOf(loaded.task, sandbox));
     if (reading.kind === 'rejected') return toUnchecked('rejected', reading.reason, reading.detail);
     const proposal = reading.kind === 'patch' ? reading.proposal : { files: {}, rule: 'files' };
@@ -35,9 +28,4 @@ export async function checkCandidate(loaded: LoadedTask, files: Files, sandbox: 
     if (error instanceof SandboxError) return toUnchecked('error', error.reason, error.message);
     throw error;
   }
-}
-
-export function toUnchecked(outcome: 'rejected' | 'error', reason: string, detail: string): CheckReport {
-  const exchange = { request: null, reply: null, replyFormat: 'text', detail } as const;
-  return { outcome, reason, exchange, start: null, execution: null, proposal: null };
 }

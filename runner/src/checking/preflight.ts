@@ -24,6 +24,7 @@ export async function preflight(
   { strict, repair }: PreflightOptions = {},
 ): Promise<Execution> {
   const { task, reference } = loaded;
+  if (task.terms.suite) return (await import('./suite/task.ts')).startSuite(loaded, sandbox, strict);
   const start = await executeChecks(task, {}, sandbox);
   if (exceptionsOf(start).some(({ types }) => types.includes('SyntaxError'))) await assertChecksCompile(task, sandbox);
   const missing = missingModule(start);

@@ -1,17 +1,20 @@
 import pLimit from 'p-limit';
+import { sumOf } from '../../../shared/collections.ts';
 import type { Problem } from '../../../shared/evidence/problems.ts';
 import type { BundleReport } from '../../../shared/evidence/reports.ts';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Runtime } from '../../../shared/formats/observation.ts';
 import type { Receipt } from '../../../shared/formats/receipt.ts';
-import type { Execution } from '../../../shared/formats/result.ts';
+import type { Execution, Status } from '../../../shared/formats/result.ts';
 import type { Run } from '../../../shared/formats/run.ts';
-import { knownChecks } from '../../../shared/formats/task.ts';
+import { knownChecks, type Task } from '../../../shared/formats/task.ts';
 import { plural } from '../../../shared/text.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { notify, startProgress } from '../system/events.ts';
 import { VERSION } from '../system/installation.ts';
 import { executeChecks } from './execute.ts';
+
+export type SourceOf = (task: Task) => string | undefined;
 
 type Difference = Receipt['differences'][number];
 
@@ -20,17 +23,27 @@ export class Replayer {
   /** Runs of one task share their starting code, which is executed once. */
   private readonly starts = new Map<string, Promise<Execution>>();
 
-  constructor(private readonly sandbox: Sandbox) {}
+  /** `sourceOf` says where a suite run's repository is. */
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly sourceOf: SourceOf,
+  ) {}
 
   async replay(run: Run, bundle: string): Promise<Receipt> {
     const recorded = [{ number: 0, proposal: { files: {} }, execution: run.start }, ...run.attempts].flatMap(
       ({ number, proposal, execution }) => (proposal && execution ? { number, files: proposal.files, execution } : []),
     );
-    const runtime = await this.sandbox.prepare(run.task.terms.image);
+    const suite =
+      run.task.terms.suite &&
+      (await (await import('./suite/replay.ts')).replaySuite(run, this.sourceOf(run.task), this.sandbox));
+    const runtime = suite
+      ? ((suite.get(0) ?? run.start)?.runtime as Runtime)
+      : await this.sandbox.prepare(run.task.terms.image);
     const pairs = await Promise.all(
-      recorded.map(async ({ number, files, execution }) =>
-        pairStatuses(number, execution, await this.execute(run, files)),
-      ),
+      recorded.map(async ({ number, files, execution }) => {
+        const replayed = suite ? suite.get(number) : await this.execute(run, files);
+        return replayed ? pairStatuses(number, execution, replayed) : [];
+      }),
     );
     const compared = pairs.flat();
     const differences = compared.filter((pair) => pair.recorded !== pair.replayed);
@@ -40,9 +53,9 @@ export class Replayer {
       at: new Date().toISOString(),
       runner: VERSION,
       runtime,
-      result: resultOf(differences),
+      result: suite && compared.length === 0 ? 'inconclusive' : resultOf(differences),
       compared: compared.length,
-      withheld: recorded.length * run.task.terms.outline.length - compared.length,
+      withheld: Math.max(0, sumOf(recorded, ({ execution }) => execution.results.length) - compared.length),
       differences,
     };
   }
@@ -57,13 +70,24 @@ export class Replayer {
 }
 
 function pairStatuses(attempt: number, recorded: Execution, replayed: Execution): Difference[] {
-  const before = new Map(recorded.results.map(({ id, status }) => [id, status]));
-  return replayed.results.map(({ id, status }) => ({
+  const [before, now] = [recorded, replayed].map(statusesOf) as [Map<string, Status>, Map<string, Status>];
+  // A sealed run's hidden checks are not executed. A suite's test that is gone or new is a difference.
+  const ids = new Set([...now.keys(), ...(recorded.suite ? before.keys() : [])]);
+  return [...ids].map((check) => ({
     attempt,
-    check: id,
-    recorded: before.get(id) ?? 'inconclusive',
-    replayed: status,
+    check,
+    recorded: before.get(check) ?? 'inconclusive',
+    replayed: now.get(check) ?? 'inconclusive',
   }));
+}
+
+/** A suite can fail with every test passed, so its own verdict is compared too. */
+function statusesOf({ results, suite }: Execution): Map<string, Status> {
+  const statuses = new Map(results.map(({ id, status }) => [id, status]));
+  const outcome = suite?.findings.outcome;
+  return outcome && results.length > 0
+    ? statuses.set('(the suite)', outcome === 'error' ? 'inconclusive' : outcome)
+    : statuses;
 }
 
 /** A check that was recorded as inconclusive claimed nothing, so no status of the replay contradicts it. */
@@ -94,8 +118,12 @@ export async function gatherRuns(
   return { runs, problems };
 }
 
-export async function replayAll(runs: Recorded[], sandbox: Sandbox): Promise<Replayed[]> {
-  const replayer = new Replayer(sandbox);
+export async function replayAll(
+  runs: Recorded[],
+  sandbox: Sandbox,
+  sourceOf: SourceOf = () => undefined,
+): Promise<Replayed[]> {
+  const replayer = new Replayer(sandbox, sourceOf);
   const progress = startProgress('Replaying', runs.length);
   const remarks = new Set<string>();
   const limit = pLimit(sandbox.jobs * 2);

@@ -89,7 +89,7 @@ export async function toTask(
   if (file.function && !fileDefining({ files, editable }, file.function)) {
     faults.add(['function'], `no editable file defines ${file.function} at its top level.`);
   }
-  const checks = toChecks(file, files, faults);
+  const checks = file.suite && file.checks.length === 0 ? [] : toChecks(file, files, faults);
   faults.assertNone();
   const { title, request, decision, image, salt, limits, project, suite, environment } = file;
   const parts = await toContract({

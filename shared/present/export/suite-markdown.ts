@@ -23,7 +23,7 @@ export function suiteToMarkdown(task: Task, start: Execution | null, checked: Ch
     `## ${markdownText(task.terms.title)}`,
     `**${markdownText(verdict)}**`,
     explanation && (explanation.includes('\n') ? markdownBlock(explanation, 'text') : markdownText(explanation)),
-    ...(execution ? suiteLists(task, execution).map(toList) : []),
+    ...(execution ? suiteLists(task, start, execution).map(toList) : []),
     edit && `The edit that hides it:\n\n${markdownBlock(excerpt(edit, SHOWN.diff), 'diff')}`,
     ...(execution ? toFailures(task, start, execution) : []),
     [...items, ...facts].map((item) => `- ${item}`).join('\n'),

@@ -22,6 +22,7 @@ import {
   skipped,
   startFails,
 } from './rules.ts';
+import { findSuiteFaults } from './suite.ts';
 
 /** A validation whose findings still carry their explanations. */
 export type ExplainedValidation = Omit<Validation, 'findings'> & { findings: ExplainedFinding[] };
@@ -53,6 +54,31 @@ export async function validateTask(
   { mutate, onValidated }: ValidateOptions,
 ): Promise<ExplainedValidation> {
   const { task } = loaded;
+  const { start, findings, mutation } = task.terms.suite
+    ? { ...(await findSuiteFaults(loaded, sandbox)), mutation: null }
+    : await findFaults(loaded, sandbox, mutate);
+  const validation = {
+    task: task.id,
+    private: task.private,
+    contract: task.contract,
+    at: new Date().toISOString(),
+    runner: VERSION,
+    runtime: start.runtime,
+    valid: isValid(findings),
+    findings,
+    mutants: mutation?.counts ?? null,
+    survivors: mutation?.survivors ?? [],
+  };
+  onValidated?.(validation);
+  return validation;
+}
+
+async function findFaults(
+  loaded: LoadedTask,
+  sandbox: Sandbox,
+  mutate: boolean,
+): Promise<{ start: Execution; findings: ExplainedFinding[]; mutation: Mutation | null }> {
+  const { task } = loaded;
   const start = await preflight(loaded, sandbox);
   const [{ findings: ofReference, sound }, nearMisses, memoriser] = await Promise.all([
     testReference(loaded, sandbox),
@@ -70,20 +96,7 @@ export async function validateTask(
     ...requirementsCovered(task),
     ...(mutate ? [mutantsChecked(mutation)] : []),
   ];
-  const validation = {
-    task: task.id,
-    private: task.private,
-    contract: task.contract,
-    at: new Date().toISOString(),
-    runner: VERSION,
-    runtime: start.runtime,
-    valid: isValid(findings),
-    findings,
-    mutants: mutation?.counts ?? null,
-    survivors: mutation?.survivors ?? [],
-  };
-  onValidated?.(validation);
-  return validation;
+  return { start, findings, mutation };
 }
 
 /** The record that is published: names and counts, without the explanations. */

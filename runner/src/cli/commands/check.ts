@@ -4,36 +4,49 @@ import type { Files } from '../../../../shared/formats/common.ts';
 import type { Outcome } from '../../../../shared/formats/result.ts';
 import { checkedToMarkdown } from '../../../../shared/present/export/markdown.ts';
 import { readPatch, readSource } from '../../checking/candidate.ts';
-import { type CheckReport, checkCandidate, toUnchecked } from '../../checking/check.ts';
-import { type SandboxOptions, withSandbox } from '../../sandbox/open.ts';
+import { checkCandidate } from '../../checking/check.ts';
+import { type CheckReport, toUnchecked } from '../../checking/report.ts';
+import type { GateFlags } from '../../checking/suite/gate.ts';
+import { withSandbox } from '../../sandbox/open.ts';
 import { SandboxError } from '../../sandbox/sandbox.ts';
 import { writeAtomically } from '../../system/atomic.ts';
-import { Exit } from '../../system/errors.ts';
+import { Exit, InputError } from '../../system/errors.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
 import { resolveTask } from '../../tasks/resolve.ts';
-import { addSandboxFlags } from '../flags/common.ts';
+import type { Checked, SuiteCheckOptions } from '../check-suite.ts';
+import { addSandboxFlags, collect } from '../flags/common.ts';
+import { addSuiteFlags, assertNoneOf, SUITE_FLAGS, toSuiteFlags } from '../flags/suite.ts';
 import { note, print, printJson } from '../output.ts';
 import { toCheckJson, toCheckText } from '../print/check.ts';
 import { toJunit } from '../print/junit.ts';
 
-interface CheckOptions extends SandboxOptions {
-  source?: string;
-  patch?: string;
+interface CheckOptions extends SuiteCheckOptions, Partial<GateFlags> {
   junit?: string;
   markdown?: string;
-  save?: boolean;
-  author: string;
   json?: boolean;
 }
+
+const GATE_FLAGS = [...SUITE_FLAGS, 'head', 'repo', 'only', 'acceptTestChanges', 'requireFix'];
+
+const EXAMPLES = `
+Examples:
+  patchdesk check --base main                  gate the working tree by the project's own tests
+  patchdesk check --base HEAD~1 --sandbox host the same without Docker, and without isolation
+  git diff | patchdesk check my-task --patch - --junit checks.xml`;
 
 const EXITS: Partial<Record<Outcome, number>> = { passed: Exit.good, failed: Exit.finding, rejected: Exit.finding };
 
 export function register(program: Command): void {
   const command = program
     .command('check')
-    .description('check a file, folder or diff against a task; with none, the starting code')
-    .argument('<task>', "a shipped task's id or a task folder")
-    .addOption(new Option('--source <path>', 'a repaired file, or a folder laid over start/').conflicts('patch'))
+    .description("check a file, folder or diff against a task, or gate a repository's commits by its own tests")
+    .argument('[task]', "a shipped task's id or a task folder; with no patch, its starting code is checked")
+    .addOption(
+      new Option(
+        '--source <path>',
+        "a repaired file, a folder laid over start/, or a suite task's work tree",
+      ).conflicts('patch'),
+    )
     .option('--patch <file>', 'the output of git diff or diff -u; - reads standard input')
     .option('--junit <file>', 'also write the checks as JUnit XML')
     .option('--markdown <file>', 'also write a summary for a pull request')
@@ -41,21 +54,51 @@ export function register(program: Command): void {
     .option('--author <name>', 'with --save: who or what wrote the patch', 'unknown author')
     .option('--json', 'print one JSON value');
   addSandboxFlags(command, { host: true })
-    .addHelpText('after', '\nExample:\n  git diff | patchdesk check my-task --patch - --junit checks.xml')
-    .action(check);
+    .option('--no-cache', 'run the starting code even if its results are cached')
+    .option('--install-from-patch', "run a suite's install step with the patch's dependencies, and a network")
+    .optionsGroup('The gate, in place of a task:')
+    .addOption(
+      new Option('--base <ref>', 'gate the changes since the merge base with this commit').conflicts([
+        'patch',
+        'source',
+      ]),
+    )
+    .option('--head <ref>', 'the commit to gate (default: the working tree, uncommitted changes included)')
+    .option('--repo <path>', 'the clone to gate (default: the current folder)')
+    .option('--only <text>', 'only the tests whose id contains this (repeatable)', collect)
+    .option('--accept-test-changes', 'accept edits to tests that hide a regression, on the record')
+    .option('--require-fix', 'fail unless a test fails on the base and passes on the head');
+  addSuiteFlags(command).addHelpText('after', EXAMPLES).action(check);
 }
 
-async function check(name: string, options: CheckOptions): Promise<void> {
+async function check(name: string | undefined, options: CheckOptions, command: Command): Promise<void> {
+  const { task, report } = await (name === undefined ? checkBase(options, command) : checkTask(name, options, command));
+  const suite = task.terms.suite && (await import('../print/suite.ts'));
+  if (options.junit) writeAtomically(options.junit, toJunit(task, report, suite?.listChecks(task, report)));
+  if (options.markdown) writeAtomically(options.markdown, checkedToMarkdown(task, report.start, report));
+  if (options.json) printJson((suite?.toSuiteJson ?? toCheckJson)(task, report));
+  else print((suite?.toSuiteText ?? toCheckText)(task, report));
+  process.exitCode = EXITS[report.outcome] ?? Exit.inconclusive;
+}
+
+async function checkBase(options: CheckOptions, command: Command): Promise<Checked> {
+  const { base } = options;
+  if (base === undefined) throw new InputError('Name a task, or gate this repository with --base REF.');
+  return (await import('../check-suite.ts')).checkCommits({ ...toSuiteFlags(options, command), base }, options);
+}
+
+async function checkTask(name: string, options: CheckOptions, command: Command): Promise<Checked> {
+  if (options.base !== undefined) throw new InputError('--base gates the current repository, and takes no task.');
+  assertNoneOf(GATE_FLAGS, command, '--base, in place of a task');
   const loaded = await resolveTask(name);
   const { task } = loaded;
+  if (task.terms.suite) return (await import('../check-suite.ts')).checkSuiteTask(loaded, options);
   const source = options.source === undefined ? {} : readSource(task.terms, options.source);
   const files = options.patch === undefined ? source : await readPatch(task.terms, options.patch);
-  const report = await (files instanceof Rejection ? refuse(files, options) : checkFiles(loaded, files, options));
-  if (options.junit) writeAtomically(options.junit, toJunit(task, report));
-  if (options.markdown) writeAtomically(options.markdown, checkedToMarkdown(task, report.start, report));
-  if (options.json) printJson(toCheckJson(task, report));
-  else print(toCheckText(task, report));
-  process.exitCode = EXITS[report.outcome] ?? Exit.inconclusive;
+  return {
+    task,
+    report: await (files instanceof Rejection ? refuse(files, options) : checkFiles(loaded, files, options)),
+  };
 }
 
 function refuse({ reason, message }: Rejection, { save }: CheckOptions): CheckReport {
@@ -67,7 +110,10 @@ async function checkFiles(loaded: LoadedTask, files: Files, options: CheckOption
   try {
     return await withSandbox(options, async (sandbox) =>
       options.save
-        ? (await import('../../campaign/answers.ts')).checkAndSave(loaded, files, sandbox, options)
+        ? (await import('../../campaign/answers.ts')).checkAndSave(loaded, files, sandbox, {
+            ...options,
+            sandbox: options.sandbox === 'host' ? undefined : options.sandbox,
+          })
         : checkCandidate(loaded, files, sandbox),
     );
   } catch (error) {

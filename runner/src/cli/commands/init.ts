@@ -1,33 +1,41 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { type CreateOptions, createTask } from '../../authoring/create.ts';
 import { recordTask } from '../../authoring/record.ts';
 import { tryTask } from '../../authoring/trial.ts';
-import { type SandboxOptions, withSandbox } from '../../sandbox/open.ts';
+import type { SuiteFlags } from '../../checking/suite/gate.ts';
+import { type SandboxOrHostOptions, withSandbox } from '../../sandbox/open.ts';
 import { assertVacant } from '../../system/atomic.ts';
 import { Exit, InputError } from '../../system/errors.ts';
-import { addSandboxFlags } from '../flags/common.ts';
+import { loadTask } from '../../tasks/load.ts';
+import { addSandboxFlags, collect } from '../flags/common.ts';
+import { addSuiteFlags, assertNoneOf, SUITE_FLAGS, toSuiteFlags } from '../flags/suite.ts';
 import { print, printJson } from '../output.ts';
 import { describeCreated, describeRecording } from '../print/init.ts';
 
-type InitOptions = Partial<CreateOptions> & SandboxOptions & { json?: boolean };
+type InitOptions = Partial<CreateOptions> & SandboxOrHostOptions & SuiteFlags & { commit?: string; json?: boolean };
 
 const FOR_NEW_TASKS = ['function', 'tests', 'editable', 'root', 'call', 'har'] as const;
 
 const EXAMPLES = `
 Examples:
+  patchdesk init my-task --commit HEAD~3
   patchdesk init my-task --from client.py --function list_orders --tests test_client.py
   patchdesk init my-task --from client.py --har orders.har --call "list_orders()" --reference old.py --record
   patchdesk init my-task --record`;
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
 export function register(program: Command): void {
   const command = program
     .command('init')
-    .description('make a task out of your own code, its doctests and its tests')
+    .description('make a task out of a commit, or out of your own code, its doctests and its tests')
     .argument('<dir>', 'the new task folder; with --record alone, an existing one')
+    .addOption(
+      new Option(
+        '--commit <ref>',
+        'a fix in this repository: its tests are hidden, and its code is the reference',
+      ).conflicts(['from', 'record', 'reference', ...FOR_NEW_TASKS]),
+    )
     .option('--from <path>', 'a Python file, taken with the local modules that it imports, or a folder')
     .option('--function <name>', 'the top-level function to repair')
     .option('--tests <file>', 'a pytest or unittest file to turn into checks (repeatable)', collect)
@@ -39,11 +47,13 @@ export function register(program: Command): void {
     .option('--reference <path>', 'a working version, as a file or a folder')
     .option('--record', 'fill in missing expected values from the reference')
     .option('--json', 'print one JSON value');
-  addSandboxFlags(command, { host: true }).addHelpText('after', EXAMPLES).action(init);
+  addSandboxFlags(addSuiteFlags(command), { host: true }).addHelpText('after', EXAMPLES).action(init);
 }
 
 async function init(folder: string, options: InitOptions, command: Command): Promise<void> {
-  const { from } = options;
+  const { from, commit } = options;
+  if (commit !== undefined) return fromCommit(folder, commit, toSuiteFlags(options, command));
+  assertNoneOf(SUITE_FLAGS, command, '--commit');
   if (options.harOnly !== undefined && options.har === undefined) throw new InputError('--har-only needs --har FILE.');
   if (from === undefined) return completeTask(folder, options);
   if (options.record && options.reference === undefined) {
@@ -62,6 +72,22 @@ async function init(folder: string, options: InitOptions, command: Command): Pro
   if (options.json) printJson({ folder, ...created, trial });
   else print(describeCreated(folder, created, trial));
   if (created.unrecorded.length > 0) process.exitCode = Exit.finding;
+}
+
+async function fromCommit(folder: string, ref: string, options: InitOptions): Promise<void> {
+  const { createFromCommit } = await import('../../authoring/from-commit.ts');
+  assertVacant(folder);
+  const created = await createFromCommit(folder, ref, process.cwd(), options);
+  const { checkSuiteTask } = await import('../check-suite.ts');
+  const { task, report } = await checkSuiteTask(await loadTask(folder), {
+    ...options,
+    image: options.image ?? process.env.PATCHDESK_IMAGE,
+    author: '',
+  });
+  const { describeFromCommit, toSuiteJson } = await import('../print/suite.ts');
+  if (options.json) printJson({ folder, ...created, trial: toSuiteJson(task, report) });
+  else print(describeFromCommit(folder, created, task, report));
+  if (report.outcome !== 'failed') process.exitCode = report.outcome === 'passed' ? Exit.finding : Exit.inconclusive;
 }
 
 async function completeTask(folder: string, options: InitOptions): Promise<void> {

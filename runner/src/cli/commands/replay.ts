@@ -3,6 +3,7 @@ import { isFinding, type Problem } from '../../../../shared/evidence/problems.ts
 import { LONGEST_WHERE } from '../../../../shared/evidence/witness/receipt.ts';
 import { plural } from '../../../../shared/text.ts';
 import { describeReplay, gatherRuns, type Recorded, type Replayed, replayAll } from '../../checking/replay.ts';
+import { findRepositories, needsRepository } from '../../checking/suite/sources.ts';
 import { hasKey, loadSigner } from '../../publish/keys.ts';
 import { openOutbox } from '../../publish/outbox.ts';
 import { writeReceipts } from '../../publish/receipts.ts';
@@ -10,13 +11,14 @@ import { openTarget, verifiedRuns } from '../../publish/target.ts';
 import { type SandboxOptions, withSandbox } from '../../sandbox/open.ts';
 import { Exit, InputError } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
-import { addFingerprints, addSandboxFlags } from '../flags/common.ts';
+import { addFingerprints, addSandboxFlags, collect } from '../flags/common.ts';
 import { note, print, printJson } from '../output.ts';
 import { oneLine } from '../print/evidence.ts';
 import { Consent } from '../replay-consent.ts';
 
 interface ReplayOptions extends SandboxOptions {
   key?: string[];
+  repo?: string[];
   yes?: boolean;
   save?: boolean;
   sign?: boolean;
@@ -31,7 +33,8 @@ export function register(program: Command): void {
     .description('execute recorded proposals again, with no model call, and compare the statuses')
     .argument('<path-or-url>', 'an evidence folder, a site, a bundle folder or zip, or the URL of a site or run')
     .option('--key <fingerprint>', 'a signer whose code may run without asking (may be repeated)', addFingerprints)
-    .option('--yes', "run a stranger's code on wasm, or pull their image, without asking")
+    .option('--repo <path>', "a clone that holds a suite run's starting commit (may be repeated)", collect)
+    .option('--yes', "run a stranger's code on wasm, pull their image or clone a repository, without asking")
     .option('--save', 'keep a receipt of each replay, to publish')
     .option('--sign', 'write a receipt of each replay, signed with your key, to one file that anyone can verify')
     .addOption(
@@ -58,8 +61,12 @@ async function replay(place: string, options: ReplayOptions): Promise<void> {
   if (runs.length + problems.length === 0) throw new InputError(`${place}: it holds no run with files to replay.`);
   for (const { file, detail } of problems) note(oneLine(`Not replayed, as it does not verify: ${file}: ${detail}`));
   const signer = options.sign ? loadSigner() : null;
+  const sources = await findRepositories(runs, options.repo);
   if (!options.yes) await askAboutStrangers(runs, options);
-  const replayed = runs.length > 0 ? await withSandbox(options, (sandbox) => replayAll(runs, sandbox)) : [];
+  const replayed =
+    runs.length > 0
+      ? await withSandbox(options, (sandbox) => replayAll(runs, sandbox, (task) => sources.get(task.contract)))
+      : [];
   const receipts = replayed.map(({ task: _, ...receipt }) => receipt);
   if (options.save) {
     const outbox = openOutbox(workspaceAt());
@@ -81,7 +88,9 @@ async function replay(place: string, options: ReplayOptions): Promise<void> {
 async function askAboutStrangers(runs: Recorded[], options: ReplayOptions): Promise<void> {
   const trusted = [...(options.key ?? []), ...(hasKey() ? [loadSigner().fingerprint] : [])];
   const consent = new Consent(options);
-  for (const { run, signer } of runs) if (!trusted.includes(signer ?? '')) await consent.require(run.task.terms.image);
+  for (const { run, signer } of runs) if (!trusted.includes(signer ?? '')) await consent.require(run.task.terms);
+  for (const { run } of runs)
+    if (needsRepository(run.task) && !options.repo) await consent.requireClone(run.task.repository ?? '');
 }
 
 function toExit(replayed: Replayed[], problems: Problem[]): number {

@@ -2,7 +2,7 @@ import { knownChecks, type Task } from '../../../../shared/formats/task.ts';
 import { changesBetween, countPassed } from '../../../../shared/judge/outcome.ts';
 import { describeExpected, describeInput, describeObserved } from '../../../../shared/present/checks.ts';
 import { OUTCOME_LABELS, reasonLabel } from '../../../../shared/present/labels.ts';
-import type { CheckReport } from '../../checking/check.ts';
+import type { CheckReport } from '../../checking/report.ts';
 import { formatFailure } from './failure.ts';
 
 /** Beyond this many, a failure takes one line. */

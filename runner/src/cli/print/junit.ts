@@ -1,18 +1,19 @@
 import { knownChecks, type Task } from '../../../../shared/formats/task.ts';
 import { reasonLabel } from '../../../../shared/present/labels.ts';
 import { showUnseen } from '../../../../shared/text.ts';
-import type { CheckReport } from '../../checking/check.ts';
+import type { CheckReport } from '../../checking/report.ts';
 import { formatFailure } from './failure.ts';
+import type { ListedCheck } from './suite.ts';
 
 interface TestCase {
   name: string;
   seconds: number;
   /** JUnit's `failure` is the patch's fault, and its `error` is the instrument's. */
-  problem?: { tag: 'failure' | 'error'; reason: string; text: string };
+  problem?: { tag: 'failure' | 'error' | 'skipped'; reason: string; text: string };
 }
 
-export function toJunit(task: Task, report: CheckReport): string {
-  const cases = toCases(task, report);
+export function toJunit(task: Task, report: CheckReport, tests?: ListedCheck[]): string {
+  const cases = tests ? toSuiteCases(tests, report) : toCases(task, report);
   const count = (tag: string): number => cases.filter(({ problem }) => problem?.tag === tag).length;
   const totals = `tests="${cases.length}" failures="${count('failure')}" errors="${count('error')}"`;
   const lines = cases.map(({ name, seconds, problem }) => {
@@ -29,6 +30,17 @@ export function toJunit(task: Task, report: CheckReport): string {
     '  </testsuite>',
     '</testsuites>\n',
   ].join('\n');
+}
+
+/** A verdict that no single test explains stands as a case of its own, so that no reader of the file sees a pass. */
+function toSuiteCases(tests: ListedCheck[], { outcome, reason, exchange }: CheckReport): TestCase[] {
+  const cases = tests.map(({ id, status, reason, counts, output = '' }): TestCase => {
+    const tag = !counts ? 'skipped' : status === 'failed' ? 'failure' : 'error';
+    return { name: id, seconds: 0, ...(status !== 'passed' && { problem: { tag, reason, text: output } }) };
+  });
+  if (outcome === 'passed' || tests.some(({ status, counts }) => counts && status !== 'passed')) return cases;
+  const tag = outcome === 'failed' || outcome === 'rejected' ? 'failure' : 'error';
+  return [...cases, { name: '(the suite)', seconds: 0, problem: { tag, reason, text: exchange?.detail ?? '' } }];
 }
 
 function toCases(task: Task, { execution, outcome, reason, exchange }: CheckReport): TestCase[] {

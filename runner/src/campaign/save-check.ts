@@ -1,0 +1,53 @@
+import type { Attempt, Plan, Run } from '../../../shared/formats/run.ts';
+import type { Task } from '../../../shared/formats/task.ts';
+import type { CheckReport } from '../checking/report.ts';
+import { knownKeys } from '../metering/keys.ts';
+import { openOutbox } from '../publish/outbox.ts';
+import { NO_TRANSCRIPT } from '../repairers/proposer.ts';
+import { VERSION } from '../system/installation.ts';
+import type { Workspace } from '../system/workspace.ts';
+import { policyOfAnswers } from './answers.ts';
+import { newCampaignId, newRunId } from './start.ts';
+
+/**
+ * Keeps a finished check of a suite as a campaign of one run, and returns the run's id. It needs no journal: nothing
+ * was paid for, and a gate has no folder from which to resume.
+ */
+export async function saveCheck(
+  workspace: Workspace,
+  task: Task,
+  report: CheckReport,
+  author: string,
+  startedAt: string,
+): Promise<string> {
+  const { outcome, reason, start, execution, proposal } = report;
+  const [id, campaign, finishedAt] = [newRunId(), newCampaignId(), new Date().toISOString()];
+  const terms = { origin: 'imported', provider: null, policy: policyOfAnswers('single', 1) } as const;
+  const plan: Plan = {
+    ...{ id: campaign, createdAt: startedAt, ...terms, runtimes: start ? [start.runtime] : [] },
+    ...{ caps: { usd: null, calls: null, tokens: null, seconds: null }, price: null },
+    runs: [{ id, task: task.id, contract: task.contract, model: author }],
+  };
+  const attempt: Attempt = {
+    number: 1,
+    kind: 'answer',
+    outcome,
+    reason,
+    calls: [],
+    exchange: NO_TRANSCRIPT,
+    proposal,
+    execution,
+  };
+  const run: Run = {
+    ...{ id, campaign, task, ...terms, model: author, runner: VERSION, startedAt, finishedAt },
+    ...{ start, attempts: [attempt], outcome, stop: outcome === 'failed' ? 'single-answer' : outcome },
+    events: [
+      { at: startedAt, type: 'started' },
+      { at: finishedAt, type: outcome, attempt: 1 },
+    ],
+  };
+  const [outbox, secrets] = [openOutbox(workspace), knownKeys()];
+  await outbox.addPlan(plan, { secrets, privateContracts: task.private ? [task.contract] : [] });
+  await outbox.addRun(run, { secrets });
+  return id;
+}

@@ -1,0 +1,34 @@
+import { type ParsedSubmission, readAnswer, type Submission } from '../../../shared/derive/readers.ts';
+import type { Files } from '../../../shared/formats/common.ts';
+import type { Execution } from '../../../shared/formats/result.ts';
+import type { Policy, Proposal } from '../../../shared/formats/run.ts';
+import type { Task } from '../../../shared/formats/task.ts';
+import type { ExecuteOptions, Sandbox } from '../sandbox/sandbox.ts';
+import { executeChecks } from './execute.ts';
+import { outlinerOf } from './outline.ts';
+
+/** How the answers to one task are read and checked, whichever kind of checks it has. */
+export interface Checker {
+  /** `base` holds the files of the proposal that the answer corrects. */
+  read(policy: Policy, answer: Submission, base?: Files): Promise<ParsedSubmission>;
+  execute(proposal: Proposal, options: ExecuteOptions): Promise<Execution>;
+}
+
+export async function openChecker(
+  started: { task: Task; folder: string; start: Execution },
+  sandbox: Sandbox,
+): Promise<Checker> {
+  const { task, start } = started;
+  if (!task.terms.suite) {
+    return {
+      read: (policy, answer, base) => readAnswer(policy, task, answer, outlinerOf(task, sandbox), base),
+      execute: ({ files }, options) => executeChecks(task, files, sandbox, options),
+    };
+  }
+  const { checkerOf, executeSuite, readSuiteAnswer } = await import('./suite/task.ts');
+  const checker = await checkerOf(started, sandbox);
+  return {
+    read: (policy, answer, base) => readSuiteAnswer(policy, task, answer, { project: checker.project, sandbox, base }),
+    execute: (proposal, { signal }) => executeSuite(checker, proposal, start, signal),
+  };
+}

@@ -1,0 +1,70 @@
+import { statSync } from 'node:fs';
+import { Rejection } from '../../../../shared/derive/reader-1/rejection.ts';
+import type { Files } from '../../../../shared/formats/common.ts';
+import type { Proposal } from '../../../../shared/formats/run.ts';
+import { outcomeOf } from '../../../../shared/judge/outcome.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { repositoryWith } from '../../system/clones.ts';
+import { InputError } from '../../system/errors.ts';
+import type { LoadedTask } from '../../tasks/load.ts';
+import { type CheckReport, toUnchecked } from '../report.ts';
+import { SuiteChecker, type SuiteOptions } from './checker.ts';
+import { findTop, type GateTask } from './gate.ts';
+import { checkerOf, proposalOf } from './task.ts';
+
+/** Checks a patch against a suite task. An empty one checks the starting code. */
+export async function checkPatch(
+  loaded: LoadedTask,
+  patch: string | Uint8Array,
+  sandbox: Sandbox,
+  options: SuiteOptions = {},
+): Promise<CheckReport> {
+  const checker = await checkerOf(loaded, sandbox);
+  return checkProposal(checker, proposalOf(checker.project, patch), loaded.patches?.reference, options);
+}
+
+/** The same for the whole new text of some files. */
+export async function checkFiles(loaded: LoadedTask, files: Files, sandbox: Sandbox): Promise<CheckReport> {
+  const checker = await checkerOf(loaded, sandbox);
+  const { project } = checker;
+  const proposal = project.withFiles(files).then((tree) => project.toProposal(tree));
+  return checkProposal(checker, proposal, loaded.patches?.reference, {});
+}
+
+/** Answers the gate's three questions. */
+export async function checkGate(
+  { task, top, head }: GateTask,
+  sandbox: Sandbox,
+  options: SuiteOptions = {},
+): Promise<CheckReport> {
+  const checker = await SuiteChecker.open(task, top, sandbox);
+  return checkProposal(checker, checker.project.toProposal(head.tree, { commit: head.commit }), undefined, options);
+}
+
+async function checkProposal(
+  checker: SuiteChecker,
+  pending: Promise<Proposal>,
+  reference: string | undefined,
+  options: SuiteOptions,
+): Promise<CheckReport> {
+  try {
+    const proposal = await pending;
+    const starting = checker.start(reference, options);
+    const [start, execution] = await Promise.all([starting, checker.execute(proposal, starting, options)]);
+    return { ...outcomeOf(execution), start, execution, proposal };
+  } catch (error) {
+    if (error instanceof Rejection) return toUnchecked('rejected', error.reason, error.message);
+    throw error;
+  }
+}
+
+/** The patch from a task's starting commit to a work tree as it stands. */
+export async function patchOfWorkTree({ task }: LoadedTask, folder: string): Promise<string> {
+  const commit = task.terms.project?.commit;
+  if (!commit || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError(`--source ${folder}: for a suite task, name a clone of its repository, or give --patch.`);
+  }
+  const top = await findTop(folder);
+  const repository = await repositoryWith(top, commit);
+  return repository.diff(await repository.treeOf(commit), await repository.treeOfWorkTree(top));
+}

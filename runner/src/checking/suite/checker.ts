@@ -1,0 +1,192 @@
+import { sumOf } from '../../../../shared/collections.ts';
+import { digestOf } from '../../../../shared/digest.ts';
+import type { Execution } from '../../../../shared/formats/result.ts';
+import type { Proposal } from '../../../../shared/formats/run.ts';
+import type { Suite, SuiteExecution, SuiteTrees, SuiteTry } from '../../../../shared/formats/suite.ts';
+import type { Task } from '../../../../shared/formats/task.ts';
+import { whyUnsound } from '../../../../shared/judge/suite/tries.ts';
+import { judgeSuite, type Tried } from '../../../../shared/judge/suite/verdict.ts';
+import { messageOf } from '../../../../shared/text.ts';
+import type { Environments } from '../../sandbox/environment.ts';
+import { declaresDependencies } from '../../sandbox/image/propose.ts';
+import { type Sandbox, SandboxError } from '../../sandbox/sandbox.ts';
+import { InputError } from '../../system/errors.ts';
+import { PROJECT_LIMITS } from '../../tasks/project.ts';
+import { executeChecks } from '../execute.ts';
+import { SuiteProject } from './project.ts';
+import { affectedTestFiles, type Change, changesOf, protectedChanges, withPathsOf } from './protection.ts';
+import { rerunFailures } from './reruns.ts';
+import { SuiteRunner } from './tries.ts';
+
+export interface SuiteOptions {
+  signal?: AbortSignal;
+  /** `false` runs the starting code and the reference even if their results are cached. */
+  cache?: boolean;
+  /** Split the suite by file over this many containers. */
+  split?: number;
+  /** Run the install step with the patch's own files of dependencies. */
+  installFromPatch?: boolean;
+}
+
+export function environmentsOf(sandbox: Sandbox): Environments {
+  if (sandbox.environments) return sandbox.environments;
+  throw new SandboxError(
+    'no-suites',
+    `The ${sandbox.name} sandbox cannot run a project's own tests. Use --sandbox docker or queue; ` +
+      'check, init and validate also take --sandbox host, which isolates nothing.',
+  );
+}
+
+/** Checks candidates against a suite task or a gate. */
+export class SuiteChecker {
+  private constructor(
+    private readonly task: Task,
+    private readonly suite: Suite,
+    readonly project: SuiteProject,
+    /** The starting code with the trusted tests. */
+    private readonly trusted: string,
+    private readonly runner: SuiteRunner,
+    private readonly sandbox: Sandbox,
+  ) {}
+
+  /** Makes the environment ready, so that all that is wrong with it shows before any candidate or paid call. */
+  static async open(task: Task, source: string | undefined, sandbox: Sandbox): Promise<SuiteChecker> {
+    const [suite, environments] = [task.terms.suite as Suite, environmentsOf(sandbox)];
+    const project = await SuiteProject.open(task, source);
+    const { tree } = await project.apply(task.hidden?.suite?.testsPatch ?? '').catch((error) => {
+      throw new InputError(`${task.id}/tests.patch: ${messageOf(error)}`);
+    });
+    const runner = await SuiteRunner.open(suite, project.repository, project.start, environments);
+    return new SuiteChecker(task, suite, project, tree, runner, sandbox);
+  }
+
+  /** Runs the suite on the starting code, and with the reference, which shows what must pass. */
+  async start(reference: string | undefined, options: SuiteOptions = {}): Promise<Execution> {
+    const applied = reference === undefined ? undefined : this.project.apply(reference);
+    const repaired = await applied?.catch((error) => {
+      throw new InputError(`${this.task.id}/reference.patch: ${messageOf(error)}`);
+    });
+    const tree = repaired && (await this.#withTrustedTests(repaired.tree)).tree;
+    const tries = await Promise.all([
+      this.#tryTrusted(this.trusted, this.suite.gate ? 'The base' : 'The starting code', options),
+      ...(tree && tree !== this.trusted ? [this.#tryTrusted(tree, 'The reference', options)] : []),
+    ]);
+    return this.#toStart(tries, tree, options);
+  }
+
+  /** The same for a replay. A record holds no reference, so the recorded tries of it say what must pass. */
+  async restart({ trees, tries = [] }: SuiteExecution): Promise<Execution> {
+    const fresh = await this.runner.run(this.trusted, { label: 'The starting code' });
+    return this.#toStart([fresh, ...tries.filter(({ tree }) => tree !== trees.start)], trees.reference, {});
+  }
+
+  /** `start` may still be running, and then the candidate runs beside it. */
+  async execute(
+    proposal: Proposal,
+    start: Execution | Promise<Execution>,
+    options: SuiteOptions = {},
+  ): Promise<Execution> {
+    const { repository } = this.project;
+    const patch = proposal.change?.patch ?? '';
+    const { tree: candidate } = await this.project.apply(patch);
+    const { tree: patched, changes, setAside } = await this.#withTrustedTests(candidate);
+    const paths = setAside.map(({ path }) => path);
+    const trees: SuiteTrees = { start: this.trusted, patched };
+    if (this.suite.gate) {
+      trees.head = candidate;
+      trees.headTestsOnBase = await withPathsOf(repository, this.trusted, candidate, paths);
+    }
+    const files = changes.map(({ path }) => path).filter((path) => declaresDependencies(path));
+    const installed = options.installFromPatch === true && files.length > 0;
+    const runner = installed ? await this.#installing(candidate, files) : this.runner;
+    const [{ suite: before }, tries] = await Promise.all([start, this.#tryCandidate(trees, setAside, runner, options)]);
+    const own = { trees, tries };
+    const runners = { start: this.runner, candidate: runner };
+    await rerunFailures({ task: this.task, start: before as Tried, own, runners, signal: options.signal });
+    const facts = { setAside: paths, ...(files.length > 0 && { dependencies: { files, installed } }) };
+    return this.#toExecution(patch, before as Tried, own, facts, runner, options);
+  }
+
+  #toStart(tries: SuiteTry[], reference: string | undefined, options: SuiteOptions): Promise<Execution> {
+    const tried = { trees: { start: this.trusted, patched: this.trusted, ...(reference && { reference }) }, tries };
+    return this.#toExecution('', tried, tried, { setAside: [] }, this.runner, options);
+  }
+
+  async #tryTrusted(tree: string, label: string, { cache, signal }: SuiteOptions): Promise<SuiteTry> {
+    const known = cache === false ? undefined : await this.runner.recall(tree);
+    return known ?? this.runner.runAndCache(tree, { label, signal });
+  }
+
+  /** Protected paths come from the task, whatever the candidate did to them. */
+  async #withTrustedTests(candidate: string): Promise<{ tree: string; changes: Change[]; setAside: Change[] }> {
+    const { repository, start } = this.project;
+    const hidden = (await changesOf(repository, start, this.trusted)).map(({ path }) => path);
+    const changes = await changesOf(repository, start, candidate);
+    const guarded = await protectedChanges(repository, this.suite, changes);
+    const setAside = changes.filter((change) => guarded.includes(change) || hidden.includes(change.path));
+    const paths = [...new Set([...hidden, ...setAside.map(({ path }) => path)])];
+    return { tree: await withPathsOf(repository, candidate, this.trusted, paths), changes, setAside };
+  }
+
+  async #installing(candidate: string, files: string[]): Promise<SuiteRunner> {
+    const { repository, start } = this.project;
+    const tree = await withPathsOf(repository, start, candidate, files);
+    return SuiteRunner.open(this.suite, repository, tree, environmentsOf(this.sandbox));
+  }
+
+  /** The trusted tests always run whole. The head's own run only where they differ from the base's. */
+  async #tryCandidate(
+    trees: SuiteTrees,
+    setAside: Change[],
+    runner: SuiteRunner,
+    options: SuiteOptions,
+  ): Promise<SuiteTry[]> {
+    const { start, patched, head = patched, headTestsOnBase = start } = trees;
+    const { signal, split = 1, cache } = options;
+    const earlier = split > 1 && cache !== false ? await this.runner.recall(start) : undefined;
+    const whole = (tree: string, label: string): Promise<SuiteTry> =>
+      earlier ? runner.runSplit(tree, earlier, split, { label, signal }) : runner.run(tree, { label, signal });
+    const hasOwnTests = head !== patched;
+    const files = hasOwnTests ? await affectedTestFiles(this.project.repository, head, setAside) : undefined;
+    const selection = files && { files };
+    const [trusted, own, onBase] = await Promise.all([
+      patched !== start && whole(patched, hasOwnTests ? "The base's tests on the head" : 'The patch'),
+      hasOwnTests &&
+        (files ? runner.run(head, { label: "The head's tests", selection, signal }) : whole(head, "The head's tests")),
+      ![start, head].includes(headTestsOnBase) &&
+        this.runner.run(headTestsOnBase, { label: "The head's tests on the base", selection, signal }),
+    ]);
+    // The base's tests did not get through, so they say nothing of the files that the head left alone.
+    const isCut = trusted && files && !this.suite.junit && whyUnsound(trusted);
+    const rest = isCut && (await runner.run(head, { label: "The head's tests", signal }));
+    return [trusted, own, onBase, rest].filter((each) => typeof each === 'object' && each !== null);
+  }
+
+  async #toExecution(
+    patch: string,
+    start: Tried,
+    own: Tried,
+    facts: Pick<SuiteExecution, 'setAside' | 'dependencies'>,
+    { runtime }: SuiteRunner,
+    { signal }: SuiteOptions,
+  ): Promise<Execution> {
+    const calls = await this.#executeCalls(own.trees.patched, signal);
+    const { findings, results } = judgeSuite(this.task, start, own);
+    const suite = { trees: own.trees, ...facts, findings, tries: own.tries };
+    return { candidate: await digestOf(patch), runtime, results: [...calls, ...results], suite };
+  }
+
+  /** Call checks get the tree's text files, or in a project that is too large for that, its Python files. */
+  async #executeCalls(tree: string, signal: AbortSignal | undefined): Promise<Execution['results']> {
+    const { task } = this;
+    if (task.terms.outline.length === 0) return [];
+    const all = await this.project.repository.list(tree);
+    const entries = [all, all.filter(({ path }) => path.endsWith('.py'))].find(
+      (each) => each.length <= PROJECT_LIMITS.files && sumOf(each, ({ size }) => size) <= PROJECT_LIMITS.bytes,
+    );
+    if (!entries)
+      throw new InputError(`${task.id}: [[checks]] take at most ${PROJECT_LIMITS.files} Python files and 8 MiB.`);
+    const bare = { ...task, terms: { ...task.terms, files: {} } };
+    return (await executeChecks(bare, await this.project.readText(entries), this.sandbox, { signal })).results;
+  }
+}

@@ -1,0 +1,131 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { sumOf } from '../../../../shared/collections.ts';
+import { digestOf } from '../../../../shared/digest.ts';
+import type { Runtime } from '../../../../shared/formats/observation.ts';
+import { type Selection, type Suite, type SuiteReport, SuiteTry } from '../../../../shared/formats/suite.ts';
+import { whyUnsound } from '../../../../shared/judge/suite/tries.ts';
+import { jsonIn } from '../../../../shared/text.ts';
+import type { EnvironmentRequest, Environments } from '../../sandbox/environment.ts';
+import { writeAtomically } from '../../system/atomic.ts';
+import { notify, startProgress } from '../../system/events.ts';
+import { cacheFolder } from '../../system/installation.ts';
+import type { Repository } from '../../system/repository.ts';
+import { reporterDigest, runSuite } from './run.ts';
+
+/** A shorter suite gains less from a second container than it costs. */
+const SHORTEST_SHARD_MS = 2000;
+
+export interface TryOptions {
+  /** What the tree is, for a person who waits. */
+  label: string;
+  selection?: Selection;
+  signal?: AbortSignal;
+}
+
+/** Runs a suite's command on trees of one project, in one image. */
+export class SuiteRunner {
+  private constructor(
+    private readonly suite: Suite,
+    private readonly repository: Repository,
+    private readonly environments: Environments,
+    private readonly request: EnvironmentRequest,
+    readonly runtime: Runtime,
+  ) {}
+
+  /** `installed` is the tree on which the environment's install step runs. */
+  static async open(
+    suite: Suite,
+    repository: Repository,
+    installed: string,
+    environments: Environments,
+  ): Promise<SuiteRunner> {
+    const request = { spec: suite.environment, start: await repository.snapshot(installed) };
+    const runtime = { ...(await environments.prepare(request)), harness: reporterDigest() };
+    return new SuiteRunner(suite, repository, environments, request, runtime);
+  }
+
+  async run(tree: string, { label, selection: wanted, signal }: TryOptions): Promise<SuiteTry> {
+    const selection = this.#narrow(wanted);
+    const snapshot = await this.repository.snapshot(tree);
+    const environment = await this.environments.open(this.request, snapshot);
+    const progress = startProgress(label, 0);
+    let shown = 0;
+    const onProgress = (done: number, total: number | null): void => {
+      progress.advance(done - shown, total ?? 0);
+      shown = done;
+    };
+    try {
+      const report = await runSuite(
+        environment,
+        { suite: this.suite, tree: snapshot, selection },
+        { signal, onProgress },
+      );
+      return { tree, ...(selection && { selection }), ...report };
+    } finally {
+      progress.finish();
+      await environment.close();
+    }
+  }
+
+  /** The cached try on a trusted tree, if there is one. Only an image's digest says what the tests ran with. */
+  async recall(tree: string): Promise<SuiteTry | undefined> {
+    const path = await this.#cachePath(tree);
+    const known = path && existsSync(path) ? SuiteTry.safeParse(jsonIn(readFileSync(path, 'utf8'))).data : undefined;
+    return known && { ...known, cached: true };
+  }
+
+  async runAndCache(tree: string, options: TryOptions): Promise<SuiteTry> {
+    const result = await this.run(tree, options);
+    const path = await this.#cachePath(tree);
+    if (!path || result.end.kind !== 'exited' || whyUnsound(result)) return result;
+    try {
+      writeAtomically(path, JSON.stringify(result));
+    } catch {
+      notify(
+        `Cannot write to ${cacheFolder()}, so starting results are not kept. XDG_CACHE_HOME names another folder.`,
+      );
+    }
+    return result;
+  }
+
+  /** Splits the suite by file, by the times of an earlier try. The last part takes every file that no other has. */
+  async runSplit(tree: string, earlier: SuiteTry, jobs: number, options: TryOptions): Promise<SuiteTry> {
+    const files = earlier.files.filter(({ path }) => path).toSorted((a, b) => b.ms - a.ms);
+    const count = Math.min(jobs, files.length, Math.floor(sumOf(files, ({ ms }) => ms) / SHORTEST_SHARD_MS));
+    if (count < 2 || this.suite.junit) return this.run(tree, options);
+    const parts = Array.from({ length: count }, () => ({ ms: 0, files: [] as string[] }));
+    for (const { path, ms } of files) {
+      const lightest = parts.reduce((least, part) => (part.ms < least.ms ? part : least));
+      lightest.ms += ms;
+      lightest.files.push(path);
+    }
+    const named = parts.slice(1).map(({ files }) => ({ files }));
+    const selections = [...named, { exceptFiles: named.flatMap(({ files }) => files) }];
+    const reports = await Promise.all(selections.map((selection) => this.run(tree, { ...options, selection })));
+    return { ...joinReports(reports), tree, selection: this.#narrow(undefined), shards: count };
+  }
+
+  #narrow(selection: Selection | undefined): Selection | undefined {
+    const { junit, only } = this.suite;
+    return junit || !(selection || only) ? undefined : { ...selection, ...(only && { containing: only }) };
+  }
+
+  async #cachePath(tree: string): Promise<string | null> {
+    const { command, junit, only, seconds } = this.suite;
+    const { imageDigest, harness } = this.runtime;
+    const key = await digestOf({ tree, imageDigest, harness, command, junit, only, seconds });
+    return imageDigest ? join(cacheFolder(), 'suites', `${key}.json`) : null;
+  }
+}
+
+/** The whole is as sound as its worst part. */
+function joinReports(parts: SuiteTry[]): SuiteReport {
+  const worst = parts.find(({ end }) => end.kind === 'fault') ?? parts.find(whyUnsound) ?? (parts[0] as SuiteTry);
+  return {
+    ...worst,
+    files: parts.flatMap(({ files }) => files),
+    outputs: parts.flatMap(({ outputs }) => outputs),
+    ms: Math.max(...parts.map(({ ms }) => ms)),
+  };
+}

@@ -1,0 +1,165 @@
+import { join } from 'node:path';
+import type { Execution } from '../../../../shared/formats/result.ts';
+import { knownChecks, type Task } from '../../../../shared/formats/task.ts';
+import { countPassed } from '../../../../shared/judge/outcome.ts';
+import { OUTCOME_LABELS, reasonLabel } from '../../../../shared/present/labels.ts';
+import {
+  describeSuiteVerdict,
+  explainSuite,
+  reportedTests,
+  SUITE_WITNESS,
+  suiteChanges,
+  suiteFacts,
+  suiteFailures,
+  suiteLists,
+  weakeningEdit,
+} from '../../../../shared/present/suite.ts';
+import { excerpt, plural } from '../../../../shared/text.ts';
+import type { FromCommit } from '../../authoring/from-commit.ts';
+import type { CheckReport } from '../../checking/report.ts';
+import { formatFailure } from './failure.ts';
+
+const SHOWN = { items: 20, failures: 20, outputs: 5, outputLines: 25, edit: 6000 };
+
+const indent = (text: string): string => text.trimEnd().replace(/^/gm, '  ');
+
+/** The verdict comes first, then what changed, then the failures. Passing tests are one count. */
+export function toSuiteText(task: Task, report: CheckReport): string {
+  const { start, execution, outcome, reason, exchange, proposal } = report;
+  if (!execution) return `${OUTCOME_LABELS[outcome]} (${reasonLabel(reason)}): ${exchange?.detail}\nNo test ran.`;
+  const edit = weakeningEdit(task, start, execution, proposal);
+  const { fixed, regressed } = suiteChanges(task, start, execution);
+  const { dependencies } = execution.suite ?? {};
+  const hasResults = execution.results.length > 0 && reason !== 'tampered' && proposal?.change?.patch;
+  const lists = [
+    ...(hasResults ? [formatList(['Fixed', fixed]), formatList(['Regressed', regressed])] : []),
+    ...suiteLists(task, start, execution)
+      .filter(([label]) => label !== 'Fixed' && label !== 'Regressed')
+      .map(formatList),
+    ...(dependencies?.installed === false && execution.runtime.sandbox !== 'host'
+      ? ['  --install-from-patch installs them.']
+      : []),
+  ];
+  const isCached = start?.suite?.tries?.some(({ cached }) => cached);
+  const facts = [
+    ...suiteFacts(task, execution, proposal).filter(([label]) => label !== 'Witness' || task.terms.outline.length > 0),
+    ...(isCached ? [['Starting results', 'cached; --no-cache runs them again']] : []),
+  ];
+  const sections = [
+    [describeSuiteVerdict(execution, report), explainSuite(task, start, execution)].filter(Boolean).join('\n'),
+    lists.join('\n'),
+    edit && `The edit that hides it:\n${indent(excerpt(edit, SHOWN.edit))}`,
+    formatFailures(task, start, execution),
+    facts.map(([label, text]) => `${label}: ${text}`).join('\n'),
+  ];
+  return sections.filter(Boolean).join('\n\n');
+}
+
+function formatList([label, items]: [string, string[]]): string {
+  if (items.length === 0) return `${label}: none`;
+  const more = items.length > SHOWN.items ? [`and ${items.length - SHOWN.items} more; --json lists all`] : [];
+  return `${label} (${items.length}):\n${indent([...items.slice(0, SHOWN.items), ...more].join('\n'))}`;
+}
+
+function formatFailures(task: Task, start: Execution | null, execution: Execution): string {
+  const calls = knownChecks(task).flatMap((check, index) => {
+    const result = execution.results[index];
+    if (!result || result.status === 'passed') return [];
+    return `${result.status.toUpperCase()}  ${result.id}: ${reasonLabel(result.reason)}\n${formatFailure(task.terms, check, result)}`;
+  });
+  const failures = suiteFailures(task, start, execution);
+  const said = new Set<string>();
+  const tests = failures.slice(0, SHOWN.failures).map(({ id, status, reason, output }) => {
+    const isNew = output && said.size < SHOWN.outputs && !said.has(output) && said.add(output);
+    const lines = isNew ? `\n${indent(output.trimEnd().split('\n').slice(-SHOWN.outputLines).join('\n'))}` : '';
+    return `${status.toUpperCase()}  ${id}: ${reasonLabel(reason)}${lines}`;
+  });
+  const more =
+    failures.length > SHOWN.failures ? [`And ${failures.length - SHOWN.failures} more; --json lists all.`] : [];
+  return [...calls, ...tests, ...more].join('\n');
+}
+
+/** A check as `--json` and `--junit` list it. One that does not count has the runner's own status. */
+export interface ListedCheck {
+  id: string;
+  status: 'passed' | 'failed' | 'inconclusive' | 'skipped';
+  reason: string;
+  counts: boolean;
+  output?: string;
+}
+
+/** Every check that counts, and then every other test that was reported. */
+export function listChecks(task: Task, { start, execution }: CheckReport): ListedCheck[] {
+  if (!execution) return [];
+  const outputs = new Map(suiteFailures(task, start, execution).map(({ id, output }) => [id, output]));
+  const counted = new Set(execution.results.map(({ id }) => id));
+  const others = reportedTests(task, start, execution).filter(({ id }) => !counted.has(id));
+  return [
+    ...execution.results.map(({ id, status, reason }) => ({
+      id,
+      status,
+      reason,
+      counts: true,
+      output: outputs.get(id),
+    })),
+    ...others.map(({ id, status }) => ({
+      id,
+      status: status === 'xfailed' ? ('passed' as const) : status,
+      reason: 'not-counted',
+      counts: false,
+    })),
+  ];
+}
+
+export function toSuiteJson(task: Task, report: CheckReport): object {
+  const { start, execution, outcome, reason, exchange, proposal, run } = report;
+  const { findings, setAside = [], dependencies, trees } = execution?.suite ?? {};
+  const { weakened = [], flaky = [], alreadyFailing = [], removed = [] } = findings ?? {};
+  const { project, suite } = task.terms;
+  return {
+    ...{ task: task.id, run, contract: task.contract, outcome, reason },
+    detail: execution ? explainSuite(task, start, execution) : exchange?.detail,
+    ...{ passed: countPassed(execution), total: execution?.results.length ?? 0 },
+    ...suiteChanges(task, start, execution),
+    ...{ weakened, flaky, alreadyFailing, removed, setAside, dependencies },
+    edit: (execution && weakeningEdit(task, start, execution, proposal)) || undefined,
+    ...{ repository: task.repository, base: project?.commit, head: proposal?.change?.commit, command: suite?.command },
+    ...{
+      acceptedTestChanges: suite?.gate?.acceptTestChanges,
+      fuzz: proposal?.change?.fuzz,
+      witness: SUITE_WITNESS,
+      trees,
+    },
+    cached: start?.suite?.tries?.some(({ cached }) => cached) ?? false,
+    runtime: execution?.runtime ?? null,
+    checks: listChecks(task, report),
+  };
+}
+
+/** What `init --commit` made, and how its starting code fares. */
+export function describeFromCommit(
+  folder: string,
+  { start, tests, code }: FromCommit,
+  task: Task,
+  report: CheckReport,
+): string {
+  const failing = report.execution?.results.filter(({ status }) => status !== 'passed').map(({ id }) => id) ?? [];
+  const trial =
+    report.outcome === 'failed'
+      ? [
+          `${plural(report.execution?.results.length ?? 0, 'test')} must pass.`,
+          formatList(['The starting code fails', failing]),
+        ]
+      : [
+          report.outcome === 'passed'
+            ? 'The starting code passes every test, so the task cannot tell a repair from none. Add a test to tests.patch.'
+            : toSuiteText(task, report),
+        ];
+  return [
+    `Wrote ${join(folder, 'task.toml')}, which starts from ${start.slice(0, 12)}.`,
+    formatList(['Hidden in tests.patch', tests]),
+    formatList(['In reference.patch', code]),
+    ...trial,
+    `Next: describe the fault in task.toml, then run \`patchdesk validate ${folder}\`.`,
+  ].join('\n');
+}
