@@ -1,6 +1,7 @@
 import type { Run } from '../../../shared/formats/run.ts';
 import { selectAttempt } from '../../../shared/judge/outcome.ts';
 import { summarizeRun } from '../../../shared/judge/summary.ts';
+import { removedBy } from '../../../shared/present/removed.ts';
 import type { Campaign, StartedTask } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { PlannedRun, RunResult } from '../journal/records.ts';
@@ -42,8 +43,22 @@ export function toRun(
 
 export async function toRunResult(run: Run, bundle: string | null): Promise<RunResult> {
   const { id, task, model, outcome, stop, attempts, decision, follows } = await summarizeRun(run);
-  const { reason } = selectAttempt(run.attempts);
+  const { reason, proposal } = selectAttempt(run.attempts);
   const { exchange } = run.attempts.findLast(({ exchange }) => exchange?.detail ?? exchange?.question) ?? {};
   const detail = exchange?.detail ?? exchange?.question;
-  return { id, task, model, outcome, reason, stop, attempts, decision, detail, follows, bundle };
+  const removed = removedBy(run.task.terms, proposal);
+  return {
+    id,
+    task,
+    model,
+    outcome,
+    reason,
+    stop,
+    attempts,
+    decision,
+    detail,
+    follows,
+    bundle,
+    ...(removed.length > 0 && { removed }),
+  };
 }

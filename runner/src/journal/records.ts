@@ -79,6 +79,8 @@ export const RunResult = z.strictObject({
   attempts: z.array(AttemptSummary),
   decision: RunSummary.shape.decision,
   detail: z.string().optional(),
+  /** The definitions that the selected attempt removes, if any. */
+  removed: z.array(z.strictObject({ path: z.string(), name: z.string() })).optional(),
   follows: z.optional(Id),
   /** The id of its bundle. `null` while the run is unfinished. */
   bundle: z.string().nullable(),

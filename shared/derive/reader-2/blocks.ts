@@ -195,10 +195,10 @@ function readTagged(lines: string[], start: number): Found | undefined {
   const [, name, attributes = '', bracketed] = TAG.exec(lines[start] ?? '') ?? [];
   if (!(name ?? bracketed) || /^\s*(```|<|$)/.test(lines[start + 1] || (lines[start + 2] ?? ''))) return undefined;
   const closing = name ? `</${name}>` : '[/PYTHON]';
-  const end = findLine(lines, start + 1, (line) => line.trim() === closing);
+  const end = findLine(lines, start + 1, (line) => line.trim() === closing || line.startsWith('```'));
   if (end < 0) throw new Rejection('unclosed-fence', `${closing} is missing, so the code may be incomplete.`);
   const body = lines.slice(start + 1, end);
-  return body.some((line) => line.startsWith('```'))
+  return lines[end]?.startsWith('```')
     ? undefined
     : { info: '', before: attributes && lines[start], body, end };
 }

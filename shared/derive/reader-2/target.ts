@@ -78,7 +78,9 @@ export function isWholeFile(target: Target, block: Scope, isCalledWhole: boolean
   if (lost.length === 0) return !(isAlone && (isNeeded || dropsWork));
   if (isNeeded || lost.some((name) => target.called.has(name))) return false;
   if (isCalledWhole || (isScript(target.scope) && block.statements.some(({ kind }) => kind === 'action'))) return true;
-  const opening = statements.find(({ kind }) => kind !== 'string');
+  // Statements that are only quoted delete nothing, unless what they leave out hid a built-in name.
+if (repeated.length === block.statements.length && !lost.some(isBuiltIn)) return false;
+const opening = statements.find(({ kind }) => kind !== 'string');
   const startsAlike = opening !== undefined && (!omitted.includes(opening) || lost.length === 1);
   return (
     startsAlike && repeated.some(({ kind }) => kind !== 'import') && lost.length * 2 <= ownNames(statements).length

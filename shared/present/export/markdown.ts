@@ -4,6 +4,7 @@ import type { Task } from '../../formats/task.ts';
 import { changesBetween, countPassed, selectAttempt } from '../../judge/outcome.ts';
 import { markdownBlock, markdownText, plural } from '../../text.ts';
 import { ORIGIN_LABELS, OUTCOME_LABELS, reasonLabel } from '../labels.ts';
+import { describeRemoved, removedBy } from '../removed.ts';
 import { diffFiles } from './patch.ts';
 import { type Checked, suiteToMarkdown } from './suite-markdown.ts';
 
@@ -32,7 +33,8 @@ export function checkedToMarkdown(task: Task, start: Execution | null, checked: 
     ? `${countPassed(execution)} of ${total} checks passed${start ? `; the starting code passed ${countPassed(start)}` : ''}.`
     : `No check ran: ${markdownText(exchange?.detail ?? reasonLabel(reason))}`;
   const diff = diffFiles(task.terms.files, proposal?.files ?? {});
-  const items = [
+  const removed = describeRemoved(removedBy(task.terms, proposal));
+const items = [
     `Task: ${markdownText(task.id)}, contract \`${task.contract.slice(0, 12)}\``,
     ...(execution ? [`Sandbox: ${execution.runtime.sandbox}, Python ${markdownText(execution.runtime.python)}`] : []),
     ...facts,
@@ -43,7 +45,8 @@ export function checkedToMarkdown(task: Task, start: Execution | null, checked: 
     `**${OUTCOME_LABELS[outcome]}** (${outcome}). ${finding}`,
     broke.length > 0 &&
       `> **This patch breaks ${plural(broke.length, 'check')} that passed:** ${markdownText(broke.join(', '))}`,
-    items.map((item) => `- ${item}`).join('\n'),
+    removed && `> **This patch removes definitions:** ${markdownText(removed)}`,
+items.map((item) => `- ${item}`).join('\n'),
     execution && failureTable(execution),
     exchange?.summary && `The model's own claim, which nothing has checked: ${markdownText(exchange.summary)}`,
     exchange?.question && `The model asks: ${markdownText(exchange.question)}`,

@@ -1,5 +1,6 @@
 import { Outcome } from '../../../../shared/formats/result.ts';
 import { isDecided } from '../../../../shared/judge/outcome.ts';
+import { describeRemoved } from '../../../../shared/present/removed.ts';
 import { excerpt, plural } from '../../../../shared/text.ts';
 import { type CampaignResult, describeAttempts, latestResults, unverified } from '../../campaign/result.ts';
 import type { RunResult } from '../../journal/records.ts';
@@ -35,7 +36,11 @@ function printText({ campaign, runs, used, stopped }: CampaignResult, hasRows: b
       detail && detail !== stopped?.message && outcome !== 'not-run' && (hasRows || !isDecided(outcome)),
   );
   for (const { task, detail = '' } of explained.slice(0, MOST_DETAILS)) print(`${task}: ${excerpt(detail, 600)}`);
-  if (explained.length > 0) print();
+  const removing = latestResults(runs).filter(({ removed }) => removed);
+  for (const { id, task, removed = [] } of removing.slice(0, MOST_DETAILS))
+    print(`${task}: run ${id} removes ${excerpt(describeRemoved(removed), 600)}.`);
+  if (removing.length > MOST_DETAILS) print(`${removing.length} runs remove definitions; --json names them all.`);
+  if (explained.length + removing.length > 0) print();
   print(`Campaign ${campaign}, ${plural(latestResults(runs).length, 'run')}: ${describeOutcomes(runs)}.`);
   if (used) {
     const money = used.priced ? `, $${used.estimatedUsd} estimated, $${used.reservedUsd} still reserved` : '';
