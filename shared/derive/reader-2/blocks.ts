@@ -96,8 +96,10 @@ function readFenced(lines: string[], start: number, scan: { minds: boolean }): F
   const code = rest.replace(/^(python3?|py)\s*/i, '');
   const hasCode = CODE_START.test(code);
   const isAlone = /^[\s>]*$/.test(before);
-  const isOpening = isAlone || hasCode || (rest === '' ? /[:>]\s*$/.test(before) : /^\w[\w:./+-]*(?<!\.)$/.test(rest));
-  if (rest.includes('```') || !isOpening) return undefined;
+  const isOpening =
+    isAlone || hasCode || (rest === '' ? /[:>.!]\s*$/.test(before) : /^\w[\w:./+-]*(?<!\.)$/.test(rest));
+  const isDoubled = rest !== '' && lines[start + 1]?.trim() === line.trim();
+  if (rest.includes('```') || !isOpening || isDoubled) return undefined;
   const margin = isAlone ? line.slice(0, line.indexOf(fence)) : '';
   const info = hasCode ? rest.slice(0, rest.length - code.length) : rest;
   // Looking for the end of a string that has none costs the rest of the reply, so that is done once at most.
@@ -198,9 +200,7 @@ function readTagged(lines: string[], start: number): Found | undefined {
   const end = findLine(lines, start + 1, (line) => line.trim() === closing || line.startsWith('```'));
   if (end < 0) throw new Rejection('unclosed-fence', `${closing} is missing, so the code may be incomplete.`);
   const body = lines.slice(start + 1, end);
-  return lines[end]?.startsWith('```')
-    ? undefined
-    : { info: '', before: attributes && lines[start], body, end };
+  return lines[end]?.startsWith('```') ? undefined : { info: '', before: attributes && lines[start], body, end };
 }
 
 /** Edits that mark their own start need no fence. */

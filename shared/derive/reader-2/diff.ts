@@ -43,7 +43,7 @@ export function readDiff(text: string): FileEdit[] {
       isOutside = true;
     } else if (line.startsWith('*** End of File')) {
       if (hunk) hunk.isAtEnd = true;
-    } else if (/^@@( |@|$)/.test(line)) {
+    } else if (line.startsWith('@@')) {
       readRange(line, hunk?.lines.length === 0 ? hunk : open());
     } else if (!isOutside && !NOISE.test(line) && !(line.startsWith('--- ') && lines[at + 1]?.startsWith('+++ '))) {
       const mark = line[0] === '+' || line[0] === '-' ? line[0] : ' ';
@@ -82,4 +82,10 @@ function readRange(line: string, hunk: Hunk): void {
     .replace(/@@$/, '')
     .trim();
   if (anchor) hunk.anchors.push(anchor);
+}
+
+/** A diff whose header is indented is indented as a whole. */
+export function outdentDiff(text: string): string {
+  const indent = /^([ \t]+)(diff --git |--- .*\n\1\+\+\+ |@@ -\d|\*\*\* Begin Patch)/.exec(text)?.[1];
+  return indent ? text.replace(new RegExp(`^${indent}`, 'gm'), '') : text;
 }

@@ -1,6 +1,8 @@
 import * as z from 'zod/mini';
 import { jsonIn, toPlainText } from '../../text.ts';
 
+import { formatReplacement } from './replace.ts';
+
 const text = z.catch(z.optional(z.string()), undefined);
 const texts = (...keys: string[]) => Object.fromEntries(keys.map((key) => [key, text]));
 
@@ -21,6 +23,8 @@ const Lists = z.object({
   clarify: z.optional(z.unknown()),
 });
 
+const ToolCall = z.object({ arguments: z.record(z.string(), z.unknown()) });
+
 export interface JsonAnswer {
   /** Code, diffs and SEARCH/REPLACE blocks, as a reply in Markdown would hold them. */
   pieces: { path?: string; text: string }[];
@@ -31,7 +35,8 @@ export interface JsonAnswer {
 /** Reads a reply written as a JSON object. Returns `null` for any other text, other JSON included. */
 export function readJsonAnswer(reply: string): JsonAnswer | null {
   if (!reply.trimStart().startsWith('{')) return null;
-  const json = jsonIn(reply);
+  const given = jsonIn(reply);
+  const json = ToolCall.safeParse(given).data?.arguments ?? given;
   const [fields, lists] = [Fields.safeParse(json).data, Lists.safeParse(json).data];
   if (!fields || !lists) return null;
   const { files, edits, questions, clarify } = lists;
@@ -56,10 +61,7 @@ function first(fields: Fields, keys: string[]): string | undefined {
 function toPiece(fields: Fields, outerPath: string | undefined): JsonAnswer['pieces'] {
   const search = first(fields, SEARCH);
   const replacement = REPLACE.map((key) => fields[key]).find((value) => value !== undefined);
-  const asLines = (value: string): string => (value === '' ? '' : value.replace(/\n?$/, '\n'));
   const isEdit = search !== undefined && replacement !== undefined;
-  const code = isEdit
-    ? `<<<<<<< SEARCH\n${asLines(search)}=======\n${asLines(replacement)}>>>>>>> REPLACE\n`
-    : first(fields, CODE);
+  const code = isEdit ? formatReplacement(search, replacement) : first(fields, CODE);
   return code === undefined ? [] : [{ path: first(fields, PATH) ?? outerPath, text: toPlainText(code) }];
 }

@@ -15,7 +15,7 @@ import {
   splitHeader,
   toLines,
 } from './python.ts';
-import { isFiller, markOf, marksIn, meaning, type Target } from './target.ts';
+import { isFiller, markOf, marksIn, meaning, speaksOfRest, type Target } from './target.ts';
 
 function keyOf(statement: Statement): string {
   const { kind, names, lines } = statement;
@@ -61,8 +61,9 @@ function complete(target: Target, given: Statement, twin: Statement | undefined)
 /** A definition whose body only says that it stays as it was. */
 function isStub(target: Target, statement: Statement): boolean {
   const { header, body } = splitHeader(statement);
-  const isMarked = (line: Line): boolean => line.code.endsWith('...') || markOf(target, { ...line, code: '' }) !== null;
-  const isEmpty = logicalLines(body).every((code) => /^(pass|\.\.\.|‹\s*›)$/.test(code));
+  const isMarked = (line: Line): boolean =>
+    line.code.endsWith('...') || markOf(target, line) !== null || markOf(target, { ...line, code: '' }) !== null;
+  const isEmpty = logicalLines(body).every((code) => /^(pass|(return )?\.\.\.|‹\s*›)$/.test(code));
   const isOpen = /:\s*(pass|\.\.\.)?$/.test(header.at(-1)?.code ?? '');
   return isEmpty && isOpen && [...header.slice(-1), ...body].some(isMarked);
 }
@@ -81,7 +82,7 @@ function completeClass(target: Target, given: Statement, twin: Statement): State
   const isNeeded = (name: string): boolean => name === '__init__' || attributes.has(name) || target.called.has(name);
   const lostMethods = methodsOf(twin).filter((name) => !bound.has(name));
   const isPart =
-    (lost.length > 0 && marksIn(target, after).length > 0) ||
+    (lost.length > 0 && (marksIn(target, after).length > 0 || speaksOfRest(target, after, lost))) ||
     marksIn(target, after).includes('dots') ||
     (lostMethods.length > 0 && (!repeats || lostMethods.some(isNeeded) || lostMethods.length > bound.size));
   const body = linesOf(isPart ? mergeScope(target, before, [after]) : completeFile(target, after, before));

@@ -4,12 +4,12 @@ import { excerpt } from '../../text.ts';
 import { soleTarget } from '../reader-1/names.ts';
 import { Rejection } from '../reader-1/rejection.ts';
 import { type Block, isPython, languageOf } from './blocks.ts';
-import { isDiff, readDiff } from './diff.ts';
+import { isDiff, outdentDiff, readDiff } from './diff.ts';
 import type { FileEdit, Hunk } from './hunks.ts';
 import { definitionsIn } from './names.ts';
 import { captionIn, type Label, labelOf, resolvePath, splitByCaptions } from './paths.ts';
 import type { Scope } from './python.ts';
-import { holdsReplacements, readReplacements } from './replace.ts';
+import { formatReplacement, holdsReplacements, readReplacements } from './replace.ts';
 import { isCalledWhole, type Role, roleOf } from './roles.ts';
 
 /** What one block holds for one file. Code that no file claims has no path, and may still be a helper. */
@@ -68,31 +68,61 @@ export function toPieces(terms: Terms, files: Files, blocks: Block[]): Piece[] {
   const project = { terms, files, definitions };
   let carried: Label | undefined;
   let edited: Label | undefined;
-  return blocks.flatMap((block): Piece[] => {
+  return joinReplacements(project, blocks).flatMap((block): Piece[] => {
     const label = labelOf(terms, block) ?? carried;
     // Some models fence the file's name by itself.
     carried = block.text.trim().includes('\n') ? undefined : captionIn(terms, block.text.trim());
     if (carried) return [];
     const role = roleOf(block);
+    const diff = outdentDiff(block.text);
     const rule = holdsReplacements(block.text)
       ? 'search-replace'
-      : isDiff(languageOf(block.info), block.text)
+      : isDiff(languageOf(block.info), diff)
         ? 'diff'
         : undefined;
     if (!rule)
       return splitByCaptions(terms, block.text).flatMap((part) =>
         toCode(project, { ...block, text: part.text }, part.label ?? label, role),
       );
+    const nameIn = (line: string): string | undefined => captionIn(terms, line)?.name;
+    const [top = ''] = diff.split('\n', 1);
+    const name = /^[#\w]/.test(top) ? nameIn(top) : undefined;
     const edits =
-      rule === 'diff' ? readDiff(block.text) : readReplacements(block.text, (line) => captionIn(terms, line)?.name);
+      rule === 'diff'
+        ? readDiff(name ? diff.slice(top.length + 1) : diff).map((edit) => ({ name, ...edit }))
+        : readReplacements(block.text, nameIn);
     return edits.map((edit): Piece => {
       const path = pathOfEdit(project, edit, label, edited);
       edited = { name: path, kind: 'mention' };
-      if (!edit.isNew) return { kind: 'edit', rule, path, role, hunks: edit.hunks };
-      const text = edit.hunks.flatMap(({ lines }) => lines.map((line) => `${line.text}\n`)).join('');
-      return { kind: 'code', path, role, text, isCalledWhole: true, hasLanguage: true };
+      const lines = edit.hunks.flatMap((hunk) => hunk.lines);
+      const text = lines.map((line) => `${line.text}\n`).join('');
+      // An empty SEARCH adds to the end, unless its replacement defines again what the file has.
+      const isRewrite =
+        rule === 'search-replace' &&
+        lines.every(({ mark }) => mark === '+') &&
+        definitionsIn(path, text).some((each) => definitions.get(path)?.has(each));
+      if (!edit.isNew && !isRewrite) return { kind: 'edit', rule, path, role, hunks: edit.hunks };
+      return { kind: 'code', path, role, text, isCalledWhole: !isRewrite, hasLanguage: true };
     });
   });
+}
+
+/** "Replace" and a quotation, then "with" and a block, are one edit. */
+function joinReplacements({ terms, files }: Project, blocks: Block[]): Block[] {
+  const joined: Block[] = [];
+  for (const block of blocks) {
+    const last = joined.at(-1);
+    const isPair =
+      last &&
+      /^\W*(with|to|by|(and )?(replace|change) (it|that|them) (with|to))( this| the following)?\W*$/i.test(
+        block.lead.join(' ').slice(0, 100),
+      ) &&
+      last.text.trim() !== '' &&
+      terms.editable.some((path) => files[path]?.includes(last.text.trim()));
+    if (isPair) joined[joined.length - 1] = { ...last, text: formatReplacement(last.text, block.text) };
+    else joined.push(block);
+  }
+  return joined;
 }
 
 function toNotEditable({ editable }: Terms, name: string): Rejection {

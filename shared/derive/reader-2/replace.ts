@@ -46,5 +46,16 @@ function toHunk(all: string[]): Hunk {
 
 function toReplacement(search: string[], replacement: string[]): Hunk {
   const marked = (mark: HunkLine['mark'], lines: string[]): HunkLine[] => lines.map((text) => ({ mark, text }));
-  return { lines: [...marked('-', search), ...marked('+', replacement)], anchors: [], isSearch: true };
+  const isFenced = [search, replacement].every((lines) => /^```py/.test(lines[0] ?? '') && lines.at(-1) === '```');
+  const unfenced = (lines: string[]): string[] => (isFenced ? lines.slice(1, -1) : lines);
+  return {
+    lines: [...marked('-', unfenced(search)), ...marked('+', unfenced(replacement))],
+    anchors: [],
+    isSearch: true,
+  };
+}
+
+export function formatReplacement(search: string, replacement: string): string {
+  const asLines = (text: string): string => (text === '' ? '' : text.replace(/\n?$/, '\n'));
+  return `<<<<<<< SEARCH\n${asLines(search)}=======\n${asLines(replacement)}>>>>>>> REPLACE\n`;
 }

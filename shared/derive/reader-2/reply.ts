@@ -26,7 +26,9 @@ export function readReply(terms: Terms, reply: string, base: Files): Edit | Ques
   const text = toPlainText(reply);
   const whole = readJsonAnswer(text);
   if (whole) return fromJson(terms, whole, base);
-  const { blocks, prose } = unwrap(terms, splitReply(text));
+  // A template that opens the fence for the model leaves it only the closing one.
+  const isOpened = BARE_CODE.test(text) && text.match(/^```.*/gm)?.join() === '```';
+  const { blocks, prose } = unwrap(terms, splitReply(isOpened ? `\`\`\`\n${text}` : text));
   const answers = blocks.map((block) => (isJsonAnswer(terms, block) ? readJsonAnswer(block.text) : null));
   const code = blocks.length === 0 && BARE_CODE.test(prose.trimStart()) ? [toBlock(`${prose.trim()}\n`)] : blocks;
   const edit = fromBlocks(

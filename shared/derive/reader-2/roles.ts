@@ -3,11 +3,11 @@ import type { Block } from './blocks.ts';
 /** What a reply says that a block is. A `revision` takes back what came before it. */
 export type Role = 'fix' | 'revision' | 'alternative' | 'old' | 'usage' | 'plain';
 
-const FINAL = /\b(final|recommended|putting it (all )?together)\b/i;
+const FINAL = /\b(final|(?<!not )recommended|putting it (all )?together)\b/i;
 const ALTERNATIVE =
-  /\b(alternat(e|ive|ively|ives)|another (way|approach|option|version|solution|fix|possib)\w*|optional(ly)?|bonus|variants?|(option|approach|method|solution|version) ([2-9B-D]|two|three)|(could|can|might|may) (also|instead)|if you('d)? (would )?(prefer|want|like|need|rather|do not|don't)|for (comparison|reference))\b|^\W*(or\b|((however|but),? )?if\b.*\b(you|matters?|needed|important|acceptable)\b)/i;
+  /\b(alternat(e|ive|ively|ives)|another (way|approach|option|version|solution|fix|possib)\w*|optional(ly)?|bonus|variants?|not recommended|one-liner|(further|possible) improvements?|(more \w+|shorter|simpler|faster|cleaner) (version|way|form)|(option|approach|method|solution|version) ([2-9B-D]|two|three)|(could|can|might|may) (also|instead)|if you('d)? (would )?(prefer|want|like|need|rather|do not|don't)|for (comparison|reference))\b|^\W*(or\b|((however|but|note)\W+)?if\b.*\b(you|would|matters?|needed|important|acceptable)\b)/i;
 const OLD =
-  /\b(original|buggy|broken|faulty|incorrect|wrong|old|current|previous|problematic|existing)( \S+)? (code|version|function|implementation|file|lines?|snippet)\b|^\W*(before|original|old|buggy|wrong|(the )?(bug|problem|issue))\W*$|\b(bug|problem|issue|error) (is|was|lies) (in|here|on|with)\b|\b(do not|don't|never) (do|write|use)\b|\binstead of( this)?\W*$/i;
+  /\b(original|buggy|broken|faulty|incorrect|wrong|old|current|previous|problematic|existing)( \S+)? (code|version|function|implementation|file|lines?|snippet)\b|^\W*(before|original|old|buggy|wrong|(the )?(bug|problem|issue))\W*$|\b(bug|problem|issue|error) (is|was|lies) (in|here|on|with)\b|\b(do not|don't|never) (do|write|use)\b|\b(previously|originally|it was|used to be)\b|\binstead of( this)?\W*$/i;
 const FIX = /\b(fix(ed|es)?|correct(ed|ion)?|repair(ed)?|updated|revised|solution|patched|improved)\b|^\W*after\W*$/i;
 const USAGE = /\b(usage|examples?|tests?|testing|verify|verification|demo|output|try it|to run|prints)\b/i;
 const REVISION =

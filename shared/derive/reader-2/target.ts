@@ -28,8 +28,9 @@ export function toTarget(path: string, text: string, called: Set<string>): Targe
   return { path, scope, known, called };
 }
 
-export function markOf({ known }: Target, { code, comment, isInString }: Line): ReturnType<typeof elisionIn> {
+export function markOf({ known }: Target, { text, code, comment, isInString }: Line): ReturnType<typeof elisionIn> {
   if (isInString) return null;
+  if (code.trim() === '‹›') return elisionIn(`# ${text.replace(/['"]/g, '')}`) && 'words';
   const isAlone = /^\s*(pass|\.\.\.,?)?$/.test(code);
   return elisionIn(code) ?? (isAlone && !known.has(comment.trim()) ? elisionIn(comment) : null);
 }
@@ -42,8 +43,18 @@ export function marksIn(target: Target, { statements, tail }: Scope): ReturnType
   return [...loose, ...last, ...tail].map((line) => markOf(target, line)).filter(Boolean);
 }
 
+/** In any language, a new comment that ends a block or names what it lacks stands for that, unless it tells of a removal. */
+export function speaksOfRest({ known }: Target, { statements, tail }: Scope, lost: string[]): boolean {
+  const isNew = ({ comment }: Line): boolean =>
+    comment !== '' && !known.has(comment.trim()) && !/remov|delet|drop|no longer/i.test(comment);
+  const words = new Set(
+    statements.flatMap(({ gap }) => gap.filter(isNew).flatMap(({ comment }) => comment.split(/\W+/))),
+  );
+  return tail.some(isNew) || lost.some((name) => words.has(name));
+}
+
 export function isFiller(target: Target, { kind, lines: [first] }: Statement): boolean {
-  return kind === 'action' && first !== undefined && markOf(target, first) !== null;
+  return (kind === 'action' || kind === 'string') && first !== undefined && markOf(target, first) !== null;
 }
 
 export function meaning(statement: Statement): string {
@@ -76,11 +87,11 @@ export function isWholeFile(target: Target, block: Scope, isCalledWhole: boolean
   const isAlone = repeated.length === 0 && (ownNames(statements).length <= 1 || block.statements.every(isDefinition));
   const dropsWork = statements.some(({ kind }) => kind === 'action') && !acts(block.statements) && !isCalledWhole;
   if (lost.length === 0) return !(isAlone && (isNeeded || dropsWork));
-  if (isNeeded || lost.some((name) => target.called.has(name))) return false;
+  if (isNeeded || lost.some((name) => target.called.has(name)) || speaksOfRest(target, block, lost)) return false;
   if (isCalledWhole || (isScript(target.scope) && block.statements.some(({ kind }) => kind === 'action'))) return true;
   // Statements that are only quoted delete nothing, unless what they leave out hid a built-in name.
-if (repeated.length === block.statements.length && !lost.some(isBuiltIn)) return false;
-const opening = statements.find(({ kind }) => kind !== 'string');
+  if (repeated.length === block.statements.length && !lost.some(isBuiltIn)) return false;
+  const opening = statements.find(({ kind }) => kind !== 'string');
   const startsAlike = opening !== undefined && (!omitted.includes(opening) || lost.length === 1);
   return (
     startsAlike && repeated.some(({ kind }) => kind !== 'import') && lost.length * 2 <= ownNames(statements).length

@@ -34,7 +34,7 @@ export function checkedToMarkdown(task: Task, start: Execution | null, checked: 
     : `No check ran: ${markdownText(exchange?.detail ?? reasonLabel(reason))}`;
   const diff = diffFiles(task.terms.files, proposal?.files ?? {});
   const removed = describeRemoved(removedBy(task.terms, proposal));
-const items = [
+  const items = [
     `Task: ${markdownText(task.id)}, contract \`${task.contract.slice(0, 12)}\``,
     ...(execution ? [`Sandbox: ${execution.runtime.sandbox}, Python ${markdownText(execution.runtime.python)}`] : []),
     ...facts,
@@ -46,7 +46,7 @@ const items = [
     broke.length > 0 &&
       `> **This patch breaks ${plural(broke.length, 'check')} that passed:** ${markdownText(broke.join(', '))}`,
     removed && `> **This patch removes definitions:** ${markdownText(removed)}`,
-items.map((item) => `- ${item}`).join('\n'),
+    items.map((item) => `- ${item}`).join('\n'),
     execution && failureTable(execution),
     exchange?.summary && `The model's own claim, which nothing has checked: ${markdownText(exchange.summary)}`,
     exchange?.question && `The model asks: ${markdownText(exchange.question)}`,

@@ -5,9 +5,11 @@ import { changesBetween, selectAttempt } from '../../../../shared/judge/outcome.
 import { toMarkdown } from '../../../../shared/present/export/markdown.ts';
 import { toPatch } from '../../../../shared/present/export/patch.ts';
 import { OUTCOME_LABELS, reasonLabel } from '../../../../shared/present/labels.ts';
+import { describeRemoved, removedBy } from '../../../../shared/present/removed.ts';
 import { type Catalog, type CatalogRun, openCatalog } from '../../publish/catalog.ts';
 import { writeAtomically } from '../../system/atomic.ts';
 import { InputError } from '../../system/errors.ts';
+import { gitText } from '../../system/git.ts';
 import { workspaceAt } from '../../system/workspace.ts';
 import { evidenceOption, wholeNumber } from '../flags/common.ts';
 import { note, print, printJson } from '../output.ts';
@@ -71,7 +73,7 @@ function findRun(catalog: Catalog, name: string): CatalogRun {
   return catalog.runs.findLast(({ summary }) => summary.task === name) ?? catalog.findRun(name);
 }
 
-function toCheckedPatch(run: Run, { number, outcome, reason, proposal, execution }: Attempt): string {
+async function toCheckedPatch(run: Run, { number, outcome, reason, proposal, execution }: Attempt): Promise<string> {
   const patch = proposal?.change?.patch ?? toPatch(run.task, proposal?.files ?? {});
   const subject = `Attempt ${number} of run ${run.id}`;
   if (!patch)
@@ -81,5 +83,17 @@ function toCheckedPatch(run: Run, { number, outcome, reason, proposal, execution
   note(`${subject}: ${OUTCOME_LABELS[outcome]}.`);
   const { broke } = changesBetween(run.start, execution);
   if (broke.length > 0) note(`Warning: it breaks checks that passed: ${broke.join(', ')}.`);
+  const removed = describeRemoved(removedBy(run.task.terms, proposal));
+  if (removed) note(`Warning: it removes definitions: ${removed}.`);
+  if (proposal?.change) await warnInSubfolder();
   return patch;
+}
+
+/** A suite task's patch has git's own headers, which it needs for renames and binary files. */
+async function warnInSubfolder(): Promise<void> {
+  const toRoot = await gitText('.', ['rev-parse', '--show-cdup']).catch(() => '');
+  if (toRoot)
+    note(
+      `Warning: its paths start at the repository's root, and in this folder git apply skips those outside it. Use: git -C ${toRoot} apply`,
+    );
 }
