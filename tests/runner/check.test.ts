@@ -19,6 +19,13 @@ describe.concurrent('check', () => {
     expect(code).toBe(1);
   });
 
+  test('a definition that the patch removed is named, though every check passes', async () => {
+    const cwd = scratch({ 'fix.py': 'def total(amounts):\n    return sum(amounts)\n' });
+    const { stdout } = await check(['--source', 'fix.py', '--markdown', 'summary.md'], { cwd });
+    expect(stdout).toMatch(/Removed: ZERO \(money\.py\)\n.*2 of 2 passed/);
+    expect(readFileSync(join(cwd, 'summary.md'), 'utf8')).toContain('removes definitions:** ZERO (money.py)');
+  });
+
   test('a UTF-16 file under any name passes', async () => {
     const cwd = scratch({ 'fix.py': Buffer.from(`\ufeff${TOY_FIXED.replaceAll('\n', '\r\n')}`, 'utf16le') });
     const result = await check(['--source', 'fix.py', '--json'], { cwd });
@@ -27,6 +34,7 @@ describe.concurrent('check', () => {
       passed: 2,
       total: 2,
       fixed: ['three'],
+      removed: [],
       checks: [
         { id: 'empty', status: 'passed' },
         { id: 'three', status: 'passed' },

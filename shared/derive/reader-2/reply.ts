@@ -97,7 +97,7 @@ function fromBlocks(terms: Terms, blocks: Block[], base: Files): Edit | null {
 function assertWanted(terms: Terms, added: string[]): void {
   const used = terms.editable.flatMap((path) => [...freeNames(toLines(terms.files[path] ?? ''))]);
   const asked = [terms.request, ...terms.requirements.map(({ text }) => text)].join(' ').match(/\p{ID_Continue}+/gu);
-  const known = new Set([...publicWords(terms), ...used, ...(terms.function ? [] : (asked ?? []))]);
+  const known = new Set(terms.function ? used : [...used, ...publicWords(terms), ...(asked ?? [])]);
   if (added.length === 0 || added.some((name) => known.has(name))) return;
   if (terms.function)
     throw new Rejection('signature-changed', `The code does not define the function ${terms.function}.`);

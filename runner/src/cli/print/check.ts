@@ -2,13 +2,17 @@ import { knownChecks, type Task } from '../../../../shared/formats/task.ts';
 import { changesBetween, countPassed } from '../../../../shared/judge/outcome.ts';
 import { describeExpected, describeInput, describeObserved } from '../../../../shared/present/checks.ts';
 import { OUTCOME_LABELS, reasonLabel } from '../../../../shared/present/labels.ts';
+import { describeRemoved, removedBy } from '../../../../shared/present/removed.ts';
 import type { CheckReport } from '../../checking/report.ts';
 import { formatFailure } from './failure.ts';
 
 /** Beyond this many, a failure takes one line. */
 const DETAILED_FAILURES = 25;
 
-export function toCheckText(task: Task, { start, execution, outcome, reason, exchange }: CheckReport): string {
+export function toCheckText(
+  task: Task,
+  { start, execution, outcome, reason, exchange, proposal }: CheckReport,
+): string {
   if (!execution) return `${OUTCOME_LABELS[outcome]} (${reasonLabel(reason)}): ${exchange?.detail}\nNo check ran.`;
   const checks = knownChecks(task);
   let failures = 0;
@@ -25,10 +29,14 @@ export function toCheckText(task: Task, { start, execution, outcome, reason, exc
     ? []
     : [`Fixed: ${recovered.join(', ') || 'none'}`, `Regressed: ${broke.join(', ') || 'none'}`];
   const verdict = `${OUTCOME_LABELS[outcome]}: ${countPassed(execution)} of ${checks.length} passed${subject}.`;
-  return [...rows, '', ...changes, verdict].join('\n');
+  const removed = describeRemoved(removedBy(task.terms, proposal));
+  return [...rows, '', ...changes, ...(removed ? [`Removed: ${removed}`] : []), verdict].join('\n');
 }
 
-export function toCheckJson(task: Task, { start, execution, outcome, reason, exchange, run }: CheckReport): object {
+export function toCheckJson(
+  task: Task,
+  { start, execution, outcome, reason, exchange, proposal, run }: CheckReport,
+): object {
   const checks = knownChecks(task);
   const { recovered, broke } = changesBetween(start, execution);
   return {
@@ -42,6 +50,7 @@ export function toCheckJson(task: Task, { start, execution, outcome, reason, exc
     total: checks.length,
     fixed: recovered,
     regressed: broke,
+    removed: removedBy(task.terms, proposal),
     runtime: execution?.runtime ?? null,
     checks: (execution?.results ?? []).map(({ observation, ...result }, index) => {
       const check = checks[index];
