@@ -84,6 +84,11 @@ describe.runIf(hasSuites)('images of projects', () => {
     const tree = treeOf({ ...files, 'src/shop/__init__.py': 'PRICE = 2\n' });
     expect((await runIn(sandbox, { spec, start: treeOf(files) }, command)).log).toContain('1 failed');
     expect((await runIn(sandbox, { spec, start: treeOf(files) }, command, { tree })).log).toContain('1 passed');
+
+    const bytecode = 'ls __pycache__/test_shop.*pytest* && echo warm';
+    expect((await runIn(sandbox, { spec, start: treeOf(files) }, bytecode)).log).toContain('warm');
+    const edited = treeOf({ ...files, 'test_shop.py': files['test_shop.py'].replace('== 2', '== 1') });
+    expect((await runIn(sandbox, { spec, start: treeOf(files) }, command, { tree: edited })).log).toContain('1 passed');
   });
 
   test('an image that holds the project keeps what it built, and loses its other files and history', async () => {

@@ -59,7 +59,9 @@ test('a lock file bounds the versions of all but the project itself', async () =
   const lock = `version = 1\n${locked('a', '1.0')}${locked('a', '2.0')}${locked('shop', '3', 'editable')}`;
   const [convert = '', pip] = (await python({ 'pyproject.toml': PROJECT, 'uv.lock': lock })).environment.install ?? [];
   const [program = '', file] = convert.split(' >');
-  expect(execSync(program, { cwd: scratch({ 'uv.lock': lock }), encoding: 'utf8' })).toBe('a<=2.0\n');
+  expect(execSync(program.replace('python', 'python3'), { cwd: scratch({ 'uv.lock': lock }), encoding: 'utf8' })).toBe(
+    'a<=2.0\n',
+  );
   expect(pip).toBe(`python -m pip install -e . pytest -c ${file}`);
 });
 

@@ -19,7 +19,7 @@ const CONSTRAINTS = '/tmp/locked.txt';
  * Holds each package to at most its locked version. A lock file lists one version for each range of Pythons, the newest
  * last, and pip then takes the newest that fits.
  */
-const TO_CONSTRAINTS = `awk -F'"' '/^name = /{n=$2} /^version = "[^+]*$/{v[n]=$2} /^source = .*editable/{delete v[n]} END{for(n in v) print n "<=" v[n]}'`;
+const TO_CONSTRAINTS = String.raw`python -c 'import re, sys; lock = open(sys.argv[1], encoding="utf8").read(); pins = re.findall(r"\nname = .(.+).\nversion = .([^+\n]+).\n(?!source.*editable)", lock); print("\n".join(map("<=".join, dict(pins).items())))'`;
 
 const Table = z.record(z.string(), z.unknown()).catch({});
 const Pyproject = z.object({

@@ -1,3 +1,4 @@
+import { excerpt } from '../../../../../shared/text.ts';
 import { notify } from '../../../system/events.ts';
 import type { Snapshot, TreeEntry } from '../../../system/repository.ts';
 import { toScrub } from '../../../system/secrets.ts';
@@ -10,7 +11,7 @@ import type { ShellContainer } from './container.ts';
 import { installSettings } from './install-settings.ts';
 
 /** Raise it when a layer's content changes, so that cached images are built again. */
-export const LAYOUT = 2;
+export const LAYOUT = 3;
 
 export const HOME = '/home/patchdesk';
 /** Holds this machine's settings while a layer is built. It is removed before the layer is stored. */
@@ -45,8 +46,24 @@ if not os.path.exists(unittest.__cached__):
     compileall.compile_dir(os.path.dirname(os.__file__), quiet=2, rx=re.compile("/(site-packages|tests?|idlelib)/"))
 ' 2>/dev/null || true`;
 
-/** Tests are left out, as pytest compiles them in its own way. */
+/** Folders of tests are left out, as pytest compiles them in its own way. */
 const COMPILE_PROJECT = `$python -I -m compileall -qq -x '/(tests?|testing|node_modules|[.][^/]+)/' ${ROOT} >/dev/null 2>&1 || true`;
+
+/**
+ * Has pytest compile the tests without running any of them. This is slow, so it is done once for each install. It uses
+ * pytest's private functions: where they differ, each run compiles the tests itself.
+ */
+const COMPILE_TESTS = `
+cd ${ROOT}; grep -qs enable_assertion_pass_hook *.toml *.ini *.cfg || $python -I -c '
+import contextlib, pathlib
+from _pytest.assertion import rewrite
+for pattern in "test_*.py", "*_test.py", "conftest.py":
+    for path in pathlib.Path("${ROOT}").rglob(pattern):
+        with contextlib.suppress(Exception):
+            stat, code = rewrite._rewrite_test(path, None)
+            (path.parent / "__pycache__").mkdir(exist_ok=True)
+            rewrite._write_pyc(None, code, stat, path.parent / "__pycache__" / (path.stem + rewrite.PYC_TAIL))
+' 2>/dev/null || true`;
 
 const HAND_OVER = `
 chmod a+x /root 2>/dev/null || true
@@ -75,7 +92,7 @@ export async function installProject(
   await container.put([...files, ...settings.files, plainFile(REMOVALS, removals)], LONG_AGO);
   await step(container, REMOVE);
   for (const command of commands) {
-    notify(`Installing, once for these dependencies: ${command}`);
+    notify(`Installing, once for these dependencies: ${excerpt(command, 120)}`);
     const { problem, log } = await attempt(container, `cd ${ROOT} && sh -c ${quote(command)}`, env);
     if (problem === null) continue;
     const shown = toScrub(settings.secrets)(log).split('\n').slice(-SHOWN_LINES).join('\n').slice(-SHOWN_LENGTH);
@@ -88,7 +105,7 @@ export async function installProject(
   }
   // An install may rewrite tracked files, such as a lock file. They are put back, with a time that no bytecode records.
   await container.put([...files, plainFile(INSTALLED_TREE, JSON.stringify(entries))], new Date(+LONG_AGO + 60_000));
-  await step(container, [FIND_PYTHON, COMPILE_LIBRARY, COMPILE_PROJECT, HAND_OVER].join('\n'));
+  await step(container, [FIND_PYTHON, COMPILE_LIBRARY, COMPILE_PROJECT, COMPILE_TESTS, HAND_OVER].join('\n'));
 }
 
 /** Makes /testbed hold the starting tree, with bytecode and a repository. Returns the version of Python, if any. */
