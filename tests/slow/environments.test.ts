@@ -1,4 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { Redis } from 'ioredis';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../runner/src/sandbox/docker/engine.ts';
@@ -68,6 +71,14 @@ describe.runIf(hasSuites)('images of projects', () => {
     expect(failure.reason).toBe('install-failed');
     expect(failure.message).toMatch(/status 9.*@registry.invalid.*\[environment\]/s);
     expect(failure.message).not.toContain(password);
+  });
+
+  test('a base that cannot be pulled says how to name another', async () => {
+    const registry = createServer((_, response) => response.writeHead(404).end()).listen(0, '127.0.0.1');
+    onTestFinished(() => void registry.close());
+    await once(registry, 'listening');
+    const base = `127.0.0.1:${(registry.address() as AddressInfo).port}/absent:1`;
+    await expect(prepare({ ...plain, spec: { base } })).rejects.toThrow(/could not pull it.*--image NAME/s);
   });
 
   test('a project that takes its version from git installs as proposed', async () => {
