@@ -59,6 +59,18 @@ test('a double click starts one run, which is corrected and ends on the ordinary
   expect(model.heard.map(({ headers }) => headers.authorization)).toEqual([`Bearer ${KEY}`, `Bearer ${KEY}`]);
   await expect(page.locator('.claim')).toContainText('The key was');
   expect(await page.content()).not.toContain(KEY);
+  await expect(page.locator('pd-command')).toContainText(/patchdesk replay regression-\w+\.zip/);
+  await link(page, /^Runs$/).click();
+  await expect(page.getByRole('status')).toHaveText('1 run');
+});
+
+test('another browser, with no token, finds no unpublished run', async ({ page }) => {
+  await page.goto(workspace.url.replace(/#.*/, '#/runs'));
+  await expect(page.getByRole('heading', { level: 1 })).toBeVisible();
+  await expect(page.locator('.empty')).toBeVisible();
+  await expect(page.getByText('runs that are not published yet')).toHaveCount(0);
+  await page.goto(workspace.url);
+  await expect(button(page, 'Generate patch')).toBeVisible();
   await link(page, /^Runs$/).click();
   await expect(page.getByRole('status')).toHaveText('1 run');
 });

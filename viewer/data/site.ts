@@ -10,6 +10,8 @@ const Site = z.object({
   liveUrl: Address,
   live: z.optional(z.boolean()),
   unpublished: z.optional(z.boolean()),
+  /** Its unpublished runs need the token, which a printed command does not have. */
+  guarded: z.optional(z.boolean()),
   /** Tells apart the evidence folders that one loopback address serves at different times. */
   scope: z.optional(z.string()),
 });

@@ -9,14 +9,16 @@ export interface SiteSettings {
   liveUrl?: string;
   live?: boolean;
   unpublished?: boolean;
+  /** Its unpublished runs need the token. */
+  guarded?: boolean;
   /** Tells apart the evidence folders that one loopback address serves at different times. */
   scope?: string;
 }
 
 export const SETTINGS_FILE = 'site.json';
 
-export function toSettingsFile({ feedbackUrl, liveUrl, live, unpublished, scope }: SiteSettings): string {
-  return `${JSON.stringify({ format: 1, feedbackUrl, liveUrl, live, unpublished, scope })}\n`;
+export function toSettingsFile({ feedbackUrl, liveUrl, live, unpublished, guarded, scope }: SiteSettings): string {
+  return `${JSON.stringify({ format: 1, feedbackUrl, liveUrl, live, unpublished, guarded, scope })}\n`;
 }
 
 /** The files of a built viewer, by their paths in a site. */

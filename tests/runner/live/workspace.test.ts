@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { withoutResume } from '../../../runner/src/server/live/privacy.ts';
+import { ADVICE_2 } from '../../../shared/derive/advice.ts';
 import { HEADS_LIST } from '../../../shared/evidence/index/format.ts';
 import { verifyEvidence } from '../../../shared/evidence/verify.ts';
 import { LiveTask } from '../../../shared/live.ts';
@@ -120,8 +122,16 @@ test('a run is accepted only if its worst case fits the budget, which a restart 
 test('a refused key ends its run, and new ones are refused with the reason', async () => {
   const { model, serve } = await setUpLive(() => ({ status: 401, body: { detail: 'No' } }));
   const live = await serve(LIVE);
-  expect((await live.finished((await live.start()).json.id)).outcome).toBe('refused');
+  const { outcome, bundle } = await live.finished((await live.start()).json.id);
+  await live.send(`evidence/${HEADS_LIST}`);
+  const { exchange } = JSON.parse((await live.send(`evidence/${bundle}/run.json`)).text).attempts[0];
+  expect([outcome, exchange.detail]).toEqual(['refused', expect.stringMatching(/HTTP 401: No.*--api-key-env\.$/)]);
   expect([tally([await live.start()]), model.heard.length]).toEqual([{ '503 model': 1 }, 1]);
+});
+
+test('no advice of a live run is to resume', () => {
+  const advice = Object.values(ADVICE_2).map(([what, wayOut]) => withoutResume(`${what}. ${wayOut}`));
+  expect(advice.filter((text) => /resume/i.test(text) || !text.endsWith('.'))).toEqual([]);
 });
 
 test('usage above its reservation stops the runs that wait, and new ones', async () => {

@@ -48,7 +48,7 @@ export function renderExport(view: RunView): TemplateResult {
     const { toZip } = await import('../../../shared/evidence/bundle/zip.ts');
     download(fileName(view, '.zip'), await toZip(report));
   };
-  const isOnHost = store.location.kind === 'url';
+  const isOnHost = store.location.kind === 'url' && !store.site.guarded;
   const target = isOnHost ? `${new URL('.', location.href)}#/run/${bundle}` : fileName(view, '.zip');
   return html`${renderWarning(view)}
     <div class="columns">

@@ -34,6 +34,7 @@ export function renderCommands(store: EvidenceStore, signers: string[]): Templat
   const keys = store.pinned.map((key) => ` --key ${key}`).join('');
   return html`
     <p class="prose muted">A host could serve a viewer that lies, and these commands need none. ${where}</p>
+    ${store.site.guarded && store.dropped === null ? html`<p class="muted">These commands have no token, so they read only what is published.</p>` : ''}
     ${commandLine(`Answer the five questions. ${describeKeys(store.pinned, signers)}`, `patchdesk verify ${shellWord(word)}${keys}`)}
     ${commandLine('Execute every recorded proposal again, with no model call, and compare:', `patchdesk replay ${shellWord(word)}`)}
     ${commandLine('With no patchdesk at all, run this in a bundle’s folder. It shows that the files are intact, and checks no signature:', CHECK_SUMS)}

@@ -41,7 +41,8 @@ async function serve(options: ServeOptions): Promise<void> {
   try {
     const scope = (await sha256(workspace.evidence)).slice(0, 16);
     const evidence = await openSiteEvidence(workspace, { unpublished: options.unpublished && !isLive });
-    const server = await serveSite(evidence, { ...options, scope }, options, live);
+    const guarded = isLive ? !options.public : undefined;
+    const server = await serveSite(evidence, { ...options, scope, guarded }, options, live);
     const stopped = untilStopped();
     live?.resume();
     const url = server.url + (live?.fragment ?? '');

@@ -81,12 +81,15 @@ export function forVisitors(run: Run): Run {
   return { ...run, attempts };
 }
 
-/** A live run is closed when it stops, so its record does not advise `resume`. */
 export function forOperator(run: Run): Run {
   const attempts = run.attempts.map((attempt): Attempt => {
     if (!attempt.exchange?.detail || isDecided(attempt.outcome)) return attempt;
-    const detail = attempt.exchange.detail.replace(/,? then resume(?=\.)| before you resume| Resume .*$/g, '');
-    return { ...attempt, exchange: { ...attempt.exchange, detail } };
+    return { ...attempt, exchange: { ...attempt.exchange, detail: withoutResume(attempt.exchange.detail) } };
   });
   return { ...run, attempts };
+}
+
+/** A live run is closed when it stops, so `resume` is no way out. */
+export function withoutResume(advice: string): string {
+  return advice.replace(/,? then resume(?=\.)| before you resume| Resume [^()]*$/g, '');
 }

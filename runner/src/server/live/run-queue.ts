@@ -9,7 +9,7 @@ import { lockCampaign } from '../../campaign/start.ts';
 import type { CampaignSettings, RunResult, Stop } from '../../journal/records.ts';
 import { OPERATOR, type Visit } from '../../journal/visits.ts';
 import { notify } from '../../system/events.ts';
-import { forOperator, forVisitors } from './privacy.ts';
+import { forOperator, forVisitors, withoutResume } from './privacy.ts';
 import type { Readiness } from './readiness.ts';
 import { noSandbox, Refused } from './refused.ts';
 
@@ -91,7 +91,7 @@ export class RunQueue {
       await conduct(context, id);
       const { stop } = campaigns.find(id);
       if (!stop) return;
-      notify(stop.message);
+      notify(withoutResume(stop.message));
       if (stop.reason === 'overrun') this.#pauseFor(stop, Number.POSITIVE_INFINITY);
       if (STOPS_CAMPAIGN.includes(stop.reason)) this.#pauseFor(stop, PAUSE_MS);
       const [{ task, attempts, bundle }] = runs.results(id) as [RunResult];
