@@ -78,7 +78,7 @@ describe.runIf(hasSuites)('images of projects', () => {
     onTestFinished(() => void registry.close());
     await once(registry, 'listening');
     const base = `127.0.0.1:${(registry.address() as AddressInfo).port}/absent:1`;
-    await expect(prepare({ ...plain, spec: { base } })).rejects.toThrow(/could not pull it.*--image NAME/s);
+    await expect(prepare({ ...plain, spec: { base } })).rejects.toThrow(/could not pull it.*--base-image NAME/s);
   });
 
   test('a project that takes its version from git installs as proposed', async () => {

@@ -45,14 +45,17 @@ export class Repository {
   static readonly #opened = new Map<string, Promise<Repository>>();
   readonly #listings = new Map<string, Promise<TreeEntry[]>>();
 
-  private constructor(private readonly folder: string) {}
+  private constructor(
+    private readonly folder: string,
+    readonly source?: string,
+  ) {}
 
   /** `source` is a work tree or a bare repository. Without one, it starts empty. */
   static open(source?: string): Promise<Repository> {
     return remember(Repository.#opened, source ? resolve(source) : '', async () => {
       const facts = source ? await gitText(source, ['rev-parse', '--show-object-format', '--git-path', 'objects']) : '';
       const [format, objects] = facts.split('\n');
-      const repository = new Repository(newScratchPath());
+      const repository = new Repository(newScratchPath(), source && resolve(source));
       mkdirSync(repository.folder);
       await repository.#git(['init', '--bare', '--quiet', '--template=', `--object-format=${format || 'sha1'}`]);
       if (source && objects) {

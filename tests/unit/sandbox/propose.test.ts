@@ -98,10 +98,9 @@ test('an unknown runner gets an environment and no command', async () => {
   });
 });
 
-test("the language with the most tests wins, and the user's base replaces its own", async () => {
+test('the language with the most tests wins', async () => {
   const tree = treeOf({ 'go.mod': 'module a\n\ngo 1.24.1\n', 'a_test.go': '', 'tool.py': '', 'package.json': '{}' });
   expect(await proposeSuite(tree)).toMatchObject({ environment: { base: 'golang:1.24' }, junit: expect.any(String) });
-  expect((await proposeSuite(tree, 'mine:1')).environment.base).toBe('mine:1');
 });
 
 test('a broken manifest is named', async () => {

@@ -40,7 +40,11 @@ export class SuiteRunner {
     installed: string,
     environments: Environments,
   ): Promise<SuiteRunner> {
-    const request = { spec: suite.environment, start: await repository.snapshot(installed) };
+    const request = {
+      spec: suite.environment,
+      start: await repository.snapshot(installed),
+      checkout: repository.source,
+    };
     const runtime = { ...(await environments.prepare(request)), harness: reporterDigest() };
     return new SuiteRunner(suite, repository, environments, request, runtime);
   }

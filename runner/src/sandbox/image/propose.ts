@@ -31,10 +31,10 @@ const Manifest = z.object({
 type Manifest = z.infer<typeof Manifest>;
 
 /**
- * Proposes how to install and test a project, from its own files. A `base` that the user named, as with `--image`,
- * replaces the proposed one. Where several languages are present, the one with the most test files is taken.
+ * Proposes how to install and test a project, from its own files. Where several languages are present, the one
+ * with the most test files is taken.
  */
-export async function proposeSuite(start: Snapshot, base?: string): Promise<SuiteProposal> {
+export async function proposeSuite(start: Snapshot): Promise<SuiteProposal> {
   const count = (pattern: RegExp): number => start.entries.filter(({ path }) => pattern.test(path)).length;
   const languages = [
     { propose: proposePython, tests: count(/(^|\/)(test[^/]*|[^/]*_tests?)\.py$/) },
@@ -43,9 +43,9 @@ export async function proposeSuite(start: Snapshot, base?: string): Promise<Suit
   ];
   for (const { propose } of languages.sort((a, b) => b.tests - a.tests)) {
     const proposal = await propose(start);
-    if (proposal) return base ? { ...proposal, environment: { ...proposal.environment, base } } : proposal;
+    if (proposal) return proposal;
   }
-  return { environment: base ? { base } : {} };
+  return { environment: {} };
 }
 
 async function proposeNode(start: Snapshot): Promise<SuiteProposal | undefined> {

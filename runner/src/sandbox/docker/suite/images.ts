@@ -102,8 +102,7 @@ export class ProjectImages {
   #obtainBase(name: string): Promise<Image> {
     return obtainImage(this.docker, name).catch((error) => {
       if (!(error instanceof SandboxError) || error.reason !== 'image-missing') throw error;
-      const advice =
-        "To use another, give --image NAME, or set `base` under [environment] in the task's or project's file.";
+      const advice = 'To use another, give `check` --base-image NAME, or set `base` or `image` under [environment].';
       throw new SandboxError(error.reason, `${error.message}\n${advice}`);
     });
   }
