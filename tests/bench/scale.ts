@@ -76,7 +76,7 @@ async function measureAgainstHashing({ folder, runs, verify }: Campaign, rounds:
   return {
     measure: `verify of ${runs.toLocaleString('en')} bundles against sha256sum`,
     value: `${rounded(ratio)} times (${rounded(verify.seconds)} s and ${rounded(hashing.seconds)} s)`,
-    target: { text: 'within 10', met: ratio <= 10, reason: verify.profile() },
+    target: { text: 'within 6', met: ratio <= 6, reason: verify.profile() },
   };
 }
 

@@ -3,6 +3,7 @@ import { kindOfAttempt, stoppingReason } from '../../shared/derive/policy.ts';
 import { messagesFor, toChatBody } from '../../shared/derive/request.ts';
 import { digestOf } from '../../shared/digest.ts';
 import type { Observation, Runtime } from '../../shared/formats/observation.ts';
+import type { Receipt } from '../../shared/formats/receipt.ts';
 import type { Attempt, Policy, Run, Transcript } from '../../shared/formats/run.ts';
 import { type Check, knownChecks, type Task } from '../../shared/formats/task.ts';
 import type { Validation } from '../../shared/formats/validation.ts';
@@ -161,6 +162,20 @@ export function sampleCampaign(campaign = 'first', task?: Task) {
   return Promise.all(
     Object.entries(tries).map(([name, each]) => sampleRun(`${campaign}-${name}`, { campaign, task, tries: each })),
   );
+}
+
+export function sampleReceipt(run: string, bundle: string): Receipt {
+  return {
+    run,
+    bundle,
+    at: AT,
+    runner: '1.0.0',
+    runtime: RUNTIME,
+    result: 'agrees',
+    compared: 6,
+    withheld: 0,
+    differences: [],
+  };
 }
 
 export function sampleValidation(task: Task): Validation {

@@ -69,7 +69,7 @@ async function deriveChat(context: AttemptContext): Promise<(Finding | null)[]> 
   const reading = readRecorded(run, last, exchange);
   const fromReply = [
     deriveUsage(attempt.calls, reply, reading),
-    deriveCost(last, reading, worst, plan),
+    ...attempt.calls.map((call) => deriveCost(call, call === last ? reading : null, worst, plan)),
     ...(await deriveEnding(context, reading)),
   ];
   return [

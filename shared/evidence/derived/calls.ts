@@ -41,8 +41,11 @@ export function deriveUsage(calls: Call[], reply: string | null, reading: Parsed
   return agreed('usage');
 }
 
-/** `worst` is what the request had to reserve. `null` for a call that had no price and needed none. */
-export function deriveCost(call: Call, reading: ParsedReply, worst?: Tokens, plan?: Plan): Finding | null {
+/**
+ * `reading` is `null` for a refusal whose response is not kept, and `worst` is what the request had to reserve.
+ * Returns `null` for a call that had no price and needed none.
+ */
+export function deriveCost(call: Call, reading: ParsedReply | null, worst?: Tokens, plan?: Plan): Finding | null {
   const { reservedUsd, chargedUsd } = call;
   if (reservedUsd === null || chargedUsd === null) {
     if (reservedUsd !== chargedUsd || call.price)
@@ -54,7 +57,8 @@ export function deriveCost(call: Call, reading: ParsedReply, worst?: Tokens, pla
     toPico(chargedUsd) === pico
       ? agreed('cost')
       : contradicted('cost', `A call is charged $${chargedUsd}; its reply and price give $${formatUsd(pico)}.`);
-  if (wasDeclined(reading) && expect(0n).answer === 'no') return expect(0n);
+  if ((!reading || wasDeclined(reading)) && expect(0n).answer === 'no') return expect(0n);
+  if (call.rules && !call.price) return contradicted('cost', 'A call is charged, and names no price.');
   const price = call.price ?? plan?.price;
   if (!price) return notDerived('cost', plan ? 'other-price' : 'no-plan');
   if (!worst) return notDerived('cost', 'redacted');
@@ -66,7 +70,7 @@ export function deriveCost(call: Call, reading: ParsedReply, worst?: Tokens, pla
       `A call reserved $${reservedUsd}; its request and price give $${formatUsd(costOf(worst, price))}.`,
     );
   }
-  const charge = chargeOf({ tokens: worst.input + worst.output, usd, price }, reading);
+  const charge = reading ? chargeOf({ tokens: worst.input + worst.output, usd, price }, reading) : 'nothing';
   const finding = expect(charge === 'nothing' ? 0n : charge === 'reservation' ? usd : worthOf(charge, price));
   if (finding.answer === 'no' || canonicalJson(price) === canonicalJson(plan?.price)) return finding;
   return notDerived('cost', plan ? 'other-price' : 'no-plan');

@@ -27,6 +27,8 @@ export function derivePlan(run: Run, planning: Planning): Finding {
   if (other.length > 0)
     return contradicted('plan', `Its policy is not its plan's: they differ in ${other.join(', ')}.`);
   const { start } = run;
+  if (!start && plan.runtimes.length > 0)
+    return contradicted('plan', 'It lacks the starting checks that its plan was made with.');
   if (start && !plan.runtimes.some((runtime) => isSame(runtime, start.runtime))) {
     const detail = 'Its starting code was checked on a runtime that its plan does not list.';
     return unlessRedacted(contradicted('plan', detail), [start.runtime, plan.runtimes]);

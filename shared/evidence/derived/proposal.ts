@@ -28,7 +28,7 @@ export async function deriveFromReply(answered: Answered, reply: string): Promis
 /** A recorded answer is kept as text, without the field that it came in. `null` for one that came as files. */
 export async function deriveFromRecorded(answered: Answered, text: string | null): Promise<Finding | null> {
   const { proposal } = answered.attempt;
-  if (answered.run.task.terms.suite) return text === null ? null : notDerived(partOf(answered), 'needs-git');
+  if (answered.run.task.terms.suite && text === null) return null;
   if (text === null) {
     if (proposal ? proposal.rule === 'files' : answered.attempt.outcome !== 'clarify') return null;
     return contradicted(partOf(answered), 'It has no reply to be read from.');
@@ -48,6 +48,7 @@ function partOf({ attempt }: Answered): 'proposal' | 'outcome' {
 async function deriveFrom(answered: Answered, answer: Submission): Promise<Finding> {
   const { run, attempt, base } = answered;
   const part = partOf(answered);
+  if (run.task.terms.suite) return notDerived(part, 'needs-git');
   if (isReader1(run) && 'completion' in answer) return deriveFromCompletion(answered, answer.completion);
   const read = await readAnswer(run.policy, run.task, answer, NO_OUTLINES, base);
   if (isRecorded(read, attempt)) return agreed(part);

@@ -36,7 +36,7 @@ describe.each(['Node', 'WebCrypto', 'the library'])('an envelope, opened by %s',
     };
     expect(other.payload).toMatch(/[-_]/);
     for (const each of [envelope, other as typeof envelope]) {
-      expect(await open(each, 'typé', 'file')).toEqual({ payload, signer: operator.fingerprint });
+      expect(await open(each, 'typé', 'file')).toEqual({ payload, signers: [operator.fingerprint] });
     }
   });
 
