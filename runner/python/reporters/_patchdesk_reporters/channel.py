@@ -19,7 +19,8 @@ class Channel:
         self.settings = settings.load()
         self.outputs = 0
         # Tests replace functions of `os` and `json` with mocks, so what `send` needs is taken now.
-        self.file = io.FileIO(path, "a")
+        # Mode "a" would seek, which Python 3.6 cannot do on a pipe.
+        self.file = io.FileIO(os.open(path, os.O_WRONLY | os.O_APPEND), "w")
         self.encode = json.JSONEncoder(separators=(",", ":")).encode
         self.getpid = os.getpid
         self.pid = os.getpid()

@@ -136,6 +136,10 @@ class Collection:
             node = pytest.Module.from_parent(parent, fspath=type(session.fspath)(path))
         else:
             node = pytest.Module(type(session.fspath)(path), parent)
+        if file:
+            # pytest applies a conftest.py only to a file that exists. The node keeps its own id.
+            place = "path" if hasattr(session, "path") else "fspath"
+            setattr(node, place, getattr(file, place))
         module = make_module(name, path, import_module("_pytest.assertion.rewrite").rewrite_asserts)
         # Without a plugin for subtests, pytest's handling of them differs by version.
         delattr(getattr(module, "Test_" + name), "test_" + name + "_subtest")
