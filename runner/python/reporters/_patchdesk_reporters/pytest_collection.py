@@ -140,13 +140,19 @@ class Collection:
             # pytest applies a conftest.py only to a file that exists. The node keeps its own id.
             place = "path" if hasattr(session, "path") else "fspath"
             setattr(node, place, getattr(file, place))
-        module = make_module(name, path, import_module("_pytest.assertion.rewrite").rewrite_asserts)
+        module = make_module(name, path, rewrite_asserts)
         # Without a plugin for subtests, pytest's handling of them differs by version.
         delattr(getattr(module, "Test_" + name), "test_" + name + "_subtest")
         node._obj = module
         # A parametrized fixture multiplies each test. One of each is enough.
         found = {item.name.partition("[")[0] + item.parent.name: item for item in reversed(list(leaves(node)))}
         return sorted(found.values(), key=lambda item: (item.parent is not node, item.name))
+
+
+def rewrite_asserts(tree: Any, source: bytes) -> None:
+    rewrite = import_module("_pytest.assertion.rewrite").rewrite_asserts
+    # pytest 4 takes no source.
+    rewrite(*([tree, source] if "source" in rewrite.__code__.co_varnames else [tree]))
 
 
 def leaves(node: Any) -> Iterator[Any]:
