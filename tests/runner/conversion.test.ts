@@ -283,3 +283,32 @@ if True:
     expect([checks.map(({ returns }) => returns), await failing()]).toEqual([['[10]', '[10, 4]'], []]);
   });
 });
+
+describe('tests whose meaning a check would change', () => {
+  it.each([
+    ['import pytest\ndef test_a():\n    with pytest.raises(TypeError):\n        ()[0] = 4', 'plain call'],
+    [
+      'def test_a():\n    n = 0\n    def add():\n        nonlocal n\n        n += 1\n    add()\n    assert n == 1',
+      'nonlocal',
+    ],
+    ['import unittest\nfrom . import Mixin\nclass T(unittest.TestCase, Mixin):\n    pass', 'inherits from Mixin'],
+    [
+      'class T:\n    def test_a(self):\n        class Bag:\n            def __init__(self):\n                self.items = [1]\n        assert Bag().items == [1]',
+      'cannot run outside its test',
+    ],
+  ])('are listed, and not converted (%#)', async (tests, reason) => {
+    const { checks, skipped } = await convert(SHOP, tests);
+    expect(checks.map(({ id }) => id)).toEqual(['imports']);
+    expect(skipped.join('\n')).toContain(reason);
+  });
+
+  it('do not include a doctest whose module imports a name only for type checkers', async () => {
+    const guarded = 'TYPE_CHECKING = False\nif TYPE_CHECKING:\n    import datetime as dt\n';
+    const example = '>>> import datetime as dt\n    >>> days(dt.timedelta(2))\n    2';
+    const { checks, failing } = await convert(
+      `${guarded}def days(d):\n    """\n    ${example}\n    """\n    return d.days\n`,
+    );
+    expect(checks.map(({ id }) => id)).not.toContain('imports');
+    expect(await failing()).toEqual([]);
+  });
+});

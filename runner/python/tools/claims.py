@@ -111,7 +111,9 @@ def raising_of(statement: ast.stmt, scenario: Scenario) -> Raising | None:
             raise Unconvertible("it names no call that should raise")
         return Raising([], ast.Call(arguments[0], arguments[1:], guard.keywords), exception, is_regex, None)
     *before, last = statement.body
-    if not isinstance(last, (ast.Expr, ast.Assign)) or any(map(makes_claim, statement.body)):
+    # In `box[key] = value` it is the assignment that raises, and a check would keep only the value.
+    stores = isinstance(last, ast.Assign) and not all(isinstance(each, ast.Name) for each in last.targets)
+    if not isinstance(last, (ast.Expr, ast.Assign)) or stores or any(map(makes_claim, statement.body)):
         raise Unconvertible("the block under raises does not end in a plain call")
     has_pattern = is_regex or any(keyword.arg == "match" for keyword in guard.keywords)
     caught = last_name(item.optional_vars) if item and item.optional_vars else None

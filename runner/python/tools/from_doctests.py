@@ -25,7 +25,7 @@ LOOSE_MESSAGE = (doctest.ELLIPSIS, doctest.IGNORE_EXCEPTION_DETAIL)
 
 def convert_doctests(tree: ast.Module, module: str, project: Project, findings: Findings) -> None:
     # A doctest sees every name of its module, private ones too.
-    names = sorted({name for statement in tree.body for name in names_bound(statement)})
+    names = sorted({name for each in tree.body for statement in at_run_time(each) for name in names_bound(statement)})
     imports: list[ast.stmt] = [ast.ImportFrom(module, [ast.alias(name)], 0) for name in names]
     printers = {node.name for node in ast.walk(tree) if isinstance(node, FUNCTIONS) and prints(node)}
     owners = [node for node in ast.walk(tree) if isinstance(node, (ast.Module, ast.ClassDef, *FUNCTIONS))]
@@ -49,6 +49,13 @@ def convert_doctests(tree: ast.Module, module: str, project: Project, findings: 
             except (Unconvertible, SyntaxError) as reason:
                 why = "it is not valid Python" if isinstance(reason, SyntaxError) else reason
                 findings.skip(first_line + example.lineno, f"{name}: {why}")
+
+
+def at_run_time(statement: ast.stmt) -> list[ast.stmt]:
+    """What stands under `if TYPE_CHECKING` never runs, so its names cannot be imported."""
+    if isinstance(statement, ast.If) and last_name(statement.test) == "TYPE_CHECKING":
+        return statement.orelse
+    return [statement]
 
 
 def prints(function: ast.AST) -> bool:

@@ -17,6 +17,7 @@ from .walk import Walk, is_idle
 DECLARATIONS = (ast.Import, ast.ImportFrom, ast.ClassDef, *FUNCTIONS)
 SET_UP = ("setUp", "setup_method", "setup_function")
 UNFOLLOWED_SET_UP = ("setUpClass", "setUpModule", "setup_class", "setup_module")
+PLAIN_BASES = ("object", "TestCase", "IsolatedAsyncioTestCase")
 CONDITIONAL_MARKS = ("skip", "skipif", "xfail", "usefixtures")
 
 Bindings = list[tuple[str, ast.expr]]
@@ -55,6 +56,8 @@ class TestFile:
     def convert_group(self, body: list[ast.stmt], marks: list[ast.expr]) -> None:
         set_up = [step for each in body if isinstance(each, FUNCTIONS) and each.name in SET_UP for step in each.body]
         for node in body:
+            for base in inherited_by(node):
+                self.findings.skip(node.lineno, f"any tests and set-up that this class inherits from {base}")
             if isinstance(node, ast.ClassDef) and is_test(node):
                 self.convert_group(node.body, [*marks, *node.decorator_list])
             elif isinstance(node, FUNCTIONS) and is_test(node):
@@ -75,6 +78,8 @@ class TestFile:
             raise Unconvertible(f"it uses the fixture {fixtures[0]}")
         if not makes_claim(test):
             raise Unconvertible("it asserts nothing itself")
+        if any(isinstance(node, ast.Nonlocal) for node in ast.walk(test)):
+            raise Unconvertible("it uses nonlocal, and a check's setup is not a function")
         body = without_self([*set_up, *test.body])
         for rows in product(*tables):
             scenario = Scenario(self.project, self.definitions)
@@ -113,6 +118,16 @@ def is_test(node: ast.stmt) -> bool:
     return isinstance(node, FUNCTIONS) and node.name.startswith("test") and not is_fixture(node)
 
 
+def inherited_by(node: ast.stmt) -> list[str]:
+    """The bases of a test class that may bring tests of their own."""
+    if not isinstance(node, ast.ClassDef):
+        return []
+    bases = [ast.unparse(base) for base in node.bases]
+    if not is_test(node) and not any("Test" in name for name in [node.name, *bases]):
+        return []
+    return [name for name in bases if name.rpartition(".")[2] not in PLAIN_BASES]
+
+
 def is_fixture(node: ast.stmt) -> bool:
     return "fixture" in decorators_of(node).replace("usefixtures", "")
 
@@ -132,6 +147,10 @@ def without_self(body: list[ast.stmt]) -> list[ast.stmt]:
     kept = {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
 
     class Renaming(ast.NodeTransformer):
+        def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+            # In a class of the test's own, `self` is another object.
+            return node
+
         def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
             if is_self(node.value) and node.attr in kept:
                 return ast.Name(f"self_{node.attr}", node.ctx)

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
@@ -53,8 +54,15 @@ export class Exclusions {
     return reasons.find(Boolean) || null;
   }
 
-  /** As in git, the .gitignore nearest to a path takes precedence. */
+  /** As in git, no rule applies to a tracked file. A folder that holds one is looked into. */
   isIgnored(path: string): boolean {
+    if (!this.matchesRule(path)) return false;
+    const args = ['-C', this.top, '--literal-pathspecs', 'ls-files', '--error-unmatch', '--', path];
+    return spawnSync('git', args, { stdio: 'ignore' }).status !== 0;
+  }
+
+  /** The .gitignore nearest to a path takes precedence. */
+  private matchesRule(path: string): boolean {
     const parts = toPortablePath(this.top, path).split('/').filter(Boolean);
     const slash = lstatSync(path).isDirectory() ? '/' : '';
     return parts.reduce((isIgnored, _, depth) => {

@@ -8,6 +8,8 @@ import type { Trial } from '../../authoring/trial.ts';
 const MOST_NAMES = 8;
 /** At about four bytes a token, more than this overflows a context of 32,000 tokens. */
 const LARGE_PROJECT_KIB = 128;
+const GATE_ADVICE =
+  'A patch can pass converted checks and still fail your tests. To run those as they are, use `patchdesk check --base REF`.';
 
 export function describeCreated(folder: string, created: Created, trial: Trial): string {
   const { files, root, editable, leftOut, converted, skipped, disproved, unfinished } = created;
@@ -21,16 +23,14 @@ export function describeCreated(folder: string, created: Created, trial: Trial):
       leftOut.map(({ path, reason }) => `${path}: ${reason}`),
     ),
     ...(converted.length > 0 ? [`Made ${plural(converted.length, 'check')} from doctests and tests.`] : []),
-    ...section(
-      'Not converted:',
-      skipped.map(({ file, line, reason }) => `${file}:${line}: ${reason}`),
-    ),
+    ...describeSkipped(skipped),
     ...describeHar(created),
     ...describeRecording(created),
     ...(unfinished.length > 0 ? [`Written as comments, as they expect nothing yet: ${listOf(unfinished)}`] : []),
     ...(disproved.length > 0 ? [`Written as comments, as the reference fails them: ${listOf(disproved)}`] : []),
     ...describeSize(created),
     ...describeTrial(trial),
+    ...(converted.length + skipped.length > 0 ? [GATE_ADVICE] : []),
     `Next: describe the fault in ${taskFile}, then run \`patchdesk check ${folder}\`.`,
   ].join('\n');
 }
@@ -44,6 +44,12 @@ export function describeRecording({ recorded, unrecorded }: Recording): string[]
       unrecorded.map(({ id, reason }) => `${id}: ${reason}`),
     ),
   ];
+}
+
+function describeSkipped(skipped: Created['skipped']): string[] {
+  const lines = skipped.slice(0, MOST_NAMES).map(({ file, line, reason }) => `${file}:${line}: ${reason}`);
+  const more = skipped.length > MOST_NAMES ? [`and ${skipped.length - MOST_NAMES} more, listed in task.toml`] : [];
+  return section('Not converted:', [...lines, ...more]);
 }
 
 function describeSize({ bytes }: Created): string[] {
