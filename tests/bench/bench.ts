@@ -13,6 +13,7 @@ import type { Settings } from './settings.ts';
 const SECTIONS: Record<string, (settings: Settings) => Promise<Figure[]>> = {
   humaneval: measureHumanEval,
   check: measureCheck,
+  gate: async () => (await import('./gate.ts')).measureGate(),
   scale: measureScale,
   growth: measureGrowth,
   viewer: async () => (await import('./viewer.ts')).measureViewer(),

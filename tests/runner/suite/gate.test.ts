@@ -2,6 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { openCatalog } from '../../../runner/src/publish/catalog.ts';
+import { workspaceAt } from '../../../runner/src/system/workspace.ts';
+import { recomputeVerdicts } from '../../../shared/evidence/bundle/verdicts.ts';
 import { patchdesk, scratch } from '../../support/cli.ts';
 import { FIX, FIXED, ON_DOCKER, ON_HOST, PYTEST, SUITE_ENV, shop, TESTS, WRONG } from '../../support/shop.ts';
 import { hasSuites, SUITE_IMAGE } from '../../support/suites.ts';
@@ -44,6 +47,23 @@ describe.skipIf(!hasSuites)('the gate', () => {
 
     expect((await project.run('publish')).code).toBe(0);
     expect((await project.run('verify', 'evidence', '--json')).json().problems).toEqual([]);
+
+    const catalog = await openCatalog(workspaceAt({}, project.folder));
+    const saved = await catalog.readRun(catalog.findRun(first.json().run));
+    const forgeries = [
+      ({ execution }) => execution.suite.findings.fixed.push(SUBTRACTS),
+      ({ execution }) => execution.results.pop(),
+      ({ execution }) => execution.suite.tries[0].files.splice(0),
+      ({ execution }) => Object.assign(execution.suite.tries[0], { control: 'passed' }),
+      ({ execution }) => execution.suite.tries.splice(0),
+      ({ execution }) => Object.assign(execution.suite.trees, { head: undefined }),
+      ({ proposal }) => Object.assign(proposal.files, { 'src/shop/net.py': WRONG }),
+    ];
+    for (const forge of forgeries) {
+      const forged = structuredClone(saved);
+      forge(forged.attempts[0]);
+      expect((await recomputeVerdicts(forged)).problems, String(forge)).not.toEqual([]);
+    }
   });
 
   test("gates uncommitted and untracked changes, and changes nothing of the user's", async () => {
