@@ -5,8 +5,11 @@ import { bodyOf } from './response/rules-2.ts';
 /** The names under which a server answered a run's calls, where they are not the model that was asked for. */
 export function otherModelsOf({ model, attempts }: Run): string[] {
   const names = attempts.flatMap(({ calls, exchange }) => {
-    const body = calls.length > 0 ? (bodyOf(exchange?.reply ?? null) as { model?: unknown } | null | undefined) : null;
-    return typeof body?.model === 'string' && body.model && body.model !== model ? excerpt(body.model, 200) : [];
+    const replied = exchange?.trajectory?.calls ?? (exchange && calls.length > 0 ? [exchange] : []);
+    return replied.flatMap(({ reply }) => {
+      const body = bodyOf(reply) as { model?: unknown } | null | undefined;
+      return typeof body?.model === 'string' && body.model && body.model !== model ? excerpt(body.model, 200) : [];
+    });
   });
   return [...new Set(names)];
 }

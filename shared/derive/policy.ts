@@ -1,4 +1,6 @@
-import type { Attempt, Policy } from '../formats/run.ts';
+import type { Attempt, AttemptSummary, Policy } from '../formats/run.ts';
+import { isDecided } from '../judge/outcome.ts';
+import { isAgentFault, isLimit } from './agent/ending.ts';
 
 export const NO_MORE_ANSWERS = 'no-more-answers';
 
@@ -9,7 +11,18 @@ export function kindOfAttempt({ approach }: Policy, number: number): Attempt['ki
 /** Why no attempt follows this one, or `null` if one does. `available` counts the answers that the run can get. */
 export function stoppingReason(
   policy: Policy,
-  { number, outcome }: Pick<Attempt, 'number' | 'outcome'>,
+  { number, outcome, agent }: Pick<Attempt, 'number' | 'outcome'> & Pick<AttemptSummary, 'agent'>,
+  available: number,
+): string | null {
+  if (agent && isLimit(agent.end)) return agent.end;
+  const reason = reasonByApproach(policy, number, outcome, available);
+  return reason && agent && isAgentFault(agent.end) && isDecided(outcome) ? agent.end : reason;
+}
+
+function reasonByApproach(
+  policy: Policy,
+  number: number,
+  outcome: Attempt['outcome'],
   available: number,
 ): string | null {
   if (policy.approach === 'sample') {

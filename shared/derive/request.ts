@@ -49,6 +49,6 @@ export function worstTokens(messages: Message[], policy: Policy): Tokens {
   return { input: utf8(JSON.stringify(messages)).length + TEMPLATE_TOKENS, output: allowanceOf(policy) };
 }
 
-function allowanceOf(policy: Policy): number {
+export function allowanceOf(policy: Policy): number {
   return policy.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS;
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import { Count, Usd } from './common.ts';
+import { AgentPolicy, AgentSession, Trajectory } from './agent.ts';
+import { Count, PositiveInt, Usd } from './common.ts';
 import { Runtime } from './observation.ts';
 import { Execution, Outcome } from './result.ts';
 import { TreeChange } from './suite.ts';
@@ -14,6 +15,8 @@ export const Effort = z.enum(['minimal', 'low', 'medium', 'high', 'xhigh', 'max'
 export type Effort = z.infer<typeof Effort>;
 export const Policy = z.extend(v1.Policy, {
   reasoningEffort: z.optional(Effort),
+  /** Absent where the built-in repairer asks the model. */
+  agent: z.optional(AgentPolicy),
   approach: Approach,
   /** The version of the rules by which answers are read. Absent means 1. */
   reader: z.optional(z.literal([1, 2])),
@@ -32,6 +35,8 @@ export const Usage = z.extend(v1.Usage, {
 });
 export type Usage = z.infer<typeof Usage>;
 export const Call = z.extend(v1.Call, {
+  /** On an agent's call: its number in the journal, by which the trajectory names it. */
+  id: z.optional(PositiveInt),
   usage: z.nullable(Usage),
   /** The rules by which its response was read. Absent for rules 1. */
   rules: z.optional(z.literal(2)),
@@ -41,7 +46,7 @@ export const Call = z.extend(v1.Call, {
   ignored: z.optional(z.literal('thinking')),
 });
 export type Call = z.infer<typeof Call>;
-export const Transcript = z.extend(v1.Transcript, {});
+export const Transcript = z.extend(v1.Transcript, { trajectory: z.optional(Trajectory) });
 export type Transcript = z.infer<typeof Transcript>;
 export const Proposal = z.extend(v1.Proposal, { change: z.optional(TreeChange) });
 export type Proposal = z.infer<typeof Proposal>;
@@ -49,6 +54,7 @@ export type Proposal = z.infer<typeof Proposal>;
 export const Attempt = z.extend(v1.Attempt, {
   outcome: Outcome,
   calls: z.array(Call),
+  agent: z.optional(AgentSession),
   exchange: z.optional(Transcript),
   proposal: z.nullable(Proposal),
   execution: z.nullable(Execution),
@@ -68,9 +74,14 @@ export const Run = z.extend(v1.Run, {
 });
 export type Run = z.infer<typeof Run>;
 
-export const AttemptSummary = z.extend(v1.AttemptSummary, { outcome: Outcome });
+export const AttemptSummary = z.extend(v1.AttemptSummary, {
+  outcome: Outcome,
+  agent: z.optional(z.pick(AgentSession, { end: true })),
+});
 export type AttemptSummary = z.infer<typeof AttemptSummary>;
 export const RunSummary = z.extend(v1.RunSummary, {
+  /** The agent that repaired, as `agentName` gives it. */
+  agent: z.optional(z.string()),
   origin: Origin,
   approach: Approach,
   outcome: Outcome,

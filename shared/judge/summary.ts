@@ -1,4 +1,5 @@
 import { digestOf } from '../digest.ts';
+import { agentName } from '../formats/agent.ts';
 import type { Attempt, AttemptSummary, Call, Run, RunSummary } from '../formats/run.ts';
 import type { Decision } from '../formats/task.ts';
 import { sumUsd } from '../money.ts';
@@ -23,6 +24,7 @@ export async function summarizeRun(run: Run): Promise<RunSummary> {
     contract: task.contract,
     origin: run.origin,
     model: run.model,
+    ...(run.policy.agent && { agent: agentName(run.policy.agent) }),
     approach: run.policy.approach,
     outcome: run.outcome,
     stop: run.stop,
@@ -38,7 +40,13 @@ export async function summarizeRun(run: Run): Promise<RunSummary> {
 }
 
 function summarizeAttempt(attempt: Attempt, previous: Attempt | undefined, total: number): AttemptSummary {
-  const summary = { outcome: attempt.outcome, reason: attempt.reason, passed: countPassed(attempt.execution), total };
+  const summary = {
+    outcome: attempt.outcome,
+    reason: attempt.reason,
+    passed: countPassed(attempt.execution),
+    total,
+    ...(attempt.agent && { agent: { end: attempt.agent.end } }),
+  };
   if (attempt.kind !== 'correction' || !attempt.execution || !previous?.execution) return summary;
   const { recovered, broke } = changesBetween(previous.execution, attempt.execution);
   const repeats = attempt.execution.candidate === previous.execution.candidate;
@@ -64,7 +72,7 @@ function summarizeCalls(calls: Call[]): Pick<RunSummary, 'calls' | 'unmetered' |
 }
 
 /** A 4xx other than a time-out or a conflict comes before any work, and so does a connection that never opened. */
-function wasDeclined({ status, reason }: Call): boolean {
+export function wasDeclined({ status, reason }: Call): boolean {
   if (status === null) return reason === 'unreachable';
   // These statuses mean work, unless the body said otherwise: an error inside HTTP 200, or a model that still loads.
   if (status < 300 || status === 503) return DECLINED_IN_BODY.includes(reason);

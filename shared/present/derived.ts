@@ -18,6 +18,7 @@ const CAUSE_WORDS: Record<Cause, string> = {
   redacted: 'a secret was redacted',
   'needs-python': 'the reader asked Python about the code',
   'needs-git': 'git read the patch',
+  agent: 'an agent left it in its copy of the project',
   'no-plan': 'the plan is not at hand',
   'no-first-run': 'the run that it follows is not at hand',
   'other-price': "the call had another price than the plan's",

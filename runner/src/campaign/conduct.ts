@@ -9,6 +9,8 @@ import { knownKeys } from '../metering/keys.ts';
 import { Meter } from '../metering/meter.ts';
 import { StopController } from '../metering/stop-controller.ts';
 import { openOutbox } from '../publish/outbox.ts';
+import type { AgentPlaces } from '../repairers/agent/places.ts';
+import { agentProposer } from '../repairers/agent/proposer.ts';
 import { chatProposer } from '../repairers/chat.ts';
 import type { Proposer } from '../repairers/proposer.ts';
 import { followingProposer, recordedProposer } from '../repairers/recorded.ts';
@@ -16,6 +18,7 @@ import { type SandboxOptions, withSandbox } from '../sandbox/open.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { inPool } from '../system/concurrency.ts';
 import { notify, startProgress } from '../system/events.ts';
+import { toScrub } from '../system/secrets.ts';
 import type { Workspace } from '../system/workspace.ts';
 import { describeAttempts } from './result.ts';
 import { performRun } from './run.ts';
@@ -31,6 +34,8 @@ export interface CampaignContext {
   sandbox: Sandbox;
   /** `null` where no call is to be made. */
   connection: Connection | null;
+  /** Where its agent runs, if it has one. */
+  places?: AgentPlaces;
   /** Interrupts the campaign. */
   signal?: AbortSignal;
   /** Takes words out of a run before its bundle is made. The journal keeps them. */
@@ -44,7 +49,7 @@ export function widthFor(sandbox: Sandbox): number {
 
 /** Works on a campaign's unfinished runs until all are done or it has to stop. The caller holds its lock. */
 export async function conduct(context: CampaignContext, id: string): Promise<void> {
-  const { journal, sandbox, connection } = context;
+  const { journal, sandbox, connection, places } = context;
   const campaign = journal.campaigns.find(id);
   const { policy, calling } = campaign.settings;
   const secrets = connection?.secrets ?? knownKeys(calling?.endpoint.keyEnv);
@@ -55,9 +60,11 @@ export async function conduct(context: CampaignContext, id: string): Promise<voi
   const halt = new StopController();
   if (campaign.isClosed) halt.stopAsking(campaign.stop ?? { reason: 'closed', message: 'The campaign was closed.' });
   const meter = new Meter(journal, campaign, connection?.model ?? null, halt);
+  const scrub = connection?.wire.scrub ?? toScrub(secrets);
   const taskOf = cachedTasks(journal, campaign);
-  const proposerOf = ({ follows, answers }: PlannedRun): Proposer => {
+  const proposerOf = ({ follows, answers, task }: PlannedRun): Proposer => {
     if (follows) return followingProposer(journal, follows);
+    if (places) return agentProposer({ journal, campaign, started: taskOf(task), places, meter, halt, scrub });
     return answers ? recordedProposer(answers, halt) : chatProposer(journal, meter, halt, calling?.retryRefused ?? 0);
   };
 

@@ -14,6 +14,7 @@ import { notify } from '../system/events.ts';
 import { isLoopback } from '../system/network.ts';
 import type { Workspace } from '../system/workspace.ts';
 import { loadTask } from '../tasks/load.ts';
+import { withAgents } from './agents.ts';
 import type { SandboxScope } from './conduct.ts';
 import { conduct } from './conduct.ts';
 import { rebuildBundles } from './rebuild.ts';
@@ -56,7 +57,9 @@ export async function resumeCampaign(
         if (canonicalJson(settings.caps) === canonicalJson(campaign.settings.caps)) return;
         for (const run of unfinished) journal.runs.note(run, 'caps-changed');
       });
-      await conduct({ workspace, journal, sandbox, connection, signal }, id);
+      await withAgents({ workspace, journal, sandbox, connection, signal }, settings, (context) =>
+        conduct(context, id),
+      );
     });
     return resultOf(journal, id);
   } finally {
@@ -88,7 +91,10 @@ async function amend(
   const refusal = missingConsent(asked, caps, earlier.calling.isPaid || flags.allowPaid === true);
   if (refusal) throw new InputError(refusal);
   const connection = await connect(asked.endpoint, settings.policy);
-  return { settings: { ...settings, calling: await withCurrentPrice(asked, caps, journal, connection) }, connection };
+  return {
+    settings: { ...settings, calling: await withCurrentPrice(asked, caps, journal, connection, settings.policy) },
+    connection,
+  };
 }
 
 function amendCalling(earlier: ModelSettings, flags: ResumeFlags): ModelSettings {

@@ -9,9 +9,8 @@ import { openChecker } from '../checking/checker.ts';
 import type { StartedTask } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
-import type { Turn } from '../metering/meter.ts';
 import type { StopController } from '../metering/stop-controller.ts';
-import { type NoVerdict, notRun, type Proposer, type ProposerResult } from '../repairers/proposer.ts';
+import { type NoVerdict, notRun, type Proposer, type ProposerResult, type Turn } from '../repairers/proposer.ts';
 import { type ExecuteOptions, type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
 import { StoppedError } from '../system/errors.ts';
 
@@ -52,11 +51,13 @@ export async function performRun(run: RunContext): Promise<RunEnding> {
     isFinished &&= !isOpen;
     const stop = stoppingReason(run.policy, attempt, run.proposer.available);
     if (stop) return { attempts, stop, isFinished };
+    // An agent's limits are shared by its run's attempts, so those must be made in order.
+    if (isOpen && run.policy.agent) return { attempts, stop: 'unfinished', isFinished };
   }
 }
 
 async function makeAttempt(run: RunContext, number: number, failed?: Attempt): Promise<MadeAttempt> {
-  const turn: Turn = { run: run.id, number, messages: () => messagesFor(run.task, run.policy, failed) };
+  const turn: Turn = { run: run.id, number, failed, messages: () => messagesFor(run.task, run.policy, failed) };
   const proposed = await run.proposer.propose(turn);
   const result = 'ended' in proposed ? proposed.ended : await checkAnswer(run, number, proposed.answer, failed);
   return recordAttempt(run, number, proposed, result);
@@ -110,8 +111,19 @@ function attributeError({ halt }: RunContext, error: unknown): NoVerdict {
 function recordAttempt(run: RunContext, number: number, proposed: ProposerResult, result: AttemptResult): MadeAttempt {
   const { outcome, reason, summary, question, detail, proposal = null, execution = null } = result;
   const kind = kindOfAttempt(run.policy, number);
-  const exchange = { ...proposed.exchange, summary, question, detail };
-  const attempt: Attempt = { number, kind, outcome, reason, calls: proposed.calls, exchange, proposal, execution };
+  const { calls, agent } = proposed;
+  const exchange = { ...proposed.exchange, summary, question, detail: detail ?? proposed.exchange.detail };
+  const attempt: Attempt = {
+    number,
+    kind,
+    outcome,
+    reason,
+    calls,
+    ...(agent && { agent }),
+    exchange,
+    proposal,
+    execution,
+  };
   const isOpen = result.isOpen && !run.isClosing;
   if (isOpen) run.journal.runs.note(run.id, 'paused', number);
   else run.journal.runs.saveAttempt(run.id, attempt);

@@ -15,11 +15,20 @@ import { StoppedError } from '../system/errors.ts';
 import { notify, startProgress } from '../system/events.ts';
 import { type Lock, waitForLock } from '../system/lock.ts';
 import type { LoadedTask } from '../tasks/load.ts';
+import { withAgents } from './agents.ts';
 import { type CampaignContext, conduct, widthFor } from './conduct.ts';
 import { type CampaignResult, resultOf } from './result.ts';
 
 /** Runs the starting checks, plans the campaign and conducts it. Nothing is recorded unless every task can be run. */
-export async function runCampaign(
+export function runCampaign(
+  context: CampaignContext,
+  settings: CampaignSettings,
+  orders: Order[],
+): Promise<CampaignResult> {
+  return withAgents(context, settings, (ready) => startAndConduct(ready, settings, orders));
+}
+
+async function startAndConduct(
   context: CampaignContext,
   settings: CampaignSettings,
   orders: Order[],
@@ -29,6 +38,7 @@ export async function runCampaign(
     strict: settings.calling !== null,
     signal: context.signal,
   });
+  for (const task of tasks) await context.places?.prepare(task);
   const id = newCampaignId();
   const lock = await lockCampaign(context.journal, id, context.signal);
   try {

@@ -7,12 +7,14 @@ import { connect } from '../metering/connect.ts';
 import { guardKeys, missingConsent, withCurrentPrice } from '../metering/consent.ts';
 import { describeEstimate, describeFiles, type Estimate, estimate } from '../metering/estimate.ts';
 import { type ModelFlags, toCalling, toCaps, toPolicy } from '../metering/settings.ts';
+import { type AgentFlags, toAgentPolicy } from '../repairers/agent/policy.ts';
 import type { SandboxOptions } from '../sandbox/open.ts';
+import { InputError } from '../system/errors.ts';
 import type { Workspace } from '../system/workspace.ts';
 import type { LoadedTask } from '../tasks/load.ts';
 import { note } from './output.ts';
 
-export type AskFlags = ModelFlags & SandboxOptions & { model: string };
+export type AskFlags = ModelFlags & AgentFlags & SandboxOptions & { model: string };
 
 /** Asks a model to repair each task. Without consent to pay it contacts nobody, and returns the plan instead. */
 export async function askModel(
@@ -21,14 +23,18 @@ export async function askModel(
   flags: AskFlags,
   withSandbox: SandboxScope,
 ): Promise<CampaignResult | { error: string; plan: Estimate }> {
-  const [policy, caps, asked] = [toPolicy(flags), toCaps(flags), toCalling(flags)];
+  const agent = toAgentPolicy(flags);
+  const [policy, caps, asked] = [{ ...toPolicy(flags), ...(agent && { agent }) }, toCaps(flags), toCalling(flags)];
   const tasks = chosen.map(({ task }) => task);
   const error = missingConsent(asked, caps, flags.allowPaid === true);
   if (error) return { error, plan: estimate(tasks, policy, asked, caps) };
   const connection = await connect(asked.endpoint, policy, flags.model);
   guardKeys(tasks, connection);
+  if (connection.secrets.some((secret) => agent?.command.includes(secret))) {
+    throw new InputError('--agent holds an API key. Take it out: the agent needs none, and its command is recorded.');
+  }
   return withJournal(workspace, async (journal) => {
-    const calling = await withCurrentPrice(asked, caps, journal, connection);
+    const calling = await withCurrentPrice(asked, caps, journal, connection, policy);
     const plan = estimate(tasks, policy, calling, caps);
     note(describeEstimate(plan));
     if (calling.isPaid) note(describeFiles(plan));

@@ -18,6 +18,7 @@ export interface CallRecord extends Reservation {
   attempt: number;
   at: string;
   price: Price | null;
+  /** Its body, or for an agent's call the places of its parts among the attempt's bodies. */
   request: string;
   delivery: Delivery | null;
   settled: Call | null;
@@ -36,7 +37,7 @@ function toEntry(row: Row): CallRecord {
   };
 }
 
-function toReservation(worst: Tokens, price: Price | null): Reservation {
+export function toReservation(worst: Tokens, price: Price | null): Reservation {
   return { tokens: worst.input + worst.output, usd: price && costOf(worst, price) };
 }
 
@@ -55,7 +56,7 @@ export class Calls {
   /** Commits a call's worst case, or names the limit that forbids it. Only a reserved call may be sent. */
   reserve(
     campaign: Campaign,
-    call: { run: string; attempt: number; request: string; worst: Tokens },
+    call: { run: string; attempt: number; request: string; worst: Tokens; store?(): string },
   ): CallRecord | Stop {
     const { caps, calling } = campaign.settings;
     const price = calling?.price ?? null;
@@ -66,11 +67,13 @@ export class Calls {
       this.database.run(
         'INSERT INTO calls (campaign, run, attempt, at, tokens, usd, price, request) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
         ...[campaign.id, call.run, call.attempt, new Date().toISOString(), wanted.tokens],
-        ...[wanted.usd?.toString() ?? null, price && JSON.stringify(price), call.request],
+        ...[wanted.usd?.toString() ?? null, price && JSON.stringify(price), call.store?.() ?? call.request],
       );
       this.budget.post(campaign.id, { calls: 1, tokens: wanted.tokens, reserved: wanted.usd ?? 0n, estimated: 0n });
-      this.runs.note(call.run, 'requested', call.attempt);
-      return this.ofAttempt(call.run, call.attempt).at(-1) as CallRecord;
+      const row = this.database.get<Row>('SELECT * FROM calls WHERE id = last_insert_rowid()') as Row;
+      // An agent's many calls have their own times, and would drown its run's events.
+      if (!call.store) this.runs.note(call.run, 'requested', call.attempt);
+      return toEntry(row);
     });
   }
 
@@ -81,7 +84,7 @@ export class Calls {
   }
 
   /** Replaces the reservation by what the call is known to have used. */
-  settle(entry: CallRecord, delivery: Delivery, reading: ParsedReply): Call {
+  settle(entry: CallRecord, delivery: Delivery, reading: ParsedReply, isAgents: boolean): Call {
     const change = changeOf(entry, reading);
     const call: Call = {
       at: entry.at,
@@ -97,7 +100,7 @@ export class Calls {
     this.database.step(() => {
       this.database.run('UPDATE calls SET settled = ? WHERE id = ?', JSON.stringify(call), entry.id);
       this.budget.post(entry.campaign, change);
-      this.runs.note(entry.run, call.reason === 'answered' ? 'replied' : 'no-reply', entry.attempt);
+      if (!isAgents) this.runs.note(entry.run, call.reason === 'answered' ? 'replied' : 'no-reply', entry.attempt);
     });
     return call;
   }

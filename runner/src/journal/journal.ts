@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Database } from '../system/database.ts';
 import { waitForLock } from '../system/lock.ts';
 import { createState, type Workspace } from '../system/workspace.ts';
+import { Agents } from './agents.ts';
 import { Budget } from './budget.ts';
 import { Calls } from './calls.ts';
 import { Campaigns } from './campaigns.ts';
@@ -17,6 +18,7 @@ export interface Journal {
   campaigns: Campaigns;
   runs: Runs;
   calls: Calls;
+  agents: Agents;
   budget: Budget;
   visits: Visits;
   /** Makes several writes one step: after a crash, all of them are there or none. */
@@ -54,6 +56,7 @@ export async function openJournal(workspace: Workspace): Promise<Journal> {
     campaigns: new Campaigns(database),
     runs,
     calls: new Calls(database, budget, runs),
+    agents: new Agents(database),
     budget,
     visits: new Visits(database),
     atomically: (work) => database.durableStep(work),

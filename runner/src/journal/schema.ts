@@ -40,6 +40,17 @@ CREATE TABLE visits (
 PRAGMA user_version = ${JOURNAL_VERSION};
 `;
 
+// Only campaigns of agents use these, so adding them to a journal leaves its version as it is.
+const AGENT_TABLES = `
+CREATE TABLE IF NOT EXISTS sessions (
+  run TEXT NOT NULL, attempt INTEGER NOT NULL, session TEXT NOT NULL, PRIMARY KEY (run, attempt)
+);
+CREATE TABLE IF NOT EXISTS bodies (
+  run TEXT NOT NULL, attempt INTEGER NOT NULL, digest TEXT NOT NULL, place INTEGER NOT NULL, text TEXT NOT NULL,
+  PRIMARY KEY (run, attempt, digest)
+);
+`;
+
 function versionOf(database: Database): number {
   return database.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
 }
@@ -54,9 +65,10 @@ export function prepareSchema(database: Database): void {
     );
   }
   database.script('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON');
-  if (version === JOURNAL_VERSION) return;
+  if (database.get("SELECT 1 FROM sqlite_master WHERE name = 'bodies'")) return;
   database.durableStep(() => {
     // Another process may have made them since the first look.
     if (versionOf(database) === 0) database.script(TABLES);
+    database.script(AGENT_TABLES);
   });
 }

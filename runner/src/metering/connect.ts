@@ -33,7 +33,7 @@ export async function connect(endpoint: Endpoint, policy: Policy, givenId?: stri
   };
   const path = endpoint.modelIsPath ? (givenId ?? (await findModelPath(unnamed, endpoint))) : undefined;
   const wire = { ...unnamed, scrub: toScrub(secrets, path === undefined ? [] : [[path, endpoint.model]]) };
-  return { model: toChatModel(endpoint, policy, wire, path ?? endpoint.model), wire, secrets };
+  return { model: toChatModel(policy, wire, path ?? endpoint.model), wire, secrets };
 }
 
 /**

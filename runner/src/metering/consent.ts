@@ -1,4 +1,5 @@
 import { firstMessages } from '../../../shared/derive/prompt-1/prompt.ts';
+import type { Policy } from '../../../shared/formats/run.ts';
 import type { Task } from '../../../shared/formats/task.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Caps, ModelSettings } from '../journal/records.ts';
@@ -21,9 +22,11 @@ export async function withCurrentPrice(
   caps: Caps,
   journal: Journal,
   { wire }: Connection,
+  policy?: Policy,
 ): Promise<ModelSettings> {
   const hasCeiling = calling.isPaid && journal.budget.ceiling() !== null;
-  const limit = caps.usd !== null ? '--max-usd' : hasCeiling ? "the workspace's ceiling" : null;
+  const flag = caps.usd !== null ? '--max-usd' : policy?.agent?.limits.usd ? '--max-run-usd' : null;
+  const limit = flag ?? (hasCeiling ? "the workspace's ceiling" : null);
   return { ...calling, price: await currentPrice(calling, wire, limit) };
 }
 

@@ -1,8 +1,9 @@
-import { costOf, type Price, type Tokens } from '../../../shared/derive/price.ts';
+import { costOf, type Price, type Tokens, toPico } from '../../../shared/derive/price.ts';
 import { FEEDBACK_LIMIT } from '../../../shared/derive/prompt-1/feedback.ts';
 import { correctionMessages, firstMessages } from '../../../shared/derive/prompt-1/prompt.ts';
-import { worstTokens } from '../../../shared/derive/request.ts';
+import { allowanceOf, worstTokens } from '../../../shared/derive/request.ts';
 import { utf8 } from '../../../shared/digest.ts';
+import { type AgentPolicy, agentName } from '../../../shared/formats/agent.ts';
 import type { Policy } from '../../../shared/formats/run.ts';
 import type { Task, Terms } from '../../../shared/formats/task.ts';
 import { formatUsd } from '../../../shared/money.ts';
@@ -25,6 +26,8 @@ export interface Estimate extends WorstCase {
   approach: Policy['approach'];
   price: { input: string; output: string; source: 'stated' | 'listed' | 'reported' } | null;
   caps: Caps;
+  /** An agent's input is its own choice, so `tokens` then counts output alone, and `usd` is the sum of its limits. */
+  agent?: AgentPolicy;
   /** What leaves this machine, beside each task's request, requirements and examples. */
   files: { task: string; paths: string[]; bytes: number }[];
 }
@@ -44,6 +47,12 @@ export function worstCaseOf(tasks: Task[], policy: Policy, price: Pick<Price, 'i
   return { calls: calls.length, tokens: { input: sum('input'), output: sum('output') }, usd };
 }
 
+function worstCaseOfAgent(runs: number, agent: AgentPolicy, policy: Policy): WorstCase & { agent: AgentPolicy } {
+  const { calls, usd } = agent.limits;
+  const tokens = { input: 0, output: runs * calls * allowanceOf(policy) };
+  return { calls: runs * calls, tokens, usd: usd && formatUsd(BigInt(runs) * toPico(usd)), agent };
+}
+
 function priceToShow({ price, endpoint }: ModelSettings): Estimate['price'] {
   if (price) return { input: price.input, output: price.output, source: price.readAt ? 'listed' : 'stated' };
   const { models } = profileOf(endpoint.provider);
@@ -60,7 +69,8 @@ export function estimate(tasks: Task[], policy: Policy, calling: ModelSettings, 
     bytes: utf8(Object.values(terms.files).join('')).length,
   }));
   const { approach } = policy;
-  const worst = worstCaseOf(tasks, policy, price);
+  const { agent } = policy;
+  const worst = agent ? worstCaseOfAgent(tasks.length, agent, policy) : worstCaseOf(tasks, policy, price);
   return { model, host: new URL(baseUrl).host, runs: tasks.length, approach, ...worst, price, caps, files };
 }
 
@@ -70,7 +80,9 @@ const PRICE_SOURCES = {
   reported: 'as reported in October 2026; a cap uses the current price',
 };
 
-export function describeEstimate({ model, host, runs, approach, calls, tokens, usd, price, caps }: Estimate): string {
+export function describeEstimate(plan: Estimate): string {
+  const { model, host, runs, approach, calls, tokens, usd, price, caps, agent } = plan;
+  const input = agent ? 'as much input as the agent sends,' : `${tokens.input} input`;
   const limits = [
     caps.usd !== null && `$${caps.usd}`,
     caps.calls !== null && plural(caps.calls, 'call'),
@@ -79,7 +91,9 @@ export function describeEstimate({ model, host, runs, approach, calls, tokens, u
   ].filter(Boolean);
   return [
     `Plan: ${plural(runs, 'run')} of ${model} at ${host}, approach ${approach}.`,
-    `Worst case: ${plural(calls, 'call')}, ${tokens.input} input and ${tokens.output} output tokens${usd ? `, $${usd}` : ''}.`,
+    agent &&
+      `Agent: ${agentName(agent)}, with ${plural(agent.limits.calls, 'call')}, ${agent.limits.usd ? `$${agent.limits.usd}, ` : ''}${agent.limits.seconds} s for each run.`,
+    `Worst case: ${plural(calls, 'call')}, ${input} and ${tokens.output} output tokens${usd ? `, $${usd}` : ''}.`,
     price && `Price: $${price.input} in and $${price.output} out for a million tokens, ${PRICE_SOURCES[price.source]}.`,
     limits.length > 0 && `Caps: ${limits.join(', ')}.`,
   ]
@@ -87,7 +101,8 @@ export function describeEstimate({ model, host, runs, approach, calls, tokens, u
     .join('\n');
 }
 
-export function describeFiles({ host, files }: Estimate): string {
+export function describeFiles({ host, files, agent }: Estimate): string {
+  if (agent) return `Each task's request goes to ${host}, with whatever the agent reads of its project.`;
   const lines = files.map(({ task, paths, bytes }) => `  ${task}: ${paths.join(', ')} (${plural(bytes, 'byte')})`);
   return [`These files go to ${host}, with each task's request, requirements and public examples:`, ...lines].join(
     '\n',

@@ -1,15 +1,17 @@
 import { FINAL_REFUSALS, PASSING_REFUSALS, STOPS_CAMPAIGN } from '../../../shared/derive/advice.ts';
 import { isOverrun } from '../../../shared/derive/charge.ts';
 import { type Delivery, LATEST_RULES, type ParsedReply, readDelivery } from '../../../shared/derive/delivery.ts';
+import type { Tokens } from '../../../shared/derive/price.ts';
 import type { Message } from '../../../shared/derive/prompt-1/prompt.ts';
-import { worstTokens } from '../../../shared/derive/request.ts';
-import type { CallRecord } from '../journal/calls.ts';
+import { toChatBody, worstTokens } from '../../../shared/derive/request.ts';
+import { type CallRecord, toReservation } from '../journal/calls.ts';
 import type { Campaign } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
 import { notify } from '../system/events.ts';
 import type { Model } from './chat.ts';
 import { providerLabel } from './endpoint.ts';
+import type { RunAccount } from './run-account.ts';
 import type { StopController } from './stop-controller.ts';
 
 const MOST_FAILURES_IN_A_ROW = 10;
@@ -19,11 +21,28 @@ const NEVER_HEARD: Delivery = {
   fault: { kind: 'interrupted', detail: '' },
 };
 
-/** The attempt for which an answer is wanted. */
-export interface Turn {
+/** A request that is to be sent, from the built-in repairer or from an agent. */
+export interface Outgoing {
   run: string;
-  number: number;
-  messages(): Message[];
+  attempt: number;
+  body: object;
+  /** The body as it is recorded. */
+  request: string;
+  worst: Tokens;
+  /** The limits of its own run. */
+  account?: RunAccount;
+  /** Asked while it waits its turn. */
+  isWanted?(): boolean;
+  /** Stores the body within the step that reserves the call, and returns what stands for it. */
+  store?(): string;
+  /** Takes the whole lines of a stream as they come. */
+  onLines?(lines: string): void;
+}
+
+/** A call that is stored and settled. */
+export interface Sent {
+  delivery: Delivery;
+  reading: ParsedReply;
 }
 
 /** Reads a call's response: by the rules that settled it, or by the latest if none has yet. */
@@ -35,7 +54,7 @@ export function readCall({ settings }: Campaign, entry: CallRecord, delivery: De
 
 /** The one place where a campaign's requests leave: reserve, send, store, settle. */
 export class Meter {
-  readonly #inFlight = new Set<Promise<void>>();
+  readonly #inFlight = new Set<Promise<Sent>>();
   #hasHeardBack = false;
   #hasWarned = false;
   #failuresInARow = 0;
@@ -48,6 +67,10 @@ export class Meter {
     private readonly halt: StopController,
   ) {}
 
+  get stop(): Stop | null {
+    return this.halt.stop;
+  }
+
   get isWaiting(): boolean {
     return this.#inFlight.size > 0;
   }
@@ -57,62 +80,75 @@ export class Meter {
     return entry?.delivery ? readCall(this.campaign, entry, entry.delivery) : null;
   }
 
-  /** Makes one call, unless the campaign has stopped. Returns the limit that refused it, if one did. */
-  async call(turn: Turn): Promise<Stop | null> {
-    const { model, journal, campaign, halt } = this;
-    while (model && !halt.stop) {
+  /** The built-in repairer's request. */
+  toOutgoing(run: string, attempt: number, messages: Message[]): Outgoing | null {
+    const { policy, calling } = this.campaign.settings;
+    if (!this.model || !calling) return null;
+    const body = toChatBody(calling.endpoint, policy, messages);
+    return { run, attempt, body, request: this.model.toRequest(body), worst: worstTokens(messages, policy) };
+  }
+
+  /** Makes one call, or returns the limit that refused it. `null` once the campaign has stopped, or nobody wants it. */
+  async call(outgoing: Outgoing): Promise<Sent | Stop | null> {
+    const { model, campaign, halt } = this;
+    while (model && !halt.stop && outgoing.isWanted?.() !== false) {
       // The first call goes alone, so that a wrong key or model is reported once.
-      if (this.#hasHeardBack || !this.isWaiting) {
-        const messages = turn.messages();
-        const request = model.toRequest(messages);
-        const worst = worstTokens(messages, campaign.settings.policy);
-        const entry = journal.calls.reserve(campaign, { run: turn.run, attempt: turn.number, request, worst });
-        if ('id' in entry) return this.#track(this.#send(model, entry, messages));
-        // A call in flight may yet give back most of its reservation.
-        if (!this.isWaiting) {
-          halt.stopAsking(entry);
-          return entry;
-        }
-      }
+      const room = this.#hasHeardBack ? (campaign.settings.calling?.parallel ?? 1) : 1;
+      const entry = this.#inFlight.size < room ? this.#reserve(outgoing) : null;
+      if (entry) return 'id' in entry ? this.#track(this.#send(model, entry, outgoing)) : entry;
       await Promise.race(this.#inFlight);
     }
     return null;
   }
 
   /** Settles a call that an earlier process left. Without a stored reply, nobody can know whether it was served. */
-  recover(entry: CallRecord): void {
+  recover(entry: CallRecord): CallRecord {
     if (!entry.delivery) this.journal.calls.store(entry, NEVER_HEARD);
-    this.#settle(entry, entry.delivery ?? NEVER_HEARD);
+    return this.#settle(entry, entry.delivery ?? NEVER_HEARD).entry;
   }
 
-  async #track(sending: Promise<void>): Promise<null> {
+  /** `null` means to wait: a call in flight may yet give back most of its reservation. */
+  #reserve(outgoing: Outgoing): CallRecord | Stop | null {
+    const { account, worst, request } = outgoing;
+    const { usd } = toReservation(worst, this.campaign.settings.calling?.price ?? null);
+    const own = account?.objection(usd, request.length);
+    if (own) return account?.isWaiting ? null : own;
+    const entry = this.journal.calls.reserve(this.campaign, outgoing);
+    if ('id' in entry) account?.reserve(entry);
+    else if (this.isWaiting) return null;
+    else this.halt.stopAsking(entry);
+    return entry;
+  }
+
+  async #track(sending: Promise<Sent>): Promise<Sent> {
     this.#inFlight.add(sending);
     try {
-      await sending;
-      return null;
+      return await sending;
     } finally {
       this.#inFlight.delete(sending);
     }
   }
 
-  async #send(model: Model, entry: CallRecord, messages: Message[]): Promise<void> {
-    const delivery = await model.send(messages, this.halt.signals.waiting);
-    this.journal.calls.store(entry, delivery);
-    const reading = this.#settle(entry, delivery);
+  async #send(model: Model, reserved: CallRecord, { body, request, account, onLines }: Outgoing): Promise<Sent> {
+    const delivery = await model.send(body, this.halt.signals.waiting, onLines);
+    this.journal.calls.store(reserved, delivery);
+    const { entry, reading } = this.#settle({ ...reserved, request }, delivery);
+    account?.settle(entry);
     this.#hasHeardBack = true;
     const stop = this.#stopFor(reading);
     if (stop) this.halt.stopAsking(stop);
+    return { delivery, reading };
   }
 
-  #settle(entry: CallRecord, delivery: Delivery): ParsedReply {
+  #settle(entry: CallRecord, delivery: Delivery): { entry: CallRecord; reading: ParsedReply } {
     const reading = readCall(this.campaign, entry, delivery);
-    this.journal.calls.settle(entry, delivery, reading);
+    const settled = this.journal.calls.settle(entry, delivery, reading, Boolean(this.campaign.settings.policy.agent));
     if (reading.ignored && !this.#hasWarned) {
       this.#hasWarned = true;
       notify('The server ignores --thinking off: the model thought. Each such call is recorded so.');
     }
     if (isOverrun(entry, reading)) this.halt.stopAsking(toOverrun(entry, reading));
-    return reading;
+    return { entry: { ...entry, delivery, settled }, reading };
   }
 
   #stopFor(reading: ParsedReply): Stop | null {

@@ -6,6 +6,8 @@ import type { Scrub } from '../system/secrets.ts';
 import { scrubModelField } from './endpoint.ts';
 
 const BODY_LIMIT_BYTES = 16 * 1024 * 1024;
+/** A stream spends some 200 bytes on each token. */
+const STREAM_LIMIT_BYTES = 4 * BODY_LIMIT_BYTES;
 
 /** A server, and the one key that it may be sent. */
 export interface Wire {
@@ -29,7 +31,7 @@ interface Trace {
 /** Makes one request with the `openai` package, without retries or redirects, and returns the raw response. */
 export async function deliver(
   wire: Wire,
-  limits: { seconds: number; signal?: AbortSignal },
+  limits: { seconds: number; signal?: AbortSignal; onLines?(lines: string): void },
   request: (client: OpenAI) => APIPromise<unknown>,
 ): Promise<Delivery> {
   const [{ default: Client }, { fetch }] = await Promise.all([import('openai'), import('undici')]);
@@ -42,6 +44,7 @@ export async function deliver(
     trace.connected = true;
   });
   const { origin, pathname, searchParams } = new URL(wire.baseUrl);
+  const clean = (text: string): string => scrubModelField(wire.scrub(text));
   const settings: ClientOptions = {
     baseURL: origin + pathname,
     defaultQuery: Object.fromEntries(searchParams),
@@ -57,7 +60,8 @@ export async function deliver(
     },
   };
   try {
-    await readResponse(await request(new Client(settings)).asResponse(), trace);
+    const response = await request(new Client(settings)).asResponse();
+    await readResponse(response, trace, limits.onLines && ((lines) => limits.onLines?.(clean(lines))));
   } catch (error) {
     trace.error = error;
   } finally {
@@ -72,7 +76,7 @@ export async function deliver(
     status: trace.response?.status ?? null,
     requestId: header('x-request-id'),
     retryAfter: header('retry-after'),
-    body: trace.response ? scrubModelField(wire.scrub(Buffer.concat(trace.chunks).toString('utf8'))) : null,
+    body: trace.response ? clean(Buffer.concat(trace.chunks).toString('utf8')) : null,
     fault: fault && { kind: fault, detail: trace.isOversized ? '' : wire.scrub(causeOf(trace.error)) },
     ms: Math.round(performance.now() - startedAt),
   };
@@ -80,25 +84,33 @@ export async function deliver(
 
 function headersFor({ key, keyHeader }: Wire): Record<string, string> {
   return {
-    accept: 'application/json',
+    accept: 'application/json, text/event-stream',
     'content-type': 'application/json',
     'user-agent': `patchdesk/${VERSION}`,
     ...(key === null ? {} : keyHeader ? { [keyHeader]: key } : { authorization: `Bearer ${key}` }),
   };
 }
 
-async function readResponse(response: Response, trace: Trace): Promise<void> {
+/** A stream is passed on in whole lines, so that a key in it can be found and taken out. */
+async function readResponse(response: Response, trace: Trace, onLines?: (lines: string) => void): Promise<void> {
   trace.response = response;
+  const passOn = response.headers.get('content-type')?.includes('text/event-stream') ? onLines : undefined;
+  const line: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {
     size += chunk.length;
-    trace.isOversized = size > BODY_LIMIT_BYTES;
+    trace.isOversized = size > (passOn ? STREAM_LIMIT_BYTES : BODY_LIMIT_BYTES);
     if (trace.isOversized) {
       trace.chunks = [];
       return;
     }
     trace.chunks.push(chunk);
+    if (!passOn) continue;
+    const end = chunk.lastIndexOf(0x0a) + 1;
+    if (end > 0) passOn(Buffer.concat([...line.splice(0), chunk.subarray(0, end)]).toString());
+    line.push(chunk.subarray(end));
   }
+  passOn?.(Buffer.concat(line).toString());
   trace.isWhole = true;
 }
 

@@ -4,9 +4,9 @@ import type { ParsedReply } from '../../../shared/derive/delivery.ts';
 import type { CallRecord } from '../journal/calls.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
-import type { Meter, Turn } from '../metering/meter.ts';
+import type { Meter } from '../metering/meter.ts';
 import type { StopController } from '../metering/stop-controller.ts';
-import { NO_TRANSCRIPT, notRun, type Proposer, type ProposerResult } from './proposer.ts';
+import { NO_TRANSCRIPT, notRun, type Proposer, type ProposerResult, type Turn } from './proposer.ts';
 
 const LONGEST_WAIT_SECONDS = 600;
 const LONGEST_BACKOFF_SECONDS = 60;
@@ -17,7 +17,9 @@ export function chatProposer(journal: Journal, meter: Meter, halt: StopControlle
 
   async function ask(turn: Turn): Promise<Stop | null> {
     for (let tries = 0; ; tries++) {
-      const refusal = await meter.call(turn);
+      const outgoing = meter.toOutgoing(turn.run, turn.number, turn.messages());
+      const result = outgoing && (await meter.call(outgoing));
+      const refusal = result && 'reason' in result ? result : null;
       const seconds = refusal || halt.stop || tries === retryRefused ? null : waitAfter(callsOf(turn), tries);
       if (seconds === null) return refusal;
       await sleep(seconds * 1000, undefined, { signal: halt.signals.asking }).catch(() => {});

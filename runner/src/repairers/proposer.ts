@@ -1,9 +1,18 @@
+import type { Message } from '../../../shared/derive/prompt-1/prompt.ts';
 import type { Submission } from '../../../shared/derive/readers.ts';
 import type { Outcome } from '../../../shared/formats/result.ts';
-import type { Call, Transcript } from '../../../shared/formats/run.ts';
+import type { Attempt, Call, Transcript } from '../../../shared/formats/run.ts';
 import type { Stop } from '../journal/records.ts';
-import type { Turn } from '../metering/meter.ts';
 import type { LoadedTask } from '../tasks/load.ts';
+
+/** The attempt for which an answer is wanted. */
+export interface Turn {
+  run: string;
+  number: number;
+  /** The attempt that it corrects. */
+  failed?: Attempt;
+  messages(): Message[];
+}
 
 /** An attempt that ended with no verdict. One that `isOpen` has used nothing up, so `resume` makes it again. */
 export interface NoVerdict {
@@ -14,7 +23,10 @@ export interface NoVerdict {
 }
 
 /** What an attempt got to work with: an answer, or the reason why there is none. */
-export type ProposerResult = { calls: Call[]; exchange: Transcript } & ({ answer: Submission } | { ended: NoVerdict });
+export type ProposerResult = { calls: Call[]; exchange: Transcript; agent?: Attempt['agent'] } & (
+  | { answer: Submission }
+  | { ended: NoVerdict }
+);
 
 /** Where a run's answers come from: a model, a file, or the run that it verifies again. */
 export interface Proposer {

@@ -31,6 +31,11 @@ export function followingProposer(journal: Journal, first: string): Proposer {
   const attempts = journal.runs.attempts(first);
   const { answers } = journal.runs.planned(first);
   const storedReply = (number: number): Submission | undefined => {
+    const { agent, outcome, execution } = attempts[number - 1] as Attempt;
+    if (agent) {
+      const left = journal.agents.session(first, number)?.left;
+      return left && 'answer' in left && (execution || outcome === 'error') ? left.answer : undefined;
+    }
     const call = journal.calls.ofAttempt(first, number).at(-1);
     const reading = call?.delivery && readCall(journal.campaigns.find(call.campaign), call, call.delivery);
     return reading?.kind === 'text' ? { reply: reading.text } : undefined;
@@ -38,9 +43,9 @@ export function followingProposer(journal: Journal, first: string): Proposer {
   return {
     available: attempts.length,
     async propose({ number }): Promise<ProposerResult> {
-      const { outcome, reason, exchange: earlier = NO_TRANSCRIPT } = attempts[number - 1] as Attempt;
+      const { outcome, reason, agent, exchange: earlier = NO_TRANSCRIPT } = attempts[number - 1] as Attempt;
       const { request, reply, replyFormat, detail } = earlier;
-      const proposed = { calls: [], exchange: { request, reply, replyFormat } };
+      const proposed = { calls: [], agent, exchange: { request, reply, replyFormat } };
       const answer = answers?.[number - 1] ?? storedReply(number);
       return answer ? { ...proposed, answer } : { ...proposed, ended: { outcome, reason, detail, isOpen: false } };
     },

@@ -64,7 +64,8 @@ export function readByRules2(delivery: Delivery, asked: Asked): ParsedReply {
   if (Failure.safeParse(body).success) return { ...counted, ...readInnerFailure(body, !choice && !usage) };
   if (choice?.error || finishReason === 'error') return { ...counted, ...readInnerFailure(choice, false) };
   if (!choice?.message) return { ...counted, ...faultOf('uncertain', 'no-choices', complaintIn(body)) };
-  if (isEventStream(delivery.body) && !finishReason) return { ...counted, ...faultOf('uncertain', 'cut-reply') };
+  if (isEventStream(delivery.body) && !finishReason && !usage)
+    return { ...nothing, ...faultOf('uncertain', 'cut-reply') };
   if (usage && wasCut(asked, body, usage)) {
     return { ...counted, ...faultOf('refused', 'prompt-cut', `it read ${usage.input} tokens`) };
   }

@@ -16,6 +16,7 @@ const ChoicePiece = z.object({ delta: z.nullish(Delta), finish_reason: Text, err
 const Chunk = z.looseObject({ choices: z.catch(z.array(ChoicePiece), []) });
 
 interface ToolCall {
+  index: number;
   id: string;
   type: 'function';
   function: { name: string; arguments: string };
@@ -31,7 +32,7 @@ export function eventsIn(text: string): unknown[] {
 }
 
 /** The completion that a server would have sent whole, from the events in which it streamed it. */
-export function joinStream(text: string): object {
+export function joinStream(text: string): { choices: { message: object }[] } {
   const chunks = eventsIn(text).flatMap((event) => Chunk.safeParse(event).data ?? []);
   const pieces = chunks.flatMap(({ choices }) => choices.slice(0, 1));
   const fields = chunks.flatMap((chunk) => Object.entries(chunk)).filter(([, value]) => value !== null);
@@ -55,7 +56,7 @@ function joinToolCalls(pieces: z.infer<typeof ToolCallPiece>[]): ToolCall[] {
   const calls = new Map<number, ToolCall>();
   for (const { index, id, function: piece } of pieces) {
     const key = index ?? (id ? calls.size : Math.max(0, calls.size - 1));
-    const call = calls.get(key) ?? { id: '', type: 'function', function: { name: '', arguments: '' } };
+    const call = calls.get(key) ?? { index: key, id: '', type: 'function', function: { name: '', arguments: '' } };
     call.id ||= id ?? '';
     call.function.name ||= piece?.name ?? '';
     call.function.arguments += piece?.arguments ?? '';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { Count } from '../../formats/common.ts';
+import { Count, Digest } from '../../formats/common.ts';
 import { Observation } from '../../formats/observation.ts';
 import { CheckResult } from '../../formats/result.ts';
 import { Attempt, Proposal, Run, Transcript } from '../../formats/run.ts';
@@ -24,7 +24,8 @@ export const MANIFEST_TYPE = 'application/vnd.in-toto+json';
 export const SEAL_TYPE = 'application/vnd.patchdesk.seal+json';
 
 export type Subject = z.infer<typeof v1.Subject>;
-export type Binds = z.infer<typeof v1.Binds>;
+const Binds = z.extend(v1.Binds, { trajectory: z.optional(Digest) });
+export type Binds = z.infer<typeof Binds>;
 
 /** Its `format` is the highest among the bundle's files, so an older reader stops at the manifest. */
 export const Manifest = z.extend(v1.Manifest, {
@@ -35,7 +36,7 @@ export type Manifest = z.infer<typeof Manifest>;
 export const TaskFile = versioned(v1.TaskFile, z.omit(Task, { hidden: true }).shape);
 export type TaskFile = z.infer<typeof TaskFile>;
 
-const StoredTranscript = z.extend(Transcript, { binds: v1.Binds });
+const StoredTranscript = z.extend(Transcript, { binds: Binds });
 const StoredAttempt = z.extend(Attempt, {
   exchange: z.optional(StoredTranscript),
   proposal: z.nullable(z.extend(Proposal, { files: v1.StoredAttempt.shape.proposal.def.innerType.shape.files })),

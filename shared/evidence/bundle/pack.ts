@@ -75,6 +75,7 @@ export async function toBinds(contract: string, { exchange, proposal }: Attempt)
     contract,
     request: await digest(exchange?.request),
     reply: await digest(exchange?.reply),
+    ...(exchange?.trajectory && { trajectory: await digestOf(exchange.trajectory) }),
     proposal: proposal && (await digestOf(proposal.files)),
   };
 }

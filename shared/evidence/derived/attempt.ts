@@ -2,6 +2,7 @@ import { ADVICE } from '../../derive/advice.ts';
 import { type ParsedReply, wasDeclined } from '../../derive/delivery.ts';
 import { worstTokens } from '../../derive/request.ts';
 import type { Attempt, Plan, Run, Transcript } from '../../formats/run.ts';
+import { deriveAgent } from './agent.ts';
 import { deriveCost, deriveUsage, readRecorded } from './calls.ts';
 import { agreed, type Cause, contradicted, type Finding, notDerived, type Part } from './findings.ts';
 import { type Answered, deriveFromRecorded, deriveFromReply } from './proposal.ts';
@@ -39,7 +40,11 @@ export async function deriveAttempt(
   const failed = run.policy.approach === 'correct' ? run.attempts[place - 1] : undefined;
   const context = { run, attempt, exchange, failed, base: failed?.proposal?.files ?? {}, plan, original };
   const copy = run.follows ? deriveCopy(exchange, original?.exchange) : null;
-  return [copy, ...(await BY_ORIGIN[run.origin](context))].filter((finding) => finding !== null);
+  if (!run.policy.agent && (attempt.agent || exchange.trajectory)) {
+    return [contradicted('request', "It holds an agent's record, and its policy names no agent.")];
+  }
+  const derive = run.policy.agent ? deriveAgent : BY_ORIGIN[run.origin];
+  return [copy, ...(await derive(context))].filter((finding) => finding !== null);
 }
 
 function deriveWithheld({ task, origin }: Run, attempt: Attempt): Finding[] {

@@ -8,6 +8,7 @@ export type Cause =
   | 'redacted'
   | 'needs-python'
   | 'needs-git'
+  | 'agent'
   | 'no-plan'
   | 'no-first-run'
   | 'other-price'

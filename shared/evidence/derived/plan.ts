@@ -1,13 +1,13 @@
 import { ELSEWHERE } from '../../derive/dialects.ts';
 import { isUnseen, kindOfAttempt, NO_MORE_ANSWERS, stoppingReason } from '../../derive/policy.ts';
 import { canonicalJson } from '../../digest.ts';
-import type { Attempt, Plan, Policy, Run, RunSummary } from '../../formats/run.ts';
+import type { AttemptSummary, Plan, Policy, Run, RunSummary } from '../../formats/run.ts';
 import { agreed, contradicted, type Finding, notDerived } from './findings.ts';
 import { unlessRedacted } from './redaction.ts';
 
 /** What a run and its summary have in common. */
 type Outline = Pick<RunSummary, 'id' | 'campaign' | 'origin' | 'model' | 'stop' | 'follows'> & {
-  attempts: Pick<Attempt, 'outcome' | 'reason'>[];
+  attempts: Pick<AttemptSummary, 'outcome' | 'reason' | 'agent'>[];
 };
 
 /** What the index says around a run. */
@@ -70,8 +70,8 @@ export function findListingMismatch(run: Outline, { plan, first }: Planning): st
 export function deriveAttempts(run: Outline, policy: Policy, planning: Planning): Finding {
   const available = countAnswers(run, planning);
   const count = run.attempts.length;
-  const stops = run.attempts.map(({ outcome }, place) =>
-    stoppingReason(policy, { number: place + 1, outcome }, available ?? count),
+  const stops = run.attempts.map(({ outcome, agent }, place) =>
+    stoppingReason(policy, { number: place + 1, outcome, agent }, available ?? count),
   );
   const end = stops.findIndex(Boolean) + 1;
   if (end === 0) return contradicted('attempts', `It ends after attempt ${count}, and its policy asks for more.`);

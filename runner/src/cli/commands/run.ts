@@ -5,6 +5,7 @@ import { lendSandbox } from '../../campaign/conduct.ts';
 import { type CampaignResult, exitStatusOf } from '../../campaign/result.ts';
 import { describeEstimate, describeFiles } from '../../metering/estimate.ts';
 import type { ModelFlags } from '../../metering/settings.ts';
+import type { AgentFlags } from '../../repairers/agent/policy.ts';
 import { readAnswers } from '../../repairers/answers-file.ts';
 import { BASELINES, baselineOrders } from '../../repairers/recorded.ts';
 import type { SandboxOptions } from '../../sandbox/open.ts';
@@ -12,12 +13,13 @@ import { Exit, InputError } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
 import { type Selection, selectTasks } from '../../tasks/resolve.ts';
 import { askModel } from '../ask-model.ts';
+import { addAgentFlags } from '../flags/agent.ts';
 import { addSandboxFlags } from '../flags/common.ts';
 import { addModelFlags } from '../flags/model.ts';
 import { note, print, printJson } from '../output.ts';
 import { printCampaign } from '../print/campaign.ts';
 
-interface Flags extends ModelFlags, SandboxOptions {
+interface Flags extends ModelFlags, AgentFlags, SandboxOptions {
   answers?: string;
   origin?: 'imported' | 'scripted';
   baseline?: (typeof BASELINES)[number];
@@ -29,12 +31,14 @@ interface Flags extends ModelFlags, SandboxOptions {
 const CALL_FLAGS = [
   ...['provider', 'baseUrl', 'apiKeyEnv', 'price', 'maxOutputTokens', 'timeout', 'temperature', 'thinking'],
   ...['reasoningEffort', 'samples', 'corrections'],
+  ...['agentImage', 'agentBase', 'maxRunCalls', 'maxRunUsd', 'maxRunSeconds'],
 ];
 
 const EXAMPLES = `
 Examples:
   patchdesk run cursor-pagination --provider ollama --model qwen2.5-coder
   patchdesk run my-tasks --provider nebius --model nvidia/Nemotron-3_5-Lightning --allow-paid --max-usd 0.50
+  patchdesk run my-tasks --agent mini-swe-agent --provider ollama --model qwen2.5-coder
   patchdesk run my-tasks --answers answers.jsonl
 
 An answers file has one JSON object a line: "task", one of "reply", "source", "solution" or "completion", and
@@ -58,13 +62,17 @@ export function register(program: Command): void {
     )
     .option('--evidence <dir>', 'the evidence folder of this workspace (default: evidence)')
     .option('--json', 'print the result as JSON');
-  addSandboxFlags(addModelFlags(command)).addHelpText('after', EXAMPLES).action(run);
+  addSandboxFlags(addAgentFlags(addModelFlags(command)))
+    .addHelpText('after', EXAMPLES)
+    .action(run);
 }
 
 async function run(names: string[], flags: Flags): Promise<void> {
   const { model, answers, baseline } = flags;
   if (flags.origin && answers === undefined) throw new InputError('--origin describes the answers of --answers FILE.');
   if (answers !== undefined || baseline) return finish(await record(await selectTasks(names, flags.tag), flags), flags);
+  if (model === undefined && flags.agent !== undefined)
+    throw new InputError('--agent needs --model ID: the model that it calls.');
   if (model === undefined)
     throw new InputError('Say where the repairs come from: --model ID, --answers FILE or --baseline.');
   const { chosen } = await selectTasks(names, flags.tag);

@@ -10,7 +10,7 @@ import { decimalNumber, wholeNumber } from './common.ts';
 
 const MOST_ATTEMPTS = 1000;
 /** Node's timers reach no further than 24 days. */
-const MOST_SECONDS = 2_000_000;
+export const MOST_SECONDS = 2_000_000;
 
 export function dollars(text: string): string {
   const pico = parseUsd(text.trim());

@@ -39,10 +39,12 @@ export function sanitizeRun(run: Run, scanner: Scanner): Sanitized {
   const sanitized: Run = {
     ...run,
     ...scanner.redactAll({ model: run.model, provider: run.provider }),
+    ...(run.policy.agent && { policy: { ...run.policy, agent: scanner.redactAll(run.policy.agent) } }),
     start: redactExecution(run.start),
     attempts: run.attempts.map((attempt) => ({
       ...attempt,
       ...redact({ calls: attempt.calls, exchange: attempt.exchange }),
+      ...(attempt.agent && { agent: scanner.redactAll(attempt.agent) }),
       execution: redactExecution(attempt.execution),
     })),
   };

@@ -26,7 +26,7 @@ const REMOVALS = `${SCRATCH}/.removals`;
 /** Reaches every process of the suite's user but the shell that runs it. */
 const KILL_ALL = 'kill -s KILL -- -1 2>/dev/null';
 
-const CONFINEMENT: Docker.HostConfig = {
+export const CONFINEMENT: Docker.HostConfig = {
   NetworkMode: 'none',
   IpcMode: 'private',
   CapDrop: ['ALL'],

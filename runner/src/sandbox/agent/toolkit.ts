@@ -1,0 +1,129 @@
+import { hash } from 'node:crypto';
+import { join } from 'node:path';
+import type Docker from 'dockerode';
+import { notify } from '../../system/events.ts';
+import { waitForLock } from '../../system/lock.ts';
+import { toScrub } from '../../system/secrets.ts';
+import { type Image, obtainImage } from '../docker/images.ts';
+import { plainFile } from '../docker/suite/changes.ts';
+import { ShellContainer } from '../docker/suite/container.ts';
+import { installNetwork, installSettings } from '../docker/suite/install-settings.ts';
+import { CommandWatch, quote } from '../project/command.ts';
+import { SandboxError } from '../sandbox.ts';
+import { cacheFolder } from '../wasm/cache.ts';
+import { PRESET_COMMAND, type Preset, TOOLKIT } from './presets.ts';
+
+/** An installed preset: a volume, and the digest of the list of its packages. */
+export interface Toolkit {
+  volume: string;
+  packages: string;
+}
+
+const SETUP = '/patchdesk-setup';
+const INSTALL_SECONDS = 1800;
+/** Written last, so a volume without it is an install that was cut short. */
+const READY = `${TOOLKIT}/ready`;
+
+/** Finds glibc's loader of `$program`. With it and the libraries, an interpreter runs in any image. */
+const FIND_LOADER = `
+for word in $(LD_TRACE_LOADED_OBJECTS=1 $program </dev/null); do case $word in /*/ld-linux*) loader=$word ;; esac; done
+[ -n "$loader" ]`;
+
+const COPY_INTERPRETER = `
+mkdir bin libraries && cp "$program" bin/interpreter && cp -L "$loader" bin/loader
+for file in "$program" $(find "$(dirname "$program")"/../lib/python3*/lib-dynload ${TOOLKIT}/packages -name '*.so' 2>/dev/null); do
+  for word in $("$loader" --list "$file" 2>/dev/null); do
+    case $word in ${TOOLKIT}/*) ;; /*) [ ! -f "$word" ] || [ -e "libraries/\${word##*/}" ] || cp -L "$word" libraries/ ;; esac
+  done
+done`;
+
+const INTERPRETER = `interpreter='${TOOLKIT}/bin/loader --library-path ${TOOLKIT}/libraries ${TOOLKIT}/bin/interpreter'`;
+
+/**
+ * Installs a preset once for each engine, into a volume with an interpreter of its own. No project's image changes, and
+ * its Python may be of any age. `first` is the image to try before the preset's own.
+ */
+export async function obtainToolkit(
+  docker: Docker,
+  name: string,
+  preset: Preset,
+  first: Image,
+  signal: AbortSignal,
+): Promise<Toolkit> {
+  const files = { ...preset.files(), start: `${INTERPRETER}\n${preset.start}\n` };
+  const inputs = JSON.stringify([preset.install, COPY_INTERPRETER, files]);
+  const volume = `patchdesk-agent-${name}-${preset.version}-${hash('sha256', inputs).slice(0, 12)}`;
+  const onWait = (): void => notify(`Waiting for another patchdesk process that is installing ${name}.`);
+  const lock = await waitForLock(join(cacheFolder(), 'locks', volume), signal, onWait);
+  try {
+    for (const obtain of [async () => first, () => obtainBase(docker, name, preset)]) {
+      const container = await ShellContainer.start(docker, await obtain(), {
+        NetworkMode: await installNetwork(docker),
+        SecurityOpt: ['no-new-privileges'],
+        Binds: [`${volume}:${TOOLKIT}`],
+      });
+      const packages = await findOrInstall(container, name, preset, files, signal).finally(() => container.remove());
+      if (packages) return { volume, packages: hash('sha256', packages) };
+    }
+    throw new SandboxError('install-failed', `${name} needs ${preset.needs}, on glibc. ${wayOut(name)}`);
+  } finally {
+    lock.release();
+  }
+}
+
+function wayOut(name: string): string {
+  return `Name such an image with --agent-base: it is used once, to install ${name}.`;
+}
+
+function obtainBase(docker: Docker, name: string, { base, needs }: Preset): Promise<Image> {
+  return obtainImage(docker, base).catch((error) => {
+    if (!(error instanceof SandboxError) || error.reason !== 'image-missing') throw error;
+    throw new SandboxError(error.reason, `${error.message}\n${name} needs ${needs}. ${wayOut(name)}`);
+  });
+}
+
+/** Returns the list of packages, or nothing if this image cannot install them. */
+async function findOrInstall(
+  container: ShellContainer,
+  name: string,
+  preset: Preset,
+  files: Record<string, string>,
+  signal: AbortSignal,
+): Promise<Buffer | null | undefined> {
+  const found = await container.get(READY);
+  const probe = `program=$(${preset.probe})\n${FIND_LOADER}`;
+  if (found || !(await run(container, probe, {}, signal)).isDone) return found;
+  notify(`Installing ${name} ${preset.version}, once for this Docker engine.`);
+  const settings = installSettings(SETUP);
+  const own = Object.entries(files).map(([path, text]) => plainFile(`${SETUP}/files/${path}`, text));
+  await container.put([...settings.files, ...own]);
+  const trial =
+    'HOME=/tmp PATCHDESK_REQUEST=/dev/null PATCHDESK_MODEL=m PATCHDESK_MAX_OUTPUT_TOKENS=1 OPENAI_BASE_URL=none';
+  const script = [
+    probe,
+    `cd ${TOOLKIT} && rm -rf ./* ./.[!.]* && cp ${SETUP}/files/* .`,
+    ...[preset.install, COPY_INTERPRETER, `${trial} ${PRESET_COMMAND} ${preset.check}`],
+    `chmod -R a+rX . && mv packages.txt ${quote(READY)}`,
+  ];
+  const { isDone, log } = await run(container, script.join('\n'), settings.env, signal);
+  if (isDone) return container.get(READY);
+  const shown = toScrub(settings.secrets)(log).slice(-2500);
+  throw new SandboxError('install-failed', `${name} could not be installed. The end of its log:\n${shown}`);
+}
+
+async function run(
+  container: ShellContainer,
+  script: string,
+  env: Record<string, string>,
+  signal: AbortSignal,
+): Promise<{ isDone: boolean; log: string }> {
+  const watch = new CommandWatch({ seconds: INSTALL_SECONDS, signal });
+  const running = container.run(`set -e\n${script}`, {
+    user: 0,
+    env: { HOME: SETUP, ...env },
+    onOutput: watch.log.add,
+  });
+  const code = await Promise.race([running, watch.ended]).finally(() => watch.end({ kind: 'exited', code: 0 }));
+  if (signal.aborted) throw new SandboxError('closed', 'The install was stopped.');
+  return { isDone: code === 0, log: `${watch.log}`.trimEnd() };
+}
