@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { withJournal } from '../../../runner/src/journal/journal.ts';
@@ -6,13 +7,11 @@ import { openOutbox } from '../../../runner/src/publish/outbox.ts';
 import { publish } from '../../../runner/src/publish/publish.ts';
 import { type Workspace, workspaceAt } from '../../../runner/src/system/workspace.ts';
 import { loadTask } from '../../../runner/src/tasks/load.ts';
-import { sha256 } from '../../../shared/digest.ts';
-import { survivorsPath } from '../../../shared/evidence/index/format.ts';
-import { verifyEvidence } from '../../../shared/evidence/verify.ts';
 import { everythingIn, RIGHT, WRONG } from '../../support/campaign.ts';
+import { crawl } from '../../support/crawl.ts';
 import { BASE_IMAGE, hasDocker } from '../../support/docker.ts';
 import { operator, publishRuns, recordRuns } from '../../support/evidence.ts';
-import { clientOf, setUpLive } from '../../support/live.ts';
+import { setUpLive } from '../../support/live.ts';
 import { findMarkers } from '../../support/markers.ts';
 import { fenced } from '../../support/model-server.ts';
 import { sampleRun, sampleTask, sampleValidation } from '../../support/sample-runs.ts';
@@ -51,26 +50,6 @@ async function plant(workspace: Workspace, when: string) {
   await recordRuns(workspace, [await sampleRun(`${when}-unpublished`, { task, campaign: `${when}-unpublished` })]);
   await openOutbox(workspace).addValidation({ ...sampleValidation(task), task: mark('validation') });
   return markers;
-}
-
-/** Asks for all that the site links to, and for every file of the outbox by name, as if the names were guessed. */
-async function crawl(link: string, workspace: Workspace) {
-  const client = clientOf(link);
-  const outbox = openOutbox(workspace);
-  const paths = ['', 'site.json', 'api/live', ...[0, 1, 2].map((index) => `api/live/tasks/sum-${index}`)];
-  for (const stored of outbox.runs.all()) {
-    const names = [...Object.keys(outbox.readBundle(stored).files), 'HIDDEN.JSON', 'manifest.dsse.json'];
-    paths.push(...names.map((name) => `evidence/${stored.bundle}/${name}`), `api/live/runs/${stored.summary.id}`);
-    paths.push(`evidence/..%2f.patchdesk/outbox/runs/${stored.summary.id}.jsonl`);
-  }
-  for (const { survivors } of outbox.validations.all()) {
-    paths.push(`evidence/${survivorsPath(await sha256(survivors ?? ''))}`);
-  }
-  // Files come before the index, so that a server cannot count on the index being read first.
-  for (const path of paths) await client.send(path);
-  const report = await verifyEvidence(client.source);
-  const files = client.received.map((text) => Buffer.from(text));
-  return { report, find: (markers: string[]) => findMarkers(files, markers) };
 }
 
 describe.skipIf(!hasDocker)('what an anonymous visitor can reach', () => {
@@ -145,5 +124,10 @@ describe.skipIf(!hasDocker)('what an anonymous visitor can reach', () => {
     expect([report.runs, find([PROVIDER_ERROR])]).toEqual([{ 'held-back': 1 }, []]);
     await publish(workspace, { signer: operator });
     expect((await crawl(live.url.origin, workspace)).find([PROVIDER_ERROR])).toEqual([PROVIDER_ERROR]);
+
+    // A damaged record takes down only itself.
+    const path = openOutbox(workspace).runs.pathOf((await live.finished((await live.start()).json.id)).id);
+    writeFileSync(path, readFileSync(path, 'utf8').replace('return a - b', 'return a / b'));
+    expect((await crawl(live.url.origin, workspace)).report).toMatchObject({ problems: [], runs: { 'held-back': 1 } });
   });
 });

@@ -1,3 +1,4 @@
+import { checkerOf } from '../../checking/suite/task.ts';
 import { openJournal } from '../../journal/journal.ts';
 import { connect } from '../../metering/connect.ts';
 import { guardKeys, missingConsent, withCurrentPrice } from '../../metering/consent.ts';
@@ -75,7 +76,8 @@ export async function openLive(workspace: Workspace, flags: LiveFlags): Promise<
 }
 
 async function prepare(sandbox: Sandbox, tasks: LoadedTask[], isPublic: boolean): Promise<void> {
-  for (const image of new Set(tasks.map(({ task }) => task.terms.image))) {
+  for (const loaded of tasks.filter(({ task }) => task.terms.suite)) await checkerOf(loaded, sandbox);
+  for (const image of new Set(tasks.flatMap(({ task }) => (task.terms.suite ? [] : [task.terms.image])))) {
     const runtime = await sandbox.prepare(image);
     if (isPublic && runtime.sandbox === 'wasm') {
       throw new InputError('--public does not start on the wasm sandbox. Use --sandbox docker, nebius or queue.');

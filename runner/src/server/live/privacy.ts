@@ -4,11 +4,14 @@ import { byFinish, type RunEntry } from '../../../../shared/evidence/index/forma
 import type { EvidenceIndex } from '../../../../shared/evidence/index/open.ts';
 import type { Attempt, Run } from '../../../../shared/formats/run.ts';
 import { isDecided } from '../../../../shared/judge/outcome.ts';
+import { messageOf } from '../../../../shared/text.ts';
 import type { Visits } from '../../journal/visits.ts';
 import { type PreparedRun, planEntries, prepareRun, sealingOf } from '../../publish/append/entries.ts';
+import type { StoredRun } from '../../publish/outbox.ts';
 import type { Selection } from '../../publish/preview.ts';
 import { Scanner } from '../../publish/sanitize/scanner.ts';
 import { InputError } from '../../system/errors.ts';
+import { notify } from '../../system/events.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
 
 const WITHHELD_REPLY = '[redacted:provider-error]';
@@ -38,7 +41,9 @@ export function visitorsRuns(visits: Visits): Selection {
     for (const { run } of fresh) {
       const stored = outbox.runs.read(run);
       const context = { outbox, scanner, signer, at, isSealed: () => isSealed(stored.summary) };
-      runs.push(toVisitorsEntry(await prepareRun(stored, context)));
+      runs.push(
+        await prepareRun(stored, context).then(toVisitorsEntry, (error) => toUnverifiedEntry(stored, at, error)),
+      );
     }
     const plans = fresh
       .filter(({ campaign }) => !index.plans.has(campaign))
@@ -54,6 +59,12 @@ function sealsOf(index: EvidenceIndex): (run: { task: string; contract: string }
   const tasks = new Set(summaries.filter(({ contract }) => sealed.has(contract)).map(({ task }) => task));
   const isDamaged = index.exists && index.problems.length > 0;
   return ({ task, contract }) => isDamaged || sealed.has(contract) || tasks.has(task);
+}
+
+/** `publish` stops at a run that does not verify. A site goes on for its other visitors. */
+function toUnverifiedEntry({ summary }: StoredRun, at: string, error: unknown): RunEntry {
+  notify(messageOf(error));
+  return { kind: 'run', at, state: 'held-back', bundle: null, summary, reason: 'Its record does not verify.' };
 }
 
 function toVisitorsEntry({ entry, bundle }: PreparedRun): RunEntry {

@@ -1,12 +1,15 @@
 import type { Execution } from '../../../../shared/formats/result.ts';
-import { knownChecks, type Task } from '../../../../shared/formats/task.ts';
+import { knownChecks } from '../../../../shared/formats/task.ts';
 import { messageOf } from '../../../../shared/text.ts';
 import type { CampaignContext } from '../../campaign/conduct.ts';
 import { executeChecks } from '../../checking/execute.ts';
 import { preflight } from '../../checking/preflight.ts';
+import { environmentsOf } from '../../checking/suite/checker.ts';
+import { checkerOf } from '../../checking/suite/task.ts';
 import type { StartedTask } from '../../journal/campaigns.ts';
 import type { Connection } from '../../metering/connect.ts';
 import { withCurrentPrice } from '../../metering/consent.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { InputError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
@@ -14,6 +17,9 @@ import type { LiveSettings } from './flags.ts';
 import { noPrice, noSandbox, Refused } from './refused.ts';
 
 const RECHECK_MS = 5000;
+const PROBE_SECONDS = 60;
+
+export type ListedTask = Pick<LoadedTask, 'task' | 'folder' | 'source'>;
 
 /** Shares one answer among all who ask while it is being found, and for a moment afterwards. */
 function shared<Key, Value>(find: (key: Key) => Promise<Value>, keepsSuccess = false): (key: Key) => Promise<Value> {
@@ -44,7 +50,7 @@ export class Readiness {
 
   async ensure(loaded: LoadedTask): Promise<StartedTask> {
     await this.#checkPrice(null);
-    await this.#checkSandbox(loaded.task);
+    await this.#checkSandbox(loaded);
     return this.#start(loaded);
   }
 
@@ -60,8 +66,10 @@ export class Readiness {
   });
 
   /** Why the sandbox cannot be used, or `null`. It runs one real check, as a sandbox that was well may have gone. */
-  async sandboxFault(task: Task): Promise<string | null> {
+  async sandboxFault(listed: ListedTask): Promise<string | null> {
+    const { task } = listed;
     try {
+      if (task.terms.suite) return await suiteFault(listed, this.context.sandbox);
       const checks = knownChecks(task).slice(0, 1);
       const probe = await executeChecks(task, {}, this.context.sandbox, { checks });
       if (probe.results.some(({ status }) => status === 'inconclusive')) return 'a check was not observed.';
@@ -71,8 +79,8 @@ export class Readiness {
     }
   }
 
-  readonly #checkSandbox = shared(async (task: Task) => {
-    const fault = await this.sandboxFault(task);
+  readonly #checkSandbox = shared(async (loaded: LoadedTask) => {
+    const fault = await this.sandboxFault(loaded);
     if (fault) throw sandboxDown(fault);
   });
 
@@ -88,6 +96,16 @@ export class Readiness {
     });
     return { folder: loaded.folder, task: loaded.task, start };
   }, true);
+}
+
+/** A suite's starting results may come from a cache, so only a command in its environment shows that it can run. */
+async function suiteFault(listed: ListedTask, sandbox: Sandbox): Promise<string | null> {
+  const { project } = await checkerOf(listed, sandbox);
+  const start = await project.repository.snapshot(project.start);
+  const spec = listed.task.terms.suite?.environment ?? {};
+  const environment = await environmentsOf(sandbox).open({ spec, start }, start);
+  const { end } = await environment.execute('true', { seconds: PROBE_SECONDS }).finally(() => environment.close());
+  return end.kind === 'exited' ? null : 'a trial command did not finish.';
 }
 
 function usesWasm({ runtime, results }: Execution): boolean {

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { STOPS_CAMPAIGN } from '../../../../shared/derive/advice.ts';
 import { canonicalJson } from '../../../../shared/digest.ts';
-import type { Task } from '../../../../shared/formats/task.ts';
 import { messageOf } from '../../../../shared/text.ts';
 import { type CampaignContext, conduct } from '../../campaign/conduct.ts';
 import { lockCampaign } from '../../campaign/start.ts';
@@ -10,7 +9,7 @@ import type { CampaignSettings, RunResult, Stop } from '../../journal/records.ts
 import { OPERATOR, type Visit } from '../../journal/visits.ts';
 import { notify } from '../../system/events.ts';
 import { forOperator, forVisitors, withoutResume } from './privacy.ts';
-import type { Readiness } from './readiness.ts';
+import type { ListedTask, Readiness } from './readiness.ts';
 import { noSandbox, Refused } from './refused.ts';
 
 const PAUSE_MS = 30_000;
@@ -96,12 +95,12 @@ export class RunQueue {
       if (STOPS_CAMPAIGN.includes(stop.reason)) this.#pauseFor(stop, PAUSE_MS);
       const [{ task, attempts, bundle }] = runs.results(id) as [RunResult];
       if (bundle !== null || attempts.at(-1)?.outcome !== 'error') return;
-      this.#outage ??= this.#waitForSandbox(campaigns.task(id, task).task, stop);
+      this.#outage ??= this.#waitForSandbox(campaigns.task(id, task), stop);
       if (!(await this.#outage)) return;
     }
   }
 
-  async #waitForSandbox(task: Task, stop: Stop): Promise<boolean> {
+  async #waitForSandbox(task: ListedTask, stop: Stop): Promise<boolean> {
     const { signal } = this.#stopping;
     const deadline = Date.now() + LONGEST_OUTAGE_MS;
     let isBack = false;
