@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, beforeAll, beforeEach, expect, vi } from 'vitest';
+import { afterEach, beforeAll, beforeEach, vi } from 'vitest';
 import type { SandboxScope } from '../../runner/src/campaign/conduct.ts';
 import { readBudget } from '../../runner/src/campaign/result.ts';
 import { type ResumeFlags, resumeCampaign } from '../../runner/src/campaign/resume.ts';
@@ -15,6 +15,7 @@ import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
 import { type Workspace, workspaceAt } from '../../runner/src/system/workspace.ts';
 import { resolveTasks } from '../../runner/src/tasks/resolve.ts';
 import { scratch } from './cli.ts';
+import { expectHonest } from './honest.ts';
 import { fenced, type ModelServer, startModelServer } from './model-server.ts';
 import { sumSource, sumTasks } from './sum-tasks.ts';
 
@@ -28,13 +29,6 @@ export const PAID = { price: { input: '1', output: '2', readAt: null }, allowPai
 export function everythingIn(folder: string) {
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   return entries.map((entry) => readFileSync(join(entry.parentPath, entry.name), 'latin1')).join('\n');
-}
-
-/** Whatever befell a campaign, verification must derive what the runner recorded of it, and never contradict it. */
-async function expectHonest(workspace: Workspace) {
-  const evidence = join(scratch(), 'evidence');
-  const { heads } = await publish({ ...workspace, evidence }, { signer: disposableSigner() });
-  if (heads.length > 0) expect((await verifyPlace(evidence)).problems).toEqual([]);
 }
 
 /** One sandbox for the file. Gives the way to set up a workspace with tasks and a model server, in this process. */

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { request } from 'undici';
 import { expect, onTestFinished } from 'vitest';
+import { workspaceAt } from '../../runner/src/system/workspace.ts';
 import type { Source } from '../../shared/evidence/sources/source.ts';
 import { LIVE_PATH, LiveRun, LiveState } from '../../shared/live.ts';
 import { type Invocation, scratch } from './cli.ts';
+import { expectHonest } from './honest.ts';
 import { type ModelServer, type Response, startModelServer } from './model-server.ts';
 import { startServing } from './serving.ts';
 import { sumTasks } from './sum-tasks.ts';
@@ -57,6 +59,8 @@ export function clientOf(link: string) {
 /** A folder of tasks and a model server, with the way to run `patchdesk serve` on them. All end with the test. */
 export async function setUpLive(respond: ModelServer['respond'], files = sumTasks(3)) {
   const cwd = scratch(files);
+  // These hooks run last to first, so every server has stopped by then.
+  onTestFinished(() => expectHonest(workspaceAt({}, cwd)));
   const model = await startModelServer(respond);
   onTestFinished(() => model.close());
   const command = ['serve', '--task', 'tasks', '--model', 'test-model', '--base-url', model.url, '--jobs', '1'];

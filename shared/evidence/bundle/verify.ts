@@ -29,12 +29,15 @@ export async function verifyBundle(root: Source, id: string | null, given: Bundl
     return toReport({ ...NO_RUN, ...NOT_DERIVED, bundle: id, signers: [], sealed: false, files: [read.file] }, options);
 
   const { manifest, bundle } = read;
-  const signature = await checkSignature(source, bundle);
-  const listed = options.listed ?? (signature.hasSeal ? await options.whenSealed?.() : undefined);
-  const intact = await checkIntact(source, manifest, signature.hasSeal, listed);
-  const files = [read.file, signature.file, ...intact.files];
+  // An entry says whether the bundle is sealed, so with one the signature is checked beside all the rest.
+  const signing = checkSignature(source, bundle);
+  const hasSeal = !options.listed && (await signing).hasSeal;
+  const listed = options.listed ?? (hasSeal ? await options.whenSealed?.() : undefined);
+  const intact = await checkIntact(source, manifest, hasSeal, listed);
   const { run, checks, problems: ofRun } = await checkBoundAndVerdicts(manifest, intact.files, listed?.summary);
   const derived = run && options.derive !== false ? await derive(run, { ...options, listed }) : NOT_DERIVED;
+  const signature = await signing;
+  const files = [read.file, signature.file, ...intact.files];
   const problems = [...ofRun, ...derived.problems, ...checkListing(signature, listed)];
   const findings = {
     ...derived,

@@ -14,8 +14,10 @@ import type { Attempt, Call, Run, Transcript } from '../../../shared/formats/run
 import { selectAttempt } from '../../../shared/judge/outcome.ts';
 import { PAID, RIGHT, useCampaigns, WRONG, withFault } from '../../support/campaign.ts';
 import { REPOSITORY } from '../../support/cli.ts';
+import { planOf } from '../../support/evidence.ts';
 import { completion, fenced } from '../../support/model-server.ts';
 import { type Records, readEvidence, readRecords, signAndVerify } from '../../support/records.ts';
+import { sampleRun, sampleTask } from '../../support/sample-runs.ts';
 import { sumSource } from '../../support/sum-tasks.ts';
 
 const setUp = useCampaigns();
@@ -232,6 +234,24 @@ describe('an honest record never fails, and names what is not derived', () => {
     const { problems, derived } = await signAndVerify(await recordsOf(campaign), { seal: true });
     const sealed = { ...notDerived('sealed'), agreed: 1 };
     expect([problems, derived]).toMatchObject([[], { request: sealed, proposal: sealed, usage: sealed, cost: sealed }]);
+  });
+
+  test('a sealed run in which reader 1 chose its block by a name that only a hidden check uses', async () => {
+    const helper = 'def helper():\n    pass\n';
+    const check = { covers: ['sum'], call: 'add(2, 2)', returns: '4' };
+    const task = await sampleTask({
+      files: { 'sums.py': sumSource('return a - b') + helper },
+      checks: [
+        { ...check, id: 'shown', public: true },
+        { ...check, id: 'hidden', public: false, setup: 'helper()' },
+      ],
+    });
+    const reply = `${fenced(sumSource('return a + b') + helper)}\n${WRONG}`;
+    const run = await sampleRun('chosen', { task, comment: helper, exchange: { reply } });
+    const records = { plan: planOf([run]), runs: [run] };
+    expect(await signAndVerify(records)).toMatchObject({ problems: [], derived: { proposal: { answer: 'yes' } } });
+    const { problems, derived } = await signAndVerify(records, { seal: true });
+    expect([problems, derived]).toMatchObject([[], { proposal: notDerived('sealed') }]);
   });
 
   test('a redaction in the reply, in what the code raised, and so in the feedback', async () => {
