@@ -27,8 +27,9 @@ describe.skipIf(!hasPodman)('Podman, on a socket and storage of its own', () => 
   beforeAll(async () => {
     const folder = scratch();
     const places = ['root', 'runroot', 'tmpdir', 'network-config-dir'].map((flag) => `--${flag}=${join(folder, flag)}`);
+    const storage = ['--storage-driver=overlay', '--storage-opt=overlay.skip_mount_home=true'];
     // Podman's usual runtime, crun, refuses a machine that mixes both versions of cgroups.
-    const flags = [...places, '--runtime=runc', '--cgroup-manager=cgroupfs', '--events-backend=none'];
+    const flags = [...places, ...storage, '--runtime=runc', '--cgroup-manager=cgroupfs', '--events-backend=none'];
     for (const image of hasSuites ? [BASE_IMAGE, SUITE_IMAGE] : [BASE_IMAGE]) {
       const input = await buffer(await (await connect()).getImage(image).get());
       execFileSync('podman', [...flags, 'load', '--quiet'], { input });
@@ -43,7 +44,6 @@ describe.skipIf(!hasPodman)('Podman, on a socket and storage of its own', () => 
       vi.unstubAllEnvs();
       service.kill();
       await once(service, 'exit');
-      spawnSync('umount', [join(folder, 'root/overlay')]);
     };
   });
 
