@@ -12,9 +12,10 @@ export function toHex(bytes: Uint8Array): string {
   return hex;
 }
 
-export type Hasher = (bytes: Uint8Array) => string | Promise<string>;
+export type Hasher = (data: Uint8Array | string) => string | Promise<string>;
 
-let hasher: Hasher = async (bytes) => {
+let hasher: Hasher = async (data) => {
+  const bytes = typeof data === 'string' ? utf8(data) : data;
   // Browsers offer no crypto.subtle on plain HTTP off localhost.
   const subtle: SubtleCrypto | undefined = globalThis.crypto?.subtle;
   if (subtle) return toHex(new Uint8Array(await subtle.digest('SHA-256', bytes as Uint8Array<ArrayBuffer>)));
@@ -28,7 +29,7 @@ export function useHasher(replacement: Hasher): void {
 }
 
 export async function sha256(data: Uint8Array | string): Promise<string> {
-  return hasher(typeof data === 'string' ? utf8(data) : data);
+  return hasher(data);
 }
 
 /** JSON with sorted keys, no white space and no undefined members, as RFC 8785 writes it. */
@@ -36,11 +37,16 @@ export function canonicalJson(value: unknown): string {
   if (value === null || typeof value !== 'object') return JSON.stringify(value);
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
   const record = value as Record<string, unknown>;
-  const keys = Object.keys(record).filter((key) => record[key] !== undefined);
-  return `{${keys
-    .sort()
-    .map((key) => `${JSON.stringify(key)}:${canonicalJson(record[key])}`)
-    .join(',')}}`;
+  let members = '';
+  for (const key of Object.keys(record).sort()) {
+    if (record[key] !== undefined) members += `${members && ','}${JSON.stringify(key)}:${canonicalJson(record[key])}`;
+  }
+  return `{${members}}`;
+}
+
+/** Equal as JSON. Most equal records list their keys in the same order, which is much faster to compare. */
+export function isSameJson(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b) || canonicalJson(a) === canonicalJson(b);
 }
 
 export function digestOf(value: unknown): Promise<string> {

@@ -1,13 +1,9 @@
 // Plugs faster routines into the shared verifier. A page under a strict CSP cannot use them.
 import '../system/native-hash.ts';
 import { createPublicKey, type KeyObject, verify } from 'node:crypto';
-import { promisify } from 'node:util';
 import { compile } from 'zod';
 import { useCompiler } from '../../../shared/evidence/json.ts';
 import { useVerifier } from '../../../shared/evidence/signature.ts';
-
-/** With a callback it runs on another thread, while this one reads the bundle. */
-const verifyInPool = promisify(verify);
 
 const SPKI_PREFIX = '302a300506032b6570032100';
 
@@ -18,7 +14,7 @@ useVerifier((hex, message, signature) => {
   if (last?.hex !== hex) {
     last = { hex, key: createPublicKey({ key: Buffer.from(SPKI_PREFIX + hex, 'hex'), format: 'der', type: 'spki' }) };
   }
-  return verifyInPool(null, message, last.key, signature);
+  return verify(null, message, last.key, signature);
 });
 
 useCompiler(compile);

@@ -1,4 +1,4 @@
 import { hash } from 'node:crypto';
 import { useHasher } from '../../../shared/digest.ts';
 
-useHasher((bytes) => hash('sha256', bytes));
+useHasher((data) => hash('sha256', data));

@@ -1,4 +1,4 @@
-import { canonicalJson } from '../../digest.ts';
+import { isSameJson } from '../../digest.ts';
 import type { CheckResult, Execution } from '../../formats/result.ts';
 import type { Attempt, Run, RunSummary } from '../../formats/run.ts';
 import { type Check, knownChecks, type Terms } from '../../formats/task.ts';
@@ -44,7 +44,7 @@ export async function recomputeVerdicts(run: Run, listed?: RunSummary): Promise<
   const problems = mismatches.map(
     (detail): Problem => ({ question: 'verdicts', code: 'wrong-verdict', file: RUN, detail }),
   );
-  if (listed && canonicalJson(listed) !== canonicalJson(await summarizeRun(run))) {
+  if (listed && !isSameJson(listed, await summarizeRun(run))) {
     const detail = 'The summary in the index is not the summary of this run.';
     problems.push({ question: 'verdicts', code: 'wrong-summary', file: RUN, detail });
   }

@@ -29,15 +29,12 @@ export async function verifyBundle(root: Source, id: string | null, given: Bundl
     return toReport({ ...NO_RUN, ...NOT_DERIVED, bundle: id, signers: [], sealed: false, files: [read.file] }, options);
 
   const { manifest, bundle } = read;
-  // An entry says whether the bundle is sealed, so with one the signature is checked beside all the rest.
-  const signing = checkSignature(source, bundle);
-  const hasSeal = !options.listed && (await signing).hasSeal;
-  const listed = options.listed ?? (hasSeal ? await options.whenSealed?.() : undefined);
-  const intact = await checkIntact(source, manifest, hasSeal, listed);
+  const signature = await checkSignature(source, bundle);
+  const listed = options.listed ?? (signature.hasSeal ? await options.whenSealed?.() : undefined);
+  const intact = await checkIntact(source, manifest, signature.hasSeal, listed);
+  const files = [read.file, signature.file, ...intact.files];
   const { run, checks, problems: ofRun } = await checkBoundAndVerdicts(manifest, intact.files, listed?.summary);
   const derived = run && options.derive !== false ? await derive(run, { ...options, listed }) : NOT_DERIVED;
-  const signature = await signing;
-  const files = [read.file, signature.file, ...intact.files];
   const problems = [...ofRun, ...derived.problems, ...checkListing(signature, listed)];
   const findings = {
     ...derived,
@@ -76,7 +73,9 @@ async function derive(run: Run, options: BundleOptions): Promise<Derivation> {
 }
 
 function bytesByName(files: CheckedFile[]): Map<string, Uint8Array> {
-  return new Map(files.flatMap(({ report, bytes }) => (bytes ? [[report.name, bytes]] : [])));
+  const byName = new Map<string, Uint8Array>();
+  for (const { report, bytes } of files) if (bytes) byName.set(report.name, bytes);
+  return byName;
 }
 
 function toReport(findings: Findings, { folder = '', listed, pinned }: BundleOptions): BundleReport {

@@ -1,6 +1,6 @@
 import { ELSEWHERE } from '../../derive/dialects.ts';
 import { isUnseen, kindOfAttempt, NO_MORE_ANSWERS, stoppingReason } from '../../derive/policy.ts';
-import { canonicalJson } from '../../digest.ts';
+import { isSameJson } from '../../digest.ts';
 import type { AttemptSummary, Plan, Policy, Run, RunSummary } from '../../formats/run.ts';
 import { agreed, contradicted, type Finding, notDerived } from './findings.ts';
 import { unlessRedacted } from './redaction.ts';
@@ -23,13 +23,13 @@ export function derivePlan(run: Run, planning: Planning): Finding {
   if (mismatch) return contradicted('plan', mismatch);
   if (!plan) return notDerived('plan', 'no-plan');
   const [policy, planned] = [run.policy, plan.policy] as Record<string, unknown>[];
-  const other = Object.keys({ ...policy, ...planned }).filter((key) => !isSame(policy?.[key], planned?.[key]));
+  const other = Object.keys({ ...policy, ...planned }).filter((key) => !isSameJson(policy?.[key], planned?.[key]));
   if (other.length > 0)
     return contradicted('plan', `Its policy is not its plan's: they differ in ${other.join(', ')}.`);
   const { start } = run;
   if (!start && plan.runtimes.length > 0)
     return contradicted('plan', 'It lacks the starting checks that its plan was made with.');
-  if (start && !plan.runtimes.some((runtime) => isSame(runtime, start.runtime))) {
+  if (start && !plan.runtimes.some((runtime) => isSameJson(runtime, start.runtime))) {
     const detail = 'Its starting code was checked on a runtime that its plan does not list.';
     return unlessRedacted(contradicted('plan', detail), [start.runtime, plan.runtimes]);
   }
@@ -38,10 +38,6 @@ export function derivePlan(run: Run, planning: Planning): Finding {
   const isMoved = run.provider?.replace(ELSEWHERE, '') === plan.provider?.replace(ELSEWHERE, '');
   if (isMoved) return notDerived('plan', 'other-address');
   return unlessRedacted(contradicted('plan', "Its provider is not its plan's."), [run.provider, plan.provider]);
-}
-
-function isSame(a: unknown, b: unknown): boolean {
-  return a === b || canonicalJson(a) === canonicalJson(b);
 }
 
 /** Only a live run calls a model, and only a live run or its later verification has a provider. */

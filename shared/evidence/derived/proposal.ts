@@ -1,7 +1,7 @@
 import { splitReply } from '../../derive/reader-1/fences.ts';
 import { fileDefining, soleTarget } from '../../derive/reader-1/names.ts';
 import { type ParsedSubmission, readAnswer, type Submission } from '../../derive/readers.ts';
-import { canonicalJson } from '../../digest.ts';
+import { isSameJson } from '../../digest.ts';
 import type { Files } from '../../formats/common.ts';
 import type { Attempt, Proposal, Run } from '../../formats/run.ts';
 import { toPlainText } from '../../text.ts';
@@ -65,7 +65,7 @@ function isReader1({ policy }: Run): boolean {
 function isRecorded(read: ParsedSubmission, { proposal, outcome, reason, exchange }: Attempt): boolean {
   if (read.kind === 'patch') {
     const hasSameWords = read.summary === exchange?.summary && exchange?.question === undefined;
-    return hasSameWords && canonicalJson(read.proposal) === canonicalJson(proposal);
+    return hasSameWords && isSameJson(read.proposal, proposal);
   }
   if (proposal) return false;
   if (read.kind === 'rejected') return outcome === 'rejected' && reason === read.reason;
@@ -86,7 +86,7 @@ function needsPython({ run, attempt: { proposal, outcome, reason }, base }: Answ
   const { [home]: block = '', ...others } = read.files;
   const { [home]: spliced = '', ...recorded } = proposal.files;
   const known = new Set(`${block}\n${base[home] ?? terms.files[home]}\n`.split('\n'));
-  return canonicalJson(others) === canonicalJson(recorded) && spliced.split('\n').every((line) => known.has(line));
+  return isSameJson(others, recorded) && spliced.split('\n').every((line) => known.has(line));
 }
 
 /** Reader 1 asks CPython where a function's header ends. All else of the file is the starting code or the answer. */
