@@ -67,5 +67,6 @@ test("a recorded file must be what its patch gives, under git's quoting of names
   expect(splitPatch(patch)).toMatchObject([{ from: 'é x.py', to: 'é x.py' }]);
   expect(findUnpatchedFile({ files: { 'é x.py': 'b\n' }, change })).toBeUndefined();
   expect(findUnpatchedFile({ files: { 'é x.py': 'c\n' }, change })).toBe('é x.py');
+  expect(findUnpatchedFile({ files: {}, rule: 'fenced-block', change })).toBe('é x.py');
   expect(findUnpatchedFile({ files: { 'other.py': 'b\n' }, change })).toBe('other.py');
 });

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { canonicalJson } from '../../../shared/digest.ts';
+import { openChecker } from '../checking/checker.ts';
 import type { Campaign } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import { CampaignSettings, type ModelSettings } from '../journal/records.ts';
@@ -116,7 +117,12 @@ function amendCalling(earlier: ModelSettings, flags: ResumeFlags): ModelSettings
 /** No call is paid for while the sandbox that would check its reply is down. */
 async function prepare(journal: Journal, campaign: string, sandbox: Sandbox): Promise<void> {
   const planned = journal.campaigns.plan(campaign).runtimes.map(canonicalJson);
-  for (const image of new Set(journal.campaigns.contracts(campaign).map((task) => task.image))) {
+  const tasks = journal.campaigns.contracts(campaign);
+  const left = new Set(journal.runs.results(campaign).flatMap(({ task, bundle }) => (bundle === null ? task : [])));
+  for (const { id } of tasks.filter(({ id, hasSuite }) => hasSuite && left.has(id))) {
+    await openChecker(journal.campaigns.task(campaign, id), sandbox);
+  }
+  for (const image of new Set(tasks.flatMap(({ image, hasSuite }) => (hasSuite ? [] : [image])))) {
     const runtime = await sandbox.prepare(image ?? undefined);
     if (planned.includes(canonicalJson(runtime))) continue;
     notify(

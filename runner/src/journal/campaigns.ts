@@ -92,8 +92,12 @@ export class Campaigns {
     return Plan.parse(JSON.parse(row?.plan ?? 'null'));
   }
 
-  contracts(id: string): { id: string; contract: string; folder: string; image: string | null; private: 0 | 1 }[] {
-    const fromTask = "json_extract(task, '$.terms.image') AS image, json_extract(task, '$.private') AS private";
+  contracts(
+    id: string,
+  ): { id: string; contract: string; folder: string; image: string | null; private: 0 | 1; hasSuite: 0 | 1 }[] {
+    const fromTask =
+      "json_extract(task, '$.terms.image') AS image, json_extract(task, '$.private') AS private, " +
+      "json_type(task, '$.terms.suite') IS NOT NULL AS hasSuite";
     return this.database.all(`SELECT id, contract, folder, ${fromTask} FROM tasks WHERE campaign = ?`, id);
   }
 

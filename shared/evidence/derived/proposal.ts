@@ -17,6 +17,8 @@ export interface Answered {
 /** Stands in for CPython, which verification never starts. With no outline, a reader skips the steps that need one. */
 const NO_OUTLINES = async (): Promise<[]> => [];
 
+const GIT_REJECTIONS = ['does-not-apply', 'link-outside', 'unsupported-change', 'too-large'];
+
 /** Reads a model's words again, and compares the result with the attempt's proposal, question or rejection. */
 export async function deriveFromReply(answered: Answered, reply: string): Promise<Finding> {
   const finding = await deriveFrom(answered, { reply });
@@ -48,7 +50,7 @@ function partOf({ attempt }: Answered): 'proposal' | 'outcome' {
 async function deriveFrom(answered: Answered, answer: Submission): Promise<Finding> {
   const { run, attempt, base } = answered;
   const part = partOf(answered);
-  if (run.task.terms.suite) return notDerived(part, 'needs-git');
+  if (isReadByGit(answered)) return notDerived(part, 'needs-git');
   if (isReader1(run) && 'completion' in answer) return deriveFromCompletion(answered, answer.completion);
   const read = await readAnswer(run.policy, run.task, answer, NO_OUTLINES, base);
   if (isRecorded(read, attempt)) return agreed(part);
@@ -58,6 +60,14 @@ async function deriveFrom(answered: Answered, answer: Submission): Promise<Findi
   return contradicted(part, `It is recorded with ${recorded}; its reply gives ${given}.`);
 }
 
+/** An imported answer to a suite task may be a patch. A model that is shown files is read like any other. */
+function isReadByGit({ run, attempt: { proposal, reason } }: Answered): boolean {
+  const { suite, editable } = run.task.terms;
+  if (!suite) return false;
+  const isOfGit = proposal ? proposal.rule === 'patch' : GIT_REJECTIONS.includes(reason);
+  return editable.length === 0 || (isOfGit && (run.provider === null || !proposal));
+}
+
 function isReader1({ policy }: Run): boolean {
   return (policy.reader ?? 1) === 1;
 }
@@ -65,7 +75,7 @@ function isReader1({ policy }: Run): boolean {
 function isRecorded(read: ParsedSubmission, { proposal, outcome, reason, exchange }: Attempt): boolean {
   if (read.kind === 'patch') {
     const hasSameWords = read.summary === exchange?.summary && exchange?.question === undefined;
-    return hasSameWords && isSameJson(read.proposal, proposal);
+    return hasSameWords && isSameJson(read.proposal, proposal && { ...proposal, change: undefined });
   }
   if (proposal) return false;
   if (read.kind === 'rejected') return outcome === 'rejected' && reason === read.reason;

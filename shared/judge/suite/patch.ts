@@ -25,13 +25,18 @@ export function splitPatch(patch: string): FilePatch[] {
 }
 
 /** The first file whose recorded text is not what the patch makes of its earlier text. */
-export function findUnpatchedFile({ files, change }: Proposal): string | undefined {
+export function findUnpatchedFile({ files, rule, change }: Proposal): string | undefined {
   const { patch = '', before = {} } = change ?? {};
   const parts = new Map(splitPatch(patch).map((part) => [part.to, part]));
   const plain = (text: string): string => text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
-  return Object.keys(files).find((path) => {
+  // A patch that was made from a reply's files touches no other.
+  const paths =
+    rule === 'patch'
+      ? Object.keys(files)
+      : [...Object.keys(files), ...[...parts.values()].map(({ from, to }) => to ?? from ?? '')];
+  return paths.find((path) => {
     const part = parts.get(path);
-    if (!part) return true;
+    if (!part || !Object.hasOwn(files, path)) return true;
     if (/^GIT binary patch$/m.test(part.text) || (part.from !== undefined && !Object.hasOwn(before, part.from)))
       return false;
     const made = applyPatch(before[part.from ?? ''] ?? '', part.parsed, { autoConvertLineEndings: false });

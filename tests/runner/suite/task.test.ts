@@ -1,6 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { openCatalog } from '../../../runner/src/publish/catalog.ts';
+import { workspaceAt } from '../../../runner/src/system/workspace.ts';
+import { deriveRun } from '../../../shared/evidence/derived/run.ts';
 import { patchdesk, scratch } from '../../support/cli.ts';
 import { FIX, FIXED, ON_DOCKER, ON_HOST, PYTEST, SUITE_ENV, shop, TESTS, WRONG } from '../../support/shop.ts';
 import { hasSuites } from '../../support/suites.ts';
@@ -54,6 +57,14 @@ describe.skipIf(!hasSuites)('a suite task', () => {
       ['failed', 'test-failed'],
       ['passed', 'all-passed'],
       ['rejected', 'does-not-apply'],
+    ]);
+
+    const catalog = await openCatalog(workspaceAt({}, cwd));
+    const forged = await catalog.readRun(catalog.findRun(runs[1].id));
+    expect((await deriveRun(forged, {})).problems).toEqual([]);
+    forged.attempts[0].exchange.reply = answers[1].reply.replace(FIXED, WRONG);
+    expect((await deriveRun(forged, {})).problems).toMatchObject([
+      { detail: expect.stringContaining('a different patch') },
     ]);
 
     expect((await run('publish', '--seal')).code).toBe(0);
