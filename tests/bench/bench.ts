@@ -14,6 +14,7 @@ const SECTIONS: Record<string, (settings: Settings) => Promise<Figure[]>> = {
   humaneval: measureHumanEval,
   check: measureCheck,
   gate: async () => (await import('./gate.ts')).measureGate(),
+  agent: async () => (await import('./agent.ts')).measureAgent(),
   scale: measureScale,
   growth: measureGrowth,
   viewer: async () => (await import('./viewer.ts')).measureViewer(),

@@ -1,5 +1,9 @@
 import { execFileSync } from 'node:child_process';
+import { cpSync, realpathSync, symlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { whyNoDocker } from '../../runner/src/sandbox/docker/engine.ts';
 import { quote } from '../../runner/src/sandbox/project/command.ts';
+import { scratch } from './cli.ts';
 import type { Response } from './model-server.ts';
 import { SUITE_IMAGE } from './suites.ts';
 
@@ -62,10 +66,21 @@ export function toolCall(id: string, name: string, input: object) {
   ];
 }
 
-/** The containers of patchdesk that were made from an image, or from one built on it. */
-export function containersOf(image: string) {
-  const listed = execFileSync('docker', ['ps', '--all', '--quiet', '--filter', `ancestor=${image}`], {
-    encoding: 'utf8',
-  });
-  return listed.split('\n').filter(Boolean);
+/** The suites' image with this machine's Node and npm, in which a preset that needs them can be installed. */
+export async function nodeImage() {
+  const tag = `patchdesk-test-agent-node:${process.versions.node}`;
+  if ((await whyNoDocker(tag)) === null) return tag;
+  const folder = scratch({ Dockerfile: `FROM ${SUITE_IMAGE}\nCOPY root /\nENV PATH=/opt/node/bin:$PATH\n` });
+  const copy = (from: string, to: string) =>
+    cpSync(from, join(folder, 'root', to), { recursive: true, dereference: true });
+  copy(process.execPath, 'opt/node/bin/node');
+  const npm = realpathSync(execFileSync('sh', ['-c', 'command -v npm'], { encoding: 'utf8' }).trim());
+  copy(join(npm, '../..'), 'opt/node/npm');
+  symlinkSync('../npm/bin/npm-cli.js', join(folder, 'root/opt/node/bin/npm'));
+  const libraries = execFileSync('ldd', [process.execPath], { encoding: 'utf8' }).match(
+    /\S*lib(stdc\+\+|gcc_s)\S*(?= \()/g,
+  );
+  for (const path of libraries ?? []) copy(path, `usr/lib/${basename(path)}`);
+  execFileSync('docker', ['build', '--quiet', '--tag', tag, folder], { stdio: 'pipe' });
+  return tag;
 }

@@ -25,16 +25,22 @@ def make_environment(settings: dict[str, Any]) -> Any:
     return environment
 
 
+def make_model(settings: dict[str, Any]) -> Any:
+    """It keeps each whole response in its messages, and would send that too, which strict providers refuse."""
+    name = f"openai/{os.environ['PATCHDESK_MODEL']}"
+    model = import_module("minisweagent.models.litellm_model").LitellmModel(model_name=name, **settings)
+    query = model.query
+    model.query = lambda messages: query([{"role": each["role"], "content": each["content"]} for each in messages])
+    return model
+
+
 def main() -> None:
     sys.path.append(str(Path(__file__).with_name("packages")))
     os.environ.update(SETTINGS)
     folder = import_module("minisweagent.config").builtin_config_dir
     config = import_module("yaml").safe_load((folder / "default.yaml").read_text(encoding="utf-8"))
-    model = import_module("minisweagent.models.litellm_model").LitellmModel(
-        model_name=f"openai/{os.environ['PATCHDESK_MODEL']}", **config["model"]
-    )
     agent = import_module("minisweagent.agents.default").DefaultAgent(
-        model, make_environment(config["environment"]), **config["agent"]
+        make_model(config["model"]), make_environment(config["environment"]), **config["agent"]
     )
     if "--check" not in sys.argv:
         print(agent.run(Path(os.environ["PATCHDESK_REQUEST"]).read_text(encoding="utf-8"))[0])

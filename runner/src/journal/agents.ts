@@ -46,18 +46,15 @@ export class Agents {
    * with every call, so each message is stored once, under its digest.
    */
   openBodies(run: string, attempt: number): (body: { messages: unknown[] }) => { places: string; added: number } {
-    const known = 'SELECT digest FROM bodies WHERE run = ? AND attempt = ? ORDER BY place';
-    const rows = this.database.all<{ digest: string }>(known, run, attempt);
-    const placeByDigest = new Map(rows.map(({ digest }, place) => [digest, place]));
+    const placeByText = new Map(this.bodies(run, attempt).map((text, place) => [text, place]));
     return (body) => {
       let added = 0;
       const places = [{ ...body, messages: [] }, ...body.messages].map((part) => {
         const text = JSON.stringify(part);
-        const digest = hash('sha256', text);
-        const place = placeByDigest.get(digest) ?? placeByDigest.size;
-        if (place < placeByDigest.size) return place;
-        this.database.run('INSERT INTO bodies VALUES (?, ?, ?, ?, ?)', run, attempt, digest, place, text);
-        placeByDigest.set(digest, place);
+        const place = placeByText.get(text) ?? placeByText.size;
+        if (place < placeByText.size) return place;
+        this.database.run('INSERT INTO bodies VALUES (?, ?, ?, ?, ?)', run, attempt, hash('sha256', text), place, text);
+        placeByText.set(text, place);
         added += Buffer.byteLength(text);
         return place;
       });

@@ -22,6 +22,8 @@ export interface Preset {
 }
 
 const MINI_VERSION = '1.15.0';
+/** It makes mini-swe-agent's requests, and changes every week. */
+const LITELLM_VERSION = '1.114.2';
 const PI_VERSION = '0.73.1';
 const PI_PACKAGE = '@mariozechner/pi-coding-agent';
 
@@ -49,7 +51,7 @@ export const PRESETS: Record<string, Preset> = {
     probe: `python3 -I -c 'import os, pip, sys; assert sys.version_info >= (3, 10); print(os.path.realpath(sys.executable))'`,
     install: `
       $program -I -c '${COPY_STANDARD_LIBRARY}'
-      $program -I -m pip install --quiet --target packages mini-swe-agent==${MINI_VERSION}
+      $program -I -m pip install --quiet --target packages mini-swe-agent==${MINI_VERSION} litellm==${LITELLM_VERSION}
       $program -I -m pip freeze --path packages >packages.txt`,
     start: `exec $interpreter -I -S -X utf8 ${TOOLKIT}/mini.py "$@"`,
     check: '--check',

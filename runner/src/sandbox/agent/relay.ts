@@ -133,7 +133,14 @@ export class Relay {
     const header = Buffer.alloc(HEADER_BYTES, kind);
     header.writeUInt32BE(number, 1);
     header.writeUInt32BE(payload.length, 5);
-    if (this.#socket?.writable) this.#socket.write(Buffer.concat([header, payload]));
+    const socket = this.#socket;
+    if (!socket?.writable) return;
+    // The pieces of a stream that arrive together cross the engine together.
+    if (socket.writableCorked === 0) {
+      socket.cork();
+      setImmediate(() => socket.uncork());
+    }
+    socket.write(Buffer.concat([header, payload]));
   }
 }
 

@@ -31,11 +31,14 @@ for word in $(LD_TRACE_LOADED_OBJECTS=1 $program </dev/null); do case $word in /
 
 const COPY_INTERPRETER = `
 mkdir bin libraries && cp "$program" bin/interpreter && cp -L "$loader" bin/loader
-for file in "$program" $(find "$(dirname "$program")"/../lib/python3*/lib-dynload ${TOOLKIT}/packages -name '*.so' 2>/dev/null); do
-  for word in $("$loader" --list "$file" 2>/dev/null); do
+own=$(dirname "$program")/../lib
+for file in "$program" $(find "$own"/python3*/lib-dynload ${TOOLKIT}/packages -name '*.so' 2>/dev/null); do
+  for word in $(LD_TRACE_LOADED_OBJECTS=1 "$loader" --library-path "$own" "$file" 2>/dev/null); do
     case $word in ${TOOLKIT}/*) ;; /*) [ ! -f "$word" ] || [ -e "libraries/\${word##*/}" ] || cp -L "$word" libraries/ ;; esac
   done
-done`;
+done
+# Since glibc 2.34 these are part of libc, and a small image may lack the stubs that older wheels ask for.
+for name in librt.so.1 libdl.so.2 libpthread.so.0 libutil.so.1; do [ -e libraries/$name ] || ln -s libc.so.6 libraries/$name; done`;
 
 const INTERPRETER = `interpreter='${TOOLKIT}/bin/loader --library-path ${TOOLKIT}/libraries ${TOOLKIT}/bin/interpreter'`;
 
