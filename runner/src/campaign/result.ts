@@ -88,9 +88,10 @@ function describeAttempt({ outcome, reason, passed, total, recovered, broke, rep
   return `${passed}/${total}${recovered === undefined ? '' : ` (recovered ${recovered}, broke ${broke})`}`;
 }
 
-export function describeAttempts({ attempts, decision, follows }: RunResult): string {
+export function describeAttempts({ attempts, decision, follows, stop }: RunResult): string {
+  const isAgentsEnd = attempts.at(-1)?.agent?.end === stop && attempts.at(-1)?.reason !== stop;
   const verdict = decision?.made && `${decision.made === decision.expected ? 'right' : 'wrong'} decision`;
-  return [attempts.map(describeAttempt).join(', '), verdict, follows && `follows ${follows}`]
+  return [attempts.map(describeAttempt).join(', '), verdict, isAgentsEnd && stop, follows && `follows ${follows}`]
     .filter(Boolean)
     .join('; ');
 }

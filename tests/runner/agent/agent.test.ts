@@ -74,6 +74,16 @@ describe.skipIf(!hasSuites)('an agent', () => {
     ]);
   });
 
+  test('has a secret that it came across taken out of its trajectory, which still verifies', async () => {
+    const { ask, server, workspace, publishAndVerify } = await setUp(() => 'Fine.');
+    await ask({ ...scripted("say('token = \"ghp_' + 'a1B2' * 9 + '\"')"), ...PAID, maxUsd: '1' });
+    const secret = `ghp_${'a1B2'.repeat(9)}`;
+    expect(server.heard[0]?.text).toContain(secret);
+    const { problems, derived } = await publishAndVerify();
+    expect([problems, derived?.cost?.notDerived]).toEqual([[], { redacted: 1 }]);
+    expect(everythingIn(workspace.evidence)).not.toContain(secret);
+  });
+
   test('corrects its own repair, and sealing withholds that trajectory', async () => {
     const program = `
 say(request + open('sums.py').read())

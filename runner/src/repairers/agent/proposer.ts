@@ -5,6 +5,7 @@ import type { ParsedReply } from '../../../../shared/derive/delivery.ts';
 import type { Trajectory } from '../../../../shared/formats/agent.ts';
 import type { Call } from '../../../../shared/formats/run.ts';
 import { wasDeclined } from '../../../../shared/judge/summary.ts';
+import { excerpt } from '../../../../shared/text.ts';
 import type { StoredSession } from '../../journal/agents.ts';
 import type { Stop } from '../../journal/records.ts';
 import { NO_TRANSCRIPT, type NoVerdict, notRun, type Proposer, type ProposerResult, type Turn } from '../proposer.ts';
@@ -52,7 +53,11 @@ function recall({ journal, meter }: AgentContext, { run, number }: Turn): Propos
 }
 
 /** Why nothing is checked, or `null` if what the agent left is. One that used nothing up may start again. */
-function toEnding({ session, left, cause }: StoredSession, calls: Call[], last: ParsedReply | null): NoVerdict | null {
+function toEnding(
+  { session, left, cause, log }: StoredSession,
+  calls: Call[],
+  last: ParsedReply | null,
+): NoVerdict | null {
   const isServed = !calls.every(wasDeclined);
   const nothing = left && 'reason' in left ? left : null;
   const unchecked = whyUnchecked(session.end, isServed, last, nothing?.reason);
@@ -67,12 +72,13 @@ function toEnding({ session, left, cause }: StoredSession, calls: Call[], last: 
     agent: [
       nothing?.reason !== session.end && describeEnding(session.end),
       nothing?.detail,
-      lastWords(session.exitCode),
+      lastWords(session.exitCode, log),
     ],
   };
   return { outcome, reason, isOpen, detail: details[unchecked.by].filter(Boolean).join(' ') };
 }
 
-function lastWords(exitCode: number | undefined): string | false {
-  return Boolean(exitCode) && `Its exit status was ${exitCode}.`;
+function lastWords(exitCode: number | undefined, log: string): string | false {
+  const line = excerpt(log.trim().split('\n').at(-1) ?? '', 300);
+  return Boolean(exitCode) && `Its exit status was ${exitCode}${line ? `, after: ${line}` : '.'}`;
 }

@@ -9,16 +9,16 @@ import { CONFINEMENT } from '../docker/suite/environment.ts';
 import { type ProjectImage, ProjectImages } from '../docker/suite/images.ts';
 import type { EnvironmentRequest } from '../environment.ts';
 import { SandboxError } from '../sandbox.ts';
-import { presetNamed, TOOLKIT } from './presets.ts';
+import { presetNamed } from './presets.ts';
 import { Relay } from './relay.ts';
 import { type AgentExit, type AgentJob, MOST_AGENT_PROCESSES, runSession } from './session.ts';
-import { obtainToolkit, type Toolkit } from './toolkit.ts';
+import { mountOf, obtainToolkit, type Toolkit } from './toolkit.ts';
 
 export interface AgentHostOptions {
   /** The image for a task that names none. */
   image?: string;
   preset?: string;
-  /** The image in which to install the preset. */
+  /** The image in which to install the preset, if it has what that needs. By default, `image`. */
   base?: string;
 }
 
@@ -77,8 +77,8 @@ export class AgentHost {
     if (name === undefined) return undefined;
     const preset = presetNamed(name);
     if (!preset) throw new InputError(`This version of patchdesk has no preset ${name}.`);
-    const first = base ? await obtainImage(this.docker, base) : image;
-    this.#toolkit ??= obtainToolkit(this.docker, name, preset, first, this.#closing.signal);
+    const first = base ?? (this.options.image === DEFAULT_IMAGE ? undefined : this.options.image);
+    this.#toolkit ??= obtainToolkit(this.docker, { name, preset, first, any: image, signal: this.#closing.signal });
     return this.#toolkit;
   }
 
@@ -87,7 +87,7 @@ export class AgentHost {
       ...CONFINEMENT,
       PidsLimit: MOST_AGENT_PROCESSES,
       Tmpfs: Object.fromEntries(image.volumes.map((path) => [path, 'rw,exec,mode=1777'])),
-      Binds: toolkit ? [`${toolkit.volume}:${TOOLKIT}:ro`] : [],
+      Mounts: toolkit ? [mountOf(toolkit.volume, true)] : [],
     });
     let relay: Relay | undefined;
     try {

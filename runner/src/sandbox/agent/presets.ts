@@ -7,7 +7,7 @@ export const TOOLKIT = '/opt/patchdesk-agent';
 /** A real agent, and how to install and start it. */
 export interface Preset {
   version: string;
-  /** The image in which it is installed, unless the agent's own has what it needs. */
+  /** The image in which it is installed, unless one that the operator names has what it needs. */
   base: string;
   needs: string;
   /** Succeeds in an image that has what it needs, and prints the real path of the interpreter. */

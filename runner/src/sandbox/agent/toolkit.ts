@@ -42,36 +42,65 @@ for name in librt.so.1 libdl.so.2 libpthread.so.0 libutil.so.1; do [ -e librarie
 
 const INTERPRETER = `interpreter='${TOOLKIT}/bin/loader --library-path ${TOOLKIT}/libraries ${TOOLKIT}/bin/interpreter'`;
 
+export interface ToolkitOrder {
+  name: string;
+  preset: Preset;
+  /** An image that the operator chose, to try before the preset's own. A task's could alter what all tasks share. */
+  first: string | undefined;
+  /** Any image in which a container starts, for a look into the volume. */
+  any: Image;
+  signal: AbortSignal;
+}
+
 /**
  * Installs a preset once for each engine, into a volume with an interpreter of its own. No project's image changes, and
- * its Python may be of any age. `first` is the image to try before the preset's own.
+ * its Python may be of any age.
  */
-export async function obtainToolkit(
-  docker: Docker,
-  name: string,
-  preset: Preset,
-  first: Image,
-  signal: AbortSignal,
-): Promise<Toolkit> {
+export async function obtainToolkit(docker: Docker, order: ToolkitOrder): Promise<Toolkit> {
+  const { name, preset, any, signal } = order;
   const files = { ...preset.files(), start: `${INTERPRETER}\n${preset.start}\n` };
   const inputs = JSON.stringify([preset.install, COPY_INTERPRETER, files]);
   const volume = `patchdesk-agent-${name}-${preset.version}-${hash('sha256', inputs).slice(0, 12)}`;
   const onWait = (): void => notify(`Waiting for another patchdesk process that is installing ${name}.`);
   const lock = await waitForLock(join(cacheFolder(), 'locks', volume), signal, onWait);
   try {
-    for (const obtain of [async () => first, () => obtainBase(docker, name, preset)]) {
-      const container = await ShellContainer.start(docker, await obtain(), {
-        NetworkMode: await installNetwork(docker),
-        SecurityOpt: ['no-new-privileges'],
-        Binds: [`${volume}:${TOOLKIT}`],
-      });
-      const packages = await findOrInstall(container, name, preset, files, signal).finally(() => container.remove());
-      if (packages) return { volume, packages: hash('sha256', packages) };
-    }
-    throw new SandboxError('install-failed', `${name} needs ${preset.needs}, on glibc. ${wayOut(name)}`);
+    const Mounts = [mountOf(volume, true)];
+    const looking = await ShellContainer.start(docker, any, { NetworkMode: 'none', CapDrop: ['ALL'], Mounts });
+    const found = await looking.get(READY).finally(() => looking.remove());
+    return { volume, packages: hash('sha256', found ?? (await installAnywhere(docker, order, volume, files))) };
   } finally {
     lock.release();
   }
+}
+
+/** The engine would fill an empty volume from the image. */
+export function mountOf(volume: string, ReadOnly: boolean): Docker.MountSettings {
+  const VolumeOptions = { NoCopy: true } as Docker.MountSettings['VolumeOptions'];
+  return { Type: 'volume', Source: volume, Target: TOOLKIT, ReadOnly, VolumeOptions };
+}
+
+async function installAnywhere(
+  docker: Docker,
+  { name, preset, first, signal }: ToolkitOrder,
+  volume: string,
+  files: Record<string, string>,
+): Promise<Buffer> {
+  const host = {
+    NetworkMode: await installNetwork(docker),
+    SecurityOpt: ['no-new-privileges'],
+    Mounts: [mountOf(volume, false)],
+  };
+  for (const each of new Set([first ?? preset.base, preset.base])) {
+    const image = await (each === preset.base ? obtainBase(docker, name, preset) : obtainImage(docker, each));
+    // An image without a shell lacks what the preset needs too.
+    const container = await ShellContainer.start(docker, image, host).catch((error) => {
+      if (each === preset.base || error?.reason !== 'container-failed') throw error;
+    });
+    const packages =
+      container && (await install(container, name, preset, files, signal).finally(() => container.remove()));
+    if (packages) return packages;
+  }
+  throw new SandboxError('install-failed', `${name} needs ${preset.needs}, on glibc. ${wayOut(name)}`);
 }
 
 function wayOut(name: string): string {
@@ -86,16 +115,15 @@ function obtainBase(docker: Docker, name: string, { base, needs }: Preset): Prom
 }
 
 /** Returns the list of packages, or nothing if this image cannot install them. */
-async function findOrInstall(
+async function install(
   container: ShellContainer,
   name: string,
   preset: Preset,
   files: Record<string, string>,
   signal: AbortSignal,
 ): Promise<Buffer | null | undefined> {
-  const found = await container.get(READY);
   const probe = `program=$(${preset.probe})\n${FIND_LOADER}`;
-  if (found || !(await run(container, probe, {}, signal)).isDone) return found;
+  if (!(await run(container, probe, {}, signal)).isDone) return null;
   notify(`Installing ${name} ${preset.version}, once for this Docker engine.`);
   const settings = installSettings(SETUP);
   const own = Object.entries(files).map(([path, text]) => plainFile(`${SETUP}/files/${path}`, text));
