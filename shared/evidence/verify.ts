@@ -40,10 +40,9 @@ export async function verifyEvidence(source: Source, options: EvidenceOptions = 
   const replays = new Replays(index, options.receipts);
   const listed = [...index.runs.values()].flatMap((run) => (hasFiles(run) ? [run.bundle] : []));
   const work = [...listed.reverse(), ...strays.bundles];
-  const step = source.isRemote ? PARALLEL_BUNDLES : 1;
-  for (let at = 0; at < work.length; at += step) {
+  for (let at = 0; at < work.length; at += PARALLEL_BUNDLES) {
     options.signal?.throwIfAborted();
-    const batch = work.slice(at, at + step);
+    const batch = work.slice(at, at + PARALLEL_BUNDLES);
     const verified = await Promise.all(
       batch.map((bundle) =>
         verifyBundle(source, bundle, { listed: index.get(bundle), pinned: options.pinned, index, replies }),
