@@ -3,6 +3,9 @@ import * as v1 from './v1/result.ts';
 
 export const STREAM_LIMIT_BYTES = 64 * 1024;
 export const VALUE_LIMIT_BYTES = 4 * 1024 * 1024;
+/** In characters. The harness cuts the text of an exception there. */
+export const LONGEST_MESSAGE = 16 * 1024;
+export const MOST_SLEEPS = 1000;
 
 export const Runtime = z.extend(v1.Runtime, { sandbox: z.enum([...v1.Runtime.shape.sandbox.options, 'host']) });
 export type Runtime = z.infer<typeof Runtime>;

@@ -114,7 +114,7 @@ function isSameLiteral(expected: string, observed: string, comparison: MatchOpti
 }
 
 /** A program's output without white space at the end of its lines or of the whole. */
-function trimOutput(text: string): string {
+export function trimOutput(text: string): string {
   return text
     .split('\n')
     .map((line) => line.trimEnd())

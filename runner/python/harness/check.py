@@ -9,6 +9,7 @@ import sys
 from _ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
 from collections.abc import Callable
 from importlib import import_module
+from mmap import mmap
 from typing import Any
 
 from . import hooks, project
@@ -16,6 +17,7 @@ from .api import Names, Steps, make_api
 from .channel import Channel, Message, decode, flush_output
 from .clock import SECOND, clock
 from .endings import ending_of
+from .snapshot import Numbers, write_state
 from .values import write_value
 from .web import server
 
@@ -46,9 +48,9 @@ def warm(heavy: bool = False, packages: tuple[str, ...] = ()) -> None:
     gc.freeze()
 
 
-def run_check(request: str, send: Callable[[str], None], receive: Callable[[], str], has_streams: bool = False) -> None:
-    """`has_streams`: the standard streams are already those of a call with no input."""
-    check = Check(decode(request), Channel(send, receive), has_streams)
+def run_check(request: str, send: Callable[[str], None], receive: Callable[[], str], shared: mmap | None = None) -> None:
+    """A supervisor gives `shared` memory for bytecode, and standard streams that suit a call with no input."""
+    check = Check(decode(request), Channel(send, receive), shared)
     end = check.perform()
     flush_output()
     # The channel is never released, so a thread that is still running can add nothing after the end.
@@ -64,9 +66,10 @@ def run_code(source: str, label: str, mode: str, names: Names) -> Any:
 
 
 class Check:
-    def __init__(self, request: Message, channel: Channel, has_streams: bool) -> None:
-        self.request, self.channel, self.has_streams = request, channel, has_streams
+    def __init__(self, request: Message, channel: Channel, shared: mmap | None) -> None:
+        self.request, self.channel, self.shared = request, channel, shared
         self.input: Message = request["input"]
+        self.identities: Numbers = {}
         self.names: Names = vars(project.new_main())
 
     def perform(self) -> Message:
@@ -89,16 +92,21 @@ class Check:
     def set_up(self) -> None:
         clock.start(self.channel, self.input, self.request["seconds"])
         project.write_project(self.request["files"], clock.wall - SECOND)
-        if "run" in self.input or "stdin" in self.input or not self.has_streams:
+        if "run" in self.input or "stdin" in self.input or self.shared is None:
             project.provide_input(self.input.get("stdin", ""))
             project.open_streams("run" in self.input)
+        first = project.compile_first_import("\n".join(self.input["setup"]), self.request["files"], self.shared)
+        if self.shared is not None:
+            # Before any code of the task or the candidate runs, so that none can change what a later check loads.
+            self.shared.close()
         steps = Steps(self.channel, self.names)
         server.steps = steps if self.request["playsHttp"] else None
         if "api" in self.input:
             self.names["api"] = make_api(self.input["api"], steps)
+        if first is not None:
+            project.import_directly(first)
         for source in self.input["setup"]:
             if source:
-                project.import_directly(source, self.request["files"])
                 run_code(source, "<setup>", "exec", self.names)
 
     def act(self) -> Message:
@@ -110,5 +118,5 @@ class Check:
 
     def report_watched(self) -> None:
         if self.input["watch"]:
-            values = [write_value(eval(name, self.names)) for name in self.input["watch"]]
+            values = [write_state(eval(name, self.names), self.identities) for name in self.input["watch"]]
             self.channel.tell({"kind": "watched", "values": values})

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import atexit
+import marshal
 import os
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from types import ModuleType
+from mmap import mmap
+from types import CodeType, ModuleType
 
 from . import PROJECT
 
@@ -61,19 +63,37 @@ def unload(name: str) -> None:
             del sys.modules[loaded]
 
 
-def import_directly(statements: str, files: dict[str, str]) -> None:
-    """Loads the module that a setup opens by importing. In a fresh fork, the search for it costs more than a check."""
+def compile_first_import(statements: str, files: dict[str, str], shared: mmap | None) -> CodeType | None:
+    """Compiles the module that a setup opens by importing, if it is a plain file of the project.
+
+    `shared` is memory that the checks of one candidate have in common. The first leaves the bytecode there for the rest.
+    """
     words = statements.partition("\n")[0].split()
     name = words[1] if len(words) > 3 and words[0] == "from" and words[2] == "import" else ""
     text = files.get(f"{name}.py")
     if text is None or not name.isidentifier() or name in sys.modules or f"{name}/__init__.py" in files:
-        return
+        return None
     location = f"{PROJECT}/{name}.py"
+    if shared is not None and shared[0]:
+        kept: CodeType = marshal.loads(memoryview(shared)[1:])
+        if kept.co_filename == location:
+            return kept
+    code = compile(text.encode("utf-8", "replace"), location, "exec", dont_inherit=True)
+    if shared is not None and not shared[0] and len(data := marshal.dumps(code)) < len(shared):
+        shared[1 : len(data) + 1] = data
+        shared[0] = 1
+    return code
+
+
+def import_directly(code: CodeType) -> None:
+    """In a fresh fork, the search for a module costs more than a check."""
+    location = code.co_filename
+    name = location[len(PROJECT) + 1 : -3]
     loader = SourceFileLoader(name, location)
     module = sys.modules[name] = ModuleType(name)
     spec = ModuleSpec(name, loader, origin=location)
     vars(module).update(__file__=location, __loader__=loader, __package__="", __spec__=spec)
-    exec(compile(text.encode("utf-8", "replace"), location, "exec", dont_inherit=True), vars(module))
+    exec(code, vars(module))
 
 
 def provide_input(text: str) -> None:

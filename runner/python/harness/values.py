@@ -91,6 +91,8 @@ def in_reading_order(text: str) -> tuple[int, str]:
 
 
 class Writer:
+    deepest = DEEPEST
+
     def __init__(self) -> None:
         self.room = LIMIT
         self.enclosing: set[int] = set()
@@ -104,7 +106,7 @@ class Writer:
             raise TooLarge
         if text is not None:
             return text
-        if id(value) not in self.enclosing and len(self.enclosing) < DEEPEST:
+        if id(value) not in self.enclosing and len(self.enclosing) < self.deepest:
             self.enclosing.add(id(value))
             try:
                 text = (self.container(value, kind) if is_plain else None) or self.record(value, kind)
@@ -115,7 +117,10 @@ class Writer:
                 text = None
             finally:
                 self.enclosing.remove(id(value))
-        return text or f"<{label_of(kind)}>"
+        return text or self.opaque(value, kind)
+
+    def opaque(self, value: object, kind: type) -> str:
+        return f"<{label_of(kind)}>"
 
     def container(self, value: Any, kind: type) -> str | None:
         if issubclass(kind, list):

@@ -1,6 +1,7 @@
 import {
   type Ending,
   type HttpRequest,
+  MOST_SLEEPS,
   type Observation,
   STREAM_LIMIT_BYTES,
   type Stream,
@@ -14,7 +15,6 @@ import type { Job } from './sandbox.ts';
 
 /** All that one check may send to the host. JSON escapes make a value longer on the wire than it is. */
 export const CHANNEL_LIMIT_BYTES = 6 * VALUE_LIMIT_BYTES;
-const MOST_SLEEPS = 1000;
 
 /** A process that writes to the harness's channel has broken off its call. 70 is EX_SOFTWARE. */
 const GARBLED: Ending = { kind: 'exited', code: 70 };

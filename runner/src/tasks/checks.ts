@@ -1,7 +1,14 @@
 import type { Files } from '../../../shared/formats/common.ts';
+import {
+  LONGEST_MESSAGE,
+  MOST_SLEEPS,
+  STREAM_LIMIT_BYTES,
+  VALUE_LIMIT_BYTES,
+} from '../../../shared/formats/observation.ts';
 import type { Check, ExchangeStep, HttpStep } from '../../../shared/formats/task.ts';
 import { toBoundCall } from '../../../shared/judge/exchange.ts';
 import { parseRequestLine } from '../../../shared/judge/http.ts';
+import { trimOutput } from '../../../shared/judge/status.ts';
 import { formatCall, formatValue } from '../../../shared/judge/values/format.ts';
 import { parseJsonValue } from '../../../shared/judge/values/json.ts';
 import { keyOf } from '../../../shared/judge/values/key.ts';
@@ -32,7 +39,9 @@ export function toChecks(file: TaskFile, files: Files, faults: Faults): Check[] 
     ids.add(check.id);
     reportFieldConflicts(check, report);
     reportUnknownNames(check, file, files, report);
-    return toCheck(check, file.api ?? [], report);
+    const canonical = toCheck(check, file.api ?? [], report);
+    reportUnobservable(canonical, report);
+    return canonical;
   });
 }
 
@@ -58,6 +67,24 @@ function reportUnknownNames(check: CheckFile, file: TaskFile, files: Files, repo
     report(['covers'], `unknown requirement "${name}".${suggestNearest(name, requirements)}`);
   }
   if (check.run !== undefined && !Object.hasOwn(files, check.run)) report(['run'], `start/ has no file ${check.run}.`);
+}
+
+/** The sandbox cuts off what goes over these limits, so no repair could pass. */
+function reportUnobservable(
+  { returns, prints, message, sleeps, exchange = [], http = [] }: Check,
+  report: ReportProblem,
+): void {
+  const limit = (path: FieldPath, text: string | undefined, bytes: number, name: string): void => {
+    if (Buffer.byteLength(text ?? '') <= bytes) return;
+    report(path, `it is over the limit of ${name}, so no repair could pass. Check a part, a length or a digest.`);
+  };
+  limit(['returns'], returns, VALUE_LIMIT_BYTES, '4 MiB for a value');
+  limit(['prints'], prints && trimOutput(prints), STREAM_LIMIT_BYTES, '64 KiB for output');
+  for (const [at, { call }] of exchange.entries()) limit(['exchange', at], call, VALUE_LIMIT_BYTES, '4 MiB for a call');
+  for (const [at, step] of http.entries())
+    limit(['http', at], step.request_body, VALUE_LIMIT_BYTES, '4 MiB for a request');
+  if ([...(message ?? '')].length > LONGEST_MESSAGE) report(['message'], `it has over ${LONGEST_MESSAGE} characters.`);
+  if ((sleeps ?? []).length > MOST_SLEEPS) report(['sleeps'], `at most ${MOST_SLEEPS} sleeps are recorded.`);
 }
 
 function toCheck(check: CheckFile, api: string[], report: ReportProblem): Check {

@@ -183,7 +183,8 @@ test('workers start as checks wait, up to the limit, and closing ends them all',
   await endings(jobOf(['1']), pool);
   expect(children.length).toBe(before + 1);
   const numbers = Array.from({ length: 30 }, (_, number) => `${number}`);
-  expect(await endings(jobOf(numbers), pool)).toEqual(numbers.map(returned));
+  const slowly = (number: string) => ({ call: `__import__('time').sleep(0.03) or ${number}`, clock: 'real' as const });
+  expect(await endings(toJob('', numbers.map(slowly)), pool)).toEqual(numbers.map(returned));
   expect(children.length).toBe(before + 2);
 
   const started = begun();

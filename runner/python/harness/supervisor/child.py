@@ -19,6 +19,7 @@ MESSAGES, ANSWERS = 3, 4
 HIGHEST_DESCRIPTOR = 64
 MOST_PROCESSES = 64
 REHEARSALS = 20
+BYTECODE_BYTES = 1024 * 1024
 LARGEST_FILE = 64 * 1024 * 1024
 
 
@@ -49,13 +50,13 @@ def rehearse() -> None:
     request = f'{{"files": {encode({"_rehearsal.py": source})}, "input": {{{details}}}, "seconds": 1, "playsHttp": 0}}'
     open_streams(is_program=False)
     for _ in range(REHEARSALS):
-        run_check(request, lambda line: None, lambda: "", has_streams=True)
+        run_check(request, lambda line: None, lambda: "", mmap.mmap(-1, BYTECODE_BYTES))
         del sys.modules["_rehearsal"], sys.path[0]
     gc.collect()
     gc.freeze()
 
 
-def run_child(request: mmap.mmap, pipes: tuple[int, ...], memory: int, user: int | None) -> NoReturn:
+def run_child(request: mmap.mmap, bytecode: mmap.mmap, pipes: tuple[int, ...], memory: int, user: int | None) -> NoReturn:
     """`pipes` become descriptors 0 to 4."""
     own = getpid()
 
@@ -75,7 +76,7 @@ def run_child(request: mmap.mmap, pipes: tuple[int, ...], memory: int, user: int
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
         if user is not None:
             become(user)
-        run_check(str(request, "utf-8"), send, receive, has_streams=True)
+        run_check(str(request, "utf-8"), send, receive, bytecode)
         _exit(0)
     except MemoryError:
         write(MESSAGES, b'{"kind":"abort","end":{"kind":"limit","limit":"memory"}}\n')

@@ -16,11 +16,11 @@ from typing import Any
 from ..channel import encode
 from ..check import warm
 from ..gaps import has_time_zones
-from .child import rehearse, run_child
+from .child import BYTECODE_BYTES, rehearse, run_child
 from .cleanup import Surroundings
 from .meter import Meter, count_oom_kills, count_refused_tasks, own_memory
 from .watch import Watch
-from .wire import CHECK, DONE, MESSAGES, READY, STDERR, STDOUT, Order, Wire, fill
+from .wire import CHECK, DONE, MESSAGES, NEXT_CHECK, READY, STDERR, STDOUT, Order, Wire, fill
 
 PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 4, 36, 38
 FIRST_USER = 20000
@@ -30,6 +30,7 @@ THREAD_STACK = 2 * 1024 * 1024
 # The supervisor has one thread, so it needs none of the repairs that `os.fork` makes in the child. They would cost a
 # fifth of a quick check, and one of them seeds `random` anew.
 fork: Callable[[], int] = ctypes.PyDLL(None).fork
+current_processor: Callable[[], int] = ctypes.PyDLL(None).sched_getcpu
 
 
 def protect() -> None:
@@ -57,6 +58,8 @@ class Supervisor:
         self.room = {STDOUT: streams, STDERR: streams, MESSAGES: messages}
         self.idle_seconds = settings["idleSeconds"]
         self.wire = Wire()
+        self.bytecode = mmap.mmap(-1, BYTECODE_BYTES)
+        self.processors = os.sched_getaffinity(0)
         self.surroundings = Surroundings()
         _thread.stack_size(THREAD_STACK)
         warm(settings["heavy"], tuple(settings["packages"]))
@@ -70,22 +73,28 @@ class Supervisor:
         self.wire.queue(READY, encode({"python": sys.version.split()[0]}).encode())
         while self.wire.await_order(self.idle_seconds):
             order = self.wire.read_order()
-            if order.kind != CHECK:
+            if order.kind == CHECK:
+                self.bytecode.close()
+                self.bytecode = mmap.mmap(-1, BYTECODE_BYTES)
+            if order.kind not in (CHECK, NEXT_CHECK):
                 # A reply to a check that has ended meanwhile.
                 self.wire.read_answer(order.length)
             elif not self.run(order):
                 return
 
     def start(self, order: Order, watch: Watch) -> int:
-        # This mapping is the only one that the check inherits with data in it, and it is gone before the next.
+        # This mapping is the only one that holds anything of this check, and it is gone before the next.
         with mmap.mmap(-1, order.length, mmap.MAP_PRIVATE) as request:
             fill(memoryview(request))
             # The check inherits the highest score, so that the kernel ends it first when memory runs out.
             os.write(self.oom_score, b"1000")
             pipes, memory = (self.no_input, *watch.child_ends), self.data + (order.megabytes << 20)
+            # The kernel would start the check on another processor, with cold caches, while this one falls idle.
+            os.sched_setaffinity(0, (current_processor(),))
             pid = fork()
+            os.sched_setaffinity(0, self.processors)
             if pid == 0:
-                run_child(request, pipes, memory, watch.user)
+                run_child(request, self.bytecode, pipes, memory, watch.user)
             if pid < 0:
                 raise OSError("The supervisor could not start a process.")
             os.write(self.oom_score, self.own_score)

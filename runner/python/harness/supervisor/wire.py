@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 # From the host: kind, length, then for a check its seconds, backstop, megabytes and whether it may wait for answers.
 ORDER = struct.Struct(">cIddI?")
-CHECK, ANSWER, STOP = b"c", b"a", b"s"
+# NEXT_CHECK is a check on the same files as the one before it.
+CHECK, NEXT_CHECK, ANSWER, STOP = b"c", b"n", b"a", b"s"
 # To the host: kind, length.
 FRAME = struct.Struct(">cI")
 READY, STDOUT, STDERR, MESSAGES, DONE = b"r", b"o", b"e", b"m", b"d"

@@ -71,7 +71,7 @@ export class Container {
     }
   }
 
-  /** Sends the checks together. A check that may wait for an answer has to be alone in its batch. */
+  /** Sends checks of one job together. A check that may wait for an answer has to be alone in its batch. */
   run(conversations: Conversation[], limits: Limits): Promise<BatchResult> {
     return new Promise((resolve) => {
       const silence = Math.min((backstopSeconds(limits) + SILENCE_SECONDS) * 1000, LONGEST_TIMER_MS);
@@ -82,7 +82,7 @@ export class Container {
         watchdog,
         resolve,
       };
-      this.socket?.write(Buffer.concat(conversations.map((each) => checkOrder(each, limits))));
+      this.socket?.write(Buffer.concat(conversations.map((each, at) => checkOrder(each, limits, at > 0))));
     });
   }
 

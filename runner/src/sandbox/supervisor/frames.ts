@@ -19,8 +19,9 @@ function toOrder(kind: string, payload: string): Buffer {
   return order;
 }
 
-export function checkOrder(conversation: Conversation, limits: Limits): Buffer {
-  const order = toOrder('c', conversation.request);
+/** `follows`: the check before it had the same files, so their bytecode can be used again. */
+export function checkOrder(conversation: Conversation, limits: Limits, follows: boolean): Buffer {
+  const order = toOrder(follows ? 'n' : 'c', conversation.request);
   order.writeDoubleBE(limits.seconds, 5);
   order.writeDoubleBE(backstopSeconds(limits), 13);
   order.writeUInt32BE(limits.memory_mb, 21);

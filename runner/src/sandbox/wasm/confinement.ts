@@ -8,7 +8,7 @@ import { installedPath } from '../../system/installation.ts';
 const PAGES_PER_MB = 16;
 const MOST_PAGES = 65536;
 /** About the bytes of its code that a function executes before V8 optimises it. Node 20's own is 1,800,000. */
-const TIERING_BUDGET = 30_000_000;
+const TIERING_BUDGET = 100_000_000;
 
 export type ConfinedProcess = ChildProcessByStdio<Writable, Readable, Readable>;
 

@@ -10,6 +10,9 @@ const INTERPRETER_MB = 128;
 /** Memory that a check grew is cleared before every later one. Clearing this much costs about as much as a new worker. */
 const MOST_CLEARED_BYTES = 2048 * MB;
 
+/** A worker takes as long to start as fifty quick checks, so a second starts only once checks have waited this long. */
+const WORTH_ANOTHER_MS = 400;
+
 interface PendingCheck {
   job: Job;
   check: Job['checks'][number];
@@ -32,6 +35,8 @@ export class WorkerPool {
   private readonly running = new Set<Supervision>();
   private starting = 0;
   private isClosed = false;
+  private isWorthGrowing = false;
+  private timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly starter: Starter,
@@ -69,6 +74,7 @@ export class WorkerPool {
 
   async close(): Promise<void> {
     this.isClosed = true;
+    clearTimeout(this.timer);
     this.dispatch();
     for (const supervision of this.running) supervision.interrupt();
     const workers = [...this.members].map(({ worker }) => worker);
@@ -92,6 +98,11 @@ export class WorkerPool {
 
   /** The pool at most doubles at a time, so a short command does not pay for workers that it never uses. */
   private grow(): void {
+    if (this.members.size > 0 && !this.isWorthGrowing) {
+      if (this.waiting.length > 0 && this.starting === 0)
+        this.timer ??= setTimeout(() => this.endWait(), WORTH_ANOTHER_MS);
+      return;
+    }
     const mostStarting = Math.min(this.waiting.length, Math.max(1, this.members.size - this.starting));
     const wanted = Math.min(this.most - this.members.size, mostStarting - this.starting);
     for (let count = 0; count < wanted; count += 1) {
@@ -99,6 +110,12 @@ export class WorkerPool {
         if (this.members.size === 0) for (const order of this.waiting.splice(0)) order.reject(error);
       });
     }
+  }
+
+  private endWait(): void {
+    this.timer = undefined;
+    this.isWorthGrowing = this.waiting.length > 0;
+    this.dispatch();
   }
 
   private async serve(member: PooledWorker, { job, check, signal, resolve, reject }: PendingCheck): Promise<void> {
