@@ -4,9 +4,13 @@ import { defineConfig } from 'vitest/config';
 /** These only end a test that hangs. Speed is measured in tests/bench/. */
 export const TIMEOUTS = { testTimeout: 180_000, hookTimeout: 180_000 };
 
+/** A test must not see the starting results of an earlier one. */
+export const ENV = { PATCHDESK_CACHE: 'off' };
+
 export default defineConfig({
   test: {
     ...TIMEOUTS,
+    env: ENV,
     include: ['tests/**/*.test.ts'],
     exclude: ['tests/slow/**'],
     provide: { sandboxes: ['wasm', 'docker'], isSlowSet: false },

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
-import { TIMEOUTS } from './vitest.config.ts';
+import { ENV, TIMEOUTS } from './vitest.config.ts';
 
 /** The files of `npm test` that call a helper. */
 function filesCalling(helper: string) {
@@ -11,7 +11,7 @@ function filesCalling(helper: string) {
 }
 
 function project(name: string, include: string[], sandboxes: string[]) {
-  return { test: { ...TIMEOUTS, name, include, provide: { sandboxes, isSlowSet: true } } };
+  return { test: { ...TIMEOUTS, env: ENV, name, include, provide: { sandboxes, isSlowSet: true } } };
 }
 
 export default defineConfig({

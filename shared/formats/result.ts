@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { Time } from './common.ts';
 import { Fault, Observation, Runtime } from './observation.ts';
 import { SuiteExecution } from './suite.ts';
 import * as v1 from './v1/result.ts';
@@ -27,5 +28,7 @@ export const Execution = z.extend(v1.Execution, {
   runtime: Runtime,
   results: z.array(CheckResult),
   suite: z.optional(SuiteExecution),
+  /** When the starting code was executed, if an earlier command did that and these are its cached results. */
+  cachedAt: z.optional(Time),
 });
 export type Execution = z.infer<typeof Execution>;

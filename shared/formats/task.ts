@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { Files } from './common.ts';
 import { HiddenSuite, Project, Suite } from './suite.ts';
 import * as v1 from './v1/task.ts';
 import { versioned } from './version.ts';
@@ -35,6 +36,8 @@ export const Terms = versioned(v1.Terms, {
   limits: Limits,
   outline: z.array(CheckOutline),
   examples: z.array(Check),
+  /** Data files that are not UTF-8 text, in base64. */
+  binary: z.optional(Files),
   /** In place of starting files. `files` then holds only those that a model is shown. */
   project: z.optional(Project),
   suite: z.optional(Suite),

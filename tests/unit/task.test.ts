@@ -63,8 +63,11 @@ describe('a bad task is refused with its place', () => {
     [edited('"6"', '"‘6’"'), /:21: .*curly quotes/],
     [edited('"Totals are too small"', '""'), /:1: title: is empty/],
     [{ 'near-misses/a/money.py': TOY_FIXED }, /must be named near-miss/],
-    [{ 'start/logo.png': new Uint8Array([137, 80, 0]) }, /logo\.png: this is a binary file/],
-    [edited('title', 'format = 2\ntitle'), /newer version/],
+    [{ 'start/logo.py': new Uint8Array([137, 80, 0]) }, /logo\.py: this is a binary file/],
+    [edited('"6"', `"'${'x'.repeat(4 << 20)}'"`), /"three", returns: it is over the limit of 4 MiB/],
+    [edited('"6"', `"6"\nprints = "${'é'.repeat(40_000)}"`), /:22: .*over the limit of 64 KiB/],
+    [edited('title', 'clock = "wall"\ntitle'), /:1: clock: must be "simulated" or "real"/],
+    [edited('title', 'format = 3\ntitle'), /newer version/],
     [{ 'task.toml': Buffer.from(TOY_TOML.replace('Make', 'Maké'), 'latin1') }, /task\.toml:2: this is not UTF-8/],
     [{ 'reference/json.py': '' }, /json\.py: a repair may change only the editable files/],
   ])('%#', async (files, message) => {

@@ -33,7 +33,7 @@ export function toColumns(run: Run): Column[] {
   const { terms } = run.task;
   const first: Column = {
     number: 0,
-    name: 'Starting code',
+    name: start?.cachedAt ? 'Starting code (cached)' : 'Starting code',
     attempt: null,
     files: terms.files,
     execution: start,

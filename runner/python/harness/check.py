@@ -91,7 +91,7 @@ class Check:
 
     def set_up(self) -> None:
         clock.start(self.channel, self.input, self.request["seconds"])
-        project.write_project(self.request["files"], clock.wall - SECOND)
+        project.write_project(self.request["files"], self.request.get("binary") or {}, clock.wall - SECOND)
         if "run" in self.input or "stdin" in self.input or self.shared is None:
             project.provide_input(self.input.get("stdin", ""))
             project.open_streams("run" in self.input)

@@ -6,6 +6,7 @@ import atexit
 import marshal
 import os
 import sys
+from binascii import a2b_base64
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from mmap import mmap
 from types import CodeType, ModuleType
@@ -16,25 +17,24 @@ from . import PROJECT
 UNSHADOWED = {*sys.builtin_module_names, "__main__", "abc", "codecs", "encodings", "io", "os", "site", "stat"}
 
 
-def write_file(path: str, text: str) -> int:
+def write_file(path: str, data: bytes) -> int:
     """Returns the descriptor, still open."""
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_TRUNC, 0o644)
-    data = text.encode("utf-8", "replace")
     while data:
         data = data[os.write(descriptor, data) :]
     return descriptor
 
 
-def write_project(files: dict[str, str], saved_at: int) -> None:
+def write_project(files: dict[str, str], binary: dict[str, str], saved_at: int) -> None:
     try:
         os.chdir(PROJECT)
     except FileNotFoundError:
         os.mkdir(PROJECT)
         os.chdir(PROJECT)
-    for path, text in files.items():
+    for path, text in (files | binary).items():
         if "/" in path:
             os.makedirs(path.rpartition("/")[0], exist_ok=True)
-        descriptor = write_file(path, text)
+        descriptor = write_file(path, a2b_base64(text) if path in binary else text.encode("utf-8", "replace"))
         os.utime(descriptor, ns=(saved_at, saved_at))
         os.close(descriptor)
         if path.endswith(".py") and (path.count("/") == 0 or path.partition("/")[2] == "__init__.py"):
@@ -98,7 +98,7 @@ def import_directly(code: CodeType) -> None:
 
 def provide_input(text: str) -> None:
     path = "/tmp/.stdin"
-    descriptor = write_file(path, text)
+    descriptor = write_file(path, text.encode("utf-8", "replace"))
     os.unlink(path)
     os.lseek(descriptor, 0, os.SEEK_SET)
     if descriptor != 0:

@@ -54,7 +54,11 @@ export async function createTask(folder: string, options: CreateOptions, sandbox
   const project = await readProject({ ...options, withheld: withheldPaths(folder, options) }, tools);
   const layout = toLayout(project, options);
   const read = (entries: Entry[]): ReturnType<typeof readUnfinished> =>
-    readUnfinished(join(folder, 'task.toml'), formatTaskFile(layout, image, entries, []), project.saved);
+    readUnfinished(
+      join(folder, 'task.toml'),
+      formatTaskFile(layout, image, entries, []),
+      Object.fromEntries(project.bytes),
+    );
 
   const { task: bare } = await read([importEntry(layout)]);
   const reference = options.reference === undefined ? null : readReference(options.reference, bare.terms);

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { type Files, isProjectPath } from '../../../shared/formats/common.ts';
 import { toPlainText } from '../../../shared/text.ts';
 import { InputError } from '../system/errors.ts';
@@ -8,6 +8,8 @@ import { LITTER, PROJECT_LIMITS } from '../tasks/project.ts';
 import { Exclusions, findWorkTree, isWithin, toPortablePath } from './exclusions.ts';
 import type { Survey, Tools } from './tools.ts';
 
+const NOT_TEXT = 'it is not UTF-8 text';
+
 /** The author's files that go into start/, under the paths that they have in the author's own tree. */
 export interface Project {
   root: string;
@@ -15,6 +17,7 @@ export interface Project {
   named?: string;
   /** The Python files that were named or lie in the named folder, without those that they only import. */
   own: string[];
+  /** The text of the Python files. */
   saved: Files;
   bytes: Map<string, Uint8Array>;
   surveys: Record<string, Survey>;
@@ -57,6 +60,7 @@ export async function readProject(options: ProjectOptions, tools: Tools): Promis
   if (own.length === 0)
     throw new InputError(`--from ${options.from}: it holds no Python file other than tests and ignored files.`);
   await collector.followImports(tools);
+  collector.addNamedFixtures();
   return { ...collector.project, own, ...(!isFolder && { named: own[0] }) };
 }
 
@@ -80,13 +84,26 @@ class Collector {
     const { root, saved, bytes } = this.project;
     const path = toPortablePath(root, file).normalize();
     if (!isProjectPath(path)) throw new InputError(`${file}: a task's files need names that every system allows.`);
-    saved[path] = readSavedText(file);
+    if (path.endsWith('.py')) saved[path] = readSavedText(file);
     bytes.set(path, readFileSync(file));
     this.size += statSync(file).size;
     if (bytes.size > PROJECT_LIMITS.files || this.size > PROJECT_LIMITS.bytes) {
       throw new InputError(
         `${root}: a task holds at most ${PROJECT_LIMITS.files} files and 8 MiB. Name less with --from.`,
       );
+    }
+  }
+
+  /** A file that is not text comes along only if the code names it, as a folder may hold many that no check needs. */
+  addNamedFixtures(): void {
+    const { project } = this;
+    const code = Object.values(project.saved).join('\n');
+    const named = project.leftOut.filter(({ path, reason }) => reason === NOT_TEXT && code.includes(basename(path)));
+    for (const entry of named) {
+      const file = join(project.root, entry.path);
+      if (this.size + statSync(file).size > PROJECT_LIMITS.bytes) continue;
+      this.addFile(file);
+      project.leftOut = project.leftOut.filter((each) => each !== entry);
     }
   }
 
@@ -122,7 +139,7 @@ function whyNotText(file: string, path: string): string | null {
     readSavedText(file);
     return null;
   } catch {
-    return 'it is not UTF-8 text';
+    return NOT_TEXT;
   }
 }
 

@@ -21,7 +21,7 @@ import type { CheckFile } from '../tasks/file.ts';
 import { toTask } from '../tasks/load.ts';
 import { parseTaskFile } from '../tasks/parse.ts';
 import { locateFields } from '../tasks/positions.ts';
-import { assertNoLink, readSavedProject } from '../tasks/project.ts';
+import { assertNoLink, readSavedProject, type SavedFiles } from '../tasks/project.ts';
 import { toLines } from './toml.ts';
 
 export const RECORDED_MARK = '# Recorded from the reference. Review it, then remove this line.';
@@ -41,7 +41,11 @@ function expectsNothing({ returns, raises, prints }: Expected): boolean {
 }
 
 /** Reads a task.toml in which some checks expect nothing yet, and returns those as `open`. */
-export async function readUnfinished(path: string, text: string, saved: Files): Promise<{ task: Task; open: Check[] }> {
+export async function readUnfinished(
+  path: string,
+  text: string,
+  saved: SavedFiles,
+): Promise<{ task: Task; open: Check[] }> {
   const { file, faults } = parseTaskFile(path, text);
   const ids = file.checks.filter(expectsNothing).map(({ id }) => id);
   const checks = file.checks.map((check) => (expectsNothing(check) ? { ...check, prints: '' } : check));

@@ -3,6 +3,7 @@ import { ratesOf } from '../../../shared/derive/price.ts';
 import { canonicalJson } from '../../../shared/digest.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Plan } from '../../../shared/formats/run.ts';
+import { plural } from '../../../shared/text.ts';
 import { preflight } from '../checking/preflight.ts';
 import type { StartedTask } from '../journal/campaigns.ts';
 import { hasJournal, type Journal } from '../journal/journal.ts';
@@ -75,7 +76,7 @@ async function startTasks(
   await inPool(tasks, widthFor(sandbox), async (loaded, index) => {
     if (signal?.aborted) return;
     const { folder, task } = loaded;
-    const start = byContract.get(task.contract) ?? preflight(loaded, sandbox, { strict });
+    const start = byContract.get(task.contract) ?? preflight(loaded, sandbox, { strict, cached: true });
     byContract.set(task.contract, start);
     started[index] = { folder, task, start: await start };
     progress.advance();
@@ -83,6 +84,9 @@ async function startTasks(
     progress.finish();
     if (signal?.aborted) throw new StoppedError('Interrupted during the starting checks. No campaign was started.');
   });
+  const cached = started.filter(({ start }) => start.cachedAt).length;
+  if (cached > 0)
+    notify(`The starting results of ${plural(cached, 'task')} are cached. PATCHDESK_CACHE=off runs them again.`);
   return started;
 }
 

@@ -8,6 +8,7 @@ import type { Files } from '../../../shared/formats/common.ts';
 import type { Terms } from '../../../shared/formats/task.ts';
 import { InputError } from '../system/errors.ts';
 import { readStandardInput, readText } from '../system/text.ts';
+import { isSameText } from '../tasks/project.ts';
 
 /** Files of a maintainer's tree that the project's own code never imports. */
 const BYSTANDER = /^(test_.*|.*_test|conftest|setup|noxfile)\.py$/;
@@ -41,7 +42,11 @@ function readFolder(terms: Terms, folder: string): Files {
       .filter((name) => name.endsWith('.py') && !BYSTANDER.test(name))
       .map((name) => posix.join(parent, name.normalize())),
   );
-  return Object.fromEntries([...known, ...modules].map((path) => [path, readText(join(folder, path))]));
+  const read = (path: string): string => {
+    const text = readText(join(folder, path));
+    return isSameText(terms, path, text) ? (terms.files[path] ?? text) : text;
+  };
+  return Object.fromEntries([...known, ...modules].map((path) => [path, read(path)]));
 }
 
 /** The files that `--patch` changes. `-` is standard input. */

@@ -29,6 +29,7 @@ export async function executeChecks(
 export function planJob(terms: Terms, changed: Files, checks: Check[]): Job {
   return {
     files: toCandidate(terms, changed),
+    binary: terms.binary,
     limits: terms.limits,
     image: terms.image,
     checks: checks.map((check) => ({

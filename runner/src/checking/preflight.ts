@@ -9,23 +9,26 @@ import { callTool } from '../sandbox/tool.ts';
 import { InputError, StoppedError } from '../system/errors.ts';
 import type { LoadedTask } from '../tasks/load.ts';
 import { executeChecks } from './execute.ts';
+import { cachedStart } from './start-cache.ts';
 
 export interface PreflightOptions {
   /** Also refuse a task that could not tell a repair from none. Paid calls need this. */
   strict?: boolean;
   /** A known repair, for a task with no reference. If it needs no missing module, the import is the bug. */
   repair?: Files;
+  /** The starting results may be those of an earlier command. Not for a command whose verdict they are. */
+  cached?: boolean;
 }
 
 /** Runs the starting checks, and refuses a task whose own faults would be blamed on a patch. */
 export async function preflight(
   loaded: LoadedTask,
   sandbox: Sandbox,
-  { strict, repair }: PreflightOptions = {},
+  { strict, repair, cached }: PreflightOptions = {},
 ): Promise<Execution> {
   const { task, reference } = loaded;
   if (task.terms.suite) return (await import('./suite/task.ts')).startSuite(loaded, sandbox, strict);
-  const start = await executeChecks(task, {}, sandbox);
+  const start = await (cached ? cachedStart(task, sandbox) : executeChecks(task, {}, sandbox));
   if (exceptionsOf(start).some(({ types }) => types.includes('SyntaxError'))) await assertChecksCompile(task, sandbox);
   const missing = missingModule(start);
   const witness = reference ?? repair;

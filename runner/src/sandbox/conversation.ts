@@ -55,7 +55,7 @@ export class Conversation {
   private imposed: Ending | undefined;
 
   constructor(
-    private readonly job: Pick<Job, 'files' | 'limits'>,
+    private readonly job: Pick<Job, 'files' | 'binary' | 'limits'>,
     private readonly check: Job['checks'][number],
   ) {}
 
@@ -63,7 +63,8 @@ export class Conversation {
   get request(): string {
     const { input, script } = this.check;
     const playsHttp = script.http !== undefined;
-    return JSON.stringify({ files: this.job.files, input, seconds: this.job.limits.seconds, playsHttp });
+    const { files, binary, limits } = this.job;
+    return JSON.stringify({ files, binary, input, seconds: limits.seconds, playsHttp });
   }
 
   /** Whether the harness may wait for an answer. */

@@ -29,6 +29,8 @@ export interface Script {
 
 export interface Job {
   files: Files;
+  /** More files, in base64. */
+  binary?: Files;
   limits: Limits;
   /** The task's own image. */
   image?: string;

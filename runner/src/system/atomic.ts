@@ -73,3 +73,10 @@ export function writeFolderAtomically(folder: string, files: Iterable<[string, s
     fs.renameSync(draft, folder);
   });
 }
+
+const WRITABLE_BY_OTHERS = 0o022;
+
+/** Whoever can write to a cache decides what its reader runs or believes. */
+export function isPrivate({ uid, mode }: fs.Stats): boolean {
+  return process.getuid === undefined || (uid === process.getuid() && (mode & WRITABLE_BY_OTHERS) === 0);
+}

@@ -39,7 +39,7 @@ export function toChecks(file: TaskFile, files: Files, faults: Faults): Check[] 
     ids.add(check.id);
     reportFieldConflicts(check, report);
     reportUnknownNames(check, file, files, report);
-    const canonical = toCheck(check, file.api ?? [], report);
+    const canonical = toCheck({ clock: file.clock, ...check }, file.api ?? [], report);
     reportUnobservable(canonical, report);
     return canonical;
   });
@@ -102,6 +102,7 @@ function toCheck(check: CheckFile, api: string[], report: ReportProblem): Check 
     unchanged: check.unchanged?.length ? check.unchanged : undefined,
     match: check.match === 'exact' ? undefined : check.match,
     tolerance: check.tolerance || undefined,
+    clock: check.clock === 'real' ? check.clock : undefined,
     exchange: exchange?.length ? exchange : undefined,
     http: check.http?.map((step, index) => toHttpStep(step, within('http', index))),
   });

@@ -11,6 +11,7 @@ const literal = python('a Python literal');
 const expression = python('a Python expression').trim().min(1);
 const name = z.string().regex(/^[\p{ID_Start}_]\p{ID_Continue}*$/u, 'must be a Python name');
 const label = z.string().trim().min(1).max(200);
+const clock = z.enum(['simulated', 'real']).optional();
 const headers = z.record(z.string(), z.string());
 
 export const ExchangeStepFile = z.strictObject({
@@ -49,6 +50,7 @@ export const CheckFile = z.strictObject({
   exchange: z.array(ExchangeStepFile).optional().describe('Exactly the calls expected on api, in order.'),
   http: z.array(HttpStepFile).optional().describe('Exactly the HTTP requests expected, in order.'),
   sleeps: z.array(z.number().nonnegative()).optional().describe('The seconds that the code is expected to sleep.'),
+  clock: clock.describe("This check's clock, in place of the task's."),
 });
 export type CheckFile = z.infer<typeof CheckFile>;
 
@@ -59,7 +61,10 @@ export const LimitsFile = z.strictObject({
 
 /** task.toml, as people write it. */
 export const TaskFile = z.strictObject({
-  format: z.literal([1, TASK_FORMAT]).optional().describe("The version of this file's format."),
+  format: z
+    .literal([1, TASK_FORMAT])
+    .optional()
+    .describe("The version of this file's format. With 2, data files keep their bytes."),
   title: label.describe('The fault, in a line.'),
   request: z.string().trim().min(1).describe('What the model is asked to do.'),
   editable: z
@@ -78,6 +83,7 @@ export const TaskFile = z.strictObject({
   project: ProjectFile.optional().describe('A commit of a repository, in place of start/.'),
   suite: SuiteFile.optional().describe("The project's own tests."),
   environment: EnvironmentFile.optional().describe('What the suite runs in.'),
+  clock: clock.describe("real gives checks the machine's date and time, and real sleeps. simulated by default."),
   limits: LimitsFile.prefault({}),
   requirements: z.record(label, z.string().trim().min(1)).default({}).describe('What a repair must do, by name.'),
   checks: z.array(CheckFile).default([]),

@@ -5,15 +5,25 @@ import { fileDefining } from '../../../shared/derive/reader-1/names.ts';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { HiddenSuite } from '../../../shared/formats/suite.ts';
 import type { Task } from '../../../shared/formats/task.ts';
+import { excerpt, toPlainText } from '../../../shared/text.ts';
 import { publicNameOf } from '../system/clones.ts';
 import { InputError } from '../system/errors.ts';
+import { notify } from '../system/events.ts';
 import { suggestNearest } from '../system/nearest.ts';
 import { readText } from '../system/text.ts';
 import { toChecks } from './checks.ts';
 import type { Faults } from './faults.ts';
 import type { TaskFile } from './file.ts';
 import { parseTaskFile } from './parse.ts';
-import { assertNoLink, LITTER, readSavedProject, toPlainFiles } from './project.ts';
+import {
+  assertNoLink,
+  isSameText,
+  LITTER,
+  readSavedProject,
+  type SavedFiles,
+  toSavedText,
+  toStartingFiles,
+} from './project.ts';
 import { checkKind, type Patches, readPatches, readShownFiles, sourceOf, toHiddenSuite } from './suite.ts';
 import { toSuite } from './suite-file.ts';
 
@@ -74,12 +84,15 @@ async function loadSuiteTask(folder: string, file: TaskFile, faults: Faults): Pr
 export async function toTask(
   id: string,
   file: TaskFile,
-  saved: Files,
+  saved: SavedFiles,
   faults: Faults,
   hiddenSuite?: HiddenSuite,
 ): Promise<Task> {
-  const files = toPlainFiles(saved);
   const editable = [...new Set(file.editable?.map((path) => path.normalize()))];
+  const { files, binary, originals, altered } = toStartingFiles(saved, editable, file.format ?? 1, join(id, 'start'));
+  const [firstBinary] = Object.keys(binary);
+  if (file.suite && firstBinary) faults.add(['suite'], `start/${firstBinary} is binary, so a suite needs a [project].`);
+  if (altered.length > 0) notify(warningOfAltered(id, altered));
   for (const path of editable.filter((each) => !Object.hasOwn(files, each))) {
     faults.add(
       ['editable'],
@@ -97,6 +110,7 @@ export async function toTask(
     request,
     requirements: Object.entries(file.requirements).map(([name, text]) => ({ id: name, text })),
     files,
+    ...(firstBinary && { binary }),
     editable,
     ...(file.function && { function: file.function }),
     setup: file.setup.trim(),
@@ -109,14 +123,21 @@ export async function toTask(
     salt,
     checks,
   });
-  const originals = Object.entries(saved).filter(([path, text]) => editable.includes(path) && text !== files[path]);
   return {
     id,
     tags: file.tags,
     private: file.private,
     ...parts,
-    ...(originals.length > 0 && { originals: Object.fromEntries(originals) }),
+    ...(Object.keys(originals).length > 0 && { originals }),
   };
+}
+
+function warningOfAltered(id: string, paths: string[]): string {
+  return (
+    `${id}: its checks do not get the bytes of ${excerpt(paths.join(', '), 200)}, as format 1 turns every file into ` +
+    'UTF-8 with LF line ends and no byte order mark. To keep the bytes, write format = 2 at the top of task.toml. ' +
+    'That starts a separate record.'
+  );
 }
 
 /** A misspelt folder of repairs would be skipped, and validation would then test less than its author thinks. */
@@ -128,8 +149,12 @@ function assertFolderNames(folder: string): void {
 }
 
 function readRepair(folder: string, { terms }: Task): Files {
-  const files = Object.entries(toPlainFiles(readSavedProject(folder)));
-  const changed = files.filter(([path, text]) => terms.files[path] !== text);
+  const saved = readSavedProject(folder);
+  const changed = Object.entries(saved).flatMap(([path, content]) => {
+    if (terms.binary?.[path] === Buffer.from(content).toString('base64')) return [];
+    const text = toPlainText(toSavedText(saved, path, folder));
+    return isSameText(terms, path, text) ? [] : [[path, text] as const];
+  });
   for (const [path] of changed.filter(([each]) => !terms.editable.includes(each))) {
     throw new InputError(
       `${join(folder, path)}: a repair may change only the editable files: ${terms.editable.join(', ')}.`,

@@ -1,9 +1,11 @@
-import { lstatSync, readdirSync } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Files, isProjectPath } from '../../../shared/formats/common.ts';
+import type { Terms } from '../../../shared/formats/task.ts';
 import { toPlainText } from '../../../shared/text.ts';
 import { InputError } from '../system/errors.ts';
-import { readSavedText } from '../system/text.ts';
+import { decodeText } from '../system/text.ts';
 
 export const PROJECT_LIMITS = { files: 2000, bytes: 8 * 1024 * 1024 };
 
@@ -17,9 +19,12 @@ export function assertNoLink(path: string): void {
   }
 }
 
-/** Reads every file below a folder, as it was saved. */
-export function readSavedProject(root: string): Files {
-  const files: Files = {};
+/** A project's files as they were saved. Text stands for its UTF-8. */
+export type SavedFiles = Record<string, string | Uint8Array>;
+
+/** Reads every file below a folder. */
+export function readSavedProject(root: string): SavedFiles {
+  const files: SavedFiles = {};
   const left = { ...PROJECT_LIMITS };
   const visit = (path: string): void => {
     const full = join(root, path);
@@ -38,12 +43,64 @@ export function readSavedProject(root: string): Files {
       throw new InputError(`${root}: a project holds at most ${PROJECT_LIMITS.files} files and 8 MiB. Leave some out.`);
     }
     // macOS may store an accent in a name as two characters.
-    files[path.normalize()] = readSavedText(full);
+    files[path.normalize()] = readFileSync(full);
   };
   visit('');
   return files;
 }
 
-export function toPlainFiles(saved: Files): Files {
-  return Object.fromEntries(Object.entries(saved).map(([path, text]) => [path, toPlainText(text)]));
+/** Code is read as Python and a model's reply would give it. Every other file is data. */
+function isCode(path: string, editable: string[]): boolean {
+  return path.endsWith('.py') || editable.includes(path);
+}
+
+/** Whether plain text is a copy of the task's file. Checks get the task's own bytes, however the copy was saved. */
+export function isSameText({ files }: Terms, path: string, plain: string): boolean {
+  return Object.hasOwn(files, path) && toPlainText(files[path] ?? '') === plain;
+}
+
+/** `folder` names the file's place in an error. */
+export function toSavedText(saved: SavedFiles, path: string, folder: string): string {
+  const content = saved[path] ?? '';
+  return typeof content === 'string' ? content : decodeText(content, join(folder, path));
+}
+
+export interface StartingFiles {
+  files: Files;
+  /** Data files that are not UTF-8 text, in base64. */
+  binary: Files;
+  /** Editable files that were saved otherwise than `files` has them. */
+  originals: Files;
+  /** Data files whose bytes format 1 has changed. */
+  altered: string[];
+}
+
+/**
+ * Code gets LF line ends and no byte order mark, and data keeps its bytes. Format 1 treated data as code, and a task
+ * that it could load still does so, because its contract is the digest of the changed text.
+ */
+export function toStartingFiles(saved: SavedFiles, editable: string[], format: number, folder: string): StartingFiles {
+  const isFormat1 = format === 1 && Object.keys(saved).every((path) => isReadable(saved, path));
+  const start: StartingFiles = { files: {}, binary: {}, originals: {}, altered: [] };
+  for (const [path, content] of Object.entries(saved)) {
+    const bytes = Buffer.from(content);
+    if (isFormat1 || isCode(path, editable)) {
+      const text = toSavedText(saved, path, folder);
+      const plain = toPlainText(text);
+      start.files[path] = plain;
+      if (editable.includes(path) && text !== plain) start.originals[path] = text;
+      if (!isCode(path, editable) && !bytes.equals(Buffer.from(plain))) start.altered.push(path);
+    } else if (isUtf8(bytes) && !bytes.includes(0)) start.files[path] = bytes.toString();
+    else start.binary[path] = bytes.toString('base64');
+  }
+  return start;
+}
+
+function isReadable(saved: SavedFiles, path: string): boolean {
+  try {
+    toSavedText(saved, path, '');
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -21,6 +21,7 @@ export function firstMessages(terms: Terms): Message[] {
     terms.api && `The methods of the API object: ${terms.api.join(', ')}`,
     terms.examples.length > 0 && examplesOf(terms),
     ...readOnly.sort().map((path) => `${path}, which cannot be changed:\n${fenced(path, terms.files[path] ?? '')}`),
+    terms.binary && `Binary files of the project, which are not shown: ${Object.keys(terms.binary).sort().join(', ')}`,
     ...terms.editable.map((path) => `The code to repair, ${path}:\n${fenced(path, terms.files[path] ?? '')}`),
     `${replyFormat(terms)}\nOnly if a fact that the repair depends on is missing, reply instead with CLARIFY: and your question.`,
   ];

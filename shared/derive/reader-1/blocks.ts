@@ -1,5 +1,6 @@
 import type { Files } from '../../formats/common.ts';
 import type { Task } from '../../formats/task.ts';
+import { toPlainText } from '../../text.ts';
 import { type Block, isPython } from './fences.ts';
 import { definedNames, neededNames, soleTarget } from './names.ts';
 import { Rejection } from './rejection.ts';
@@ -57,7 +58,10 @@ function chooseBlock(task: Task, path: string, all: Block[]): Block | undefined 
 
 /** Whether a block only repeats the starting file, or whole statements of it. */
 export function isQuoted(start: string, block: string): boolean {
-  const [whole, part] = [start, block].map((text) => text.replace(/[ \t]+$/gm, '').trim()) as [string, string];
+  const [whole, part] = [toPlainText(start), block].map((text) => text.replace(/[ \t]+$/gm, '').trim()) as [
+    string,
+    string,
+  ];
   if (whole === part) return true;
   const at = /^(async +)?def /.test(part) ? whole.indexOf(part) : -1;
   return at >= 0 && /^(\n+\S|$)/.test(whole.slice(at + part.length));

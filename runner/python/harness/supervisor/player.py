@@ -67,7 +67,7 @@ def play(line: Line, plan: Message, check: Message, backstop: float) -> tuple[by
     """Returns the check's frames, and the supervisor's report from the last of them."""
     script = Script(check)
     is_interactive = bool(check["exchange"] or check["http"])
-    request = json.dumps({**check["request"], "files": plan["files"]})
+    request = json.dumps({**check["request"], "files": plan["files"], "binary": plan.get("binary")})
     line.send(CHECK, request, (plan["limits"]["seconds"], backstop, plan["limits"]["memory_mb"], is_interactive))
     frames, unfinished, is_stopped = bytearray(), bytearray(), False
     while True:

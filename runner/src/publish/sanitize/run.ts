@@ -77,8 +77,14 @@ function redactObservation(observation: Observation, check: Check | undefined, r
 
 /** Each text that cannot be redacted, after the name of its place. */
 function* fixedTexts({ task, start, attempts }: Run, checks: Map<string, Check>): Generator<[string, string]> {
-  const { files, examples: _examples, ...terms } = task.terms;
+  const { files, binary = {}, examples: _examples, ...terms } = task.terms;
   for (const [path, text] of Object.entries(files)) yield [`the task's file ${path}`, text];
+  for (const [path, text] of Object.entries(binary)) {
+    yield [
+      `the task's file ${path}`,
+      `${path} ${Buffer.from(text, 'base64').toString('latin1').replaceAll('\0', ' ')}`,
+    ];
+  }
   for (const check of checks.values()) yield [`check ${check.id}`, stringsOf(check)];
   for (const [field, value] of Object.entries({ id: task.id, tags: task.tags, paths: Object.keys(files), ...terms })) {
     yield [`the task's ${field}`, stringsOf(value)];

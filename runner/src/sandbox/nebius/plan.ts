@@ -31,7 +31,7 @@ export function secondsFor(job: Job): number {
 
 /** Ties a report to its job, so that a stored operation is never read as another job's. */
 export function jobDigest(job: Job): string {
-  return hash('sha256', JSON.stringify([job.files, job.limits, job.checks]));
+  return hash('sha256', JSON.stringify([job.files, job.limits, job.checks, ...(job.binary ? [job.binary] : [])]));
 }
 
 function toPlayedRequest(step: HttpStep): object {
@@ -52,7 +52,7 @@ function toPlan(job: Job, positions: Set<number>): object {
       http: (check.script.http ?? []).map(toPlayedRequest),
     }));
   const room = { seconds: secondsFor(job) - MARGIN_SECONDS, outputBytes: OUTPUT_BYTES - 1024 };
-  return { job: jobDigest(job), files: job.files, limits: job.limits, ...room, checks };
+  return { job: jobDigest(job), files: job.files, binary: job.binary, limits: job.limits, ...room, checks };
 }
 
 /** The body of a spawn that runs some of a job's checks. */

@@ -47,6 +47,7 @@ const Work = z.discriminatedUnion('kind', [
     kind: z.literal('execute'),
     job: z.strictObject({
       files: Files,
+      binary: z.optional(Files),
       limits: Limits,
       image: z.string().optional(),
       checks: z.array(z.strictObject({ input: Input, script: Script })),

@@ -1,13 +1,12 @@
 import { hash } from 'node:crypto';
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats, statSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomically } from '../../system/atomic.ts';
+import { isPrivate, writeAtomically } from '../../system/atomic.ts';
 import { cacheFolder } from '../../system/installation.ts';
 
 /** Several installations and versions of Node may share the folder. */
 const MOST_KEPT = 6;
 const DIGEST_LENGTH = 64;
-const WRITABLE_BY_OTHERS = 0o022;
 
 /** A started interpreter's memory, and the version of Python that it runs. */
 export interface CachedSnapshot {
@@ -17,11 +16,6 @@ export interface CachedSnapshot {
 
 function pathOf(key: string): string {
   return join(cacheFolder(), `python-${key}.snapshot`);
-}
-
-/** Whoever can write the file decides what every check runs. */
-function isPrivate({ uid, mode }: Stats): boolean {
-  return process.getuid === undefined || (uid === process.getuid() && (mode & WRITABLE_BY_OTHERS) === 0);
 }
 
 /** Returns nothing for a file that is missing, damaged or open to other users. The snapshot is then made again. */
@@ -61,5 +55,3 @@ function removeOldSnapshots(): void {
     .sort((a, b) => b.madeAt - a.madeAt);
   for (const { path } of snapshots.slice(MOST_KEPT)) rmSync(path, { force: true });
 }
-
-export { cacheFolder };

@@ -1,0 +1,73 @@
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { readSource } from '../../runner/src/checking/candidate.ts';
+import { checkCandidate } from '../../runner/src/checking/check.ts';
+import { events } from '../../runner/src/system/events.ts';
+import { loadTask } from '../../runner/src/tasks/load.ts';
+import { firstMessages } from '../../shared/derive/prompt-1/prompt.ts';
+import { knownChecks } from '../../shared/formats/task.ts';
+import { scratch } from '../support/cli.ts';
+import { onEachSandbox } from '../support/sandboxes.ts';
+import { TOY_TOML, toyFolder, toyTask } from '../support/toy-task.ts';
+
+const EXPORT = '\ufeffid,name\r\n7,Zoë\r\n';
+const FIXTURES = {
+  'export.csv': Buffer.from(EXPORT),
+  'unicode.txt': Buffer.from(EXPORT, 'utf16le'),
+  'old/latin.csv': Buffer.from('Zoë\r', 'latin1'),
+  'all.bin': Buffer.from([...Array(256).keys()]),
+};
+const START = "import csv\ndef first(): return next(csv.DictReader(open('export.csv', encoding='utf-8')))['id']\n";
+const TOML = `format = 2\ntitle = "A"\nrequest = "B"\neditable = ["orders.py"]\nsetup = "from orders import *"
+[[checks]]\nid = "first"\ncall = "first()"\nreturns = "'7'"
+${Object.entries(FIXTURES)
+  .map(
+    ([path, bytes]) =>
+      `[[checks]]\nid = "${path}"\ncall = "open('${path}', 'rb').read().hex()"\nreturns = "'${bytes.toString('hex')}'"`,
+  )
+  .join('\n')}`;
+
+function inFolder(folder: string, source: string) {
+  return Object.entries({ ...FIXTURES, 'orders.py': source }).map(([path, content]) => [`${folder}/${path}`, content]);
+}
+
+onEachSandbox((sandbox) => {
+  test('data files keep their bytes, so code that fails on an Excel export fails, and its repair passes', async () => {
+    const repair = START.replace('utf-8', 'utf-8-sig');
+    const folder = scratch(
+      Object.fromEntries([['task.toml', TOML], ...inFolder('start', START), ...inFolder('reference', repair)]),
+    );
+    const loaded = await loadTask(folder);
+    expect(loaded.reference).toEqual({ 'orders.py': repair });
+    const report = await checkCandidate(loaded, readSource(loaded.task.terms, join(folder, 'reference')), sandbox());
+    expect(report.outcome).toBe('passed');
+    expect(report.start?.results.map(({ status }) => status)).toEqual(['failed', ...Array(4).fill('passed')]);
+    expect(firstMessages(loaded.task.terms)[0]?.content).toContain('not shown: all.bin, old/latin.csv, unicode.txt');
+  });
+});
+
+test('a task of format 1 keeps its contract, and says which files lose their bytes', async () => {
+  const notices: unknown[] = [];
+  const listen = (text: unknown) => void notices.push(text);
+  events.on('notice', listen);
+  onTestFinished(() => void events.off('notice', listen));
+  const contractOf = async (top: string, data: string) =>
+    (await toyTask({ 'task.toml': top + TOY_TOML, 'start/export.csv': data })).contract;
+  const plain = await contractOf('', 'id,name\n7,Zoë\n');
+  expect(await contractOf('format = 2\n', 'id,name\n7,Zoë\n')).toBe(plain);
+  expect(await contractOf('format = 2\n', EXPORT)).not.toBe(plain);
+  expect(notices).toEqual([]);
+  expect([await contractOf('', EXPORT), await contractOf('format = 1\n', EXPORT)]).toEqual([plain, plain]);
+  expect(notices).toEqual(Array(2).fill(expect.stringMatching(/bytes of export\.csv.*format = 2/)));
+});
+
+test('a binary file is part of the contract, and a repair may not change it', async () => {
+  const [one, other] = [Buffer.from([0, 1]), Buffer.from([0, 2])];
+  expect((await toyTask({ 'start/a.bin': one })).contract).not.toBe((await toyTask({ 'start/a.bin': other })).contract);
+  await expect(loadTask(toyFolder({ 'start/a.bin': one, 'reference/a.bin': other }))).rejects.toThrow(/a\.bin/);
+});
+
+test("a check takes the task's clock unless it names its own", async () => {
+  const toml = `clock = "real"\n${TOY_TOML}clock = "simulated"\n`;
+  expect(knownChecks(await toyTask({ 'task.toml': toml })).map(({ clock }) => clock)).toEqual(['real', undefined]);
+});
