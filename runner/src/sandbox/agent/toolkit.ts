@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import type Docker from 'dockerode';
 import { notify } from '../../system/events.ts';
+import { cacheFolder } from '../../system/installation.ts';
 import { waitForLock } from '../../system/lock.ts';
 import { toScrub } from '../../system/secrets.ts';
 import { type Image, obtainImage } from '../docker/images.ts';
@@ -10,7 +11,6 @@ import { ShellContainer } from '../docker/suite/container.ts';
 import { installNetwork, installSettings } from '../docker/suite/install-settings.ts';
 import { CommandWatch, quote } from '../project/command.ts';
 import { SandboxError } from '../sandbox.ts';
-import { cacheFolder } from '../wasm/cache.ts';
 import { PRESET_COMMAND, type Preset, TOOLKIT } from './presets.ts';
 
 /** An installed preset: a volume, and the digest of the list of its packages. */
