@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { Files } from './common.ts';
+import { Count, Files } from './common.ts';
 import { HiddenSuite, Project, Suite } from './suite.ts';
 import * as v1 from './v1/task.ts';
 import { versioned } from './version.ts';
@@ -30,6 +30,10 @@ export type Limits = z.infer<typeof Limits>;
 export const Decision = z.enum([...v1.Decision.options]);
 export type Decision = z.infer<typeof Decision>;
 
+/** Of the tests that `init` was given, those with a check, and those of them that lost a part. `inheriting` classes may have more. */
+export const Represented = z.strictObject({ tests: Count, represented: Count, partly: Count, inheriting: Count });
+export type Represented = z.infer<typeof Represented>;
+
 /** Terms are held exactly as they are stored, `format` included, because the contract is their digest. */
 export const Terms = versioned(v1.Terms, {
   decision: z.optional(Decision),
@@ -41,6 +45,7 @@ export const Terms = versioned(v1.Terms, {
   /** In place of starting files. `files` then holds only those that a model is shown. */
   project: z.optional(Project),
   suite: z.optional(Suite),
+  converted: z.optional(Represented),
 });
 export type Terms = z.infer<typeof Terms>;
 

@@ -10,7 +10,7 @@ from .values import Writer, attributes_of, bases_of, is_a, label_of, with_room
 
 # These lead to the rest of the program, which is no part of an input.
 KNOWN_BY_IDENTITY = (type, ModuleType, FunctionType, MethodType, type(len))
-VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 PICKLING = ("__reduce__", "__reduce_ex__", "__getstate__")
 
 # Numbers for objects, by address. Holding each object keeps its address from being used again.

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 from typing import TypedDict
 
 from .from_doctests import convert_doctests
-from .from_tests import TestFile
+from .from_tests import TestFile, inherited_by, is_test
 from .scenario import Fields, Findings, Project
 from .statements import keeps_state, names_bound
 from .survey import describe, imports_of
@@ -45,7 +46,30 @@ def convert(request: Request) -> dict[str, list[Fields]]:
         "skipped": [
             entry for findings in everything for entry in sorted(findings.skipped, key=lambda each: each["line"])
         ],
+        "tests": [
+            {"file": source["file"], **span}
+            for source, tree, _ in parsed
+            for span in (tests_in(tree.body) if source in request["tests"] else doctests_in(tree))
+        ],
     }
+
+
+def tests_in(body: list[ast.stmt]) -> Iterator[Fields]:
+    """The lines of each test function, and of each class that may inherit more tests."""
+    for node in body:
+        if inherited_by(node):
+            yield {"first": node.lineno, "last": node.lineno, "inherits": True}
+        if isinstance(node, ast.ClassDef):
+            yield from tests_in(node.body)
+        elif is_test(node):
+            first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
+            yield {"first": first, "last": node.end_lineno}
+
+
+def doctests_in(tree: ast.Module) -> Iterator[Fields]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and ">>>" in str(node.value.value):
+            yield {"first": node.lineno, "last": node.end_lineno}
 
 
 def parse(text: str, findings: Findings) -> ast.Module | None:

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { Observation } from '../../../shared/formats/observation.ts';
-import type { Check, Task } from '../../../shared/formats/task.ts';
+import type { Check, Represented, Task } from '../../../shared/formats/task.ts';
 import { describeObserved } from '../../../shared/present/checks.ts';
 import { excerpt, toPlainText } from '../../../shared/text.ts';
 import { readText } from '../system/text.ts';
@@ -10,12 +10,13 @@ import type { Layout } from './layout.ts';
 import { type Project, toRealPath } from './project.ts';
 import { observe, toExpectable } from './record.ts';
 import type { CheckDraft } from './toml.ts';
-import type { Conversion, Skipped, Source, Tools } from './tools.ts';
+import type { Conversion, Skipped, Source, TestSpan, Tools } from './tools.ts';
 
 export interface Converted {
   /** Each with the file and line that it came from. */
-  checks: { check: CheckDraft; origin: string }[];
+  checks: { check: CheckDraft; file: string; line: number }[];
   skipped: Skipped[];
+  tests: TestSpan[];
 }
 
 /** Makes checks out of the project's doctests and the given test files. `task` runs the starting code. */
@@ -24,7 +25,7 @@ export async function convertTests(
   testFiles: string[],
   tools: Tools,
 ): Promise<Converted> {
-  const { cases, skipped } = await findCases(project, layout, testFiles, tools);
+  const { cases, skipped, tests } = await findCases(project, layout, testFiles, tools);
   const toBuild = cases.filter(({ build }) => build);
   const builds = toBuild.map(({ build }, index): Check => ({ id: `${index}`, covers: [], public: false, ...build }));
   const observations = await observe(task, {}, builds, tools.sandbox);
@@ -39,9 +40,22 @@ export async function convertTests(
       return [];
     }
     const check = { id: toFreshId(name, ids), public: isPublic, setup, call, returns, ...expected };
-    return { check, origin: `${file}:${line}` };
+    return { check, file, line };
   });
-  return { checks, skipped };
+  return { checks, skipped, tests };
+}
+
+/** How many of the tests the checks stand for. `dropped` are the ids of checks that were not kept after all. */
+export function countRepresented({ checks, skipped, tests }: Converted, dropped: string[]): Represented | undefined {
+  if (tests.length === 0) return undefined;
+  const kept = checks.filter(({ check }) => !dropped.includes(check.id));
+  const lost = [...skipped, ...checks.filter(({ check }) => dropped.includes(check.id))];
+  const holds = ({ file, first, last }: TestSpan, places: { file: string; line: number }[]): boolean =>
+    places.some((place) => place.file === file && first <= place.line && place.line <= last);
+  const own = tests.filter(({ inherits }) => !inherits);
+  const represented = own.filter((test) => holds(test, kept));
+  const partly = represented.filter((test) => holds(test, lost)).length;
+  return { tests: own.length, represented: represented.length, partly, inheriting: tests.length - own.length };
 }
 
 function whyNoValue(literal: string | undefined, built: Observation | undefined): string {
@@ -61,10 +75,14 @@ async function findCases(project: Project, layout: Layout, testFiles: string[], 
     return { file, module: layout.moduleOf(path), text: readText(file) };
   });
   const folders = paths.filter((path) => path.includes('/')).map((path) => path.split('/')[0] ?? '');
-  const { cases, skipped } = await tools.convert({ sources, tests, main: layout.main, folders });
+  const found = await tools.convert({ sources, tests, main: layout.main, folders });
   // The doctests of a file that is only imported say nothing of the code under repair.
   const isWanted = ({ file }: { file: string }): boolean => project.own.includes(file) || files.includes(file);
-  return { cases: cases.filter(isWanted), skipped: skipped.filter(isWanted) };
+  return {
+    cases: found.cases.filter(isWanted),
+    skipped: found.skipped.filter(isWanted),
+    tests: found.tests.filter(isWanted),
+  };
 }
 
 /** pytest runs their automatic fixtures around each test. Checks do not, and the author must be told. */

@@ -1,12 +1,13 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Files } from '../../../shared/formats/common.ts';
-import { type HttpStep, knownChecks, type Task } from '../../../shared/formats/task.ts';
+import { type HttpStep, knownChecks, type Represented, type Task } from '../../../shared/formats/task.ts';
 import { formatText } from '../../../shared/judge/values/format.ts';
 import { executeChecks } from '../checking/execute.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { writeFolderAtomically } from '../system/atomic.ts';
 import { formatSchema, SCHEMA_FILE } from '../tasks/file.ts';
-import { convertTests, toFreshId } from './cases.ts';
+import { convertTests, countRepresented, toFreshId } from './cases.ts';
+import { toPortablePath } from './exclusions.ts';
 import { type HarImport, readHar } from './har/exchange.ts';
 import { type Layout, toLayout } from './layout.ts';
 import { type Project, readProject } from './project.ts';
@@ -38,6 +39,7 @@ export interface Created extends Recording {
   leftOut: Project['leftOut'];
   /** The ids of the checks that came from doctests and test files. */
   converted: string[];
+  represented?: Represented;
   skipped: Skipped[];
   /** The ids of the converted checks that were written as comments, as the reference fails them. */
   disproved: string[];
@@ -62,8 +64,9 @@ export async function createTask(folder: string, options: CreateOptions, sandbox
 
   const { task: bare } = await read([importEntry(layout)]);
   const reference = options.reference === undefined ? null : readReference(options.reference, bare.terms);
-  const { checks, skipped } = await convertTests({ project, layout, task: bare }, tests, tools);
-  const converted = checks.map(({ check, origin }): Entry => ({ check, comment: `From ${origin}` }));
+  const conversion = await convertTests({ project, layout, task: bare }, tests, tools);
+  const { checks, skipped } = conversion;
+  const converted = checks.map(({ check, file, line }): Entry => ({ check, comment: `From ${file}:${line}` }));
   const calls = callEntries(options, layout, exchange?.steps, converted);
 
   const { task, open } = await read(withOneCheck([...converted, ...calls], layout));
@@ -72,7 +75,11 @@ export async function createTask(folder: string, options: CreateOptions, sandbox
   const added = calls.map((entry) => withExpected(entry, recording));
   const disproved = reference ? await failedByReference(task, converted, reference, sandbox) : [];
   const kept = converted.map((entry) => (disproved.includes(entry.check.id) ? toDisproved(entry) : entry));
-  const text = formatTaskFile(layout, image, withOneCheck([...kept, ...added], layout), skipped);
+  const represented = countRepresented(conversion, disproved);
+  const text = formatTaskFile(layout, image, withOneCheck([...kept, ...added], layout), skipped, {
+    copiedFrom: toPortablePath(resolve(folder), project.root) || '.',
+    represented,
+  });
   writeTask(folder, text, project, reference);
 
   return {
@@ -82,6 +89,7 @@ export async function createTask(folder: string, options: CreateOptions, sandbox
     editable: layout.editable,
     leftOut: project.leftOut,
     converted: converted.map(({ check }) => check.id),
+    represented,
     skipped,
     disproved,
     unfinished: added.filter(({ unfinished }) => unfinished).map(({ check }) => check.id),

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { SCHEMA_FILE } from '../tasks/file.ts';
+import type { Represented } from '../../../shared/formats/task.ts';
+import { SCHEMA_FILE, TASK_FORMAT } from '../tasks/file.ts';
 import type { Layout } from './layout.ts';
 import { type CheckDraft, formatCheck, formatField, formatString, toComment } from './toml.ts';
 import type { Skipped } from './tools.ts';
@@ -12,6 +13,12 @@ export interface Entry {
   check: CheckDraft;
   comment: string;
   unfinished?: boolean;
+}
+
+/** Where a task's code and checks came from. */
+interface Origin {
+  copiedFrom?: string;
+  represented?: Represented;
 }
 
 const EXAMPLES = `# More checks look like these. Values are Python literals, and a check is hidden unless it is public.
@@ -40,6 +47,7 @@ export function formatTaskFile(
   image: string | undefined,
   entries: Entry[],
   skipped: Skipped[],
+  origin: Origin = {},
 ): string {
   const checks = entries.map(({ check, comment, unfinished }) => {
     const table = formatCheck({ ...check, covers: [REQUIREMENT] });
@@ -47,16 +55,20 @@ export function formatTaskFile(
   });
   const list = skipped.map(({ file, line, reason }) => `  ${file}:${line}: ${reason}`);
   const unconverted = list.length > 0 ? [toComment(['Not converted:', ...list].join('\n'))] : [];
-  return `${[formatHead(layout, image), ...checks, ...unconverted, EXAMPLES].join('\n\n')}\n`;
+  return `${[formatHead(layout, image, origin), ...checks, ...unconverted, EXAMPLES].join('\n\n')}\n`;
 }
 
-function formatHead({ editable, function: name, main, setup }: Layout, image: string | undefined): string {
+function formatHead(
+  { editable, function: name, main, setup }: Layout,
+  image: string | undefined,
+  { copiedFrom, represented }: Origin,
+): string {
   const subject = name ?? main;
   const only =
     name &&
     `# A reply may be this function alone. Its name and signature must stay.\nfunction = ${formatString(name)}\n`;
   return `#:schema ./${SCHEMA_FILE}
-format = 1
+format = ${TASK_FORMAT}
 
 # A model is sent the title, the request, the requirements, the files in start/ and the public checks.
 title = ${formatString(`Repair ${subject}`.slice(0, 200))}
@@ -73,7 +85,7 @@ ${image ? `image = ${formatString(image)}` : '# image = "my-python:3.12"'}
 private = true
 # Keeps sealed checks from being guessed from the contract.
 salt = "${randomBytes(16).toString('hex')}"
-
+${copiedFrom ? `\n# \`check\` warns when start/ no longer matches this folder.\ncopied_from = ${formatString(copiedFrom)}\n` : ''}${represented ? `\n# Every result says how many of your tests the checks stand for.\nconverted = ${formatField(represented)}\n` : ''}
 # For each check.
 [limits]
 seconds = 5

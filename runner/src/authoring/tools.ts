@@ -28,7 +28,11 @@ export type Case = z.infer<typeof Case>;
 const Skipped = Place.extend({ reason: z.string() });
 export type Skipped = z.infer<typeof Skipped>;
 
-const Conversion = z.object({ cases: z.array(Case), skipped: z.array(Skipped) });
+/** The lines of a test function or of a docstring with examples. */
+const TestSpan = z.object({ file: z.string(), first: z.int(), last: z.int(), inherits: z.boolean().optional() });
+export type TestSpan = z.infer<typeof TestSpan>;
+
+const Conversion = z.object({ cases: z.array(Case), skipped: z.array(Skipped), tests: z.array(TestSpan) });
 export type Conversion = z.infer<typeof Conversion>;
 
 export interface Source {

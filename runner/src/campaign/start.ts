@@ -3,6 +3,7 @@ import { ratesOf } from '../../../shared/derive/price.ts';
 import { canonicalJson } from '../../../shared/digest.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Plan } from '../../../shared/formats/run.ts';
+import { describeConverted } from '../../../shared/present/converted.ts';
 import { plural } from '../../../shared/text.ts';
 import { preflight } from '../checking/preflight.ts';
 import type { StartedTask } from '../journal/campaigns.ts';
@@ -16,6 +17,7 @@ import { StoppedError } from '../system/errors.ts';
 import { notify, startProgress } from '../system/events.ts';
 import { type Lock, waitForLock } from '../system/lock.ts';
 import type { LoadedTask } from '../tasks/load.ts';
+import { warnIfStale } from '../tasks/stale.ts';
 import { withAgents } from './agents.ts';
 import { type CampaignContext, conduct, widthFor } from './conduct.ts';
 import { type CampaignResult, resultOf } from './result.ts';
@@ -78,6 +80,9 @@ async function startTasks(
     const { folder, task } = loaded;
     const start = byContract.get(task.contract) ?? preflight(loaded, sandbox, { strict, cached: true });
     byContract.set(task.contract, start);
+    const caveat = describeConverted(task.terms);
+    if (caveat) notify(`${task.id}: ${caveat}`);
+    await warnIfStale(loaded);
     started[index] = { folder, task, start: await start };
     progress.advance();
   }).finally(() => {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { ProjectPath } from '../../../shared/formats/common.ts';
-import { Decision, Match } from '../../../shared/formats/task.ts';
+import { Decision, Match, Represented } from '../../../shared/formats/task.ts';
 import { EnvironmentFile, ImageName, ProjectFile, SuiteFile } from './suite-file.ts';
 
 export const TASK_FORMAT = 2;
@@ -80,6 +80,11 @@ export const TaskFile = z.strictObject({
   tags: z.array(label).default([]).describe('Labels for choosing tasks. They are not part of the contract.'),
   private: z.boolean().default(false).describe('Its runs are never published, only counted.'),
   salt: z.string().min(1).optional().describe('Random text that keeps sealed checks from being guessed.'),
+  copied_from: z
+    .string()
+    .optional()
+    .describe("The folder that start/ was copied from, as a path from the task's folder."),
+  converted: z.optional(Represented).describe('How many of the tests that init was given its checks stand for.'),
   project: ProjectFile.optional().describe('A commit of a repository, in place of start/.'),
   suite: SuiteFile.optional().describe("The project's own tests."),
   environment: EnvironmentFile.optional().describe('What the suite runs in.'),

@@ -37,6 +37,8 @@ export interface LoadedTask {
   patches?: Patches;
   /** The path or address of a suite task's repository. */
   source?: string;
+  /** The folder that `init` copied start/ from. */
+  copiedFrom?: string;
 }
 
 export async function loadTask(folder: string): Promise<LoadedTask> {
@@ -63,6 +65,7 @@ export async function loadTask(folder: string): Promise<LoadedTask> {
     folder: resolve(folder),
     task,
     reference: existsSync(reference) ? readRepair(reference, task) : null,
+    ...(file.copied_from && { copiedFrom: resolve(folder, file.copied_from) }),
     nearMisses: readNearMisses(join(folder, 'near-miss'), task),
   };
 }
@@ -118,6 +121,7 @@ export async function toTask(
     ...(decision && { decision }),
     ...(image && { image }),
     limits,
+    ...(file.converted && { converted: file.converted }),
     ...(project && { project: { commit: project.commit, exclude: project.exclude } }),
     ...(suite && { suite: toSuite(suite, environment ?? { image }), hiddenSuite }),
     salt,

@@ -3,6 +3,7 @@ import type { Attempt, Run } from '../../formats/run.ts';
 import type { Task } from '../../formats/task.ts';
 import { changesBetween, countPassed, selectAttempt } from '../../judge/outcome.ts';
 import { markdownBlock, markdownText, plural } from '../../text.ts';
+import { describeConverted } from '../converted.ts';
 import { ORIGIN_LABELS, OUTCOME_LABELS, reasonLabel } from '../labels.ts';
 import { describeRemoved, removedBy } from '../removed.ts';
 import { diffFiles } from './patch.ts';
@@ -43,6 +44,7 @@ export function checkedToMarkdown(task: Task, start: Execution | null, checked: 
   const blocks = [
     `## ${markdownText(task.terms.title)}`,
     `**${OUTCOME_LABELS[outcome]}** (${outcome}). ${finding}`,
+    describeConverted(task.terms),
     broke.length > 0 &&
       `> **This patch breaks ${plural(broke.length, 'check')} that passed:** ${markdownText(broke.join(', '))}`,
     removed && `> **This patch removes definitions:** ${markdownText(removed)}`,

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
@@ -40,6 +40,8 @@ test('resume makes the bundles again in a workspace that was moved during the ru
   }, 2);
   const first = await patchdesk(runOn(server.url), { cwd: folder });
   expect(first.stderr).toContain('was moved during the run');
+  // What was written at the old path is no workspace, and `resume` must not need it.
+  rmSync(folder, { recursive: true, force: true });
   const resumed = await patchdesk(['resume', '--json'], { cwd: `${folder}-moved` });
   expect([resumed.code, resumed.stderr]).toEqual([0, expect.stringContaining('Rebuilt 2')]);
   await patchdesk(['publish'], { cwd: `${folder}-moved` });

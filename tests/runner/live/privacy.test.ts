@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { withJournal } from '../../../runner/src/journal/journal.ts';
 import { retract } from '../../../runner/src/publish/amend.ts';
 import { openOutbox } from '../../../runner/src/publish/outbox.ts';
@@ -127,7 +127,9 @@ describe.skipIf(!hasDocker)('what an anonymous visitor can reach', () => {
 
     // A damaged record takes down only itself.
     const path = openOutbox(workspace).runs.pathOf((await live.finished((await live.start()).json.id)).id);
-    writeFileSync(path, readFileSync(path, 'utf8').replace('return a - b', 'return a / b'));
+    const record = readFileSync(path, 'utf8');
+    onTestFinished(() => writeFileSync(path, record));
+    writeFileSync(path, record.replace('return a - b', 'return a / b'));
     expect((await crawl(live.url.origin, workspace)).report).toMatchObject({ problems: [], runs: { 'held-back': 1 } });
   });
 });

@@ -13,6 +13,7 @@ import { writeAtomically } from '../../system/atomic.ts';
 import { Exit, InputError } from '../../system/errors.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
 import { resolveTask } from '../../tasks/resolve.ts';
+import { warnIfStale } from '../../tasks/stale.ts';
 import type { Checked, SuiteCheckOptions } from '../check-suite.ts';
 import { addSandboxFlags, collect } from '../flags/common.ts';
 import { addSuiteFlags, assertNoneOf, SUITE_FLAGS, toSuiteFlags } from '../flags/suite.ts';
@@ -95,6 +96,7 @@ async function checkTask(name: string, options: CheckOptions, command: Command):
   if (task.terms.suite) return (await import('../check-suite.ts')).checkSuiteTask(loaded, options);
   const source = options.source === undefined ? {} : readSource(task.terms, options.source);
   const files = options.patch === undefined ? source : await readPatch(task.terms, options.patch);
+  await warnIfStale(loaded, files instanceof Rejection ? {} : files);
   return {
     task,
     report: await (files instanceof Rejection ? refuse(files, options) : checkFiles(loaded, files, options)),

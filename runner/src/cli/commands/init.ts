@@ -9,6 +9,7 @@ import { type SandboxOrHostOptions, withSandbox } from '../../sandbox/open.ts';
 import { assertVacant } from '../../system/atomic.ts';
 import { Exit, InputError } from '../../system/errors.ts';
 import { loadTask } from '../../tasks/load.ts';
+import { warnIfStale } from '../../tasks/stale.ts';
 import { addSandboxFlags, collect } from '../flags/common.ts';
 import { addSuiteFlags, assertNoneOf, SUITE_FLAGS, toSuiteFlags } from '../flags/suite.ts';
 import { print, printJson } from '../output.ts';
@@ -95,6 +96,7 @@ async function completeTask(folder: string, options: InitOptions): Promise<void>
   const misplaced = FOR_NEW_TASKS.find((name) => options[name] !== undefined);
   if (misplaced) throw new InputError(`--${misplaced} is for a new task, and needs --from.`);
   const recording = await withSandbox(options, (sandbox) => recordTask(folder, options.reference, sandbox));
+  if (recording.unrecorded.length === 0) await warnIfStale(await loadTask(folder));
   if (options.json) printJson({ folder, ...recording });
   else print(describeRecording(recording).join('\n') || 'Every check already has an expected value.');
   if (recording.unrecorded.length > 0) process.exitCode = Exit.finding;

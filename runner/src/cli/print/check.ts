@@ -1,6 +1,7 @@
 import { knownChecks, type Task } from '../../../../shared/formats/task.ts';
 import { changesBetween, countPassed } from '../../../../shared/judge/outcome.ts';
 import { describeExpected, describeInput, describeObserved } from '../../../../shared/present/checks.ts';
+import { describeConverted } from '../../../../shared/present/converted.ts';
 import { OUTCOME_LABELS, reasonLabel } from '../../../../shared/present/labels.ts';
 import { describeRemoved, removedBy } from '../../../../shared/present/removed.ts';
 import type { CheckReport } from '../../checking/report.ts';
@@ -30,7 +31,14 @@ export function toCheckText(
     : [`Fixed: ${recovered.join(', ') || 'none'}`, `Regressed: ${broke.join(', ') || 'none'}`];
   const verdict = `${OUTCOME_LABELS[outcome]}: ${countPassed(execution)} of ${checks.length} passed${subject}.`;
   const removed = describeRemoved(removedBy(task.terms, proposal));
-  return [...rows, '', ...changes, ...(removed ? [`Removed: ${removed}`] : []), verdict].join('\n');
+  return [
+    ...rows,
+    '',
+    ...changes,
+    ...(removed ? [`Removed: ${removed}`] : []),
+    verdict,
+    ...[describeConverted(task.terms) ?? []].flat(),
+  ].join('\n');
 }
 
 export function toCheckJson(
@@ -48,6 +56,7 @@ export function toCheckJson(
     detail: exchange?.detail,
     passed: countPassed(execution),
     total: checks.length,
+    converted: task.terms.converted,
     fixed: recovered,
     regressed: broke,
     removed: removedBy(task.terms, proposal),

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { describeConverted } from '../../../../shared/present/converted.ts';
 import { excerpt, plural } from '../../../../shared/text.ts';
 import type { Created } from '../../authoring/create.ts';
 import type { Recording } from '../../authoring/record.ts';
@@ -23,6 +24,7 @@ export function describeCreated(folder: string, created: Created, trial: Trial):
       leftOut.map(({ path, reason }) => `${path}: ${reason}`),
     ),
     ...(converted.length > 0 ? [`Made ${plural(converted.length, 'check')} from doctests and tests.`] : []),
+    ...[describeConverted({ converted: created.represented }) ?? []].flat(),
     ...describeSkipped(skipped),
     ...describeHar(created),
     ...describeRecording(created),

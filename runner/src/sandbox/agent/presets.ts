@@ -61,9 +61,9 @@ export const PRESETS: Record<string, Preset> = {
     version: PI_VERSION,
     base: 'node:22-slim',
     needs: 'Node 20.6 or later with npm',
-    probe: `command -v npm >/dev/null && node -e '
+    probe: `command -v npm >/dev/null && node -p '
       if (process.versions.node.localeCompare("20.6", "en", { numeric: true }) < 0) process.exit(1);
-      console.log(process.execPath)'`,
+      process.execPath'`,
     install: `
       npm install --prefix . --ignore-scripts --omit=optional --no-audit --no-fund --loglevel error ${PI_PACKAGE}@${PI_VERSION}
       $program -p 'Object.entries(require("./package-lock.json").packages).map(([path, { version }]) => path + "@" + version).join("\\n")' >packages.txt
