@@ -6,11 +6,14 @@ import { buffer } from 'node:stream/consumers';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../runner/src/sandbox/docker/engine.ts';
 import { openSandbox } from '../../runner/src/sandbox/open.ts';
+import { scripted } from '../support/agent.ts';
 import { patchdesk, scratch } from '../support/cli.ts';
 import { BASE_IMAGE, hasDocker } from '../support/docker.ts';
 import { briefly } from '../support/jobs.ts';
+import { startModelServer } from '../support/model-server.ts';
 import { snapshotOf } from '../support/repository.ts';
 import { hasSuites, SUITE_IMAGE } from '../support/suites.ts';
+import { sumTasks } from '../support/sum-tasks.ts';
 
 const hasPodman = hasDocker && process.getuid?.() === 0 && spawnSync('podman', ['--version']).status === 0;
 if (!hasPodman) console.warn('Skipping the tests on Podman: they need it, root, and Docker for their images.');
@@ -79,5 +82,14 @@ describe.skipIf(!hasPodman)('Podman, on a socket and storage of its own', () => 
     await environment?.close();
     expect(result).toMatchObject({ end: { kind: 'exited', code: 0 }, log: expect.stringContaining('1 passed') });
     expect(Buffer.from(result?.files.get(report) ?? []).toString()).toContain('name="test_one"');
+  });
+
+  test.skipIf(!hasSuites)('runs an agent through its relay, and reads what it left', async () => {
+    const server = await startModelServer(() => 'return a + b');
+    onTestFinished(() => server.close());
+    const { agent } = scripted("write(json.loads(say('Help')[1])['choices'][0]['message']['content'])");
+    const flags = ['--agent', agent, '--agent-image', SUITE_IMAGE, '--model', 'm', '--base-url', server.url];
+    const { stdout } = await patchdesk(['run', 'tasks', ...flags, '--sandbox', 'wasm'], { cwd: scratch(sumTasks(1)) });
+    expect(stdout).toContain('1 run: 1 passed');
   });
 });

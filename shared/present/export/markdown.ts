@@ -1,3 +1,4 @@
+import { agentName } from '../../formats/agent.ts';
 import type { Execution } from '../../formats/result.ts';
 import type { Attempt, Run } from '../../formats/run.ts';
 import type { Task } from '../../formats/task.ts';
@@ -11,13 +12,14 @@ import { type Checked, suiteToMarkdown } from './suite-markdown.ts';
 
 /** A run's summary for a pull request. It names checks by id, and shows no input or expected value. */
 export function toMarkdown(run: Run, { bundle, attempt }: { bundle?: string; attempt?: Attempt } = {}): string {
+  const { agent } = run.policy;
   const shown = attempt ?? selectAttempt(run.attempts);
   const approach =
     run.policy.approach === 'sample'
       ? `best of ${run.policy.samples}, chosen by the hidden checks`
       : run.policy.approach;
   return checkedToMarkdown(run.task, run.start, shown, [
-    `Origin: ${ORIGIN_LABELS[run.origin]}, ${markdownText(run.model)}`,
+    `Origin: ${ORIGIN_LABELS[run.origin]}, ${markdownText(run.model)}${agent ? `, through the agent ${markdownText(agentName(agent))}` : ''}`,
     `Attempt ${shown.number} of ${run.attempts.length} (${approach}); stopped: ${reasonLabel(run.stop)}`,
     `Run: \`${run.id}\``,
     ...(bundle ? [`Bundle: \`${bundle}\``] : []),

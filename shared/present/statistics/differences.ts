@@ -1,3 +1,4 @@
+import { agentName } from '../../formats/agent.ts';
 import type { Runtime } from '../../formats/observation.ts';
 import type { Plan } from '../../formats/run.ts';
 import { plural } from '../../text.ts';
@@ -18,12 +19,16 @@ type Setting = [group: Difference['group'], aspect: string, read: (plan: Plan) =
 
 const SETTINGS: Setting[] = [
   ['subject', 'provider', ({ provider }) => provider],
+  ['subject', 'agent', ({ policy }) => (policy.agent ? agentName(policy.agent) : 'none')],
   ['policy', 'prompt template', ({ policy }) => policy.prompt],
   ['policy', 'temperature', ({ policy }) => policy.temperature],
   ['policy', 'thinking', ({ policy }) => policy.thinking],
   ['policy', 'reasoning effort', ({ policy }) => policy.reasoningEffort ?? null],
   ['limits', 'output tokens a call', ({ policy }) => policy.maxOutputTokens],
   ['limits', 'seconds a call', ({ policy }) => policy.timeoutSeconds],
+  ['limits', 'calls a run', ({ policy }) => policy.agent?.limits.calls ?? null],
+  ['limits', 'dollars a run', ({ policy }) => policy.agent?.limits.usd ?? null],
+  ['limits', 'seconds a run', ({ policy }) => policy.agent?.limits.seconds ?? null],
   ['limits', 'cap on dollars', ({ caps }) => caps.usd],
   ['limits', 'cap on calls', ({ caps }) => caps.calls],
   ['limits', 'cap on tokens', ({ caps }) => caps.tokens],

@@ -1,12 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { Duplex } from 'node:stream';
 import type Docker from 'dockerode';
-import { messageOf } from '../../../../shared/text.ts';
 import { installedPath } from '../../system/installation.ts';
 import { LABEL } from '../docker/confinement.ts';
+import { createContainer, startFailure } from '../docker/create.ts';
 import { fromEngine } from '../docker/engine.ts';
 import type { Image } from '../docker/images.ts';
-import { SandboxError } from '../sandbox.ts';
 import { frameSplitter } from '../supervisor/frames.ts';
 
 /** Below the ports that the system hands out, and unlike those that projects' tests like to take. */
@@ -45,14 +44,12 @@ export class Relay {
   ): Promise<Relay> {
     let relay: Relay | undefined;
     try {
-      relay = new Relay(await fromEngine(docker.createContainer(optionsFor(image.id, beside))), onConnection);
+      relay = new Relay(await createContainer(docker, optionsFor(image.id, beside)), onConnection);
       await relay.#start();
       return relay;
     } catch (error) {
       await relay?.close();
-      if (error instanceof SandboxError) throw error;
-      const cause = `The agent's relay could not start from ${image.name}, where it needs python3`;
-      throw new SandboxError('container-failed', `${cause}: ${messageOf(error).trim()}`);
+      throw startFailure(image.name, error, "The agent's relay needs python3 in that image.");
     }
   }
 

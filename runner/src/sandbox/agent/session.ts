@@ -49,7 +49,7 @@ const DOCKER_HEADER_BYTES = 8;
 const KILL_ALL = 'kill -s KILL -- -1 2>/dev/null';
 const READ_PIDS_EVENTS = 'cat /sys/fs/cgroup/pids.events /sys/fs/cgroup/pids/pids.events 2>/dev/null';
 
-/** A second shell waits for the end of standard input, as no new process could start once an agent has used up all. */
+/** A second shell waits for a line on standard input, as no new process could start once an agent has used up all. */
 function scriptFor(command: string): string {
   return `cd ${ROOT} || exit
     [ ! -d /opt/miniconda3/envs/testbed/bin ] || PATH=/opt/miniconda3/envs/testbed/bin:$PATH
