@@ -31,7 +31,7 @@ class Installed:
     """What the installed distributions say about copies of the project."""
 
     def __init__(self, settings: Settings) -> None:
-        # The files, or else the top-level names, of the project's distribution and of others that came from a folder.
+        # The files, or else the top-level names, of a copy of the project, and of other installs from a folder.
         self.own: Set[str] = set()
         self.local: Set[str] = set()
         # The folders that the project's editable installs point at.
@@ -49,8 +49,10 @@ class Installed:
         if not is_own and "dir_info" not in origin:
             return
         files = {line.split(",")[0] for line in read(folder, "RECORD").splitlines()}
-        (self.own if is_own else self.local).update(files or read(folder, "top_level.txt").split())
-        if is_own and origin.get("dir_info", {}).get("editable"):
+        # An editable install holds the modules that redirect imports, which are no copies.
+        is_editable = origin.get("dir_info", {}).get("editable")
+        (self.own if is_own and not is_editable else self.local).update(files or read(folder, "top_level.txt").split())
+        if is_own and is_editable:
             self.work_trees.append(os.path.realpath(unquote(origin["url"][len("file://") :])))
 
 
