@@ -56,6 +56,8 @@ export async function resolveCommit(top: string, ref: string, flag: string): Pro
   const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`];
   const commit = await gitText(top, args).catch(ifRefused(null));
   if (commit) return commit;
+  if ((await gitText(top, ['rev-list', '--all', '--max-count=1'])) === '')
+    throw new InputError('This repository has no commit yet. Commit the starting code, and then make the change.');
   const wayOut = (await isShallow(top)) ? SHALLOW : 'Check the name with git log, or fetch it.';
   throw new InputError(`${flag} ${ref}: this repository has no such commit. ${wayOut}`);
 }
@@ -66,17 +68,29 @@ async function isShallow(top: string): Promise<boolean> {
   return (await gitText(top, ['rev-parse', '--is-shallow-repository'])) === 'true';
 }
 
+/** The commit that is being merged into the work tree, if any. Its changes are the base's own where the base has it. */
+async function beingMerged(top: string): Promise<string[]> {
+  const [unmerged, other] = await Promise.all([
+    gitText(top, ['ls-files', '--unmerged', '-z']),
+    gitText(top, ['rev-parse', '--verify', '--quiet', 'MERGE_HEAD']).catch(ifRefused(null)),
+  ]);
+  const path = /\t([^\0]*)/.exec(unmerged)?.[1];
+  if (path) throw new InputError(`${path} has a conflict. Resolve it and run git add, or name a commit with --head.`);
+  return other ? [other] : [];
+}
+
 /** Reads the base and the head. Nothing that says how the tests are run comes from the head. */
 export async function readGate(flags: GateFlags): Promise<GateTask> {
   const top = await findTop(flags.repo ?? '.');
-  const [named, tip, repository, name] = await Promise.all([
+  const [named, tip, merged, repository, name] = await Promise.all([
     resolveCommit(top, flags.base, '--base'),
     resolveCommit(top, flags.head ?? 'HEAD', '--head'),
+    flags.head === undefined ? beingMerged(top) : [],
     Repository.open(top),
     publicNameOfClone(top),
   ]);
   const [commit, committed, subject, tree] = await Promise.all([
-    gitText(top, ['merge-base', named, tip]).catch(ifRefused(null)),
+    gitText(top, ['merge-base', named, tip, ...merged]).catch(ifRefused(null)),
     repository.treeOf(tip),
     gitText(top, ['log', '-1', '--no-show-signature', '--format=%s', tip]),
     flags.head === undefined ? repository.treeOfWorkTree(top) : repository.treeOf(tip),
