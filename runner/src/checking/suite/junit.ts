@@ -41,7 +41,8 @@ export function readJunit(
     return refuse(`${name} is not JUnit XML: it starts with <${top?.name}>. Choose the runner's JUnit reporter.`);
   }
   const local = (text: string) => text.replaceAll(`file://${project.root}/`, '').replaceAll(`${project.root}/`, '');
-  for (const each of casesIn(top, [], undefined)) addCase(each, local, project.files, results);
+  const isGo = [...project.files].some((path) => path.endsWith('_test.go'));
+  for (const each of casesIn(top, [], undefined)) addCase(each, local, { ...project, isGo }, results);
   return { reporter: 'junit', finished: true, control: null };
 }
 
@@ -79,7 +80,12 @@ function pythonPlace(dotted: string, files: Set<string>): { path: string; classe
   return undefined;
 }
 
-function addCase(found: Case, local: (text: string) => string, files: Set<string>, results: Results): void {
+function addCase(
+  found: Case,
+  local: (text: string) => string,
+  { files, isGo }: { files: Set<string>; isGo: boolean },
+  results: Results,
+): void {
   const { element } = found;
   const name = local(element.attributes.name ?? '').trim();
   const classname = local(element.attributes.classname ?? '').trim();
@@ -97,13 +103,15 @@ function addCase(found: Case, local: (text: string) => string, files: Set<string
   const status = statusOf(element);
   const isFile = path !== '' && (name === path || (python !== undefined && !classname));
   const isPackage = !path && GO_PACKAGE_FAILURE.test(name) && status === 'failed';
-  const key = isFile ? path : isPackage ? classname || suites.join('::') : id.join('::');
+  // Go names no file. A package takes its place, so that one which does not build accounts for its tests.
+  const place = path || (isGo || isPackage ? classname || suites.join('::') : '');
+  const key = isFile || isPackage ? place : id.join('::');
   if (status === 'failed') {
     const failures = childrenOf(element, 'failure', 'error');
     results.explain(key, failures.map((each) => each.text.trim() || each.attributes.message || '').join('\n\n'));
   }
   if (status === 'failed' && (isFile || isPackage)) results.markBroken(key);
   // node:test reports a file that exits before its tests as one passing test.
-  else if (!isFile) results.add(path, key, status);
-  results.addTime(isPackage ? key : path, Math.max(Number(element.attributes.time) * 1000 || 0, 0));
+  else if (!isFile) results.add(place, key, status);
+  results.addTime(place, Math.max(Number(element.attributes.time) * 1000 || 0, 0));
 }
