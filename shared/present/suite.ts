@@ -175,10 +175,8 @@ function describeTry({ terms }: Task, each: SuiteTry): string[] {
   const isLate = end.kind === 'limit' && end.limit === 'time';
   const said = (each.finished && outputs[0]?.text) || log;
   return [
-    ...(isLate
-      ? [`It was stopped after ${terms.suite?.seconds} s. If it needs longer, raise seconds under [suite].`]
-      : []),
-    ...(problem && !isLate ? [problem] : []),
+    ...(problem ? [problem] : []),
+    ...(isLate ? [`It was stopped after ${terms.suite?.seconds} s, which seconds under [suite] sets.`] : []),
     ...said
       .trimEnd()
       .split('\n')

@@ -33,6 +33,8 @@ class Reporter:
         self.planned: Optional[Set[str]] = None
         self.heard: Set[str] = set()
         self.explained: Set[str] = set()
+        self.failed_controls = 0
+        self.has_failure = False
         self.ran_to_end = False
         self.finished = False
         self.is_released = False
@@ -76,6 +78,7 @@ class Reporter:
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
+            self.has_failure = True
             self.channel.broken(self.id_of(report.nodeid).partition("::")[0], text_of(report))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
@@ -87,12 +90,14 @@ class Reporter:
         if status:
             self.heard.add(report.nodeid)
         if self.is_control(report.nodeid):
+            self.failed_controls += report.failed
             if status:
                 self.channel.send("control", status=status)
             return
         test = getattr(report, "patchdesk_id", None) or self.id_of(report.nodeid)
         path = test.partition("::")[0]
         ms = round(max(getattr(report, "duration", 0), 0) * 1000, 1)
+        self.has_failure |= report.failed
         if status:
             self.channel.send("test", id=test, path=path, status=status, ms=ms)
         elif ms >= 1:
@@ -116,5 +121,15 @@ class Reporter:
         self.finished = self.ran_to_end and self.planned is not None and self.planned <= self.heard
         yield
         # In `pytest a && pytest b`, neither a failure nor a control may keep b from running.
-        if self.finished and session.exitstatus in (SOME_FAILED, NONE_COLLECTED):
+        if self.finished and session.exitstatus in (SOME_FAILED, NONE_COLLECTED) and not self.is_vetoed(session):
             session.exitstatus = ALL_PASSED
+
+    def is_vetoed(self, session: Any) -> bool:
+        """Whether a plugin failed a whole run in which no test failed, as pytest-cov does below its threshold."""
+        settings = self.settings
+        is_whole = (settings.files, settings.ids, settings.containing) == (
+            None,
+            None,
+            None,
+        ) and not settings.except_files
+        return is_whole and not self.has_failure and session.testsfailed > self.failed_controls

@@ -62,7 +62,18 @@ export async function proposePython(
   const minor = pythonMinor(project);
   // Without a base, the sandbox's own image is taken.
   const base = minor === PYTHON_MINORS[0] ? {} : { base: `python:3.${minor}-slim` };
-  return { environment: { ...base, install: installCommands(project, needs) }, command: 'python -m pytest' };
+  const command = pytestCommand(paths, toml + setupCfg + tox);
+  return { environment: { ...base, install: installCommands(project, needs) }, command };
+}
+
+/** By itself, pytest finds nothing in a project whose tests all stand in test.py or tests.py. */
+function pytestCommand(paths: string[], settings: string): string {
+  const has = (name: RegExp): boolean => paths.some((path) => name.test(path));
+  const findsTests =
+    settings.includes('python_files') || has(/^\.?pytest\.(ini|toml)$|(^|\/)test_[^/]*\.py$|_test\.py$/);
+  return findsTests || !has(/(^|\/)tests?\.py$/)
+    ? 'python -m pytest'
+    : "python -m pytest -o 'python_files=test*.py *_test.py'";
 }
 
 function readPyproject(text: string): Pyproject {
