@@ -80,6 +80,8 @@ export const AttemptSummary = z.extend(v1.AttemptSummary, {
 });
 export type AttemptSummary = z.infer<typeof AttemptSummary>;
 export const RunSummary = z.extend(v1.RunSummary, {
+  /** The project's own test runner reported its results. */
+  suite: z.optional(z.literal(true)),
   /** The agent that repaired, as `agentName` gives it. */
   agent: z.optional(z.string()),
   origin: Origin,

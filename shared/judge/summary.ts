@@ -35,6 +35,7 @@ export async function summarizeRun(run: Run): Promise<RunSummary> {
     ...summarizeCalls(attempts.flatMap(({ calls }) => calls)),
     ms: Math.max(0, Date.parse(run.finishedAt) - Date.parse(run.startedAt)),
     finishedAt: run.finishedAt,
+    ...(task.terms.suite && { suite: true }),
     ...(run.follows && { follows: run.follows }),
   };
 }

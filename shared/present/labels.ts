@@ -50,3 +50,7 @@ export const ORIGIN_LABELS: Record<Origin, string> = {
 export function reasonLabel(reason: string): string {
   return Object.hasOwn(REASON_LABELS, reason) ? REASON_LABELS[reason as CheckReason] : reason.replaceAll('-', ' ');
 }
+
+/** Who saw a check's result. A suite is the weaker witness. */
+export const SUITE_WITNESS = "reported by the project's test runner";
+export const CALL_WITNESS = "compared outside the patch's process";

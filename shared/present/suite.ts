@@ -7,10 +7,7 @@ import { splitPatch } from '../judge/suite/patch.ts';
 import { isTampered, type ReportedTest, whyUnsound } from '../judge/suite/tries.ts';
 import { headTests, type SuiteResults, toSuiteResults } from '../judge/suite/verdict.ts';
 import { plural } from '../text.ts';
-import { OUTCOME_LABELS, reasonLabel } from './labels.ts';
-
-export const SUITE_WITNESS = "reported by the project's test runner";
-export const CALL_WITNESS = "compared outside the patch's process";
+import { CALL_WITNESS, OUTCOME_LABELS, reasonLabel, SUITE_WITNESS } from './labels.ts';
 
 const LOG_LINES = 15;
 
@@ -35,7 +32,7 @@ export function describeSuiteVerdict(
 
 /** What ran, as labelled texts. */
 export function suiteFacts(
-  { terms, repository }: Task,
+  { terms, repository }: Pick<Task, 'terms' | 'repository'>,
   execution: Execution | null,
   proposal: Proposal | null,
 ): [string, string][] {
@@ -45,7 +42,7 @@ export function suiteFacts(
   const facts: [string, string | undefined | false][] = [
     ['Repository', repository],
     ['Base', project?.commit],
-    ['Head', commit ?? (suite?.gate && 'uncommitted changes')],
+    ['Head', commit ?? (suite?.gate && proposal !== null && 'uncommitted changes')],
     ['Command', suite?.command],
     ['Only', suite?.only?.join(', ')],
     ['Left out', project?.exclude?.join(', ')],
@@ -112,9 +109,41 @@ export function suiteFailures(
 }
 
 /** Every test that the candidate's run reported, whether or not it counts. In the gate, these are the head's tests. */
-export function reportedTests(task: Task, start: Execution | null, execution: Execution): ReportedTest[] {
+function reportedTests(task: Task, start: Execution | null, execution: Execution): ReportedTest[] {
   const all = resultsOf(task, start, execution);
   return all ? [...headTests(all).values()] : [];
+}
+
+/** A check or a test as lists show it. One that does not count has the runner's own status. */
+export interface ListedTest {
+  id: string;
+  status: 'passed' | 'failed' | 'inconclusive' | 'skipped';
+  reason: string;
+  counts: boolean;
+  output?: string;
+}
+
+/** Every check that counts, and then every other test that was reported. */
+export function listTests(task: Task, start: Execution | null, execution: Execution | null): ListedTest[] {
+  if (!execution) return [];
+  const outputs = new Map(suiteFailures(task, start, execution).map(({ id, output }) => [id, output]));
+  const counted = new Set(execution.results.map(({ id }) => id));
+  const others = reportedTests(task, start, execution).filter(({ id }) => !counted.has(id));
+  return [
+    ...execution.results.map(({ id, status, reason }) => ({
+      id,
+      status,
+      reason,
+      counts: true,
+      output: outputs.get(id),
+    })),
+    ...others.map(({ id, status }) => ({
+      id,
+      status: status === 'xfailed' ? ('passed' as const) : status,
+      reason: 'not-counted',
+      counts: false,
+    })),
+  ];
 }
 
 /** The part of the patch that hides a regression: the edits to those tests' files, or else all edits to the tests. */

@@ -19,6 +19,7 @@ export interface Column {
 }
 
 function nameOf(run: Run, { number, kind }: Attempt): string {
+  if (run.task.terms.suite?.gate) return 'Head';
   if (run.origin === 'reference' && run.attempts.length === 1)
     return run.model === 'reference' ? 'Reference' : 'Baseline';
   return kind === 'correction' ? `Attempt ${number} (correction)` : `Attempt ${number}`;
@@ -28,12 +29,19 @@ function byId(execution: Execution | null): Map<string, CheckResult> {
   return new Map(execution?.results.map((result) => [result.id, result]));
 }
 
+/** A gate's new test has no result on the starting code, so a suite's own findings say what moved. */
+function changesOf({ execution }: Attempt, corrected: Execution | null | undefined, start: Execution | null): Changes {
+  const changes = changesBetween(corrected ?? start, execution);
+  const findings = corrected ? undefined : execution?.suite?.findings;
+  return findings ? { ...changes, recovered: [...new Set([...changes.recovered, ...findings.fixed])] } : changes;
+}
+
 export function toColumns(run: Run): Column[] {
   const { start, attempts } = run;
   const { terms } = run.task;
   const first: Column = {
     number: 0,
-    name: start?.cachedAt ? 'Starting code (cached)' : 'Starting code',
+    name: terms.suite?.gate ? 'Base' : start?.cachedAt ? 'Starting code (cached)' : 'Starting code',
     attempt: null,
     files: terms.files,
     execution: start,
@@ -49,7 +57,7 @@ export function toColumns(run: Run): Column[] {
       files: attempt.proposal && toCandidate(terms, attempt.proposal.files),
       execution: attempt.execution,
       results: byId(attempt.execution),
-      changes: changesBetween(corrected ?? start, attempt.execution),
+      changes: changesOf(attempt, corrected, start),
     };
   });
   return [first, ...rest];

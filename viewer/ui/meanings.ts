@@ -27,5 +27,5 @@ export const ORIGIN_MEANINGS: Record<Origin, string> = {
 };
 
 export function runtimeWords({ sandbox, python, engine, image }: Runtime): string {
-  return `${sandbox} (${[`Python ${python}`, engine, image].filter(Boolean).join(', ')})`;
+  return `${sandbox} (${[python && `Python ${python}`, engine, image].filter(Boolean).join(', ')})`;
 }

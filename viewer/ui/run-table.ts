@@ -1,6 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { hasFiles, type ListedRun } from '../../shared/evidence/index/format.ts';
 import type { RunSummary } from '../../shared/formats/run.ts';
+import { SUITE_WITNESS } from '../../shared/present/labels.ts';
 import { STATE_LABELS } from '../../shared/present/questions.ts';
 import { runLink, selectedAttempt } from '../data/listed-run.ts';
 import type { SortName } from '../data/run-query.ts';
@@ -51,7 +52,7 @@ function renderRow(run: ListedRun, { edited, damaged }: RunTableOptions): Templa
       </div>
     </th>
     <td>${outcomeStatus(summary.outcome)}<div class="small muted">${attemptWords(summary)}</div></td>
-    <td>${renderScore(summary)}</td>
+    <td>${renderScore(summary)}${summary.suite && html`<div class="small muted">${SUITE_WITNESS}</div>`}</td>
     <td>${visible(summary.model, 100)}<div>${originBadge(summary.origin)}</div></td>
     <td class="small muted">${moment(summary.finishedAt)}<div>approach: ${summary.approach}</div></td>
   </tr>`;

@@ -2,6 +2,7 @@ import type { Run } from '../../../shared/formats/run.ts';
 import { selectAttempt } from '../../../shared/judge/outcome.ts';
 import { summarizeRun } from '../../../shared/judge/summary.ts';
 import { removedBy } from '../../../shared/present/removed.ts';
+import { explainSuite } from '../../../shared/present/suite.ts';
 import type { Campaign, StartedTask } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { PlannedRun, RunResult } from '../journal/records.ts';
@@ -42,10 +43,11 @@ export function toRun(
 }
 
 export async function toRunResult(run: Run, bundle: string | null): Promise<RunResult> {
-  const { id, task, model, outcome, stop, attempts, decision, follows } = await summarizeRun(run);
-  const { reason, proposal } = selectAttempt(run.attempts);
+  const { id, task, model, outcome, stop, attempts, decision, suite, follows } = await summarizeRun(run);
+  const { reason, proposal, execution } = selectAttempt(run.attempts);
   const { exchange } = run.attempts.findLast(({ exchange }) => exchange?.detail ?? exchange?.question) ?? {};
-  const detail = exchange?.detail ?? exchange?.question;
+  const detail =
+    exchange?.detail ?? exchange?.question ?? (execution?.suite && explainSuite(run.task, run.start, execution));
   const removed = removedBy(run.task.terms, proposal);
   return {
     id,
@@ -56,6 +58,7 @@ export async function toRunResult(run: Run, bundle: string | null): Promise<RunR
     stop,
     attempts,
     decision,
+    suite,
     detail,
     follows,
     bundle,

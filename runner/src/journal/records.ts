@@ -78,6 +78,7 @@ export const RunResult = z.strictObject({
   stop: Reason,
   attempts: z.array(AttemptSummary),
   decision: RunSummary.shape.decision,
+  suite: RunSummary.shape.suite,
   detail: z.string().optional(),
   /** The definitions that the selected attempt removes, if any. */
   removed: z.array(z.strictObject({ path: z.string(), name: z.string() })).optional(),

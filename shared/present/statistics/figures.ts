@@ -34,6 +34,8 @@ export interface Figures extends Omit<Entrant, 'plan' | 'runs'> {
   /** Over every attempt. `null` is not measured. */
   usage: Pick<RunSummary, 'calls' | 'unmetered' | 'tokens' | 'usd' | 'ms'>;
   tasks: TaskResult[];
+  /** Some of the results were reported by a project's own test runner. */
+  suite?: true;
 }
 
 export function toFigures(entrant: Entrant): Figures {
@@ -54,6 +56,7 @@ export function toFigures(entrant: Entrant): Figures {
     decisions: rateDecisions(runs),
     usage: sumUsage(runs.flatMap(({ records }) => records)),
     tasks,
+    ...(effective.some(({ suite }) => suite) && { suite: true }),
   };
 }
 

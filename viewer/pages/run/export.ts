@@ -1,8 +1,8 @@
 import { html, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
-import { changesBetween } from '../../../shared/judge/outcome.ts';
 import { toMarkdown } from '../../../shared/present/export/markdown.ts';
 import { toPatch } from '../../../shared/present/export/patch.ts';
+import { suiteChanges } from '../../../shared/present/suite.ts';
 import { download } from '../../ui/download.ts';
 import { counted, short } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
@@ -25,7 +25,7 @@ function offer(label: string, about: unknown, save: (() => unknown) | null, isFi
 }
 
 function renderWarning({ run, shown }: RunView): TemplateResult | string {
-  const { broke } = changesBetween(run.start, shown.execution);
+  const broke = suiteChanges(run.task, run.start, shown.execution).regressed;
   if (broke.length > 0) {
     const title = `This patch breaks ${counted(broke.length, 'check')} that the starting code passed`;
     return notice('warn', title, html`<code>${visible(broke.join(', '), 600)}</code>`);
@@ -40,9 +40,10 @@ export function renderExport(view: RunView): TemplateResult {
   const { run, bundle, shown, report, store } = view;
   const attempt = shown.attempt ?? undefined;
   const changed = attempt?.proposal?.files ?? {};
-  const hasPatch = Object.entries(changed).some(([path, text]) => run.task.terms.files[path] !== text);
+  const ofTree = attempt?.proposal?.change?.patch;
+  const hasPatch = ofTree || Object.entries(changed).some(([path, text]) => run.task.terms.files[path] !== text);
   const patchName = fileName(view, run.attempts.length > 1 ? `-attempt-${shown.number}.patch` : '.patch');
-  const savePatch = (): void => download(patchName, toPatch(run.task, changed));
+  const savePatch = (): void => download(patchName, ofTree ?? toPatch(run.task, changed));
   const saveSummary = (): void => download(fileName(view, '.md'), toMarkdown(run, { bundle, attempt }));
   const saveBundle = async (): Promise<void> => {
     const { toZip } = await import('../../../shared/evidence/bundle/zip.ts');
@@ -64,8 +65,8 @@ export function renderExport(view: RunView): TemplateResult {
         ${offer('Download bundle', 'The whole signed record as a zip, which anyone can verify.', saveBundle)}
         ${offer('Download summary', 'Markdown for a pull request. It shows no hidden value.', saveSummary)}
         <li class="padded stack tight">
-          <span class="muted">${isOnHost ? 'Execute' : 'Download the bundle, and run this beside it to execute'} the proposals again on your own machine, with no model call:</span>
-          <pd-command .text=${`patchdesk replay ${shellWord(target)}`}></pd-command>
+          <span class="muted">${isOnHost ? 'Execute' : 'Download the bundle, and run this beside it to execute'} the proposals again on your own machine, with no model call${run.task.terms.project ? ', in a clone of the project' : ''}:</span>
+          <pd-command .text=${`patchdesk replay ${shellWord(target)}${run.task.terms.project ? ' --repo .' : ''}`}></pd-command>
         </li>
       </ul>
       ${keyed(bundle, html`<pd-review .bundle=${bundle} .run=${run.id} .attempt=${shown.number} .name=${fileName(view, '-review.json')}></pd-review>`)}

@@ -2,7 +2,8 @@ import { html, type TemplateResult } from 'lit';
 import type { Run } from '../../../shared/formats/run.ts';
 import type { Decision } from '../../../shared/formats/task.ts';
 import { countPassed, outcomeOf } from '../../../shared/judge/outcome.ts';
-import { reasonLabel } from '../../../shared/present/labels.ts';
+import { describeConverted } from '../../../shared/present/converted.ts';
+import { CALL_WITNESS, reasonLabel, SUITE_WITNESS } from '../../../shared/present/labels.ts';
 import { describeRemoved, removedBy } from '../../../shared/present/removed.ts';
 import type { Column } from '../../data/columns.ts';
 import { amend, link } from '../../data/route.ts';
@@ -14,6 +15,7 @@ import { badge, OUTCOME_APPEARANCE, originBadge, outcomeStatus, tally } from '..
 import { visible } from '../../ui/visible.ts';
 import { renderFault, renderTryAgain } from './fault.ts';
 import type { RunView } from './run-view.ts';
+import { renderSuiteSummary } from './suite/summary.ts';
 
 const DECISION_WORDS: Record<Decision, string> = { clarify: 'ask a question', patch: 'go ahead with a patch' };
 
@@ -62,6 +64,7 @@ export function renderHeading(view: RunView): TemplateResult {
         </span>
       </div>
     </div>
+    ${run.task.terms.suite && renderSuiteSummary(view)}
     ${renderTryAgain(view)}${renderDecision(view)}${renderRelatedRuns(view)}
   </header>`;
 }
@@ -73,20 +76,21 @@ function renderOutcome({ run, selected }: RunView): TemplateResult {
   const removed = describeRemoved(removedBy(run.task.terms, attempt?.proposal));
   const finding =
     execution && (run.outcome === 'passed' || run.outcome === 'failed')
-      ? `${count(countPassed(execution))} of ${count(execution.results.length)} checks passed.`
+      ? `${count(countPassed(execution))} of ${count(execution.results.length)} checks passed, ${run.task.terms.suite ? SUITE_WITNESS : CALL_WITNESS}.`
       : OUTCOME_MEANINGS[run.outcome];
   return html`<div class="outcome padded stack tight ${OUTCOME_APPEARANCE[run.outcome][0]}">
     <p class="row">${outcomeStatus(run.outcome)}<span>${finding}</span></p>
     ${removed ? html`<p><b>The patch removes definitions:</b> ${visible(removed, 2000)}.</p>` : ''}
+    ${run.task.terms.converted && html`<p><b>${describeConverted(run.task.terms)}</b></p>`}
     ${said ? html`<blockquote class="quoted written prose">${visible(said, 400)}</blockquote>` : ''}
-    <p class="muted">Approach: ${approachOf(run)}. Stopped: ${STOP_WORDS.get(run.stop) ?? reasonLabel(run.stop)}.</p>
+    <p class="muted" ?hidden=${run.task.terms.suite?.gate}>Approach: ${approachOf(run)}. Stopped: ${STOP_WORDS.get(run.stop) ?? reasonLabel(run.stop)}.</p>
   </div>`;
 }
 
 /** A reply that changes nothing is checked like any other, and its score is easily taken for the model's own work. */
 function sameCodeAs({ run, summary }: RunView, { attempt, number }: Column): string | null {
   if (summary.attempts[number - 1]?.repeats) return `attempt ${number - 1}`;
-  if (!attempt?.proposal) return null;
+  if (!attempt?.proposal || attempt.proposal.change?.patch) return null;
   const isUnchanged = Object.entries(attempt.proposal.files).every(
     ([path, text]) => run.task.terms.files[path] === text,
   );
@@ -131,7 +135,10 @@ function renderDecision({ summary }: RunView): TemplateResult | string {
 /** Other records that this one could be mistaken for a correction of. */
 function renderRelatedRuns({ run, store }: RunView): TemplateResult {
   const { id, contract } = run.task;
-  const isEdited = store.runs.some(({ summary }) => summary.task === id && summary.contract !== contract);
+  // Each gate has terms of its own, and none is an edit of another.
+  const isEdited =
+    !run.task.terms.suite?.gate &&
+    store.runs.some(({ summary }) => summary.task === id && summary.contract !== contract);
   const edited = html`This run belongs to version <code>${short(contract)}</code>. Runs of other versions are separate
     records, not corrections of this one. <a href=${link(['task', id], { contract })}>See what changed</a>`;
   const later = html`It checks the replies of <a href=${link(['run', run.follows ?? ''])}>an earlier run</a> again, and

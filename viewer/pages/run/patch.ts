@@ -1,3 +1,4 @@
+import './suite/pd-suite-patch.ts';
 import { html, type TemplateResult } from 'lit';
 import { reasonLabel } from '../../../shared/present/labels.ts';
 import '../../ui/code/pd-diff.ts';
@@ -17,6 +18,10 @@ const NO_SOURCE: Params = { source: null, file: null, line: null };
 /** The second step: what an attempt changed, what the model claims of it, and the words that passed between them. */
 export function renderPatch(view: RunView): TemplateResult {
   const { columns, params, shown, run } = view;
+  if (run.task.terms.suite) {
+    const patch = shown.files ? html`<pd-suite-patch .view=${view}></pd-suite-patch>` : renderNoPatch(shown);
+    return html`${patch}${renderClaim(run, shown)}${renderMessages(run, shown)}`;
+  }
   const withFiles = columns.filter(({ files }) => files);
   const base = columnAt(withFiles, params.get('base')) ?? (columns[0] as Column);
   const source = columnAt(withFiles, params.get('source'));

@@ -1,3 +1,4 @@
+import './suite/pd-suite-tests.ts';
 import './pd-check-grid.ts';
 import { html, type TemplateResult } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
@@ -90,9 +91,11 @@ export class PdSteps extends View {
 
 /** The first step: what was asked for, and how each version of the code did on each check. */
 function renderFailure(view: RunView): TemplateResult {
-  return html`<div class="stack tight">
+  const { suite, outline } = view.run.task.terms;
+  return html`<div class="stack tight" ?hidden=${suite?.gate}>
       <h3 class="muted small">The request</h3>
       <p class="prose written">${visible(view.run.task.terms.request, 10_000)}</p>
     </div>
-    <pd-check-grid .view=${view}></pd-check-grid>`;
+    ${suite && html`<pd-suite-tests .view=${view}></pd-suite-tests>`}
+    ${suite && outline.length === 0 ? '' : html`<pd-check-grid .view=${view}></pd-check-grid>`}`;
 }

@@ -23,7 +23,12 @@ export function renderLimits(run: Run): TemplateResult {
   const wasIgnored = run.attempts.some(({ calls }) => calls.some(({ ignored }) => ignored));
   const isCorrecting = policy.approach === 'correct';
   const facts: [string, string | null | false | undefined][] = [
-    ['Each check', `${task.terms.limits.seconds} s, ${count(task.terms.limits.memory_mb)} MB`],
+    ['Each run of the suite', task.terms.suite && `at most ${task.terms.suite.seconds} s`],
+    [
+      'Each check',
+      (!task.terms.suite || task.terms.outline.length > 0) &&
+        `${task.terms.limits.seconds} s, ${count(task.terms.limits.memory_mb)} MB`,
+    ],
     ['Samples', policy.approach === 'sample' && count(policy.samples)],
     ['Corrections', isCorrecting && `at most ${policy.corrections}, with feedback of ${policy.feedback}`],
     ['Each reply', policy.maxOutputTokens !== null && `at most ${counted(policy.maxOutputTokens, 'token')}`],

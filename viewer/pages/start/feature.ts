@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import { countPassed } from '../../../shared/judge/outcome.ts';
-import { reasonLabel } from '../../../shared/present/labels.ts';
+import { reasonLabel, SUITE_WITNESS } from '../../../shared/present/labels.ts';
 import { type Column, toColumns } from '../../data/columns.ts';
 import type { VerifiedRun } from '../../data/open-run.ts';
 import { link } from '../../data/route.ts';
@@ -59,8 +59,8 @@ export function renderFeature(verified: VerifiedRun): TemplateResult {
   const columns = toColumns(run);
   const after = columns[summary.selected] as Column;
   const before = columns[isCorrected(summary) ? summary.selected - 1 : 0] as Column;
-  const ids = run.task.terms.outline.map(({ id }) => id);
-  const failedFirst = ids.toSorted((a, b) => Number(moveOf(after, b) !== null) - Number(moveOf(after, a) !== null));
+  const ids = (after.execution?.results ?? run.task.terms.outline).map(({ id }) => id);
+  const failedFirst = [...new Set([...after.changes.recovered, ...after.changes.broke, ...ids])];
   const kept = new Set(failedFirst.slice(0, ids.length > MOST_CHECKS + 2 ? MOST_CHECKS : ids.length));
   const checks = ids.filter((id) => kept.has(id));
   const [heading, story] = tell(verified);
@@ -68,7 +68,7 @@ export function renderFeature(verified: VerifiedRun): TemplateResult {
     <div class="row spread">
       <div class="stack tight">
         <div class="row"><h2 id="feature">${heading}</h2>${originBadge(run.origin)}</div>
-        <p class="muted">“${visible(run.task.terms.title, 200)}.” ${story}</p>
+        <p class="muted">“${visible(run.task.terms.title, 200)}.” ${story} ${summary.suite && `Its results are ${SUITE_WITNESS}.`}</p>
       </div>
       <a class="button primary" href=${link(['run', bundle])}>Open this run ${icon('right')}</a>
     </div>

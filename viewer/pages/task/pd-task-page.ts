@@ -76,7 +76,7 @@ export class PdTaskPage extends Page {
           <h1>${visible(reading.task?.terms.title ?? version?.runs[0]?.summary.title ?? id, 300)}</h1>
         </header>
         ${loaded.versions.length > 1 ? this.renderVersions(loaded) : ''}
-        ${reading.task ? renderTerms(reading.task.terms, !reading.task.hidden) : this.renderUnread(reading.problems)}
+        ${reading.task ? renderTerms(reading.task.terms, !reading.task.hidden, reading.task.repository) : this.renderUnread(reading.problems)}
         ${version && this.renderRecord(id, version)}
       `;
     });
@@ -149,6 +149,8 @@ const FIELDS: [keyof Terms, string][] = [
   ['decision', 'expected decision'],
   ['image', 'image'],
   ['limits', 'limits'],
+  ['project', 'starting commit'],
+  ['suite', 'suite'],
 ];
 
 function differ(a: unknown, b: unknown): boolean {
@@ -180,6 +182,9 @@ function describeEdits(before: Task, after: Task): string[] {
     ...compareItems('Requirements', requirements(before), requirements(after)),
     ...compareItems('Files', files(before), files(after)),
     ...compareItems('Checks', checks(before), checks(after)),
+    ...(!isSealed && differ(before.hidden?.suite, after.hidden?.suite)
+      ? ['The hidden tests or the reference changed']
+      : []),
     ...(isSealed && before.terms.hidden !== after.terms.hidden ? ['The hidden checks changed, and are withheld'] : []),
   ];
   return edits.length > 0 ? edits : ['Only the salt, or the order of checks or requirements, changed'];

@@ -3,6 +3,7 @@ import { Rejection } from '../../../../shared/derive/reader-1/rejection.ts';
 import type { Files } from '../../../../shared/formats/common.ts';
 import type { Outcome } from '../../../../shared/formats/result.ts';
 import { checkedToMarkdown } from '../../../../shared/present/export/markdown.ts';
+import { listTests } from '../../../../shared/present/suite.ts';
 import { readPatch, readSource } from '../../checking/candidate.ts';
 import { checkCandidate } from '../../checking/check.ts';
 import { type CheckReport, toUnchecked } from '../../checking/report.ts';
@@ -75,7 +76,8 @@ export function register(program: Command): void {
 async function check(name: string | undefined, options: CheckOptions, command: Command): Promise<void> {
   const { task, report } = await (name === undefined ? checkBase(options, command) : checkTask(name, options, command));
   const suite = task.terms.suite && (await import('../print/suite.ts'));
-  if (options.junit) writeAtomically(options.junit, toJunit(task, report, suite?.listChecks(task, report)));
+  if (options.junit)
+    writeAtomically(options.junit, toJunit(task, report, suite && listTests(task, report.start, report.execution)));
   if (options.markdown) writeAtomically(options.markdown, checkedToMarkdown(task, report.start, report));
   if (options.json) printJson((suite?.toSuiteJson ?? toCheckJson)(task, report));
   else print((suite?.toSuiteText ?? toCheckText)(task, report));

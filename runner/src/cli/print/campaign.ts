@@ -1,5 +1,6 @@
 import { Outcome } from '../../../../shared/formats/result.ts';
 import { isDecided } from '../../../../shared/judge/outcome.ts';
+import { SUITE_WITNESS } from '../../../../shared/present/labels.ts';
 import { describeRemoved } from '../../../../shared/present/removed.ts';
 import { excerpt, plural } from '../../../../shared/text.ts';
 import { type CampaignResult, describeAttempts, latestResults, unverified } from '../../campaign/result.ts';
@@ -42,6 +43,7 @@ function printText({ campaign, runs, used, stopped }: CampaignResult, hasRows: b
   if (removing.length > MOST_DETAILS) print(`${removing.length} runs remove definitions; --json names them all.`);
   if (explained.length + removing.length > 0) print();
   print(`Campaign ${campaign}, ${plural(latestResults(runs).length, 'run')}: ${describeOutcomes(runs)}.`);
+  if (runs.some(({ suite }) => suite)) print(`Results of suites are ${SUITE_WITNESS}.`);
   if (used) {
     const money = used.priced ? `, $${used.estimatedUsd} estimated, $${used.reservedUsd} still reserved` : '';
     print(`Used ${plural(used.calls, 'call')}, ${plural(used.tokens, 'token')}${money}.`);

@@ -1,9 +1,9 @@
 import { knownChecks, type Task } from '../../../../shared/formats/task.ts';
 import { reasonLabel } from '../../../../shared/present/labels.ts';
+import type { ListedTest } from '../../../../shared/present/suite.ts';
 import { showUnseen } from '../../../../shared/text.ts';
 import type { CheckReport } from '../../checking/report.ts';
 import { formatFailure } from './failure.ts';
-import type { ListedCheck } from './suite.ts';
 
 interface TestCase {
   name: string;
@@ -12,7 +12,7 @@ interface TestCase {
   problem?: { tag: 'failure' | 'error' | 'skipped'; reason: string; text: string };
 }
 
-export function toJunit(task: Task, report: CheckReport, tests?: ListedCheck[]): string {
+export function toJunit(task: Task, report: CheckReport, tests?: ListedTest[]): string {
   const cases = tests ? toSuiteCases(tests, report) : toCases(task, report);
   const count = (tag: string): number => cases.filter(({ problem }) => problem?.tag === tag).length;
   const totals = `tests="${cases.length}" failures="${count('failure')}" errors="${count('error')}"`;
@@ -33,7 +33,7 @@ export function toJunit(task: Task, report: CheckReport, tests?: ListedCheck[]):
 }
 
 /** A verdict that no single test explains stands as a case of its own, so that no reader of the file sees a pass. */
-function toSuiteCases(tests: ListedCheck[], { outcome, reason, exchange }: CheckReport): TestCase[] {
+function toSuiteCases(tests: ListedTest[], { outcome, reason, exchange }: CheckReport): TestCase[] {
   const cases = tests.map(({ id, status, reason, counts, output = '' }): TestCase => {
     const tag = !counts ? 'skipped' : status === 'failed' ? 'failure' : 'error';
     return { name: id, seconds: 0, ...(status !== 'passed' && { problem: { tag, reason, text: output } }) };

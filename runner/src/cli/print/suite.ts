@@ -2,12 +2,11 @@ import { join } from 'node:path';
 import type { Execution } from '../../../../shared/formats/result.ts';
 import { knownChecks, type Task } from '../../../../shared/formats/task.ts';
 import { countPassed } from '../../../../shared/judge/outcome.ts';
-import { OUTCOME_LABELS, reasonLabel } from '../../../../shared/present/labels.ts';
+import { OUTCOME_LABELS, reasonLabel, SUITE_WITNESS } from '../../../../shared/present/labels.ts';
 import {
   describeSuiteVerdict,
   explainSuite,
-  reportedTests,
-  SUITE_WITNESS,
+  listTests,
   suiteChanges,
   suiteFacts,
   suiteFailures,
@@ -79,38 +78,6 @@ function formatFailures(task: Task, start: Execution | null, execution: Executio
   return [...calls, ...tests, ...more].join('\n');
 }
 
-/** A check as `--json` and `--junit` list it. One that does not count has the runner's own status. */
-export interface ListedCheck {
-  id: string;
-  status: 'passed' | 'failed' | 'inconclusive' | 'skipped';
-  reason: string;
-  counts: boolean;
-  output?: string;
-}
-
-/** Every check that counts, and then every other test that was reported. */
-export function listChecks(task: Task, { start, execution }: CheckReport): ListedCheck[] {
-  if (!execution) return [];
-  const outputs = new Map(suiteFailures(task, start, execution).map(({ id, output }) => [id, output]));
-  const counted = new Set(execution.results.map(({ id }) => id));
-  const others = reportedTests(task, start, execution).filter(({ id }) => !counted.has(id));
-  return [
-    ...execution.results.map(({ id, status, reason }) => ({
-      id,
-      status,
-      reason,
-      counts: true,
-      output: outputs.get(id),
-    })),
-    ...others.map(({ id, status }) => ({
-      id,
-      status: status === 'xfailed' ? ('passed' as const) : status,
-      reason: 'not-counted',
-      counts: false,
-    })),
-  ];
-}
-
 export function toSuiteJson(task: Task, report: CheckReport): object {
   const { start, execution, outcome, reason, exchange, proposal, run } = report;
   const { findings, setAside = [], dependencies, trees } = execution?.suite ?? {};
@@ -132,7 +99,7 @@ export function toSuiteJson(task: Task, report: CheckReport): object {
     },
     cached: start?.suite?.tries?.some(({ cached }) => cached) ?? false,
     runtime: execution?.runtime ?? null,
-    checks: listChecks(task, report),
+    checks: listTests(task, start, execution),
   };
 }
 

@@ -1,5 +1,5 @@
 import { describeOtherModel } from '../../../../shared/present/derived.ts';
-import { reasonLabel } from '../../../../shared/present/labels.ts';
+import { reasonLabel, SUITE_WITNESS } from '../../../../shared/present/labels.ts';
 import type { Figures } from '../../../../shared/present/statistics/figures.ts';
 import { describeInterval, describeRate, nameOf, percent } from '../../../../shared/present/statistics/wording.ts';
 import { plural } from '../../../../shared/text.ts';
@@ -53,7 +53,8 @@ export function solvedSection(rows: Labelled[]): Section {
     ['95% Wilson interval', ({ solved }) => describeInterval(solved)],
     ['inconclusive', ({ solved }) => solved.inconclusive],
   ];
-  const notes = rows.flatMap(({ label, approach, runs, solved }) => [
+  const notes = rows.flatMap(({ label, approach, runs, solved, suite }) => [
+    ...(suite ? [`${label}: results of suites are ${SUITE_WITNESS}.`] : []),
     ...(approach === 'sample' ? [`${label}: best of k, chosen by the hidden checks.`] : []),
     ...(runs.total > solved.total ? [`${label}: a task with several runs is solved if any of them passed.`] : []),
   ]);
