@@ -50,6 +50,7 @@ await new Command('npm run bench --')
   .addArgument(new Argument('[section...]', 'what to measure (default: all)').choices(Object.keys(SECTIONS)))
   .option('--programs <n>', "how many of HumanEval's programs", wholeNumber(1, 164), 164)
   .option('--runs <n>', 'the size of the large campaign', wholeNumber(10), 10_000)
-  .option('--rounds <n>', 'repeats of a short measurement', wholeNumber(1), 3)
+  .option('--rounds <n>', 'repeats of a short measurement', wholeNumber(1), 5)
+  .option('--inspect', 'also measure Inspect AI')
   .action(bench)
   .parseAsync();

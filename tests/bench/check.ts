@@ -18,7 +18,7 @@ export async function measureCheck({ rounds }: Settings): Promise<Figure[]> {
     {
       measure: 'check of one task on wasm, snapshot cached',
       value: `${rounded(cached.seconds)} s`,
-      target: { text: 'under 2 s', met: cached.seconds < 2, reason: cached.profile() },
+      target: { text: 'under 1 s', met: cached.seconds < 1, reason: cached.profile() },
     },
   ];
 }

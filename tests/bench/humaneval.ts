@@ -27,7 +27,7 @@ export async function measureHumanEval(settings: Settings): Promise<Figure[]> {
     rateFigure(`${peerName('human-eval')}, no isolation`, peer, work),
     ...(await measureDocker(work, peer, settings)),
     ...(await measureWasm(work, peer, settings)),
-    await measureInspect(bin, work, settings),
+    ...(settings.inspect ? [await measureInspect(bin, work, settings)] : []),
   ];
 }
 
@@ -64,7 +64,11 @@ async function timeSandbox(
 ): Promise<WarmTime & PeerTime> {
   const warm = await timeWarm(work.tasks, { sandbox, jobs: WORKERS, image: process.env.PATCHDESK_IMAGE }, rounds);
   const flags = ['--baseline', 'reference', '--sandbox', sandbox, '--jobs', String(WORKERS), '--json'];
-  const cold = await timePatchdesk(['run', work.folder, ...flags], scratch());
+  const env = { XDG_CACHE_HOME: scratch(), PATCHDESK_CACHE: '' };
+  const run = () => timePatchdesk(['run', work.folder, ...flags], scratch(), env);
+  // The first command fills the cache of starting results.
+  await run();
+  const cold = await middleOf(sandbox === 'docker' ? rounds : 1, run);
   const passed = JSON.parse(cold.stdout).runs.filter(({ outcome }: { outcome: string }) => outcome === 'passed').length;
   if (passed !== work.programs) throw new Error(`run passed ${passed} of ${work.programs} programs on ${sandbox}.`);
   return { ...warm, coldSeconds: cold.seconds };
@@ -78,6 +82,7 @@ async function measureDocker(work: Programs, peer: PeerTime, settings: Settings)
   return [
     rateFigure(`patchdesk on docker, each of ${checks} checks isolated`, ours, work),
     ratioFigure('docker, warm, against human-eval', peer.seconds / ours.seconds, 1.3, ours),
+    ratioFigure('docker, whole command with cached starts', peer.coldSeconds / ours.coldSeconds, 0.7, ours),
     {
       measure: 'checks a second: docker, warm, and one container a check',
       value: `${rounded(checks / ours.seconds)} and ${rounded(alone)}`,

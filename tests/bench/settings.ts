@@ -7,6 +7,8 @@ export interface Settings {
   runs: number;
   /** How often to repeat a short measurement. The median counts. */
   rounds: number;
+  /** Also measure Inspect AI, which takes about a minute. */
+  inspect?: boolean;
   /** The Docker image, or why there is none. */
   docker: { image: string } | { missing: string };
 }
