@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } 
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import manifest from '../runner/package.json' with { type: 'json' };
+import { BUNDLED } from './bundled.ts';
 
 const root = fileURLToPath(new URL('../', import.meta.url));
 const dist = join(root, 'runner/dist');
@@ -25,8 +26,9 @@ writeFileSync(
   join(dist, NOTICES),
   [
     '# Third-party notices\n',
-    `The viewer holds code from the packages in viewer/${NOTICES}. The runner holds none: npm installs the`,
-    'packages below beside it, each with its own dependencies. Pyodide includes CPython, under the PSF licence.\n',
+    `The viewer holds code from the packages in viewer/${NOTICES}. The runner holds code from`,
+    `${BUNDLED.join(', ')}. npm installs all the packages below beside it, each with its own`,
+    'dependencies. Pyodide includes CPython, under the PSF licence.\n',
     ...Object.keys(manifest.dependencies).map(noticeOf),
   ].join('\n'),
 );

@@ -2,6 +2,8 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from '
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type BuildOptions, build } from 'esbuild';
+import manifest from '../runner/package.json' with { type: 'json' };
+import { BUNDLED } from './bundled.ts';
 
 const runner = fileURLToPath(new URL('../runner/', import.meta.url));
 
@@ -11,7 +13,7 @@ const common = {
   platform: 'node',
   format: 'esm',
   target: 'node20',
-  packages: 'external',
+  external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
   outdir: 'dist',
   write: false,
   logLevel: 'warning',

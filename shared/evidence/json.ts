@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import english from 'zod/v4/locales/en.js';
 import { utf8 } from '../digest.ts';
 import { type Format, LATEST_FORMAT, withFormat } from '../formats/version.ts';
 import { excerpt } from '../text.ts';
@@ -7,7 +8,7 @@ import { EvidenceError } from './problems.ts';
 import { randomHex } from './signature.ts';
 
 // zod/mini has no messages of its own. Without these, every error would read "Invalid input".
-z.config(z.locales.en());
+z.config(english());
 
 const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 

@@ -78,9 +78,11 @@ export async function measureGrowth({ rounds }: Settings): Promise<Figure[]> {
     ],
   ];
   return cases.map(([name, size, prepare]) => {
-    const works = [prepare(size / 10), prepare(size)];
-    for (const work of works) work();
-    const [small = 0, large = 0] = works.map((work) => median(times(rounds, () => millisecondsOf(work))));
+    const [tenth, whole] = [prepare(size / 10), prepare(size)];
+    for (const work of [tenth, whole]) work();
+    // Ten small runs are timed together, so that both sizes pay for the collection of their garbage.
+    const small = median(times(rounds, () => millisecondsOf(() => times(10, tenth)))) / 10;
+    const large = median(times(rounds, () => millisecondsOf(whole)));
     return {
       measure: `${rounded(size)} ${name}`,
       value: `${rounded(large)} ms, ${rounded(large / small)} times a tenth of them`,

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { expectedForm } from '../../../../shared/judge/multipart.ts';
 import { messageOf } from '../../../../shared/text.ts';
 import { InputError } from '../../system/errors.ts';
@@ -44,7 +45,7 @@ export function readEntries(file: string): Entry[] {
   const har = Har.safeParse(parseJson(file, readText(file)));
   if (har.success) return har.data.log.entries;
   const [issue] = har.error.issues;
-  throw new InputError(`${file}: ${z.core.toDotPath(issue?.path ?? []) || 'log'}: ${issue?.message}. ${WAY_OUT}`);
+  throw new InputError(`${file}: ${toDotPath(issue?.path ?? []) || 'log'}: ${issue?.message}. ${WAY_OUT}`);
 }
 
 function parseJson(file: string, text: string): unknown {
