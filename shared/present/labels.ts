@@ -1,5 +1,5 @@
 import type { CheckReason, Outcome } from '../formats/result.ts';
-import type { Origin } from '../formats/run.ts';
+import type { Approach, Origin, Policy } from '../formats/run.ts';
 
 export const OUTCOME_LABELS: Record<Outcome, string> = {
   passed: 'All listed checks passed',
@@ -45,6 +45,14 @@ export const ORIGIN_LABELS: Record<Origin, string> = {
   reference: 'Reference demonstration',
   scripted: 'Scripted demonstration',
 };
+
+/** An approach in words, since the flag's value `correct` reads like a verdict. The policy gives it its number. */
+export function approachLabel(approach: Approach, policy?: Pick<Policy, 'samples' | 'corrections'>): string {
+  if (approach === 'single') return 'one answer';
+  if (approach === 'sample') return `best of ${policy?.samples ?? 'several'}`;
+  if (!policy) return 'with correction';
+  return policy.corrections === 1 ? 'with one correction' : `with up to ${policy.corrections} corrections`;
+}
 
 /** Any reason code in words. */
 export function reasonLabel(reason: string): string {

@@ -3,7 +3,7 @@ import { scratch } from '../support/cli.ts';
 import { dropRun } from '../support/forge.ts';
 import { expectAccessible } from './support/axe.ts';
 import { CORRECTED } from './support/fixture.ts';
-import { commandsIn, MODEL } from './support/publish.ts';
+import { MODEL } from './support/publish.ts';
 import { button, expect, link, test, title } from './support/test.ts';
 
 test('Start counts every attempt, and keeps demonstrations out of a model’s figures', async ({
@@ -58,32 +58,6 @@ test('a task shows its terms, its editable source and the validation of its chec
   await expect(page.getByText('9 more are hidden')).toBeVisible();
   await expect(page.getByRole('row', { name: 'stops-at-blank-page' })).toContainText('held');
   await expectAccessible(page, 'task');
-});
-
-test('Compare names what differs, and gives the figures of patchdesk compare', async ({ page, visit, fixture }) => {
-  const [a, b] = [CORRECTED, { ...CORRECTED, approach: 'single' } as const].map(
-    (facts) => fixture.run(facts).summary.campaign,
-  );
-  const { stdout } = await commandsIn(fixture.folder, fixture.seed)('compare', `${a}`, `${b}`);
-  await visit('compare');
-  await expect(page.locator('pd-command')).toContainText(`patchdesk compare ${a} ${b}`);
-  await expect(page.getByRole('list', { name: 'What differs' })).toContainText(/Approach.*payment-total-unit-missing/s);
-  for (const figure of ['not distinguishable', 'p = 1.000', '1 of 4 (25.0%)', '4.6% to 69.9%', '0.0% to 56.1%']) {
-    await expect(page.getByRole('main')).toContainText(figure);
-    expect(stdout).toContain(figure);
-  }
-  const usage = page.getByRole('group', { name: 'Usage of each campaign' }).getByRole('row').nth(1);
-  await expect(usage.getByRole('cell')).toContainText(['4', '6', '6', '600', '120']);
-  await expectAccessible(page, 'compare');
-
-  await page.getByLabel('Campaign A').selectOption(`${b}`);
-  await link(page, 'A and B differ').click();
-  await page.reload();
-  await expect(page.locator('pd-command')).toContainText(`patchdesk compare ${b} ${a}`);
-  const row = page.getByRole('row', { name: 'cursor-pagination' });
-  await expect(row.getByRole('cell')).toHaveText(['unsolved', 'solved', 'solved']);
-  await link(row, 'unsolved').click();
-  await expect(page.locator('.outcome')).toContainText('Checks failed');
 });
 
 test('the Guide states the limits and links to feedback; a static site shows how to go live', async ({

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { openCatalog } from '../../runner/src/publish/catalog.ts';
@@ -51,6 +51,21 @@ describe('report', () => {
     const { stdout } = await command('report', ODD_NAME, '--format', 'markdown', '--tasks');
     expect(stdout).toContain('| =1+1,"&#60;b&#62;\\|x |');
     expect(stdout).toMatch(/\| sum-0 \| \w{12} \| solved \| 1 of 3 \| 0 \|/);
+  });
+
+  it('ranks the models that ran the same tasks, and draws them', async () => {
+    const { stdout } = await command('report', 'poor', 'good', 'unchanged', '--chart', 'chart.svg');
+    expect(stdout).toMatch(
+      /Ranked on the same 7 tasks\n.*\n +1 +2 +good +one answer +7 of 7 .*no call recorded.*\n +2 +1 +poor/,
+    );
+    const chart = readFileSync(join(cwd, 'chart.svg'), 'utf8');
+    expect(chart.match(/<circle/g)).toHaveLength(2);
+    expect(chart).toContain('7 of 7 (100.0%), interval 64.6% to 100.0% · cost unknown');
+    const { rankings } = (await command('report', campaign, '--json')).json();
+    expect(rankings).toMatchObject([{ tasks: ['sum-0'] }, { rows: [{ model: 'good', rank: 1 }, { rank: 2 }] }]);
+    expect(await command('report', 'good', '--chart', 'x.svg')).toMatchObject({ code: 2 });
+    const unwritable = await command('report', campaign, '--chart', 'absent/x.svg');
+    expect(unwritable).toMatchObject({ code: 2, stderr: expect.stringContaining('absent/x.svg') });
   });
 
   it('refuses what it cannot report on, with the way out', async () => {

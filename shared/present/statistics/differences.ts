@@ -50,7 +50,7 @@ export function differencesBetween(a: Entrant, b: Entrant, pairing: Pairing): Di
   return aspects.filter((aspect) => aspect.a !== aspect.b);
 }
 
-export function describeApproach({ approach, plan }: Pick<Entrant, 'approach' | 'plan'>): string {
+function describeApproach({ approach, plan }: Pick<Entrant, 'approach' | 'plan'>): string {
   if (!plan || approach === 'single') return approach;
   const { samples, corrections } = plan.policy;
   return approach === 'sample'

@@ -1,6 +1,8 @@
 import { groupBy } from '../../collections.ts';
+import { agentName } from '../../formats/agent.ts';
 import type { Approach, Origin, Plan, RunSummary } from '../../formats/run.ts';
 import { isDecided } from '../../judge/outcome.ts';
+import { approachLabel } from '../labels.ts';
 
 /** One run of a campaign. It counts once, whether it has no record or several. */
 export interface CountedRun {
@@ -25,12 +27,16 @@ export interface Entrant {
   kind: EntrantKind;
   origin: Origin;
   approach: Approach;
+  /** The approach in words. */
+  approachLabel: string;
+  /** The coding agent that the model drove. Absent for the built-in repairer. */
+  agent?: string;
   /** `null` when the runs are at hand and their plan is not. */
   plan: Plan | null;
   runs: CountedRun[];
 }
 
-type Membership = Omit<Entrant, 'id' | 'runs'> & { run: CountedRun };
+type Membership = Omit<Entrant, 'id' | 'approachLabel' | 'agent' | 'runs'> & { run: CountedRun };
 
 /** Sorts runs into entrants, oldest campaign first. Runs that no plan lists are counted too. */
 export function toEntrants(plans: Plan[], runs: RunSummary[]): Entrant[] {
@@ -43,12 +49,16 @@ export function toEntrants(plans: Plan[], runs: RunSummary[]): Entrant[] {
 function splitCampaign(memberships: Membership[]): Entrant[] {
   const groups = [...groupBy(memberships, ({ kind, model }) => `${kind}:${model}`).values()];
   return groups.map((group) => {
-    const { run: _, ...about } = group[0];
+    const { run, ...about } = group[0];
+    const policy = about.plan?.policy;
+    const agent = policy?.agent ? agentName(policy.agent) : run.effective?.agent;
     const id = groups.length === 1 ? about.campaign : `${about.campaign}:${about.model}`;
     const sharesName = groups.some(([other]) => other.model === about.model && other.kind !== about.kind);
     return {
       id: sharesName && about.kind !== 'model' ? `${id}:${about.kind}` : id,
       ...about,
+      approachLabel: approachLabel(about.approach, policy),
+      ...(agent && { agent }),
       runs: group.map(({ run }) => run),
     };
   });

@@ -63,7 +63,9 @@ it('names each condition that differs', () => {
     ['runs of a task', 't0: 2', 't0: 1'],
     ['runtime', 'aaaaaaaaaaaa', 'bbbbbbbbbbbb'],
   ]);
-  expect(describeComparability(comparison)).toBe('Not like for like: they differ in policy, limits and runtime.');
+  expect(describeComparability(comparison)).toBe(
+    'Not like for like: their settings, limits and runtimes are not the same.',
+  );
 });
 
 it('takes model and approach for the subject, and warns of a correction that never came', () => {

@@ -26,46 +26,58 @@ interface TaskRow {
 
 function toRows(sides: Side[]): TaskRow[] {
   const columns = sides.map(({ figures }) => new Map(figures.tasks.map((result) => [taskKey(result), result])));
-  const tasks = [...new Map(columns.slice(0, 2).flatMap((column) => [...column])).values()];
+  const tasks = [...new Map(columns.flatMap((column) => [...column])).values()];
   return [...groupBy(tasks, ({ task }) => task).values()].flatMap((versions) =>
     versions.map((version) => ({
-      name: versions.length > 1 ? `${version.task} (contract ${short(version.contract)})` : version.task,
+      name: versions.length > 1 ? `${version.task} (version ${short(version.contract)})` : version.task,
       results: columns.map((column) => column.get(taskKey(version))),
     })),
   );
 }
 
+const isShared = ({ results }: TaskRow): boolean => results.every(Boolean);
+
+const VIEWS = {
+  shared: ['Shared', isShared],
+  differing: ['A and B differ', ({ results: [a, b] }) => a !== undefined && b !== undefined && a.state !== b.state],
+  all: ['All', () => true],
+} satisfies Record<string, [label: string, holds: (row: TaskRow) => boolean]>;
+type ViewName = keyof typeof VIEWS;
+const VIEW_NAMES = Object.keys(VIEWS) as ViewName[];
+
 export function renderGrid(sides: Side[], runs: Runs, params: URLSearchParams): TemplateResult {
   const all = toRows(sides);
-  const differing = all.filter(({ results: [a, b] }) => a && b && a.state !== b.state);
-  const onlyDiffering = params.get('tasks') === 'differing';
-  const rows = onlyDiffering ? differing : all;
+  const view = VIEW_NAMES.find((name) => name === params.get('tasks')) ?? (all.some(isShared) ? 'shared' : 'all');
+  const rows = all.filter(VIEWS[view][1]);
   const shown = Math.max(PAGE, Number(params.get('rows')) || 0);
-  const table = html`<table class="table sides">
-    <thead>
-      <tr><th scope="col">Task</th>${sides.map((side) => html`<th scope="col">${sideLabel(side, side.approach)}</th>`)}</tr>
-    </thead>
+  const heading = ({ letter, figures }: Side) =>
+    html`<th scope="col">${sideLabel(letter, figures, figures.approachLabel)}</th>`;
+  const table = html`<table class="table each-task">
+    <thead><tr><th scope="col">Task</th>${sides.map(heading)}</tr></thead>
     <tbody>${rows.slice(0, shown).map((row) => renderRow(row, runs))}</tbody>
   </table>`;
   const more = html`<p class="row muted">
     The first ${count(shown)} of ${count(rows.length)}. <a href=${amend({ rows: shown * 2 })}>Show more tasks</a>
   </p>`;
+  const none = all.some(isShared) ? 'have the same result on every task that they share' : 'share no task';
   return html`<section class="stack" aria-labelledby="each-task">
     <div class="row spread">
       <h2 id="each-task">Task by task</h2>
-      ${sides.length > 1 ? renderFilter(onlyDiffering, all.length, differing.length) : ''}
+      ${sides.length > 1 ? renderViews(view, all) : ''}
     </div>
     <div class="card">
-      ${rows.length > 0 ? scrolling('Result of each task', table) : html`<p class="padded muted">A and B have the same result on every task that both planned.</p>`}
+      ${rows.length > 0 ? scrolling('Result of each task', table) : html`<p class="padded muted">A and B ${none}.</p>`}
     </div>
     ${rows.length > shown ? more : ''}
   </section>`;
 }
 
-function renderFilter(onlyDiffering: boolean, all: number, differing: number): TemplateResult {
+function renderViews(current: ViewName, all: TaskRow[]): TemplateResult {
   return html`<nav class="segments" aria-label="Tasks to show">
-    <a href=${amend({ tasks: null })} aria-current=${onlyDiffering ? 'false' : 'true'}>All (${count(all)})</a>
-    <a href=${amend({ tasks: 'differing' })} aria-current=${onlyDiffering ? 'true' : 'false'}>A and B differ (${count(differing)})</a>
+    ${VIEW_NAMES.map((name) => {
+      const [label, holds] = VIEWS[name];
+      return html`<a href=${amend({ tasks: name })} aria-current=${name === current ? 'true' : 'false'}>${label} (${count(all.filter(holds).length)})</a>`;
+    })}
   </nav>`;
 }
 

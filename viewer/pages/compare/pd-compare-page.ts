@@ -1,7 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { compareEntrants } from '../../../shared/present/statistics/compare.ts';
-import { describeApproach } from '../../../shared/present/statistics/differences.ts';
 import { type Entrant, toEntrants } from '../../../shared/present/statistics/entrants.ts';
 import { nameOf } from '../../../shared/present/statistics/wording.ts';
 import { amend, go, link } from '../../data/route.ts';
@@ -13,10 +12,12 @@ import { commandLine, shellWord } from '../../ui/pd-command.ts';
 import { empty, notice } from '../../ui/states.ts';
 import { Page } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
-import { renderChart, renderUsage } from './figures.ts';
+import { choosePair, type Pair } from './choose-pair.ts';
 import './compare.css';
 import { renderGrid } from './grid.ts';
-import { choosePair, toSides } from './sides.ts';
+import { renderRanking } from './ranking.ts';
+import { toSides } from './sides.ts';
+import { renderUsage } from './usage.ts';
 import { renderConditions, renderVerdict } from './verdict.ts';
 
 @customElement('pd-compare-page')
@@ -54,13 +55,17 @@ export class PdComparePage extends Page {
     const [a, b] = wanted.map((id) => entrants.find((entrant) => entrant.id === id));
     const unknown = wanted.find((id) => id !== null && !entrants.some((entrant) => entrant.id === id));
     const pair = choosePair(entrants, a, a === b ? undefined : b);
-    const sides = toSides(pair ?? entrants, entrants);
+    const sides = toSides(pair ?? entrants);
+    const comparison = pair && compareEntrants(...pair);
     return [
       unknown
         ? notice('warn', html`This evidence has no campaign ${visible(unknown, 120)}`, 'Another stands in its place.')
         : '',
-      pair ? this.renderPair(entrants, pair) : notice('info', 'There is one campaign here', 'A comparison needs two.'),
-      renderChart(sides),
+      pair
+        ? this.renderChoice(entrants, pair)
+        : notice('info', 'There is one campaign here', 'A comparison needs two.'),
+      renderRanking(pair ?? entrants, entrants),
+      comparison ? html`<div class="columns">${renderConditions(comparison)} ${renderVerdict(comparison)}</div>` : '',
       renderUsage(sides),
       renderGrid(sides, this.store.index.runs, this.route.params),
       pair
@@ -72,12 +77,11 @@ export class PdComparePage extends Page {
     ];
   }
 
-  private renderPair(entrants: Entrant[], [a, b]: [Entrant, Entrant]): TemplateResult {
-    const comparison = compareEntrants(a, b);
+  private renderChoice(entrants: Entrant[], [a, b]: Pair): TemplateResult {
     const options = entrants.map(
       (entrant): Option => [
         entrant.id,
-        `${nameOf(entrant)} · ${describeApproach(entrant)} · ${counted(entrant.runs.length, 'run')} · ${entrant.campaign}`,
+        `${nameOf(entrant)} · ${entrant.approachLabel} · ${counted(entrant.runs.length, 'run')} · ${entrant.campaign}`,
       ],
     );
     // Choosing the other side's campaign swaps the two.
@@ -85,7 +89,6 @@ export class PdComparePage extends Page {
     const chooseB = (id: string): void => go(amend({ a: id === a.id ? b.id : a.id, b: id }));
     return html`<div class="columns">
         ${select('Campaign A', options, a.id, chooseA)} ${select('Campaign B', options, b.id, chooseB)}
-      </div>
-      <div class="columns">${renderConditions(comparison)} ${renderVerdict(comparison)}</div>`;
+      </div>`;
   }
 }

@@ -1,14 +1,20 @@
 import { html, type TemplateResult } from 'lit';
 import type { Comparison } from '../../../shared/present/statistics/compare.ts';
 import type { Difference } from '../../../shared/present/statistics/differences.ts';
-import { caveatsOf, describeComparability, describeVerdict } from '../../../shared/present/statistics/wording.ts';
+import {
+  caveatsOf,
+  describeComparability,
+  describeDifferences,
+  describeVerdict,
+} from '../../../shared/present/statistics/wording.ts';
 import { count, words } from '../../ui/format.ts';
 import { notice } from '../../ui/states.ts';
 import { visible } from '../../ui/visible.ts';
 import { letterMark } from './sides.ts';
 
 export function renderConditions(comparison: Comparison): TemplateResult {
-  const { comparable, differences } = comparison;
+  const { comparable } = comparison;
+  const differences = describeDifferences(comparison);
   return html`<section class="stack" aria-labelledby="conditions">
     <h2 id="conditions">Are they comparable?</h2>
     ${notice(comparable ? 'good' : 'warn', describeComparability(comparison))}

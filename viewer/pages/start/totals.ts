@@ -60,7 +60,7 @@ export function renderTotals(runs: ListedRun[]): TemplateResult {
   const outcomes = outcomesOf(groups.flat());
   const kinds = Outcome.options.filter((kind) => kind === 'passed' || kind === 'failed' || outcomes.includes(kind));
   const demonstrations = groups.filter((group) => !byModel(group));
-  const table = html`<table class="table totals">
+  const table = html`<table class="table totals stacked">
     <thead><tr>
       <th scope="col">Answers by</th>
       ${['Runs', 'Attempts', ...kinds.map(labelOf)].map((label) => html`<th scope="col" class="number">${label}</th>`)}

@@ -1,6 +1,12 @@
 import type { Comparison } from '../../../../shared/present/statistics/compare.ts';
 import { listNames } from '../../../../shared/present/statistics/differences.ts';
-import { caveatsOf, describeComparability, describeVerdict } from '../../../../shared/present/statistics/wording.ts';
+import {
+  caveatsOf,
+  describeComparability,
+  describeDifferences,
+  describeVerdict,
+  GROUP_LABELS,
+} from '../../../../shared/present/statistics/wording.ts';
 import { entrantSection, solvedSection, usageSection } from './report-sections.ts';
 import type { Section } from './sections.ts';
 
@@ -21,7 +27,7 @@ export function comparisonSections(comparison: Comparison): Section[] {
 }
 
 function differenceSection(comparison: Comparison): Section {
-  const body = comparison.differences.map(({ group, aspect, a, b }) => [group, aspect, a, b]);
+  const body = describeDifferences(comparison).map(({ group, aspect, a, b }) => [GROUP_LABELS[group], aspect, a, b]);
   return {
     title: describeComparability(comparison),
     rows: body.length === 0 ? undefined : [['kind', 'what differs', 'A', 'B'], ...body],
@@ -37,5 +43,5 @@ function pairSection({ pairs, solvedOnlyBy }: Comparison): Section {
     ...(pairs.onlyA > 0 ? [`A alone: ${listNames(solvedOnlyBy.a)}.`] : []),
     ...(pairs.onlyB > 0 ? [`B alone: ${listNames(solvedOnlyBy.b)}.`] : []),
   ];
-  return { title: 'Paired by task and contract', rows, notes };
+  return { title: 'Paired by task', rows, notes };
 }

@@ -1,9 +1,11 @@
 import { describeOtherModel } from '../../../../shared/present/derived.ts';
 import { reasonLabel, SUITE_WITNESS } from '../../../../shared/present/labels.ts';
 import type { Figures } from '../../../../shared/present/statistics/figures.ts';
+import type { Ranking } from '../../../../shared/present/statistics/ranking.ts';
 import { describeInterval, describeRate, nameOf, percent } from '../../../../shared/present/statistics/wording.ts';
 import { plural } from '../../../../shared/text.ts';
 import type { ReportRow } from './gather.ts';
+import { rankingSection } from './ranking-section.ts';
 import { type Column, type Section, tableOf } from './sections.ts';
 
 const MOST_FAILURES = 10;
@@ -14,10 +16,12 @@ export type Labelled<Row = Figures> = Row & { label: string };
 
 const LABEL: Column<Labelled> = ['#', ({ label }) => label];
 
-export function reportSections(report: ReportRow[], { tasks }: { tasks: boolean }): Section[] {
+export function reportSections(report: ReportRow[], rankings: Ranking[], { tasks }: { tasks: boolean }): Section[] {
   const rows = report.map((row, index) => ({ ...row, label: String(index + 1) }));
+  const ids = rows.map(({ id }) => id);
   return [
     { ...entrantSection(rows), notes: rows.flatMap(otherModelNotes) },
+    ...rankings.map((ranking) => rankingSection(ranking, ids)),
     solvedSection(rows),
     runSection(rows),
     passAtKSection(rows),
@@ -34,7 +38,7 @@ export function entrantSection(rows: Labelled[]): Section {
     LABEL,
     ['campaign', ({ campaign }) => campaign],
     ['model', nameOf],
-    ['approach', ({ approach }) => approach],
+    ['approach', ({ approachLabel }) => approachLabel],
     ['origin', ({ origin }) => origin],
   ];
   return { title: 'Campaigns', rows: tableOf(columns, rows) };
@@ -137,7 +141,7 @@ export function usageSection(rows: Labelled[]): Section {
 
 function failureSections({ label, failures, unread }: Labelled<ReportRow>): Section[] {
   const columns: Column<ReportRow['failures'][number]>[] = [
-    ['fingerprint', ({ fingerprint }) => fingerprint ?? 'sealed'],
+    ['failure id', ({ fingerprint }) => fingerprint ?? 'sealed'],
     ['attempts', ({ attempts }) => attempts],
     ['task', ({ task }) => task],
     ['check', ({ check }) => check],
@@ -149,7 +153,7 @@ function failureSections({ label, failures, unread }: Labelled<ReportRow>): Sect
   }
   if (unread[0]) notes.push(`Left out: ${plural(unread.length, 'run')} that could not be read. ${unread[0].cause}`);
   const rows = failures.length === 0 ? undefined : tableOf(columns, failures.slice(0, MOST_FAILURES));
-  return rows || unread[0] ? [{ title: `Failures of ${label}, by fingerprint`, rows, notes }] : [];
+  return rows || unread[0] ? [{ title: `Failures of ${label}, the most frequent first`, rows, notes }] : [];
 }
 
 function taskSection(rows: Labelled[]): Section {
