@@ -1,30 +1,58 @@
 import { utf8 } from '../digest.ts';
-import type { Attempt, Policy } from '../formats/run.ts';
-import type { Task } from '../formats/task.ts';
+import type { Files } from '../formats/common.ts';
+import type { Execution } from '../formats/result.ts';
+import type { Attempt, Policy, Run } from '../formats/run.ts';
+import type { Task, Terms } from '../formats/task.ts';
 import { dialectOf } from './dialects.ts';
 import type { Tokens } from './price.ts';
-import { toFeedback } from './prompt-1/feedback.ts';
-import { correctionMessages, firstMessages, type Message } from './prompt-1/prompt.ts';
+import { toFeedback as feedback1 } from './prompt-1/feedback.ts';
+import type { Message } from './prompt-1/prompt.ts';
+import * as prompt1 from './prompt-1/prompt.ts';
+import { toFeedback as feedback2 } from './prompt-2/feedback.ts';
+import * as prompt2 from './prompt-2/prompt.ts';
 
 export const DEFAULT_OUTPUT_TOKENS = 4096;
 /** Room for what a server's chat template adds, such as a system prompt of its own. */
 const TEMPLATE_TOKENS = 256;
 
-/** `failed` is the attempt that a correction corrects. */
-type Prompt = (task: Task, policy: Policy, failed?: Attempt) => Message[];
+export const LATEST_PROMPT = 2;
+
+/** The parts of a run that its requests follow from. */
+type Basis = Pick<Run, 'task' | 'policy' | 'start'>;
+/** What a correction is told of the attempt that it corrects. */
+type Correction = { files: Files; feedback: string };
+
+interface Prompt {
+  messages(terms: Terms, start: Execution | null, correction?: Correction): Message[];
+  feedback(task: Task, execution: Execution, mode: Policy['feedback']): string;
+}
 
 /** By `Policy.prompt`. Verification builds each recorded request again, so a version's words never change. */
 export const PROMPTS: Partial<Record<number, Prompt>> = {
-  1(task, policy, failed) {
-    if (!failed?.execution || !failed.proposal) return firstMessages(task.terms);
-    return correctionMessages(task.terms, failed.proposal.files, toFeedback(task, failed.execution, policy.feedback));
+  1: {
+    messages: (terms, _start, last) =>
+      last ? prompt1.correctionMessages(terms, last.files, last.feedback) : prompt1.firstMessages(terms),
+    feedback: feedback1,
+  },
+  2: {
+    messages: (terms, start, last) =>
+      last ? prompt2.correctionMessages(terms, start, last.files, last.feedback) : prompt2.firstMessages(terms, start),
+    feedback: feedback2,
   },
 };
 
-export function messagesFor(task: Task, policy: Policy, failed?: Attempt): Message[] {
-  const prompt = PROMPTS[policy.prompt];
-  if (!prompt) throw new RangeError(`This version of patchdesk has no prompt ${policy.prompt}.`);
-  return prompt(task, policy, failed);
+export function promptOf({ prompt: version }: Pick<Policy, 'prompt'>): Prompt {
+  const prompt = PROMPTS[version];
+  if (!prompt) throw new RangeError(`This version of patchdesk has no prompt ${version}.`);
+  return prompt;
+}
+
+/** `failed` is the attempt that a correction corrects. */
+export function messagesFor({ task, policy, start }: Basis, failed?: Attempt): Message[] {
+  const { messages, feedback } = promptOf(policy);
+  if (!failed?.execution || !failed.proposal) return messages(task.terms, start);
+  const { files } = failed.proposal;
+  return messages(task.terms, start, { files, feedback: feedback(task, failed.execution, policy.feedback) });
 }
 
 /** The body of a request. The runner sends it, and verification builds it again from the run. */

@@ -137,9 +137,7 @@ export async function sampleRun(id: string, sketch: Sketch = {}): Promise<Run> {
 export function asLive(recorded: Run): Run {
   const run: Run = { ...recorded, origin: 'live', provider: 'vllm' };
   const attempts = run.attempts.map((attempt, place): Attempt => {
-    const request = JSON.stringify(
-      toChatBody(run, run.policy, messagesFor(run.task, run.policy, run.attempts[place - 1])),
-    );
+    const request = JSON.stringify(toChatBody(run, run.policy, messagesFor(run, run.attempts[place - 1])));
     const reply = JSON.stringify({ id: run.id, choices: [{ message: { content: attempt.exchange?.reply } }] });
     const unmeasured = { requestId: null, finishReason: null, usage: null, reservedUsd: null, chargedUsd: null };
     return {

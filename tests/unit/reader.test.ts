@@ -299,6 +299,12 @@ test.each([
   expect(read(reply)).toEqual({ kind: 'question', question: 'Per box?' });
 });
 
+test('code above a CLARIFY that asks nothing is a proposal', () => {
+  expect(edited(START, `${fence(FIXED)}CLARIFY: The code has been repaired.`)).toBe(FIXED);
+  expect(edited(START, `${fence(FIXED)}CLARIFY: Please give the rate.`)).toBe('ambiguous');
+  expect(edited(START, `${fence(START)}CLARIFY: The rate is not given.`)).toBe('question');
+});
+
 test.each([
   ['no-code', 'I cannot help.'],
   ['no-code', fence('print(fee(1))\n')],

@@ -57,7 +57,7 @@ export async function performRun(run: RunContext): Promise<RunEnding> {
 }
 
 async function makeAttempt(run: RunContext, number: number, failed?: Attempt): Promise<MadeAttempt> {
-  const turn: Turn = { run: run.id, number, failed, messages: () => messagesFor(run.task, run.policy, failed) };
+  const turn: Turn = { run: run.id, number, failed, messages: () => messagesFor(run, failed) };
   const proposed = await run.proposer.propose(turn);
   const result = 'ended' in proposed ? proposed.ended : await checkAnswer(run, number, proposed.answer, failed);
   return recordAttempt(run, number, proposed, result);

@@ -6,6 +6,7 @@ import { CampaignSettings } from '../journal/records.ts';
 import { connect } from '../metering/connect.ts';
 import { guardKeys, missingConsent, withCurrentPrice } from '../metering/consent.ts';
 import { describeEstimate, describeFiles, type Estimate, estimate } from '../metering/estimate.ts';
+import { assertAnswerable, assertFitsContext } from '../metering/fit.ts';
 import { type ModelFlags, toCalling, toCaps, toPolicy } from '../metering/settings.ts';
 import { type AgentFlags, toAgentPolicy } from '../repairers/agent/policy.ts';
 import type { SandboxOptions } from '../sandbox/open.ts';
@@ -24,8 +25,10 @@ export async function askModel(
   withSandbox: SandboxScope,
 ): Promise<CampaignResult | { error: string; plan: Estimate }> {
   const agent = toAgentPolicy(flags);
-  const [policy, caps, asked] = [{ ...toPolicy(flags), ...(agent && { agent }) }, toCaps(flags), toCalling(flags)];
+  const policy = { ...toPolicy(flags), ...(agent && { agent, prompt: agent.prompt }) };
+  const [caps, asked] = [toCaps(flags), toCalling(flags)];
   const tasks = chosen.map(({ task }) => task);
+  assertAnswerable(tasks, policy);
   const error = missingConsent(asked, caps, flags.allowPaid === true);
   if (error) return { error, plan: estimate(tasks, policy, asked, caps) };
   const connection = await connect(asked.endpoint, policy, flags.model);
@@ -33,6 +36,11 @@ export async function askModel(
   if (connection.secrets.some((secret) => agent?.command.includes(secret))) {
     throw new InputError('--agent holds an API key. Take it out: the agent needs none, and its command is recorded.');
   }
+  await assertFitsContext(tasks, policy, {
+    wire: connection.wire,
+    model: asked.endpoint.model,
+    stated: flags.contextTokens,
+  });
   return withJournal(workspace, async (journal) => {
     const calling = await withCurrentPrice(asked, caps, journal, connection, policy);
     const plan = estimate(tasks, policy, calling, caps);

@@ -1,7 +1,9 @@
 import { costOf, type Price, type Tokens, toPico } from '../../../shared/derive/price.ts';
 import { FEEDBACK_LIMIT } from '../../../shared/derive/prompt-1/feedback.ts';
-import { correctionMessages, firstMessages } from '../../../shared/derive/prompt-1/prompt.ts';
-import { allowanceOf, worstTokens } from '../../../shared/derive/request.ts';
+import { CHANGE_LIMIT } from '../../../shared/derive/prompt-2/change.ts';
+import { mostObserved } from '../../../shared/derive/prompt-2/examples.ts';
+import { asksForEdits } from '../../../shared/derive/prompt-2/prompt.ts';
+import { allowanceOf, promptOf, worstTokens } from '../../../shared/derive/request.ts';
 import { utf8 } from '../../../shared/digest.ts';
 import { type AgentPolicy, agentName } from '../../../shared/formats/agent.ts';
 import type { Policy } from '../../../shared/formats/run.ts';
@@ -33,10 +35,14 @@ export interface Estimate extends WorstCase {
 }
 
 function worstCallsOf(terms: Terms, policy: Policy): Tokens[] {
-  const first = worstTokens(firstMessages(terms), policy);
+  const { messages } = promptOf(policy);
+  const observed = policy.prompt > 1 ? mostObserved(terms) : 0;
+  const change = policy.prompt > 1 && asksForEdits(terms) ? CHANGE_LIMIT : 0;
+  const plus = ({ input, output }: Tokens, more: number): Tokens => ({ input: input + more, output });
+  const first = plus(worstTokens(messages(terms, null), policy), observed);
   // The files that a correction shows are at most the starting ones and a whole reply.
-  const bare = worstTokens(correctionMessages(terms, {}, ''), policy);
-  const correction = { ...bare, input: bare.input + bare.output + FEEDBACK_LIMIT };
+  const bare = worstTokens(messages(terms, null, { files: {}, feedback: '' }), policy);
+  const correction = plus(bare, observed + change + bare.output + FEEDBACK_LIMIT);
   return [...Array<Tokens>(policy.samples).fill(first), ...Array<Tokens>(policy.corrections).fill(correction)];
 }
 

@@ -15,6 +15,14 @@ const Pricing = z.object({
   input_cache_read: z.string().optional().catch(undefined),
 });
 
+const Size = z.int().positive().optional().catch(undefined);
+/** As OpenRouter and Nebius, vLLM and llama.cpp list it. */
+const Context = z.object({
+  context_length: Size,
+  max_model_len: Size,
+  meta: z.object({ n_ctx: Size, n_ctx_train: Size }).optional().catch(undefined),
+});
+
 async function listModels(wire: Wire, query: object): Promise<z.infer<typeof Listing>['data'] | { problem: string }> {
   const { status, body, fault } = await deliver(wire, { seconds: LISTING_SECONDS }, (client) =>
     client.get('/models', { query }),
@@ -38,6 +46,14 @@ export async function readListedPrice(wire: Wire, model: string): Promise<Price 
   const cached = perMillion(pricing.input_cache_read ?? '');
   const isCheaper = cached !== null && toPico(cached) < toPico(input);
   return { input, output, ...(isCheaper && { cached }), readAt: new Date().toISOString() };
+}
+
+/** The tokens of a model's context, where its server lists them. */
+export async function readListedContext(wire: Wire, model: string): Promise<number | undefined> {
+  const models = await listModels(wire, { verbose: true });
+  const entry = 'problem' in models ? undefined : models.find(({ id }) => id === model);
+  const { context_length, max_model_len, meta } = Context.parse(entry ?? {});
+  return context_length ?? max_model_len ?? meta?.n_ctx ?? meta?.n_ctx_train;
 }
 
 /** Moves the decimal point of a price for one token, so that no float touches it. */

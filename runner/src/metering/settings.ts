@@ -1,6 +1,5 @@
 import type { Price } from '../../../shared/derive/price.ts';
-import { PROMPT_VERSION } from '../../../shared/derive/prompt-1/prompt.ts';
-import { DEFAULT_OUTPUT_TOKENS } from '../../../shared/derive/request.ts';
+import { DEFAULT_OUTPUT_TOKENS, LATEST_PROMPT, PROMPTS } from '../../../shared/derive/request.ts';
 import type { Approach, Policy } from '../../../shared/formats/run.ts';
 import { chooseReader } from '../checking/reader.ts';
 import type { Caps, ModelSettings } from '../journal/records.ts';
@@ -34,6 +33,16 @@ export interface ModelFlags extends SpendingFlags, Partial<EndpointFlags> {
   corrections?: number;
   feedback?: Policy['feedback'];
   reader?: string;
+  prompt?: string;
+  contextTokens?: number;
+}
+
+export const PROMPT_NAMES = Object.keys(PROMPTS);
+
+/** The prompt of a new run. */
+export function choosePrompt(name = process.env.PATCHDESK_PROMPT || `${LATEST_PROMPT}`): number {
+  if (PROMPT_NAMES.includes(name)) return Number(name);
+  throw new InputError(`PATCHDESK_PROMPT must be ${PROMPT_NAMES.join(' or ')}, and it is ${name}.`);
 }
 
 export function toPolicy(flags: ModelFlags): Policy {
@@ -57,7 +66,7 @@ export function toPolicy(flags: ModelFlags): Policy {
     thinking: flags.thinking ?? null,
     ...(flags.reasoningEffort && { reasoningEffort: flags.reasoningEffort }),
     timeoutSeconds: flags.timeout ?? DEFAULT_TIMEOUT_SECONDS,
-    prompt: PROMPT_VERSION,
+    prompt: choosePrompt(flags.prompt),
     ...chooseReader(flags.reader),
   };
 }

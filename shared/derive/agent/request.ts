@@ -1,12 +1,10 @@
 // The words of an agent's request. Verification builds them again, so a version's words never change.
 import type { Attempt, Policy } from '../../formats/run.ts';
 import type { Task, Terms } from '../../formats/task.ts';
-import { excerpt } from '../../text.ts';
-import { toFeedback } from '../prompt-1/feedback.ts';
 import { exampleOf, labelled } from '../prompt-1/prompt.ts';
+import { toFeedback } from '../prompt-2/feedback.ts';
 
 export const AGENT_PROMPT = 1;
-const NAMED_TESTS = 20;
 
 /** `failed` is the attempt that a correction corrects. Only its feedback comes from beyond the public terms. */
 export function agentRequest(task: Task, policy: Policy, failed?: Attempt): string {
@@ -38,13 +36,5 @@ function groundRules({ suite, editable, function: name }: Terms): string {
 
 function feedbackOn(task: Task, policy: Policy, { execution }: Attempt): string | null {
   if (!execution) return null;
-  const broken = policy.feedback === 'counts' ? [] : (execution.suite?.findings.regressed ?? []);
-  const names = broken.slice(0, NAMED_TESTS).map((id) => `\n- ${excerpt(id, 200)}`);
-  return [
-    'The folder already holds an earlier repair, which is to be corrected.',
-    toFeedback(task, execution, policy.feedback),
-    names.length > 0 && `Tests that passed before that repair, and fail with it:${names.join('')}`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  return `The folder already holds an earlier repair, which is to be corrected.\n\n${toFeedback(task, execution, policy.feedback)}`;
 }

@@ -11,6 +11,7 @@ import { meaningOf, toLines } from './python.ts';
 
 const WORDS_LIMIT = 2000;
 const CLARIFY = /^[ \t#*>`]*CLARIFY[*`]*(?::|：|$)[*` \t]*(?![*` \t]*(?:none|n\/a|no|not needed)\.?[ \t]*$)/im;
+const ASKING = /[?？؟]|^\W*(what|which|who|how|why|should|is|are|does|do|can|could|please)\b/i;
 const BARE_CODE = /^(import \w|from \S+ import |(async )?def \w|class \w|@\w|"""|#!)/;
 
 export interface Edit {
@@ -37,13 +38,16 @@ export function readReply(terms: Terms, reply: string, base: Files): Edit | Ques
     base,
   );
   const asked = CLARIFY.exec(prose);
-  const question = asked ? prose.slice(asked.index + asked[0].length).trim() : undefined;
+  const said = asked ? prose.slice(asked.index + asked[0].length).trim() : undefined;
+  const standing = { ...terms.files, ...base };
+  // Small models put CLARIFY above their explanation of a repair, and ask nothing.
+  const question = said && (ASKING.test(said) || !changesCode(standing, edit)) ? said : undefined;
   const json =
     edit || question
       ? null
       : (answers.findLast(Boolean) ?? readJsonAnswer(prose.slice(prose.indexOf('{'), prose.lastIndexOf('}') + 1)));
   if (json) return fromJson(terms, json, base);
-  return decide({ ...terms.files, ...base }, edit && { ...edit, summary: code === blocks ? prose : '' }, question);
+  return decide(standing, edit && { ...edit, summary: code === blocks ? prose : '' }, question);
 }
 
 /** Some models put their whole reply in one Markdown block. */
@@ -109,12 +113,16 @@ function assertWanted(terms: Terms, added: string[]): void {
 
 function decide(standing: Files, edit: Edit | null, question: string | undefined): Edit | Question {
   if (question) {
-    const changes = Object.entries(edit?.files ?? {}).some(
-      ([path, text]) => meaningOf(toLines(text)) !== meaningOf(toLines(standing[path] ?? '')),
-    );
-    if (changes) throw new Rejection('ambiguous', 'The reply both asks a question and changes code.');
+    if (changesCode(standing, edit))
+      throw new Rejection('ambiguous', 'The reply both asks a question and changes code.');
     return { kind: 'question', question: excerpt(question, WORDS_LIMIT) };
   }
   if (!edit) throw new Rejection('no-code', 'The reply holds no code for an editable file, and no question.');
   return { ...edit, summary: excerpt(edit.summary?.trim().replace(/\n{3,}/g, '\n\n') ?? '', WORDS_LIMIT) };
+}
+
+function changesCode(standing: Files, edit: Edit | null): boolean {
+  return Object.entries(edit?.files ?? {}).some(
+    ([path, text]) => meaningOf(toLines(text)) !== meaningOf(toLines(standing[path] ?? '')),
+  );
 }

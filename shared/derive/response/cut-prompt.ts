@@ -4,7 +4,7 @@ import { jsonIn } from '../../text.ts';
 import { Content, textOf } from './parts.ts';
 import type { Asked } from './types.ts';
 
-const SMALLEST_CONTEXT = 2048;
+export const SMALLEST_CONTEXT = 2048;
 /** Tokenizers split text at least this finely before they merge anything: words, numbers and runs of signs. */
 const PIECE = /[^\r\n\p{L}\p{N}]?\p{L}[\p{L}\p{M}']*|\p{N}+|[^\s\p{L}\p{N}]+/gu;
 
@@ -14,7 +14,11 @@ const FromOllama = z.object({ system_fingerprint: z.literal('fp_ollama') });
 /** A count that the messages of a request reach under the usual tokenizers. */
 export function fewestTokens(request: string): number {
   const messages = Request.safeParse(jsonIn(request)).data?.messages ?? [];
-  return messages.reduce((sum, { content }) => sum + (textOf(content).match(PIECE)?.length ?? 0), 0);
+  return messages.reduce((sum, { content }) => sum + fewestTokensOf(textOf(content)), 0);
+}
+
+export function fewestTokensOf(text: string): number {
+  return text.match(PIECE)?.length ?? 0;
 }
 
 /**

@@ -9,9 +9,9 @@ import { isRedactionOf, unlessRedacted } from './redaction.ts';
 
 /** Builds a live attempt's request again. `messages` are given when they are the ones that were sent. */
 export function deriveRequest(run: Run, request: string, failed?: Attempt): { finding: Finding; messages?: Message[] } {
-  const { task, policy, provider, model } = run;
+  const { policy, provider, model } = run;
   if (!PROMPTS[policy.prompt] || !dialectOf(provider)) return { finding: notDerived('request', 'newer') };
-  const messages = messagesFor(task, policy, failed);
+  const messages = messagesFor(run, failed);
   const body = toChatBody(run, policy, messages);
   const expected = JSON.stringify(body);
   if (request === expected) return { finding: agreed('request'), messages };
@@ -19,7 +19,9 @@ export function deriveRequest(run: Run, request: string, failed?: Attempt): { fi
   const [sent, built] = [jsonIn(request) ?? {}, body] as Record<string, unknown>[];
   const other = Object.keys({ ...built }).filter((key) => canonicalJson(sent?.[key]) !== canonicalJson(built?.[key]));
   const detail = `Its request is not the one that the task and the policy give: it has other ${other.join(', ') || 'fields'}.`;
-  return { finding: unlessRedacted(contradicted('request', detail), [model, failed?.execution]) };
+  const examples = new Set(policy.prompt > 1 ? run.task.terms.examples.map(({ id }) => id) : []);
+  const observed = run.start?.results.filter(({ id }) => examples.has(id));
+  return { finding: unlessRedacted(contradicted('request', detail), [model, observed, failed?.execution]) };
 }
 
 /** A later verification asks nothing. It holds the requests and replies of the run that it follows. */

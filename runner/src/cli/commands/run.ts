@@ -30,7 +30,7 @@ interface Flags extends ModelFlags, AgentFlags, SandboxOptions {
 
 const CALL_FLAGS = [
   ...['provider', 'baseUrl', 'apiKeyEnv', 'price', 'maxOutputTokens', 'timeout', 'temperature', 'thinking'],
-  ...['reasoningEffort', 'samples', 'corrections'],
+  ...['reasoningEffort', 'samples', 'corrections', 'prompt', 'contextTokens'],
   ...['agentImage', 'agentBase', 'maxRunCalls', 'maxRunUsd', 'maxRunSeconds'],
 ];
 

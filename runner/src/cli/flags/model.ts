@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Price, toPico } from '../../../../shared/derive/price.ts';
-import { DEFAULT_OUTPUT_TOKENS } from '../../../../shared/derive/request.ts';
+import { DEFAULT_OUTPUT_TOKENS, LATEST_PROMPT } from '../../../../shared/derive/request.ts';
 import { Approach, Effort } from '../../../../shared/formats/run.ts';
 import { formatUsd, parseUsd } from '../../../../shared/money.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../metering/chat.ts';
 import { PROVIDER_NAMES } from '../../metering/profiles.ts';
-import { DEFAULT_SAMPLES } from '../../metering/settings.ts';
+import { DEFAULT_SAMPLES, PROMPT_NAMES } from '../../metering/settings.ts';
 import { decimalNumber, wholeNumber } from './common.ts';
 
 const MOST_ATTEMPTS = 1000;
@@ -54,6 +54,11 @@ export function addSpendingFlags(command: Command): Command {
     .optionsGroup('Options:');
 }
 
+export function promptOption(): Option {
+  const help = `the version of the request's words (default: ${LATEST_PROMPT}; env: PATCHDESK_PROMPT)`;
+  return new Option('--prompt <version>', help).choices(PROMPT_NAMES).conflicts('agent');
+}
+
 /** Call it before `addSandboxFlags`. The parsed options are `ModelFlags`. */
 export function addModelFlags(command: Command): Command {
   const choice = (flags: string, help: string, choices: readonly string[]): Option =>
@@ -65,6 +70,14 @@ export function addModelFlags(command: Command): Command {
     .option('--base-url <url>', "any server that speaks OpenAI's chat API, such as http://127.0.0.1:8080/v1")
     .option('--api-key-env <name>', 'the variable, in the environment or in .env, that holds its key')
     .option('--max-output-tokens <n>', `allowance of a reply (default: ${DEFAULT_OUTPUT_TOKENS})`, wholeNumber(1, 1e7))
+    .addOption(
+      new Option(
+        '--context-tokens <n>',
+        "the model's context, to refuse what cannot fit (default: as its server lists)",
+      )
+        .argParser(wholeNumber(1))
+        .conflicts('agent'),
+    )
     .option(
       '--timeout <s>',
       `deadline of a call (default: ${DEFAULT_TIMEOUT_SECONDS})`,
@@ -75,6 +88,7 @@ export function addModelFlags(command: Command): Command {
     .addOption(choice('--reasoning-effort <level>', "how much it thinks (default: the server's)", Effort.options))
     .optionsGroup('Approach:')
     .addOption(choice('--approach <name>', 'how to ask (default: correct)', Approach.options))
+    .addOption(promptOption())
     .addOption(
       choice('--reader <version>', 'the rules for reading replies (default: 2; env: PATCHDESK_READER)', ['1', '2']),
     )

@@ -3,6 +3,7 @@ import { openJournal } from '../../journal/journal.ts';
 import { connect } from '../../metering/connect.ts';
 import { guardKeys, missingConsent, withCurrentPrice } from '../../metering/consent.ts';
 import { describeFiles, estimate } from '../../metering/estimate.ts';
+import { assertAnswerable, assertFitsContext } from '../../metering/fit.ts';
 import { everything } from '../../publish/preview.ts';
 import { openSiteEvidence } from '../../publish/site.ts';
 import { openSandbox } from '../../sandbox/open.ts';
@@ -39,8 +40,14 @@ export async function openLive(workspace: Workspace, flags: LiveFlags): Promise<
   const tasks = await (flags.task ? resolveTasks(flags.task) : shippedTasks());
   if (isPublic) assertPublishable(tasks);
   const listed = tasks.map(({ task }) => task);
+  assertAnswerable(listed, policy);
   const connection = await connect(asked.calling.endpoint, policy, flags.model);
   guardKeys(listed, connection);
+  await assertFitsContext(listed, policy, {
+    wire: connection.wire,
+    model: asked.calling.endpoint.model,
+    stated: flags.contextTokens,
+  });
   const undo: (() => unknown)[] = [];
   const close = async (): Promise<void> => {
     for (const step of undo.splice(0).reverse()) await step();

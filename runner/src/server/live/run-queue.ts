@@ -122,7 +122,7 @@ export class RunQueue {
 /** A run that was accepted before a restart goes on only with the model and policy that its plan names. */
 function hasSameTerms(then: CampaignSettings, now: CampaignSettings): boolean {
   const termsOf = ({ policy, calling }: CampaignSettings): string =>
-    // A run keeps its own reader, which changes nothing that is sent.
-    canonicalJson([{ ...policy, reader: null }, calling?.endpoint.provider, calling?.endpoint.model]);
+    // A run keeps its own reader and prompt.
+    canonicalJson([{ ...policy, reader: null, prompt: null }, calling?.endpoint.provider, calling?.endpoint.model]);
   return termsOf(then) === termsOf(now);
 }
