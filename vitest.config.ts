@@ -7,10 +7,13 @@ export const TIMEOUTS = { testTimeout: 180_000, hookTimeout: 180_000 };
 /** A test must not see the starting results of an earlier one. */
 export const ENV = { PATCHDESK_CACHE: 'off' };
 
+export const GLOBAL_SETUP = ['tests/support/temporary-folder.ts'];
+
 export default defineConfig({
   test: {
     ...TIMEOUTS,
     env: ENV,
+    globalSetup: GLOBAL_SETUP,
     include: ['tests/**/*.test.ts'],
     exclude: ['tests/slow/**'],
     provide: { sandboxes: ['wasm', 'docker'], isSlowSet: false },

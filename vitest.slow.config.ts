@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
-import { ENV, TIMEOUTS } from './vitest.config.ts';
+import { ENV, GLOBAL_SETUP, TIMEOUTS } from './vitest.config.ts';
 
 /** The files of `npm test` that call a helper. */
 function filesCalling(helper: string) {
@@ -17,6 +17,7 @@ function project(name: string, include: string[], sandboxes: string[]) {
 export default defineConfig({
   test: {
     maxWorkers: 2,
+    globalSetup: GLOBAL_SETUP,
     projects: [
       project('slow', ['tests/slow/**/*.test.ts', ...filesCalling('soakRuns')], ['wasm', 'docker', 'nebius']),
       project('nebius', filesCalling('onEachSandbox'), ['nebius']),

@@ -7,7 +7,8 @@ import { fileURLToPath } from 'node:url';
 export const REPOSITORY = fileURLToPath(new URL('../../', import.meta.url));
 export const CLI = join(REPOSITORY, 'runner/dist/cli.js');
 
-const root = mkdtempSync(join(tmpdir(), 'patchdesk-test-'));
+const { PATCHDESK_TEST_FOLDER } = process.env;
+const root = mkdtempSync(PATCHDESK_TEST_FOLDER ? `${PATCHDESK_TEST_FOLDER}/` : join(tmpdir(), 'patchdesk-test-'));
 process.on('exit', () => rmSync(root, { recursive: true, force: true }));
 
 /** A new folder holding the given files. It goes when the test process ends. */

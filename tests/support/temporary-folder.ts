@@ -1,0 +1,10 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/** Vitest kills its workers, so they cannot remove their scratch folders. They make them in this one. */
+export default function setup() {
+  const folder = mkdtempSync(join(tmpdir(), 'patchdesk-test-'));
+  process.env.PATCHDESK_TEST_FOLDER = folder;
+  return () => rmSync(folder, { recursive: true, force: true });
+}
