@@ -20,6 +20,8 @@ export const Policy = z.extend(v1.Policy, {
   approach: Approach,
   /** The version of the rules by which answers are read. Absent means 1. */
   reader: z.optional(z.literal([1, 2])),
+  /** The seconds for which a patch that passed is run against the project's other tests. */
+  wholeSuite: z.optional(z.number()),
 });
 export type Policy = z.infer<typeof Policy>;
 
@@ -77,6 +79,8 @@ export type Run = z.infer<typeof Run>;
 export const AttemptSummary = z.extend(v1.AttemptSummary, {
   outcome: Outcome,
   agent: z.optional(z.pick(AgentSession, { end: true })),
+  /** With `--whole-suite`: the number of other tests that it breaks, and of test files that ran and that there are. */
+  wholeSuite: z.optional(z.strictObject({ broke: Count, covered: Count, files: Count })),
 });
 export type AttemptSummary = z.infer<typeof AttemptSummary>;
 export const RunSummary = z.extend(v1.RunSummary, {

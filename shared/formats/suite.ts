@@ -32,16 +32,25 @@ export const Suite = z.strictObject({
   seconds: z.number().check(z.positive()),
   environment: EnvironmentSpec,
   gate: z.optional(Gate),
+  /** Its tests are listed as SWE-bench lists them, and patches are accepted as by that benchmark's harness. */
+  benchmark: z.optional(z.literal('swebench')),
+  /** For `--whole-suite`: a command that runs the test file in `$1`, and patterns of all such files. */
+  whole: z.optional(z.strictObject({ command: z.string(), files: Names })),
 });
 export type Suite = z.infer<typeof Suite>;
 
 export const Project = z.strictObject({ commit: GitId, exclude: z.optional(Names) });
 export type Project = z.infer<typeof Project>;
 
+/** SWE-bench's two lists, in the words of its log parsers. */
+export const ListedTests = z.strictObject({ failToPass: Names, passToPass: Names });
+export type ListedTests = z.infer<typeof ListedTests>;
+
 /** The part of a suite task that sealing withholds. The reference decides what must pass, so its digest is here. */
 export const HiddenSuite = z.strictObject({
   testsPatch: z.optional(z.string()),
   mustPass: z.optional(Names),
+  listed: z.optional(ListedTests),
   reference: z.optional(Digest),
 });
 export type HiddenSuite = z.infer<typeof HiddenSuite>;
@@ -69,6 +78,8 @@ export const TestFile = z.strictObject({
   failed: z.optional(Names),
   skipped: z.optional(Names),
   xfailed: z.optional(Names),
+  /** The first line of each test's docstring, which Django's ids in SWE-bench may be. */
+  described: z.optional(z.array(z.strictObject({ id: z.string(), text: z.string() }))),
   /** The file could not be imported or collected. */
   broken: z.optional(z.literal(true)),
 });
@@ -82,7 +93,7 @@ export const SuiteReport = z.strictObject({
     z.strictObject({ kind: z.literal('fault'), fault: Fault, detail: z.string() }),
   ]),
   /** `null` when no reporter was heard from. */
-  reporter: z.nullable(z.enum(['pytest', 'unittest', 'junit'])),
+  reporter: z.nullable(z.enum(['pytest', 'unittest', 'sympy', 'junit'])),
   /** The reporter saw the runner reach its end, or the JUnit file was read whole. */
   finished: z.boolean(),
   /** How the test that must fail was reported. `null` for JUnit, which has none. */
@@ -104,6 +115,8 @@ export type SuiteReport = z.infer<typeof SuiteReport>;
 export const SuiteTry = z.extend(SuiteReport, {
   tree: GitId,
   selection: z.optional(Selection),
+  /** On a try of `--whole-suite`, which decides no verdict: the one test file that it ran. */
+  file: z.optional(z.string()),
   /** The number of containers over which it was split by file. */
   shards: z.optional(z.int()),
   /** It was taken from this machine's cache of starting results. */
@@ -125,6 +138,21 @@ export const SuiteTrees = z.strictObject({
 });
 export type SuiteTrees = z.infer<typeof SuiteTrees>;
 
+/** The allowance of `--whole-suite`, and the number of test files in the project. */
+export const WholeSuite = z.strictObject({ seconds: z.number(), files: z.int() });
+export type WholeSuite = z.infer<typeof WholeSuite>;
+
+export const WholeFindings = z.strictObject({
+  /** Tests outside the verdict that pass with the reference and fail with the patch. */
+  broke: Names,
+  /** The number of test files that ran to their end, and of other tests that passed in them. */
+  covered: z.int(),
+  passed: z.int(),
+  /** Files that were begun and could not be compared. */
+  unfinished: Names,
+});
+export type WholeFindings = z.infer<typeof WholeFindings>;
+
 /** What follows from the tries. It names tests and files only, so it is published even when sealed. */
 export const SuiteFindings = z.strictObject({
   outcome: z.enum(['passed', 'failed', 'inconclusive', 'error']),
@@ -137,6 +165,11 @@ export const SuiteFindings = z.strictObject({
   alreadyFailing: Names,
   /** Tests of the base that still pass on the head's code, and that the head no longer runs. */
   removed: Names,
+  /** Listed ids that do not count, as the reference does not produce them either. */
+  dropped: z.optional(Names),
+  /** Listed ids that fail with the reference. */
+  referenceFails: z.optional(Names),
+  whole: z.optional(WholeFindings),
 });
 export type SuiteFindings = z.infer<typeof SuiteFindings>;
 
@@ -147,6 +180,9 @@ export const SuiteExecution = z.strictObject({
   setAside: Names,
   /** Files of the patch that declare dependencies, and whether the environment was installed from them. */
   dependencies: z.optional(z.strictObject({ files: Names, installed: z.boolean() })),
+  /** Why a benchmark's task could not be made ready, such as a missing image. Then nothing ran, and no tree is known. */
+  unprepared: z.optional(z.strictObject({ reason: Reason, detail: z.string() })),
+  whole: z.optional(WholeSuite),
   findings: SuiteFindings,
   /** Absent when withheld. */
   tries: z.optional(z.array(SuiteTry)),

@@ -41,12 +41,14 @@ export async function summarizeRun(run: Run): Promise<RunSummary> {
 }
 
 function summarizeAttempt(attempt: Attempt, previous: Attempt | undefined, total: number): AttemptSummary {
+  const { whole, findings } = attempt.execution?.suite ?? {};
   const summary = {
     outcome: attempt.outcome,
     reason: attempt.reason,
     passed: countPassed(attempt.execution),
     total,
     ...(attempt.agent && { agent: { end: attempt.agent.end } }),
+    ...(whole && findings?.whole && { wholeSuite: { broke: findings.whole.broke.length, covered: findings.whole.covered, files: whole.files } }),
   };
   if (attempt.kind !== 'correction' || !attempt.execution || !previous?.execution) return summary;
   const { recovered, broke } = changesBetween(previous.execution, attempt.execution);

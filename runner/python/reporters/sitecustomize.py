@@ -76,6 +76,7 @@ def start() -> None:
     finders = [AfterImport("_pytest.config", "for_pytest")]
     if "PATCHDESK_CHANNEL" in os.environ:
         finders.append(AfterImport("unittest", "for_unittest"))
+        finders += [AfterImport("sympy." + home + ".runtests", "for_sympy") for home in ("utilities", "testing")]
     for finder in finders:
         if finder.module in sys.modules:
             finder.install(sys.modules[finder.module])

@@ -36,7 +36,7 @@ export async function createFromCommit(
   const [before, after] = await Promise.all([repository.treeOf(start), repository.treeOf(commit)]);
   const { suite, exclude } = await chooseSuite(repository, before, flags);
   const changes = await changesOf(repository, before, after);
-  const tests = await protectedChanges(repository, suite, changes);
+  const tests = await protectedChanges(repository, suite, changes, before);
   const code = changes.filter((change) => !tests.includes(change));
   if (code.length === 0) throw new InputError(`--commit ${ref}: it changes nothing but tests, so it holds no repair.`);
   const pathsOf = (some: Change[]): string[] => some.map(({ path }) => path);

@@ -1,6 +1,7 @@
 import { kindOfAttempt, stoppingReason } from '../../../shared/derive/policy.ts';
 import type { Submission } from '../../../shared/derive/readers.ts';
 import { messagesFor } from '../../../shared/derive/request.ts';
+import { taskFaultOf } from '../../../shared/derive/unchecked.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Attempt, Policy, Proposal } from '../../../shared/formats/run.ts';
 import { isDecided, outcomeOf } from '../../../shared/judge/outcome.ts';
@@ -10,7 +11,7 @@ import type { StartedTask } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
 import type { StopController } from '../metering/stop-controller.ts';
-import { type NoVerdict, notRun, type Proposer, type ProposerResult, type Turn } from '../repairers/proposer.ts';
+import { NO_TRANSCRIPT, type NoVerdict, notRun, type Proposer, type ProposerResult, type Turn } from '../repairers/proposer.ts';
 import { type ExecuteOptions, type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
 import { StoppedError } from '../system/errors.ts';
 
@@ -58,9 +59,20 @@ export async function performRun(run: RunContext): Promise<RunEnding> {
 
 async function makeAttempt(run: RunContext, number: number, failed?: Attempt): Promise<MadeAttempt> {
   const turn: Turn = { run: run.id, number, failed, messages: () => messagesFor(run, failed) };
+  const fault = taskFaultOf(run);
+  if (fault) return recordTaskFault(run, turn, fault);
   const proposed = await run.proposer.propose(turn);
   const result = 'ended' in proposed ? proposed.ended : await checkAnswer(run, number, proposed.answer, failed);
   return recordAttempt(run, number, proposed, result);
+}
+
+/** An answer that is already at hand stays on record. One that would cost a call is never asked for. */
+async function recordTaskFault(run: RunContext, turn: Turn, reason: string): Promise<MadeAttempt> {
+  const { explainSuite } = await import('../../../shared/present/suite.ts');
+  const ended = { outcome: 'error', reason, detail: explainSuite(run.task, run.start, run.start), isOpen: false } as const;
+  const isAtHand = Number.isFinite(run.proposer.available);
+  const proposed = isAtHand ? await run.proposer.propose(turn) : { calls: [], exchange: NO_TRANSCRIPT, ended };
+  return recordAttempt(run, turn.number, proposed, ended);
 }
 
 async function checkAnswer(

@@ -15,7 +15,7 @@ export interface Checker {
 }
 
 export async function openChecker(
-  started: { task: Task; folder: string; start: Execution },
+  started: { task: Task; folder: string; start: Execution; policy?: Policy },
   sandbox: Sandbox,
 ): Promise<Checker> {
   const { task, start } = started;
@@ -29,6 +29,6 @@ export async function openChecker(
   const checker = await checkerOf(started, sandbox);
   return {
     read: (policy, answer, base) => readSuiteAnswer(policy, task, answer, { project: checker.project, sandbox, base }),
-    execute: (proposal, { signal }) => executeSuite(checker, proposal, start, signal),
+    execute: (proposal, { signal }) => executeSuite(checker, proposal, start, { signal, wholeSuite: started.policy?.wholeSuite }),
   };
 }

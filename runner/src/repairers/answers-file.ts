@@ -9,7 +9,8 @@ import { suggestNearest } from '../system/nearest.ts';
 import { toScrub } from '../system/secrets.ts';
 import { readText } from '../system/text.ts';
 import type { Selection } from '../tasks/resolve.ts';
-import type { Order } from './proposer.ts';
+import { holdsPredictions, readPredictions } from './predictions.ts';
+import type { Order, RecordedOrders } from './proposer.ts';
 
 const ANSWER_FIELDS = ['reply', 'replies', 'source', 'solution', 'completion', 'patch'] as const;
 
@@ -27,12 +28,15 @@ const Line = z.object({
 });
 type Line = z.infer<typeof Line>;
 
-/** Reads a whole answers file before anything runs, and returns its runs in the file's order. */
-export function readAnswers(
-  path: string,
-  selection: Selection,
-  model: string,
-): { orders: Required<Order>[]; skipped: number } {
+/** Reads a whole answers file before anything runs, and returns its runs. */
+export function readAnswers(path: string, selection: Selection, model: string): RecordedOrders {
+  const text = toScrub(knownKeys())(readText(path));
+  const read = holdsPredictions(text) ? readPredictions(path, text, selection.chosen, model) : readLines(path, text, selection, model);
+  if (read.orders.length > 0) return read;
+  throw new InputError(`${path} holds no answer${read.skipped > 0 ? ' for the tasks given' : ''}. Nothing was run.`);
+}
+
+function readLines(path: string, text: string, selection: Selection, model: string): RecordedOrders {
   const byId = new Map(selection.chosen.map((loaded) => [loaded.task.id, loaded]));
   const read = (line: Line): Required<Order>[] | string => {
     const task = (line.task ?? line.task_id)?.trim().normalize();
@@ -46,13 +50,9 @@ export function readAnswers(
     const advice = suggestNearest(task, [...byId.keys()]) || ' Add its folder, or correct the name.';
     return `task "${excerpt(task, 80)}" is not among the tasks given.${advice}`;
   };
-  const lines = parseJsonLines(path, toScrub(knownKeys())(readText(path)), { schema: Line, read });
+  const lines = parseJsonLines(path, text, { schema: Line, read });
   const orders = lines.flat();
-  const skipped = lines.length - orders.length;
-  if (orders.length === 0) {
-    throw new InputError(`${path} holds no answer${skipped > 0 ? ' for the tasks given' : ''}. Nothing was run.`);
-  }
-  return { orders, skipped };
+  return { orders, skipped: lines.length - orders.length };
 }
 
 /** HumanEval's problem N is `HumanEval/N` in some files and `Python/N` in others. Its folder is `Python-N`. */

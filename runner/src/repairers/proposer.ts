@@ -48,3 +48,9 @@ export interface Order {
   /** Recorded answers, in order. Absent when a model is asked. */
   answers?: Submission[];
 }
+
+/** The runs that a file of answers asks for, and the number of its answers that are for other tasks. */
+export interface RecordedOrders {
+  orders: Required<Order>[];
+  skipped: number;
+}

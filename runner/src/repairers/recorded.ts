@@ -1,4 +1,5 @@
 import type { Submission } from '../../../shared/derive/readers.ts';
+import { NO_PREDICTION } from '../../../shared/derive/unchecked.ts';
 import type { Attempt } from '../../../shared/formats/run.ts';
 import type { Journal } from '../journal/journal.ts';
 import { readCall } from '../metering/meter.ts';
@@ -6,6 +7,8 @@ import type { StopController } from '../metering/stop-controller.ts';
 import { InputError } from '../system/errors.ts';
 import type { LoadedTask } from '../tasks/load.ts';
 import { NO_TRANSCRIPT, notRun, type Order, type Proposer, type ProposerResult } from './proposer.ts';
+
+const UNANSWERED = { outcome: 'rejected', reason: NO_PREDICTION, detail: 'The predictions hold none for this task.', isOpen: false } as const;
 
 function textOf(answer: Submission): string | null {
   if ('files' in answer) return null;
@@ -19,7 +22,8 @@ export function recordedProposer(answers: Submission[], halt: StopController): P
   return {
     available: answers.length,
     async propose({ number }) {
-      const answer = answers[number - 1] as Submission;
+      const answer = answers[number - 1];
+      if (!answer) return { calls: [], exchange: NO_TRANSCRIPT, ended: UNANSWERED };
       const proposed = { calls: [], exchange: { ...NO_TRANSCRIPT, reply: textOf(answer) } };
       return halt.stop ? { ...proposed, ended: notRun(halt.stop) } : { ...proposed, answer };
     },

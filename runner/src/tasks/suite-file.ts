@@ -33,6 +33,15 @@ export const SuiteFile = z.strictObject({
     .min(1)
     .optional()
     .describe('The ids of the tests that must pass. By default: all that pass with the reference.'),
+  fail_to_pass: z.array(text).min(1).optional().describe("In place of must_pass: SWE-bench's list, with its ids."),
+  pass_to_pass: z.array(text).optional().describe("SWE-bench's other list."),
+  whole: z
+    .strictObject({
+      command: text.describe('A shell command that runs the test file in $1.'),
+      files: z.array(text).min(1).describe('Patterns of all test files, as in .gitignore.'),
+    })
+    .optional()
+    .describe('What run --whole-suite runs.'),
   seconds: z.number().positive().max(86_400).default(SUITE_SECONDS).describe('Time for one run of the command.'),
 });
 
@@ -45,14 +54,14 @@ export const EnvironmentFile = z.strictObject({
 /** patchdesk.toml: the settings of `check --base` for a repository. */
 export const SettingsFile = z.strictObject({
   project: z.strictObject({ exclude }).optional(),
-  suite: SuiteFile.omit({ must_pass: true }).partial({ command: true }).optional(),
+  suite: SuiteFile.omit({ must_pass: true, fail_to_pass: true, pass_to_pass: true, whole: true }).partial({ command: true }).optional(),
   environment: EnvironmentFile.optional(),
 });
 export type SettingsFile = z.infer<typeof SettingsFile>;
 
 export function toSuite(
-  { must_pass: _, ...suite }: z.infer<typeof SuiteFile>,
+  { must_pass: _, pass_to_pass: __, fail_to_pass, ...suite }: z.infer<typeof SuiteFile>,
   environment: Suite['environment'],
 ): Suite {
-  return { ...suite, environment };
+  return { ...suite, environment, ...(fail_to_pass && { benchmark: 'swebench' }) };
 }

@@ -26,6 +26,8 @@ export function checkKind(file: TaskFile, faults: Faults): void {
   if (environment?.image && (environment.base ?? environment.install)) {
     faults.add(['environment', 'image'], 'a ready image takes no base or install. Name it as base to install on it.');
   }
+  if (suite?.fail_to_pass && suite.must_pass) faults.add(['suite', 'must_pass'], 'give it or fail_to_pass, not both.');
+  if (suite?.pass_to_pass && !suite.fail_to_pass) faults.add(['suite', 'pass_to_pass'], 'it needs fail_to_pass.');
   faults.assertNone();
 }
 
@@ -79,5 +81,12 @@ export async function toHiddenSuite(
   { tests, reference }: ReturnType<typeof readPatches>,
 ): Promise<HiddenSuite> {
   const mustPass = file.suite?.must_pass && [...new Set(file.suite.must_pass)];
-  return { testsPatch: tests, mustPass, reference: reference === undefined ? undefined : await digestOf(reference) };
+  const { fail_to_pass: failToPass, pass_to_pass: passToPass = [] } = file.suite ?? {};
+  if (failToPass && reference === undefined) {
+    throw new InputError(`"${file.title}": fail_to_pass needs reference.patch, which shows what its ids stand for.`);
+  }
+  return {
+    ...{ testsPatch: tests, mustPass, reference: reference === undefined ? undefined : await digestOf(reference) },
+    ...(failToPass && { listed: { failToPass, passToPass } }),
+  };
 }

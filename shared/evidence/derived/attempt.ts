@@ -1,6 +1,7 @@
 import { ADVICE } from '../../derive/advice.ts';
 import { type ParsedReply, wasDeclined } from '../../derive/delivery.ts';
 import { worstTokens } from '../../derive/request.ts';
+import { EMPTY_PATCH, isEmptyPrediction, NO_PREDICTION, taskFaultOf } from '../../derive/unchecked.ts';
 import type { Attempt, Plan, Run, Transcript } from '../../formats/run.ts';
 import { deriveAgent } from './agent.ts';
 import { deriveCost, deriveUsage, readRecorded } from './calls.ts';
@@ -43,8 +44,26 @@ export async function deriveAttempt(
   if (!run.policy.agent && (attempt.agent || exchange.trajectory)) {
     return [contradicted('request', "It holds an agent's record, and its policy names no agent.")];
   }
+  const unchecked = deriveUnchecked(context);
+  if (unchecked) return [copy, unchecked].filter((finding) => finding !== null);
   const derive = run.policy.agent ? deriveAgent : BY_ORIGIN[run.origin];
   return [copy, ...(await derive(context))].filter((finding) => finding !== null);
+}
+
+/** A task's fault, a missing prediction and an empty one each end an attempt before anything is read. */
+function deriveUnchecked({ run, attempt, exchange: { request, reply } }: AttemptContext): Finding | null {
+  const { outcome, reason, proposal, calls, agent } = attempt;
+  const fault = taskFaultOf(run);
+  const isBare = !proposal && !agent && calls.length === 0 && request === null;
+  const isRejected = isBare && outcome === 'rejected' && run.origin !== 'live';
+  const agreedIf = (holds: boolean, given: string): Finding =>
+    holds ? agreed('outcome') : contradicted('outcome', `It is recorded as ${outcome} (${reason}), ${given}.`);
+  // A saved check has an execution of its own, which is judged like any other.
+  if (fault && !attempt.execution)
+    return agreedIf(isBare && outcome === 'error' && reason === fault, `and its task's start gives error (${fault})`);
+  if (reason === NO_PREDICTION) return agreedIf(isRejected && reply === null, 'and it had an answer');
+  if (reason !== EMPTY_PATCH || !run.task.terms.suite?.benchmark || agent) return null;
+  return agreedIf(isRejected && reply !== null && isEmptyPrediction(run.task, reply), 'and its patch is not empty');
 }
 
 function deriveWithheld({ task, origin }: Run, attempt: Attempt): Finding[] {

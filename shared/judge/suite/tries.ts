@@ -7,6 +7,7 @@ export interface ReportedTest {
   id: string;
   file: string;
   status: TestStatus;
+  description?: string;
   isBrokenFile?: true;
 }
 
@@ -20,11 +21,19 @@ export function testsOf({ files }: Pick<SuiteTry, 'files'>, only?: string[]): Te
       const ids = (file[status] ?? []).filter((id) => !only || only.some((text) => id.includes(text)));
       for (const id of ids) if (tests.get(id)?.status !== 'failed') tests.set(id, { id, file: file.path, status });
     }
+    for (const { id, text } of file.described ?? []) {
+      const test = tests.get(id);
+      if (test) test.description = text;
+    }
     if (file.broken && (!only || only.some((text) => file.path.includes(text) || text.includes(file.path)))) {
       tests.set(file.path, { id: file.path, file: file.path, status: 'failed', isBrokenFile: true });
     }
   }
   return tests;
+}
+
+export function isGood(test: ReportedTest | undefined): boolean {
+  return test?.status === 'passed' || test?.status === 'xfailed';
 }
 
 /** The tries on one tree. One of them gives the statuses, and the others show whether a test varies. */

@@ -1,10 +1,12 @@
 import type { CheckResult } from '../../formats/result.ts';
 import type { SuiteExecution, SuiteFindings, SuiteTry } from '../../formats/suite.ts';
 import type { Task } from '../../formats/task.ts';
-import { isTampered, type ReportedTest, type Tests, TreeResults, whyUnsound } from './tries.ts';
+import { resolveListed } from './listed.ts';
+import { judgeWhole } from './whole.ts';
+import { isGood, isTampered, type ReportedTest, type Tests, TreeResults, whyUnsound } from './tries.ts';
 
 /** What a suite's verdict is computed from. */
-export type Tried = Pick<SuiteExecution, 'trees' | 'tries'>;
+export type Tried = Pick<SuiteExecution, 'trees' | 'tries' | 'unprepared' | 'whole'>;
 
 export interface SuiteVerdict {
   findings: SuiteFindings;
@@ -30,7 +32,7 @@ export function toSuiteResults({ terms }: Task, start: Tried, own: Tried): Suite
   const [earlier, later] = [start.tries ?? [], own === start ? [] : (own.tries ?? [])];
   const on = (tries: SuiteTry[], tree: string): TreeResults =>
     new TreeResults(
-      tries.filter((each) => each.tree === tree),
+      tries.filter((each) => each.tree === tree && each.file === undefined),
       terms.suite?.only,
     );
   const base = on([...earlier, ...later], start.trees.start);
@@ -46,13 +48,19 @@ export function toSuiteResults({ terms }: Task, start: Tried, own: Tried): Suite
 
 /** The one place where a suite's tries become a verdict. The runner decides with it, and verifiers decide again. */
 export function judgeSuite(task: Task, start: Tried, own: Tried): SuiteVerdict {
-  for (const { end } of [...(start.tries ?? []), ...(own.tries ?? [])]) {
-    if (end.kind === 'fault') return withoutResults(end.fault === 'sandbox-lost' ? 'error' : 'inconclusive', end.fault);
+  if (start.unprepared) return withoutResults('error', start.unprepared.reason);
+  for (const { end, file } of [...(start.tries ?? []), ...(own.tries ?? [])]) {
+    if (end.kind === 'fault' && file === undefined) return withoutResults(end.fault === 'sandbox-lost' ? 'error' : 'inconclusive', end.fault);
   }
   const all = toSuiteResults(task, start, own);
   const taskFault = findTaskFault(task, all);
   if (taskFault) return withoutResults('error', taskFault);
-  const verdict = all.head ? judgeGate(task, all) : judgeTask(task, all);
+  const verdict = all.head ? judgeGate(task, all) : judgeListed(task, all);
+  if (own.whole) {
+    const ofFiles = (own.tries ?? []).filter(({ file }) => file !== undefined);
+    const counted = new Set([...verdict.results.map(({ id }) => id), ...verdict.findings.flaky]);
+    verdict.findings.whole = judgeWhole(all.patched.main, ofFiles, counted);
+  }
   if (all.patched === all.start && !all.head) return verdict;
   if (![...all.patched.tries, ...(all.head?.tries ?? [])].some(isTampered)) return verdict;
   return {
@@ -74,6 +82,7 @@ function findTaskFault({ terms, hidden }: Task, { start, reference, head, patche
   if (unsound) return reference ? 'reference-unfinished' : 'start-unfinished';
   const tests = [...witness.tests.values()];
   const mustPass = hidden?.suite?.mustPass;
+  if (reference && hidden?.suite?.listed) return null;
   if (reference) {
     if (mustPass?.some((id) => !isGood(reference.tests.get(id)))) return 'reference-fails';
     return tests.some(isGood) ? null : tests.length > 0 ? 'reference-fails' : 'no-tests';
@@ -84,10 +93,6 @@ function findTaskFault({ terms, hidden }: Task, { start, reference, head, patche
   if (tests.length + later.length === 0) return 'no-tests';
   const isOnlyBroken = tests.length > 0 && tests.every(({ isBrokenFile }) => isBrokenFile);
   return isOnlyBroken && !mustPass && !later.some(isGood) ? 'start-unfinished' : null;
-}
-
-function isGood(test: ReportedTest | undefined): boolean {
-  return test?.status === 'passed' || test?.status === 'xfailed';
 }
 
 /** An expected failure is as good as a pass only where the trusted code has it too: any code can call `xfail`. */
@@ -126,9 +131,20 @@ function requiredTests({ hidden }: Task, { start, patched, reference }: SuiteRes
   return [...new Set([...known, ...idsOf(patched.tests, ({ status }) => status !== 'skipped')])];
 }
 
-function judgeTask(task: Task, all: SuiteResults): SuiteVerdict {
+/** A benchmark's instance can judge a patch only if its reference passes, and turns a listed test from failing. */
+function judgeListed(task: Task, all: SuiteResults): SuiteVerdict {
+  const listed = task.hidden?.suite?.listed;
+  if (!listed || !all.reference) return judgeTask(requiredTests(task, all), all);
+  const { required, dropped, failing, failToPass } = resolveListed(listed, all.reference.tests);
+  const isShown = whyUnsound(all.start.main) || required.some((id) => !isGood(all.start.tests.get(id)));
+  const fault = failing.length > 0 || failToPass.length === 0 ? 'reference-fails' : isShown ? null : 'start-passes';
+  const { findings, results } = fault ? withoutResults('error', fault) : judgeTask(required, all);
+  const lists = { ...(dropped.length > 0 && { dropped }), ...(failing.length > 0 && { referenceFails: failing }) };
+  return { findings: { ...findings, ...lists }, results };
+}
+
+function judgeTask(required: string[], all: SuiteResults): SuiteVerdict {
   const { start, patched, reference = start } = all;
-  const required = requiredTests(task, all);
   const flaky = new Set(required.filter((id) => start.varies(id)));
   const results = required
     .filter((id) => !flaky.has(id))

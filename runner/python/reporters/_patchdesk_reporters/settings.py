@@ -16,6 +16,7 @@ class Settings:
         self.root: str = os.path.realpath(stored["root"])
         self.distributions: List[str] = stored["distributions"]
         self.packages: Dict[str, List[str]] = stored["packages"]
+        self.wants_descriptions: bool = stored["wantsDescriptions"]
         parts = {name: set(values) for name, values in stored["selection"].items()}
         self.files: Optional[Set[str]] = parts.get("files")
         self.except_files: Set[str] = parts.get("exceptFiles", set())

@@ -134,6 +134,9 @@ class Reporter:
         self.heard.add(test)
         ms = round(max(self.began - began, 0) * 1000, 1)
         self.channel.send("test", id=test, path=self.path_of(case), status=status, ms=ms)
+        description = self.settings.wants_descriptions and case.shortDescription()
+        if description:
+            self.channel.send("description", id=test, text=description)
         if status == "failed" and test not in self.explained and self.channel.wants_output():
             self.explained.add(test)
             self.channel.output(test, describe(detail))

@@ -10,7 +10,7 @@ const Text = z.pipe(z.string(), z.transform(wellFormed));
 const Status = z.enum(TEST_STATUSES);
 const run = z.string();
 const Message = z.discriminatedUnion('kind', [
-  z.object({ run, kind: z.literal('start'), reporter: z.enum(['pytest', 'unittest']) }),
+  z.object({ run, kind: z.literal('start'), reporter: z.enum(['pytest', 'unittest', 'sympy']) }),
   z.object({ run, kind: z.literal('plan'), total: z.int() }),
   z.object({ run, kind: z.literal('begin'), id: Text }),
   z.object({ run, kind: z.literal('test'), id: Text, path: Text, status: Status, ms: z.number() }),
@@ -18,6 +18,7 @@ const Message = z.discriminatedUnion('kind', [
   z.object({ run, kind: z.literal('control'), status: Status }),
   z.object({ run, kind: z.literal('broken'), path: Text }),
   z.object({ run, kind: z.literal('output'), id: Text, text: z.string() }),
+  z.object({ run, kind: z.literal('description'), id: Text, text: Text }),
   z.object({ run, kind: z.literal('outside'), module: Text }),
   z.object({ run, kind: z.literal('end'), finished: z.boolean() }),
 ]);
@@ -112,6 +113,8 @@ export class ChannelReader {
       this.results.markBroken(message.path);
     } else if (message.kind === 'output') {
       this.results.explain(message.id, message.text);
+    } else if (message.kind === 'description') {
+      this.results.describe(message.id, message.text);
     } else {
       const current = this.#runs.get(message.run);
       if (current) this.#hearOfRun(current, message);

@@ -5,7 +5,7 @@ import type { Proposal } from '../../../../shared/formats/run.ts';
 import type { Suite, SuiteExecution, SuiteTrees, SuiteTry } from '../../../../shared/formats/suite.ts';
 import type { Task } from '../../../../shared/formats/task.ts';
 import { whyUnsound } from '../../../../shared/judge/suite/tries.ts';
-import { judgeSuite, type Tried } from '../../../../shared/judge/suite/verdict.ts';
+import { judgeSuite, type Tried, toSuiteResults } from '../../../../shared/judge/suite/verdict.ts';
 import { messageOf } from '../../../../shared/text.ts';
 import type { Environments } from '../../sandbox/environment.ts';
 import { declaresDependencies } from '../../sandbox/image/propose.ts';
@@ -15,7 +15,8 @@ import { PROJECT_LIMITS } from '../../tasks/project.ts';
 import { executeChecks } from '../execute.ts';
 import { SuiteProject } from './project.ts';
 import { affectedTestFiles, type Change, changesOf, protectedChanges, withPathsOf } from './protection.ts';
-import { rerunFailures } from './reruns.ts';
+import { runWholeSuite } from './whole.ts';
+import { type Rerun, rerunFailures } from './reruns.ts';
 import { SuiteRunner } from './tries.ts';
 
 export interface SuiteOptions {
@@ -26,6 +27,8 @@ export interface SuiteOptions {
   split?: number;
   /** Run the install step with the patch's own files of dependencies. */
   installFromPatch?: boolean;
+  /** Run a patch that passes against the project's other tests, for this many seconds. */
+  wholeSuite?: number;
 }
 
 export function environmentsOf(sandbox: Sandbox): Environments {
@@ -100,11 +103,29 @@ export class SuiteChecker {
     const installed = options.installFromPatch === true && files.length > 0;
     const runner = installed ? await this.#installing(candidate, files) : this.runner;
     const [{ suite: before }, tries] = await Promise.all([start, this.#tryCandidate(trees, setAside, runner, options)]);
-    const own = { trees, tries };
+    const own: Rerun['own'] = { trees, tries };
     const runners = { start: this.runner, candidate: runner };
     await rerunFailures({ task: this.task, start: before as Tried, own, runners, signal: options.signal });
+    if (options.wholeSuite) await this.#addWholeSuite(before as Tried, own, changes, options.wholeSuite, options.signal);
     const facts = { setAside: paths, ...(files.length > 0 && { dependencies: { files, installed } }) };
     return this.#toExecution(patch, before as Tried, own, facts, runner, options);
+  }
+
+  async #addWholeSuite(start: Tried, own: Rerun['own'], changes: Change[], seconds: number, signal?: AbortSignal): Promise<void> {
+    const { findings, results } = judgeSuite(this.task, start, own);
+    if (findings.outcome !== 'passed' || !this.suite.whole) return;
+    const { patched, reference } = toSuiteResults(this.task, start, own);
+    if (!reference) return;
+    const { whole, tries } = await runWholeSuite({
+      ...{ repository: this.project.repository, runner: this.runner, patterns: this.suite.whole.files, seconds, signal },
+      main: { patched: patched.main, reference: reference.main },
+      counted: new Set([...results.map(({ id }) => id), ...findings.flaky]),
+      changed: changes.map(({ path }) => path),
+    });
+    // A run that we cut short is made again by `resume`, so that its coverage is what its allowance gives.
+    signal?.throwIfAborted();
+    own.whole = whole;
+    own.tries.push(...tries);
   }
 
   #toStart(tries: SuiteTry[], reference: string | undefined, options: SuiteOptions): Promise<Execution> {
@@ -122,7 +143,7 @@ export class SuiteChecker {
     const { repository, start } = this.project;
     const hidden = (await changesOf(repository, start, this.trusted)).map(({ path }) => path);
     const changes = await changesOf(repository, start, candidate);
-    const guarded = await protectedChanges(repository, this.suite, changes);
+    const guarded = await protectedChanges(repository, this.suite, changes, start);
     const setAside = changes.filter((change) => guarded.includes(change) || hidden.includes(change.path));
     const paths = [...new Set([...hidden, ...setAside.map(({ path }) => path)])];
     return { tree: await withPathsOf(repository, candidate, this.trusted, paths), changes, setAside };
@@ -172,7 +193,7 @@ export class SuiteChecker {
   ): Promise<Execution> {
     const calls = await this.#executeCalls(own.trees.patched, signal);
     const { findings, results } = judgeSuite(this.task, start, own);
-    const suite = { trees: own.trees, ...facts, findings, tries: own.tries };
+    const suite = { trees: own.trees, ...facts, ...(own.whole && { whole: own.whole }), findings, tries: own.tries };
     return { candidate: await digestOf(patch), runtime, results: [...calls, ...results], suite };
   }
 

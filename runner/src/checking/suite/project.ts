@@ -3,10 +3,10 @@ import { Rejection } from '../../../../shared/derive/reader-1/rejection.ts';
 import { type Files, isProjectPath } from '../../../../shared/formats/common.ts';
 import type { Proposal } from '../../../../shared/formats/run.ts';
 import type { Task } from '../../../../shared/formats/task.ts';
-import { excerpt, toPlainText } from '../../../../shared/text.ts';
+import { excerpt } from '../../../../shared/text.ts';
 import { repositoryWith } from '../../system/clones.ts';
 import { InputError } from '../../system/errors.ts';
-import { GitError } from '../../system/git.ts';
+import { applyAsSaved } from './apply.ts';
 import { Repository, type TreeEntry } from '../../system/repository.ts';
 import { changesOf, matcherOf } from './protection.ts';
 
@@ -22,27 +22,32 @@ export class SuiteProject {
     readonly start: string,
     private readonly whole: string,
     private readonly exclude: string[],
+    private readonly isBenchmark: boolean,
   ) {}
 
   /** `source` is the path or address of the repository. A task with a start/ folder needs none. */
   static async open({ terms, originals }: Task, source: string | undefined): Promise<SuiteProject> {
-    const { commit, exclude = [] } = terms.project ?? {};
+    const commit = terms.project?.commit;
     const repository = await (commit ? repositoryWith(source ?? '', commit) : Repository.open());
     const files = Object.entries({ ...terms.files, ...originals });
     const whole = commit
       ? await repository.treeOf(commit)
       : await repository.edit(null, [], await Promise.all(files.map(([path, text]) => repository.store(path, text))));
+    const isBenchmark = terms.suite?.benchmark !== undefined;
+    // A benchmark's image holds what its submodules need to hold, and importing cannot know their paths.
+    const submodules = isBenchmark ? (await repository.list(whole)).filter(({ mode }) => mode === '160000') : [];
+    const exclude = [...(terms.project?.exclude ?? []), ...submodules.map(({ path }) => `/${path}`)];
     const start = await without(repository, whole, exclude);
     const obstacle = await findObstacle(repository, start);
     if (obstacle) throw new InputError(obstacle);
-    return new SuiteProject(repository, start, whole, exclude);
+    return new SuiteProject(repository, start, whole, exclude, isBenchmark);
   }
 
   /** Returns the tree that a patch makes of the starting one. Throws `Rejection`. */
   async apply(patch: string | Uint8Array): Promise<{ tree: string; fuzz?: string }> {
     if (patch.length === 0) return { tree: this.start };
     if (patch.length > PATCH_LIMIT_BYTES) throw new Rejection('too-large', 'The patch is over 16 MiB.');
-    const { tree, fuzz } = await applyAsSaved(this.repository, this.whole, Buffer.from(patch));
+    const { tree, fuzz } = await applyAsSaved(this.repository, this.whole, Buffer.from(patch), this.isBenchmark);
     return { tree: await without(this.repository, tree, this.exclude), fuzz };
   }
 
@@ -95,31 +100,6 @@ async function without(repository: Repository, tree: string, patterns: string[])
   if (patterns.length === 0) return tree;
   const paths = (await repository.list(tree)).map(({ path }) => path);
   return repository.edit(tree, paths.filter(matcherOf(patterns)), []);
-}
-
-/** Tries a patch as it is, and then as it may have been before an editor or a mail program saved it. */
-async function applyAsSaved(
-  repository: Repository,
-  tree: string,
-  bytes: Buffer,
-): Promise<{ tree: string; fuzz?: string }> {
-  const tidied = `${toPlainText(bytes.toString()).replace(/\n+$/, '')}\n`;
-  const ways: [patch: string | Buffer, flags: string[], fuzz?: string][] = [
-    [bytes, []],
-    [tidied, []],
-    [tidied, ['--recount'], 'its hunks were counted again'],
-    [tidied, ['--ignore-whitespace'], 'white space in its context was ignored'],
-  ];
-  let refusal: GitError | undefined;
-  for (const [patch, flags, fuzz] of ways) {
-    try {
-      return { tree: await repository.apply(tree, patch, flags), fuzz };
-    } catch (error) {
-      if (!(error instanceof GitError)) throw error;
-      refusal ??= error;
-    }
-  }
-  throw new Rejection('does-not-apply', `The patch does not apply: ${excerpt(refusal?.message ?? '', 500)}`);
 }
 
 /** With `..` allowed only at the start of a target, no chain of links can climb further than it seems to. */

@@ -65,9 +65,12 @@ export function matcherOf(patterns: string[]): (path: string) => boolean {
 }
 
 /** The changes that belong to the tests, and not to the code. */
-export async function protectedChanges(repository: Repository, suite: Suite, changes: Change[]): Promise<Change[]> {
+export async function protectedChanges(repository: Repository, suite: Suite, changes: Change[], start: string): Promise<Change[]> {
   const isListed = matcherOf(suite.protect ?? [...TESTS, ...TEST_MODULES, ...OTHER_TEST_FILES, ...SETTINGS]);
-  const isShadow = matcherOf(SHADOWS);
+  const paths = new Set((await repository.list(start)).map(({ path }) => path));
+  // A project that is itself a test runner has these packages already, and a patch may add modules to them.
+  const isOwn = (name: string): boolean => name.startsWith('/') && paths.has(`${name.slice(1)}/__init__.py`);
+  const isShadow = matcherOf(SHADOWS.filter((name) => !isOwn(name)));
   const scripts = suite.protect ? [] : scriptsOf(suite.command);
   const verdicts = await Promise.all(
     changes.map(

@@ -11,7 +11,7 @@ export async function replaySuite(
 ): Promise<Map<number, Execution>> {
   const replayed = new Map<number, Execution>();
   // A sealed run lacks its tests, so nothing of it can be run.
-  if (!run.task.hidden || !run.start?.suite) return replayed;
+  if (!run.task.hidden || !run.start?.suite || run.start.suite.unprepared) return replayed;
   const checker = await SuiteChecker.open(run.task, source, sandbox);
   const start = await checker.restart(run.start.suite);
   replayed.set(0, start);

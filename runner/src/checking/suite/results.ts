@@ -26,6 +26,14 @@ export class Results {
     else if (BEST_TO_WORST.indexOf(status) > BEST_TO_WORST.indexOf(test.status)) test.status = status;
   }
 
+  /** Notes the first line of a reported test's docstring. */
+  describe(id: string, text: string): void {
+    const file = this.#tests.get(id)?.file;
+    if (!file) return;
+    file.described ??= [];
+    file.described.push({ id, text: wellFormed(text.slice(0, OUTPUT_LENGTH)) });
+  }
+
   addTime(path: string, ms: number): void {
     this.#file(path).ms += ms;
   }

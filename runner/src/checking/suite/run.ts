@@ -14,7 +14,7 @@ import { type Heard, Results } from './results.ts';
 const READER_VERSION = 1;
 
 export interface SuiteJob {
-  suite: Pick<Suite, 'command' | 'junit' | 'seconds'>;
+  suite: Pick<Suite, 'command' | 'junit' | 'seconds' | 'benchmark'>;
   tree: Snapshot;
   selection?: Selection;
 }
@@ -55,7 +55,8 @@ async function runWithReporters(
   const { importRoots, ...layout } = await pythonLayout(tree);
   const [mark, control] = [randomBytes(8).toString('hex'), randomBytes(6).toString('hex')];
   const folder = `${environment.scratch}/reporters`;
-  const settings = JSON.stringify({ mark, control, root: environment.root, selection, ...layout });
+  const wantsDescriptions = suite.benchmark !== undefined;
+  const settings = JSON.stringify({ mark, control, root: environment.root, selection, wantsDescriptions, ...layout });
   const files = { ...pythonSources('reporters'), '_patchdesk_reporters/settings.json': settings };
   await environment.put(Object.fromEntries(Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text])));
 

@@ -8,15 +8,23 @@ import type { Task } from '../../../../shared/formats/task.ts';
 import { outcomeOf } from '../../../../shared/judge/outcome.ts';
 import { toPatch } from '../../../../shared/present/export/patch.ts';
 import { explainSuite } from '../../../../shared/present/suite.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { type Sandbox, SandboxError } from '../../sandbox/sandbox.ts';
+import { notify } from '../../system/events.ts';
+import { reporterDigest } from './run.ts';
+import { messageOf } from '../../../../shared/text.ts';
+import { judgeSuite } from '../../../../shared/judge/suite/verdict.ts';
+import { EMPTY_PATCH, isEmptyPrediction } from '../../../../shared/derive/unchecked.ts';
 import { remember } from '../../system/concurrency.ts';
 import { InputError, StoppedError } from '../../system/errors.ts';
 import { type LoadedTask, loadTask } from '../../tasks/load.ts';
 import { outlinerOf } from '../outline.ts';
-import { SuiteChecker } from './checker.ts';
+import { SuiteChecker, type SuiteOptions } from './checker.ts';
 import type { SuiteProject } from './project.ts';
 
 const FENCED_DIFF = /^(`{3,})(?:diff|patch)\b.*\n([\s\S]*?)^\1\s*$/gm;
+
+const TASK_FAULTS = ['image-missing', 'install-failed', 'container-failed'];
+const NO_TREE = '0'.repeat(40);
 
 const checkers = new WeakMap<Sandbox, Map<string, Promise<SuiteChecker>>>();
 
@@ -37,7 +45,10 @@ export function checkerOf(
 /** Runs a suite task's starting code and reference. With `strict`, it refuses a task that could not judge a repair. */
 export async function startSuite(loaded: LoadedTask, sandbox: Sandbox, strict = false): Promise<Execution> {
   const { task } = loaded;
-  const start = await (await checkerOf(loaded, sandbox)).start(loaded.patches?.reference);
+  const starting = checkerOf(loaded, sandbox).then((checker) => checker.start(loaded.patches?.reference));
+  // One instance's fault is recorded in its own runs, and the rest of a benchmark goes on.
+  if (task.terms.suite?.benchmark) return starting.catch((error) => toUnprepared(task, sandbox, error));
+  const start = await starting;
   if (!strict) return start;
   const { outcome } = outcomeOf(start);
   if (outcome === 'failed') return start;
@@ -48,6 +59,21 @@ export async function startSuite(loaded: LoadedTask, sandbox: Sandbox, strict = 
   throw new Refusal(`${task.id}: ${explainSuite(task, start, start)}`);
 }
 
+/** The start of a task that cannot be made ready. What is wrong with the sandbox itself is thrown again. */
+async function toUnprepared(task: Task, sandbox: Sandbox, error: unknown): Promise<Execution> {
+  const isOwn = error instanceof SandboxError ? TASK_FAULTS.includes(error.reason) : error instanceof InputError;
+  if (!isOwn) throw error;
+  const unprepared = { reason: error instanceof SandboxError ? error.reason : 'task-unprepared', detail: messageOf(error) };
+  notify(`${task.id} cannot be run: ${unprepared.detail}`);
+  const tried = { trees: { start: NO_TREE, patched: NO_TREE }, tries: [], unprepared };
+  return {
+    candidate: await digestOf(''),
+    runtime: { sandbox: sandbox.name, python: '', engine: '', harness: reporterDigest() },
+    results: [],
+    suite: { ...tried, setAside: [], findings: judgeSuite(task, tried, tried).findings },
+  };
+}
+
 /** Reads an answer to a suite task. A patch is git's to read. Other answers can change only the editable files. */
 export async function readSuiteAnswer(
   policy: Pick<Policy, 'reader'>,
@@ -56,6 +82,7 @@ export async function readSuiteAnswer(
   { project, sandbox, base }: { project: SuiteProject; sandbox: Sandbox; base?: Files },
 ): Promise<ParsedSubmission> {
   try {
+    if ('patch' in answer && isEmptyPrediction(task, answer.patch)) throw new Rejection(EMPTY_PATCH, 'The patch is empty.');
     const patch = patchIn(task, answer);
     if (patch !== undefined) return { kind: 'patch', proposal: await proposalOf(project, patch) };
     // The suite itself finds a syntax error, with the project's own interpreter.
@@ -88,8 +115,8 @@ export async function executeSuite(
   checker: SuiteChecker,
   proposal: Proposal,
   start: Execution,
-  signal?: AbortSignal,
+  options: SuiteOptions,
 ): Promise<Execution> {
-  if (start.suite?.findings.outcome !== 'error') return checker.execute(proposal, start, { signal });
+  if (start.suite?.findings.outcome !== 'error') return checker.execute(proposal, start, options);
   return { ...start, candidate: await digestOf(proposal.change?.patch), suite: { ...start.suite, tries: [] } };
 }

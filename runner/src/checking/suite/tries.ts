@@ -7,6 +7,8 @@ import { type Selection, type Suite, type SuiteReport, SuiteTry } from '../../..
 import { whyUnsound } from '../../../../shared/judge/suite/tries.ts';
 import { jsonIn } from '../../../../shared/text.ts';
 import type { EnvironmentRequest, Environments } from '../../sandbox/environment.ts';
+import { quote } from '../../sandbox/project/command.ts';
+import { remember } from '../../system/concurrency.ts';
 import { writeAtomically } from '../../system/atomic.ts';
 import { notify, startProgress } from '../../system/events.ts';
 import { cacheFolder } from '../../system/installation.ts';
@@ -23,8 +25,15 @@ export interface TryOptions {
   signal?: AbortSignal;
 }
 
+interface FileOptions {
+  seconds?: number;
+  signal?: AbortSignal;
+}
+
 /** Runs a suite's command on trees of one project, in one image. */
 export class SuiteRunner {
+  readonly #files = new Map<string, Promise<SuiteTry>>();
+
   private constructor(
     private readonly suite: Suite,
     private readonly repository: Repository,
@@ -49,7 +58,26 @@ export class SuiteRunner {
     return new SuiteRunner(suite, repository, environments, request, runtime);
   }
 
-  async run(tree: string, { label, selection: wanted, signal }: TryOptions): Promise<SuiteTry> {
+  run(tree: string, options: TryOptions): Promise<SuiteTry> {
+    return this.#run(this.suite, tree, options);
+  }
+
+  /** Runs one file of the whole suite. */
+  async runFile(tree: string, file: string, { seconds = this.suite.seconds, signal }: FileOptions): Promise<SuiteTry> {
+    const command = `set -- ${quote(file)}\n${this.suite.whole?.command}`;
+    return { ...(await this.#run({ ...this.suite, command, seconds }, tree, { label: file, signal })), file };
+  }
+
+  /** The same on a trusted tree. Each numbered try is made once, however many patches are compared with it. */
+  recallFile(tree: string, file: string, number: number, signal?: AbortSignal): Promise<SuiteTry> {
+    const part = { file, number, command: this.suite.whole?.command };
+    return remember(this.#files, JSON.stringify([tree, part]), async () => {
+      const path = await this.#cachePath(tree, part);
+      return readCached(path) ?? cache(path, await this.runFile(tree, file, { signal }));
+    });
+  }
+
+  async #run(suite: Suite, tree: string, { label, selection: wanted, signal }: TryOptions): Promise<SuiteTry> {
     const selection = this.#narrow(wanted);
     const snapshot = await this.repository.snapshot(tree);
     const environment = await this.environments.open(this.request, snapshot);
@@ -62,7 +90,7 @@ export class SuiteRunner {
     try {
       const report = await runSuite(
         environment,
-        { suite: this.suite, tree: snapshot, selection },
+        { suite, tree: snapshot, selection },
         { signal, onProgress },
       );
       return { tree, ...(selection && { selection }), ...report };
@@ -74,23 +102,11 @@ export class SuiteRunner {
 
   /** The cached try on a trusted tree, if there is one. Only an image's digest says what the tests ran with. */
   async recall(tree: string): Promise<SuiteTry | undefined> {
-    const path = await this.#cachePath(tree);
-    const known = path && existsSync(path) ? SuiteTry.safeParse(jsonIn(readFileSync(path, 'utf8'))).data : undefined;
-    return known && { ...known, cached: true };
+    return readCached(await this.#cachePath(tree));
   }
 
   async runAndCache(tree: string, options: TryOptions): Promise<SuiteTry> {
-    const result = await this.run(tree, options);
-    const path = await this.#cachePath(tree);
-    if (!path || result.end.kind !== 'exited' || whyUnsound(result)) return result;
-    try {
-      writeAtomically(path, JSON.stringify(result));
-    } catch {
-      notify(
-        `Cannot write to ${cacheFolder()}, so starting results are not kept. XDG_CACHE_HOME names another folder.`,
-      );
-    }
-    return result;
+    return cache(await this.#cachePath(tree), await this.run(tree, options));
   }
 
   /** Splits the suite by file, by the times of an earlier try. The last part takes every file that no other has. */
@@ -115,12 +131,27 @@ export class SuiteRunner {
     return junit || !(selection || only) ? undefined : { ...selection, ...(only && { containing: only }) };
   }
 
-  async #cachePath(tree: string): Promise<string | null> {
-    const { command, junit, only, seconds } = this.suite;
+  async #cachePath(tree: string, part?: object): Promise<string | null> {
+    const { command, junit, only, seconds, benchmark } = this.suite;
     const { imageDigest, harness } = this.runtime;
-    const key = await digestOf({ tree, imageDigest, harness, command, junit, only, seconds });
+    const key = await digestOf({ tree, imageDigest, harness, command, junit, only, seconds, benchmark, part });
     return imageDigest ? join(cacheFolder(), 'suites', `${key}.json`) : null;
   }
+}
+
+function readCached(path: string | null): SuiteTry | undefined {
+  const known = path && existsSync(path) ? SuiteTry.safeParse(jsonIn(readFileSync(path, 'utf8'))).data : undefined;
+  return known && { ...known, cached: true };
+}
+
+function cache(path: string | null, result: SuiteTry): SuiteTry {
+  if (!path || result.end.kind !== 'exited' || whyUnsound(result)) return result;
+  try {
+    writeAtomically(path, JSON.stringify(result));
+  } catch {
+    notify(`Cannot write to ${cacheFolder()}, so starting results are not kept. XDG_CACHE_HOME names another folder.`);
+  }
+  return result;
 }
 
 /** The whole is as sound as its worst part. */

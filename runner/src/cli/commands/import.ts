@@ -2,11 +2,12 @@ import type { Command } from 'commander';
 import { plural } from '../../../../shared/text.ts';
 import { readHar } from '../../authoring/har/exchange.ts';
 import { convertProblem, readProblems } from '../../authoring/humanevalfix.ts';
+import type { ImportFlags } from '../../authoring/swebench/import.ts';
 import { formatHttpSteps } from '../../authoring/toml.ts';
 import { type SandboxOptions, withSandbox } from '../../sandbox/open.ts';
 import { assertVacant, writeFolderAtomically } from '../../system/atomic.ts';
 import { startProgress } from '../../system/events.ts';
-import { addSandboxFlags } from '../flags/common.ts';
+import { addSandboxFlags, collect } from '../flags/common.ts';
 import { note, print, printJson } from '../output.ts';
 
 export function register(program: Command): void {
@@ -21,6 +22,16 @@ export function register(program: Command): void {
   )
     .addHelpText('after', '\nExample:\n  patchdesk import humanevalfix humanevalpack.jsonl --out humanevalfix')
     .action(importHumanEvalFix);
+  command
+    .command('swebench')
+    .description("turn SWE-bench's instances into suite tasks; nothing is cloned or pulled")
+    .argument('<file>', 'instances as JSON, JSON Lines or .parquet')
+    .requiredOption('--out <dir>', 'a new folder for the tasks')
+    .option('--repo <owner/name=path>', 'a local clone in place of the address; may be repeated', collect)
+    .option('--image <name>', "an image in place of the benchmark's; OWNER/NAME=IMAGE for one repository", collect)
+    .option('--json', 'print one JSON value')
+    .addHelpText('after', '\nExample:\n  patchdesk import swebench verified.parquet --out verified --repo sympy/sympy=../sympy')
+    .action(importSwebench);
   command
     .command('har')
     .description("print a HAR file's requests as http steps for a check, without their credentials")
@@ -57,6 +68,12 @@ async function importHumanEvalFix(
   if (options.json) return printJson({ out: options.out, tasks });
   const checks = tasks.reduce((sum, task) => sum + task.checks, 0);
   print(`Wrote ${plural(tasks.length, 'task')} with ${plural(checks, 'check')} to ${options.out}.`);
+}
+
+async function importSwebench(path: string, options: ImportFlags & { json?: boolean }): Promise<void> {
+  const tasks = await (await import('../../authoring/swebench/import.ts')).importInstances(path, options);
+  if (options.json) return printJson({ out: options.out, tasks });
+  print(`Wrote ${plural(tasks.length, 'task')} to ${options.out}.`);
 }
 
 function importHar(path: string, options: { only?: string; json?: boolean }): void {
