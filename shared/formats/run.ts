@@ -96,7 +96,11 @@ export const RunSummary = z.extend(v1.RunSummary, {
 });
 export type RunSummary = z.infer<typeof RunSummary>;
 
+export const SAVED_CHECKS = 'checks';
+
 export const Plan = z.extend(v1.Plan, {
+  /** Campaigns that are reported together: `SAVED_CHECKS`, or the first of those that one command started. */
+  group: z.optional(z.string()),
   origin: Origin,
   policy: Policy,
   runtimes: z.array(Runtime),

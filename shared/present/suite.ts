@@ -1,12 +1,13 @@
 import type { CheckResult, Execution } from '../formats/result.ts';
 import type { Proposal } from '../formats/run.ts';
-import type { SuiteTry } from '../formats/suite.ts';
+import type { SuiteExecution, SuiteTry } from '../formats/suite.ts';
 import type { Task } from '../formats/task.ts';
 import { changesBetween, countPassed } from '../judge/outcome.ts';
 import { splitPatch } from '../judge/suite/patch.ts';
 import { isTampered, type ReportedTest, whyUnsound } from '../judge/suite/tries.ts';
 import { headTests, type SuiteResults, toSuiteResults } from '../judge/suite/verdict.ts';
 import { plural } from '../text.ts';
+import { listNames } from './statistics/differences.ts';
 import { CALL_WITNESS, OUTCOME_LABELS, reasonLabel, SUITE_WITNESS } from './labels.ts';
 
 const LOG_LINES = 15;
@@ -14,7 +15,7 @@ const LOG_LINES = 15;
 /** The tries on each tree, or `null` where they are withheld or the sandbox lost one. */
 export function resultsOf(task: Task, start: Execution | null, execution: Execution): SuiteResults | null {
   const [before, own] = [start?.suite, execution.suite];
-  return before?.tries && own?.tries ? toSuiteResults(task, before, execution === start ? before : own) : null;
+  return before?.tries && own?.tries && !before.unprepared ? toSuiteResults(task, before, execution === start ? before : own) : null;
 }
 
 /** The verdict in a line. */
@@ -49,12 +50,20 @@ export function suiteFacts(
     ['Sandbox', sandbox === 'host' ? "none: the user's own interpreter and packages" : sandbox],
     ['Image', image && `${image}${imageDigest ? ` (${imageDigest.slice(0, 19)})` : ''}`],
     ['Applied loosely', fuzz],
+    ['Whole suite', execution?.suite && describeWhole(execution.suite)],
     [
       'Witness',
       SUITE_WITNESS + (outline.length > 0 ? `, and ${plural(outline.length, 'call check')} ${CALL_WITNESS}` : ''),
     ],
   ];
   return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
+}
+
+function describeWhole({ whole, findings }: SuiteExecution): string | undefined {
+  if (!whole || !findings.whole) return undefined;
+  const { covered, passed, broke } = findings.whole;
+  const ran = `${covered} of ${plural(whole.files, 'test file')} ran, the nearest first, with an allowance of ${whole.seconds} s`;
+  return `${ran}. Of the tests outside the verdict, ${passed} passed and the patch broke ${broke.length}.`;
 }
 
 /** What the patch fixed and broke, among both kinds of check. */
@@ -74,12 +83,16 @@ export function suiteLists(task: Task, start: Execution | null, execution: Execu
   const { suite } = execution;
   if (!suite) return [];
   const { fixed, regressed } = suiteChanges(task, start, execution);
-  const { weakened, flaky, alreadyFailing, removed } = suite.findings;
+  const { weakened, flaky, alreadyFailing, removed, whole, dropped = [], referenceFails = [] } = suite.findings;
   const gate = task.terms.suite?.gate;
   const lists: [string, string[]][] = [
     ['Fixed', fixed],
     ['Regressed', regressed],
     [`Hidden by edits to the tests${gate?.acceptTestChanges ? ', which were accepted' : ''}`, weakened],
+    ['Outside the verdict: pass with the reference, and fail with the patch', whole?.broke ?? []],
+    ['Files of the whole suite that could not be compared', whole?.unfinished ?? []],
+    ['Listed, and failing with the reference', referenceFails],
+    ['Dropped, as the reference does not produce or pass them either', dropped],
     ['Flaky, so not counted', flaky],
     ['Already failing, so not counted', alreadyFailing],
     ['Still passing, but no longer run', removed],
@@ -169,6 +182,7 @@ const EXPLANATIONS: Record<string, string> = {
   'start-unfinished': `The suite does not run on the starting code. Correct the command or the environment. ${TASK_FAULT}`,
   'reference-unfinished': `The suite does not run with the reference. Correct the command or the environment. ${TASK_FAULT}`,
   'reference-fails': `Tests that must pass do not pass with the reference. ${TASK_FAULT}`,
+  'start-passes': `The starting code already passes every listed test. ${TASK_FAULT}`,
   'no-tests': `The command collects no test. Correct it, or what --only names. ${TASK_FAULT}`,
   'control-not-failed': `Without any patch, the control test that must fail was not reported as failed, so no result can be trusted. ${TASK_FAULT}`,
   'other-copy-tested':
@@ -187,12 +201,14 @@ const EXPLANATIONS: Record<string, string> = {
 
 /** The cause of an outcome that no failed test explains, with the way out. */
 export function explainSuite(task: Task, start: Execution | null, execution: Execution): string | undefined {
-  const { findings, tries: own = [] } = execution.suite ?? {};
+  const { findings, tries: own = [], unprepared } = execution.suite ?? {};
+  if (unprepared) return `${unprepared.detail}\nNothing ran, so this says nothing of the patch.`;
   const tries = findings?.outcome === 'failed' ? own : [...(start?.suite?.tries ?? []).toReversed(), ...own];
-  for (const { end } of tries) if (end.kind === 'fault') return `The sandbox lost a run of the suite: ${end.detail}`;
+  for (const { end, file } of tries) if (end.kind === 'fault' && file === undefined) return `The sandbox lost a run of the suite: ${end.detail}`;
   const reason = findings?.reason ?? '';
   if (!Object.hasOwn(EXPLANATIONS, reason)) return undefined;
-  const isQuiet = ['tests-weakened', 'no-fix-shown', 'varies'].includes(reason);
+  if (findings?.referenceFails) return `${EXPLANATIONS[reason]} They are: ${listNames(findings.referenceFails)}.`;
+  const isQuiet = ['start-passes', 'tests-weakened', 'no-fix-shown', 'varies'].includes(reason);
   const culprit = tries.find(whyUnsound) ?? (findings?.outcome === 'error' ? tries[0] : undefined);
   return [EXPLANATIONS[reason], ...(culprit && !isQuiet ? describeTry(task, culprit) : [])].join('\n');
 }

@@ -15,6 +15,7 @@ const SECTIONS: Record<string, (settings: Settings) => Promise<Figure[]>> = {
   check: measureCheck,
   gate: async () => (await import('./gate.ts')).measureGate(),
   agent: async () => (await import('./agent.ts')).measureAgent(),
+  swebench: async (settings) => (await import('./swebench.ts')).measureSwebench(settings),
   scale: measureScale,
   growth: measureGrowth,
   viewer: async () => (await import('./viewer.ts')).measureViewer(),

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, beforeEach, vi } from 'vitest';
 import type { SandboxScope } from '../../runner/src/campaign/conduct.ts';
-import { readBudget } from '../../runner/src/campaign/result.ts';
+import { type CampaignResult, readBudget } from '../../runner/src/campaign/result.ts';
 import { type ResumeFlags, resumeCampaign } from '../../runner/src/campaign/resume.ts';
-import { type AskFlags, askModel } from '../../runner/src/cli/ask-model.ts';
+import { type AskFlags, askModels } from '../../runner/src/cli/ask-model.ts';
 import { withJournal } from '../../runner/src/journal/journal.ts';
 import { openCatalog } from '../../runner/src/publish/catalog.ts';
 import { disposableSigner } from '../../runner/src/publish/keys.ts';
@@ -68,9 +68,9 @@ export function useCampaigns() {
       notes,
       async ask(flags: Partial<AskFlags> = {}, names = [join(folder, 'tasks')]) {
         const all = { model: 'test-model', baseUrl: server.url, parallel: 1, ...flags };
-        const result = await askModel(workspace, await resolveTasks(names), all, lend);
+        const result = await askModels(workspace, await resolveTasks(names), { ...all, models: [all.model] }, lend);
         if ('error' in result) throw new Error(result.error);
-        return result;
+        return result[0] as CampaignResult;
       },
       resume: (flags: ResumeFlags = {}) =>
         withJournal(workspace, (journal) => resumeCampaign({ workspace, journal }, undefined, flags, lend)),

@@ -1,6 +1,6 @@
 import { PROMPT_VERSION } from '../../../shared/derive/prompt-1/prompt.ts';
 import type { Files } from '../../../shared/formats/common.ts';
-import type { Approach, Origin, Policy } from '../../../shared/formats/run.ts';
+import { type Approach, type Origin, type Policy, SAVED_CHECKS } from '../../../shared/formats/run.ts';
 import { selectAttempt } from '../../../shared/judge/outcome.ts';
 import { chooseReader } from '../checking/reader.ts';
 import { type CheckReport, toUnchecked } from '../checking/report.ts';
@@ -14,7 +14,7 @@ import { notify } from '../system/events.ts';
 import { type Workspace, workspaceAt } from '../system/workspace.ts';
 import type { LoadedTask } from '../tasks/load.ts';
 import type { CampaignResult } from './result.ts';
-import { runCampaign } from './start.ts';
+import { runCampaigns } from './start.ts';
 
 export interface AnswerCampaign {
   workspace: Workspace;
@@ -26,6 +26,8 @@ export interface AnswerCampaign {
   approach?: Approach;
   reader?: string;
   maxSeconds?: number;
+  wholeSuite?: number;
+  group?: string;
   /** For `resume` to open the same sandbox. */
   sandboxOptions?: SandboxOptions;
   signal?: AbortSignal;
@@ -45,20 +47,21 @@ export function policyOfAnswers(approach: Approach, most: number, reader?: strin
 }
 
 /** Checks answers that are already at hand, as a campaign of their own, and leaves their runs in the outbox. */
-export function recordAnswers(recording: AnswerCampaign): Promise<CampaignResult> {
-  const { workspace, sandbox, origin, orders, signal } = recording;
+export async function recordAnswers(recording: AnswerCampaign): Promise<CampaignResult> {
+  const { workspace, sandbox, origin, orders, signal, wholeSuite, group } = recording;
   const most = orders.reduce((count, { answers }) => Math.max(count, answers.length), 1);
   const approach = recording.approach ?? (most > 1 ? 'correct' : 'single');
   const settings = CampaignSettings.parse({
     origin,
-    policy: policyOfAnswers(approach, most, recording.reader),
+    policy: { ...policyOfAnswers(approach, most, recording.reader), ...(wholeSuite && { wholeSuite }) },
     caps: { usd: null, calls: null, tokens: null, seconds: recording.maxSeconds ?? null },
     calling: null,
     sandbox: recording.sandboxOptions ?? {},
   } satisfies CampaignSettings);
-  return withJournal(workspace, (journal) =>
-    runCampaign({ workspace, journal, sandbox, connection: null, signal }, settings, orders),
+  const [result] = await withJournal(workspace, (journal) =>
+    runCampaigns({ workspace, journal, sandbox, signal }, [{ settings, connection: null, orders }], group),
   );
+  return result as CampaignResult;
 }
 
 /** Checks the files as a campaign of one run, and reports from that run's record, so that the two cannot differ. */
@@ -74,6 +77,7 @@ export async function checkAndSave(
     workspace,
     sandbox,
     origin: 'imported',
+    group: SAVED_CHECKS,
     orders,
     sandboxOptions: options,
   });

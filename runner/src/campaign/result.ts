@@ -2,6 +2,7 @@ import { isUnseen } from '../../../shared/derive/policy.ts';
 import type { Approach, AttemptSummary, Origin } from '../../../shared/formats/run.ts';
 import { isDecided } from '../../../shared/judge/outcome.ts';
 import { formatUsd } from '../../../shared/money.ts';
+import { plural } from '../../../shared/text.ts';
 import type { Account } from '../journal/budget.ts';
 import { hasJournal, type Journal, withJournal } from '../journal/journal.ts';
 import type { Caps, RunResult, Stop } from '../journal/records.ts';
@@ -82,8 +83,12 @@ async function idleOrRunning(journal: Journal, id: string): Promise<'running' | 
   return lock ? 'stopped' : 'running';
 }
 
-function describeAttempt({ outcome, reason, passed, total, recovered, broke, repeats }: AttemptSummary): string {
+function describeAttempt({ outcome, reason, passed, total, recovered, broke, repeats, wholeSuite }: AttemptSummary): string {
   if (outcome !== 'passed' && outcome !== 'failed') return outcome === 'clarify' ? outcome : `${outcome} (${reason})`;
+  if (wholeSuite) {
+    const { broke, covered, files } = wholeSuite;
+    return `${passed}/${total} (breaks ${plural(broke, 'other test')}; ${covered} of ${plural(files, 'file')} ran)`;
+  }
   if (repeats) return `${passed}/${total} (repeated)`;
   return `${passed}/${total}${recovered === undefined ? '' : ` (recovered ${recovered}, broke ${broke})`}`;
 }

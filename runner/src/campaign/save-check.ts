@@ -1,4 +1,4 @@
-import type { Attempt, Plan, Run } from '../../../shared/formats/run.ts';
+import { type Attempt, type Plan, type Run, SAVED_CHECKS } from '../../../shared/formats/run.ts';
 import type { Task } from '../../../shared/formats/task.ts';
 import type { CheckReport } from '../checking/report.ts';
 import { knownKeys } from '../metering/keys.ts';
@@ -24,7 +24,7 @@ export async function saveCheck(
   const [id, campaign, finishedAt] = [newRunId(), newCampaignId(), new Date().toISOString()];
   const terms = { origin: 'imported', provider: null, policy: policyOfAnswers('single', 1) } as const;
   const plan: Plan = {
-    ...{ id: campaign, createdAt: startedAt, ...terms, runtimes: start ? [start.runtime] : [] },
+    ...{ id: campaign, group: SAVED_CHECKS, createdAt: startedAt, ...terms, runtimes: start ? [start.runtime] : [] },
     ...{ caps: { usd: null, calls: null, tokens: null, seconds: null }, price: null },
     runs: [{ id, task: task.id, contract: task.contract, model: author }],
   };

@@ -22,36 +22,45 @@ import { withAgents } from './agents.ts';
 import { type CampaignContext, conduct, widthFor } from './conduct.ts';
 import { type CampaignResult, resultOf } from './result.ts';
 
-/** Runs the starting checks, plans the campaign and conducts it. Nothing is recorded unless every task can be run. */
-export function runCampaign(
-  context: CampaignContext,
-  settings: CampaignSettings,
-  orders: Order[],
-): Promise<CampaignResult> {
-  return withAgents(context, settings, (ready) => startAndConduct(ready, settings, orders));
+/** One campaign to be run. Those of one command differ only in their model. */
+export interface CampaignOrder extends Pick<CampaignContext, 'connection'> {
+  settings: CampaignSettings;
+  orders: Order[];
 }
 
-async function startAndConduct(
-  context: CampaignContext,
-  settings: CampaignSettings,
-  orders: Order[],
-): Promise<CampaignResult> {
-  const loaded = [...new Set(orders.map((order) => order.loaded))];
-  const tasks = await startTasks(loaded, context.sandbox, {
-    strict: settings.calling !== null,
-    signal: context.signal,
-  });
+/**
+ * Runs the starting checks once, plans every campaign, and conducts them in turn. They share their caps on dollars,
+ * calls and tokens. Nothing is recorded unless every task can be run.
+ */
+export function runCampaigns(
+  context: Omit<CampaignContext, 'connection'>,
+  campaigns: CampaignOrder[],
+  group?: string,
+): Promise<CampaignResult[]> {
+  const { settings } = campaigns[0] as CampaignOrder;
+  return withAgents({ ...context, connection: null }, settings, (ready) => startAndConduct(ready, campaigns, group));
+}
+
+async function startAndConduct(context: CampaignContext, campaigns: CampaignOrder[], named?: string): Promise<CampaignResult[]> {
+  const { journal, sandbox, signal } = context;
+  const loaded = [...new Set(campaigns.flatMap(({ orders }) => orders.map((order) => order.loaded)))];
+  const strict = campaigns.some(({ settings }) => settings.calling !== null);
+  const tasks = await startTasks(loaded, sandbox, { strict, signal });
   for (const task of tasks) await context.places?.prepare(task);
-  const id = newCampaignId();
-  const lock = await lockCampaign(context.journal, id, context.signal);
+  const account = newCampaignId();
+  const all = campaigns.map((each, index) => ({ ...each, id: index === 0 ? account : newCampaignId() }));
+  const group = named ?? (all.length > 1 ? account : undefined);
+  const locks = await Promise.all(all.map(({ id }) => lockCampaign(journal, id, signal)));
   try {
-    planCampaign(context.journal, { id, account: id }, settings, tasks, orders);
-    if (settings.calling) notify(`Campaign ${id} has started.`);
-    await conduct(context, id);
-    warnIfMoved(context, id);
-    return resultOf(context.journal, id);
+    for (const { id, settings, orders } of all) planCampaign(journal, { id, account, group }, settings, tasks, orders);
+    for (const { id, settings, connection } of all) {
+      if (settings.calling) notify(`Campaign ${id} has started.`);
+      await conduct({ ...context, connection }, id);
+      warnIfMoved(context, id);
+    }
+    return all.map(({ id }) => resultOf(journal, id));
   } finally {
-    lock.release();
+    for (const lock of locks) lock.release();
   }
 }
 
@@ -108,7 +117,7 @@ export function newCampaignId(): string {
 /** Writes a campaign and all its runs to the journal, in one step. */
 export function planCampaign(
   journal: Journal,
-  { id, account }: { id: string; account: string },
+  { id, account, group }: { id: string; account: string; group?: string },
   settings: CampaignSettings,
   tasks: StartedTask[],
   orders: Order[],
@@ -120,6 +129,7 @@ export function planCampaign(
   }));
   const plan: Plan = {
     id,
+    ...(group && { group }),
     createdAt: new Date().toISOString(),
     origin,
     provider: calling && providerLabel(calling.endpoint),

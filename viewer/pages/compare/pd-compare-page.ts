@@ -1,6 +1,11 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { compareEntrants } from '../../../shared/present/statistics/compare.ts';
+<<<<<<< HEAD
+=======
+import { describeApproach } from '../../../shared/present/statistics/differences.ts';
+import { joinSavedChecks } from '../../../shared/present/statistics/authors.ts';
+>>>>>>> 3bc68c0 (wip)
 import { type Entrant, toEntrants } from '../../../shared/present/statistics/entrants.ts';
 import { nameOf } from '../../../shared/present/statistics/wording.ts';
 import { amend, go, link } from '../../data/route.ts';
@@ -30,7 +35,7 @@ export class PdComparePage extends Page {
     this.entrants.load([store.index], async () => {
       await store.loadAll();
       const summaries = [...store.index.runs.values()].map(({ summary }) => summary);
-      return toEntrants([...store.index.plans.values()], summaries);
+      return joinSavedChecks(toEntrants([...store.index.plans.values()], summaries));
     });
   }
 

@@ -23,7 +23,7 @@ async function compare(a: string, b: string, options: FormatOptions): Promise<vo
   const format = formatOf(options);
   const entrants = entrantsOf(await openCatalog(workspaceAt(options)));
   const [first, second] = [selectOne(entrants, a), selectOne(entrants, b)];
-  if (first === second) throw new InputError(`Both names stand for ${first.id}. Name two different sides.`);
+  if (first.id === second.id) throw new InputError(`Both names stand for ${first.id}. Name two different sides.`);
   const comparison = compareEntrants(first, second);
   if (format === 'json') printJson(comparison);
   else print((format === 'markdown' ? toMarkdownText : toPlainText)(comparisonSections(comparison)));

@@ -12,14 +12,17 @@ import type { SandboxOptions } from '../../sandbox/open.ts';
 import { Exit, InputError } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
 import { type Selection, selectTasks } from '../../tasks/resolve.ts';
-import { askModel } from '../ask-model.ts';
+import { askModels } from '../ask-model.ts';
 import { addAgentFlags } from '../flags/agent.ts';
-import { addSandboxFlags } from '../flags/common.ts';
-import { addModelFlags } from '../flags/model.ts';
+import { addSandboxFlags, decimalNumber } from '../flags/common.ts';
+import { addModelFlags, MOST_SECONDS } from '../flags/model.ts';
 import { note, print, printJson } from '../output.ts';
-import { printCampaign } from '../print/campaign.ts';
+import { printCampaign, printCampaignsJson } from '../print/campaign.ts';
 
-interface Flags extends ModelFlags, AgentFlags, SandboxOptions {
+interface Flags extends Omit<ModelFlags, 'model'>, AgentFlags, SandboxOptions {
+  model?: string[];
+  wholeSuite?: boolean;
+  wholeSuiteSeconds?: number;
   answers?: string;
   origin?: 'imported' | 'scripted';
   baseline?: (typeof BASELINES)[number];
@@ -27,6 +30,8 @@ interface Flags extends ModelFlags, AgentFlags, SandboxOptions {
   evidence?: string;
   json?: boolean;
 }
+
+const WHOLE_SUITE_SECONDS = 300;
 
 const CALL_FLAGS = [
   ...['provider', 'baseUrl', 'apiKeyEnv', 'price', 'maxOutputTokens', 'timeout', 'temperature', 'thinking'],
@@ -51,7 +56,7 @@ export function register(program: Command): void {
     .description('ask a model for repairs, or check recorded answers')
     .argument('<task...>', "a shipped task's id, a task folder, or a folder of task folders")
     .option('--tag <name>', 'only tasks with this tag; may be repeated', (tag, tags: string[] = []) => [...tags, tag])
-    .addOption(new Option('--answers <file>', 'check the answers in this JSON Lines file').conflicts(CALL_FLAGS))
+    .addOption(new Option('--answers <file>', "check the answers, or SWE-bench's predictions, in this file").conflicts(CALL_FLAGS))
     .addOption(
       new Option('--origin <origin>', 'scripted marks answers that no model gave').choices(['imported', 'scripted']),
     )
@@ -60,34 +65,52 @@ export function register(program: Command): void {
         .choices(BASELINES)
         .conflicts([...CALL_FLAGS, 'answers', 'model', 'approach']),
     )
+    .option('--whole-suite', "beside each pass of a SWE-bench task, run the project's other tests")
+    .addOption(
+      new Option('--whole-suite-seconds <s>', `its allowance for each patch (default: ${WHOLE_SUITE_SECONDS})`)
+        .argParser(decimalNumber(1, MOST_SECONDS))
+        .implies({ wholeSuite: true }),
+    )
     .option('--evidence <dir>', 'the evidence folder of this workspace (default: evidence)')
     .option('--json', 'print the result as JSON');
-  addSandboxFlags(addAgentFlags(addModelFlags(command)))
+  addSandboxFlags(addAgentFlags(addModelFlags(command, { several: true })))
     .addHelpText('after', EXAMPLES)
     .action(run);
 }
 
 async function run(names: string[], flags: Flags): Promise<void> {
-  const { model, answers, baseline } = flags;
+  const { answers, baseline } = flags;
+  const models = [...new Set(flags.model)];
   if (flags.origin && answers === undefined) throw new InputError('--origin describes the answers of --answers FILE.');
-  if (answers !== undefined || baseline) return finish(await record(await selectTasks(names, flags.tag), flags), flags);
-  if (model === undefined && flags.agent !== undefined)
+  if (answers !== undefined && models.length > 1)
+    throw new InputError('With --answers, --model names the answers that name no model. Give it once.');
+  if (answers !== undefined || baseline) return finish([await record(await selectTasks(names, flags.tag), flags)], flags);
+  if (models.length === 0 && flags.agent !== undefined)
     throw new InputError('--agent needs --model ID: the model that it calls.');
-  if (model === undefined)
+  if (models.length === 0)
     throw new InputError('Say where the repairs come from: --model ID, --answers FILE or --baseline.');
-  const { chosen } = await selectTasks(names, flags.tag);
-  const result = await askModel(workspaceAt(flags), chosen, { ...flags, model }, lendSandbox);
+  const selection = await selectTasks(names, flags.tag);
+  const asking = { ...flags, model: undefined, models, wholeSuite: wholeSuiteOf(selection, flags) };
+  const result = await askModels(workspaceAt(flags), selection.chosen, asking, lendSandbox);
   if (!('error' in result)) return finish(result, flags);
-  const plan = `${describeEstimate(result.plan)}\n${describeFiles(result.plan)}`;
-  (flags.json ? note : print)(plan);
-  if (flags.json) printJson(result);
-  note(`patchdesk: ${result.error}`);
+  const { error, plans } = result;
+  (flags.json ? note : print)([...plans.map(describeEstimate), ...plans.slice(0, 1).map(describeFiles)].join('\n'));
+  if (flags.json) printJson({ error, plan: plans[0], ...(plans.length > 1 && { plans }) });
+  note(`patchdesk: ${error}`);
   process.exitCode = Exit.badInput;
+}
+
+function wholeSuiteOf({ chosen }: Selection, { wholeSuite, wholeSuiteSeconds }: Flags): number | undefined {
+  if (!wholeSuite) return undefined;
+  const unfit = chosen.find(({ task }) => !task.terms.suite?.whole || !task.hidden?.suite?.reference);
+  if (!unfit) return wholeSuiteSeconds ?? WHOLE_SUITE_SECONDS;
+  throw new InputError(`${unfit.task.id}: --whole-suite needs [suite.whole] and reference.patch, as patchdesk import swebench writes them.`);
 }
 
 function record(selection: Selection, flags: Flags): Promise<CampaignResult> {
   const { approach, reader, maxSeconds } = flags;
-  const recording = { ...ordersOf(selection, flags), workspace: workspaceAt(flags), approach, reader, maxSeconds };
+  const settings = { approach, reader, maxSeconds, wholeSuite: wholeSuiteOf(selection, flags) };
+  const recording = { ...ordersOf(selection, flags), workspace: workspaceAt(flags), ...settings };
   return lendSandbox(flags, (sandbox, signal) =>
     recordAnswers({ ...recording, sandbox, sandboxOptions: flags, signal }),
   );
@@ -102,7 +125,7 @@ function ordersOf(selection: Selection, flags: Flags): Pick<AnswerCampaign, 'ori
   const { orders, skipped } = readAnswers(
     answers,
     selection,
-    flags.model ?? (origin === 'scripted' ? origin : 'unknown'),
+    flags.model?.[0] ?? (origin === 'scripted' ? origin : 'unknown'),
   );
   if (skipped > 0) note(`Skipped ${plural(skipped, 'line')} of ${answers}, for tasks beside those given.`);
   const unanswered = selection.chosen.length - new Set(orders.map(({ loaded }) => loaded)).size;
@@ -110,7 +133,8 @@ function ordersOf(selection: Selection, flags: Flags): Pick<AnswerCampaign, 'ori
   return { origin, orders };
 }
 
-function finish(result: CampaignResult, flags: Flags): void {
-  printCampaign(result, flags);
-  process.exitCode = exitStatusOf(result);
+function finish(results: CampaignResult[], flags: Flags): void {
+  if (flags.json && results.length > 1) printCampaignsJson(results);
+  else for (const result of results) printCampaign(result, flags);
+  process.exitCode = Math.max(...results.map(exitStatusOf));
 }

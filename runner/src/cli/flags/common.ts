@@ -55,7 +55,7 @@ export function addFingerprints(text: string, earlier: string[] = []): string[] 
 }
 
 export interface FormatOptions {
-  format?: 'table' | 'json' | 'markdown' | 'csv';
+  format?: 'table' | 'json' | 'markdown' | 'csv' | 'swebench';
   json?: boolean;
   evidence?: string;
 }

@@ -6,7 +6,7 @@ import { formatUsd, parseUsd } from '../../../../shared/money.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../metering/chat.ts';
 import { PROVIDER_NAMES } from '../../metering/profiles.ts';
 import { DEFAULT_SAMPLES, PROMPT_NAMES } from '../../metering/settings.ts';
-import { decimalNumber, wholeNumber } from './common.ts';
+import { collect, decimalNumber, wholeNumber } from './common.ts';
 
 const MOST_ATTEMPTS = 1000;
 /** Node's timers reach no further than 24 days. */
@@ -59,13 +59,19 @@ export function promptOption(): Option {
   return new Option('--prompt <version>', help).choices(PROMPT_NAMES).conflicts('agent');
 }
 
-/** Call it before `addSandboxFlags`. The parsed options are `ModelFlags`. */
-export function addModelFlags(command: Command): Command {
+function once(model: string, earlier?: string): string {
+  if (earlier === undefined) return model;
+  throw new InvalidArgumentError('This command takes one model. Keep one.');
+}
+
+/** Call it before `addSandboxFlags`. The parsed options are `ModelFlags`, but with `several`, `model` is a list. */
+export function addModelFlags(command: Command, { several = false } = {}): Command {
+  const model = new Option('--model <id>', `the model's id, as its server spells it${several ? '; may be repeated' : ''}`);
   const choice = (flags: string, help: string, choices: readonly string[]): Option =>
     new Option(flags, help).choices(choices);
   command
     .optionsGroup('Model:')
-    .option('--model <id>', "the model's id, as its server spells it")
+    .addOption(several ? model.argParser(collect) : model.argParser(once))
     .addOption(choice('--provider <name>', 'a known server', PROVIDER_NAMES))
     .option('--base-url <url>', "any server that speaks OpenAI's chat API, such as http://127.0.0.1:8080/v1")
     .option('--api-key-env <name>', 'the variable, in the environment or in .env, that holds its key')

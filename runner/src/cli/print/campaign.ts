@@ -26,6 +26,16 @@ export function formatRuns(runs: RunResult[]): string {
 export function printCampaign(result: CampaignResult, { json, all }: { json?: boolean; all?: boolean }): void {
   if (json) printJson(result);
   else printText(result, all === true || result.runs.length <= MOST_ROWS);
+  noteEnding(result);
+}
+
+/** One value for the campaigns of a command that named several models. */
+export function printCampaignsJson(campaigns: CampaignResult[]): void {
+  printJson({ finished: campaigns.every(({ finished }) => finished), runs: campaigns.flatMap(({ runs }) => runs), campaigns });
+  campaigns.forEach(noteEnding);
+}
+
+function noteEnding(result: CampaignResult): void {
   if (result.stopped && !result.closed) note(`Stopped early. ${result.stopped.message}`);
   note(nextStep(result));
 }

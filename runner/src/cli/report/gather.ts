@@ -6,8 +6,12 @@ import { type Figures, toFigures } from '../../../../shared/present/statistics/f
 import { messageOf } from '../../../../shared/text.ts';
 import type { Catalog } from '../../publish/catalog.ts';
 import { startProgress } from '../../system/events.ts';
+import { type Audit, audit } from './audit.ts';
+import type { Published } from './published.ts';
+import { type SuiteFigures, suiteFigures } from './suite-figures.ts';
 
-export interface ReportRow extends Figures {
+export interface ReportRow extends Figures, SuiteFigures {
+  against?: Audit;
   failures: FailureGroup[];
   /** Runs with failed checks whose bundle is not at hand. Their outcomes count; their fingerprints are missing. */
   unread: { run: string; cause: string }[];
@@ -16,7 +20,7 @@ export interface ReportRow extends Figures {
 }
 
 /** The figures come from summaries. Bundles are read only for fingerprints of failures, and for the model that answered. */
-export async function gatherReport(catalog: Catalog, entrants: Entrant[]): Promise<ReportRow[]> {
+export async function gatherReport(catalog: Catalog, entrants: Entrant[], published?: Published): Promise<ReportRow[]> {
   const listed = new Map(catalog.runs.map((run) => [run.summary.id, run]));
   const toRead = entrants.map(({ runs }) =>
     runs.flatMap(({ records, effective }) =>
@@ -46,7 +50,9 @@ export async function gatherReport(catalog: Catalog, entrants: Entrant[]): Promi
       progress.advance();
     }
     const answeredAs = [...groupBy(others, (model) => model)].map(([model, all]) => ({ model, runs: all.length }));
-    rows.push({ ...toFigures(entrant), failures: groups.list(), unread, answeredAs });
+    const figures = { ...toFigures(entrant), ...(await suiteFigures(catalog, entrant)) };
+    const against = published && (await audit(catalog, entrant, published));
+    rows.push({ ...figures, failures: groups.list(), unread, answeredAs, ...(against && { against }) });
   }
   progress.finish();
   return rows;

@@ -1,4 +1,6 @@
 import { type Entrant, toEntrants } from '../../../../shared/present/statistics/entrants.ts';
+import { SAVED_CHECKS } from '../../../../shared/formats/run.ts';
+import { joinSavedChecks } from '../../../../shared/present/statistics/authors.ts';
 import { excerpt } from '../../../../shared/text.ts';
 import type { Catalog } from '../../publish/catalog.ts';
 import { InputError } from '../../system/errors.ts';
@@ -14,16 +16,22 @@ export function entrantsOf({ plans, runs }: Catalog): Entrant[] {
   throw new InputError('There is no campaign here. Start one with `patchdesk run`, or name a folder with --evidence.');
 }
 
+/** With it come the other models of the same command, or the other saved checks of the same author. */
 export function latestCampaign(entrants: Entrant[]): Entrant[] {
-  return entrants.filter(({ campaign }) => campaign === entrants.at(-1)?.campaign);
+  const groupOf = ({ plan, campaign }: Entrant): string => plan?.group ?? campaign;
+  const group = groupOf(entrants.at(-1) as Entrant);
+  const members = entrants.filter((entrant) => groupOf(entrant) === group);
+  return group === SAVED_CHECKS ? joinSavedChecks(members).slice(-1) : members;
 }
 
 /** Reads `CAMPAIGN` or `CAMPAIGN:MODEL`, where the campaign may be cut to a unique prefix; failing that, `MODEL`. */
-export function selectEntrants(entrants: Entrant[], name: string): Entrant[] {
+export function selectEntrants(apart: Entrant[], name: string): Entrant[] {
+  const joined = joinSavedChecks(apart);
+  const entrants = [...new Set([...apart, ...joined])];
   const [prefix = '', ...rest] = name.split(':');
   const exact = entrants.filter(({ campaign }) => campaign === prefix);
   const members = exact.length > 0 ? exact : entrants.filter(({ campaign }) => prefix && campaign.startsWith(prefix));
-  const ofModel = entrants.filter(({ model }) => model === name);
+  const ofModel = joined.filter(({ model }) => model === name);
   if (exact.length === 0 && ofModel.length > 0) return ofModel;
   if (members.length === 0) {
     throw new InputError(`No campaign or model is called "${excerpt(name, 80)}". These are here:${list(entrants)}`);
@@ -42,9 +50,12 @@ function selectModel(members: Entrant[], wanted: string): Entrant[] {
 }
 
 export function selectOne(entrants: Entrant[], name: string): Entrant {
-  const found = selectEntrants(entrants, name);
+  return onlyOne(selectEntrants(entrants, name), `"${excerpt(name, 80)}"`);
+}
+
+export function onlyOne(found: Entrant[], subject: string): Entrant {
   if (found[0] && found.length === 1) return found[0];
-  throw new InputError(`"${excerpt(name, 80)}" stands for ${found.length} sets of runs. Name one:${list(found)}`);
+  throw new InputError(`${subject} stands for ${found.length} sets of runs. Name one:${list(found)}`);
 }
 
 function list(entrants: Entrant[]): string {
