@@ -1,4 +1,5 @@
 import { html, type TemplateResult } from 'lit';
+import { keyed } from 'lit/directives/keyed.js';
 import * as z from 'zod/mini';
 import type { Attempt, Run, Transcript } from '../../../shared/formats/run.ts';
 import type { Column } from '../../data/columns.ts';
@@ -6,6 +7,7 @@ import '../../ui/pd-text.ts';
 import { notice } from '../../ui/states.ts';
 import { isFromModel } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
+import './agent/pd-trajectory.ts';
 
 const Request = z.object({ messages: z.array(z.object({ role: z.string(), content: z.string() })) });
 const Reply = z.object({ choices: z.array(z.object({ message: z.object({ content: z.string() }) })) });
@@ -59,6 +61,8 @@ function renderFolds({ request, reply, replyFormat }: Transcript, { kind, propos
 /** The exact words of one attempt, each one click away. */
 export function renderMessages(run: Run, { attempt }: Column): TemplateResult | string {
   if (!attempt) return '';
+  const { agent } = run.policy;
+  if (agent) return html`${keyed(attempt, html`<pd-trajectory .agent=${agent} .attempt=${attempt}></pd-trajectory>`)}`;
   const { exchange } = attempt;
   if (!exchange) {
     const why = `The prompt, feedback and reply of this attempt can echo hidden checks of ${run.task.id}, so they are sealed.`;

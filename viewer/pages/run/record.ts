@@ -1,4 +1,5 @@
 import { html, type TemplateResult } from 'lit';
+import type { AgentPolicy } from '../../../shared/formats/agent.ts';
 import type { Call, Run } from '../../../shared/formats/run.ts';
 import { sumUsd } from '../../../shared/money.ts';
 import { reasonLabel } from '../../../shared/present/labels.ts';
@@ -8,6 +9,7 @@ import { runtimeWords } from '../../ui/meanings.ts';
 import { scrolling } from '../../ui/scrolling.ts';
 import { timeline } from '../../ui/timeline.ts';
 import { visible } from '../../ui/visible.ts';
+import './pd-parts.ts';
 
 export function renderTimeline({ events, startedAt, finishedAt }: Run): TemplateResult {
   const took = duration(Math.max(0, Date.parse(finishedAt) - Date.parse(startedAt)));
@@ -15,6 +17,10 @@ export function renderTimeline({ events, startedAt, finishedAt }: Run): Template
     <header class="row spread"><h3>Time line</h3><span class="small muted">${moment(startedAt)}, ${took} in all</span></header>
     ${timeline(events)}
   </div>`;
+}
+
+function describeAgentLimits({ limits: { calls, usd, seconds } }: AgentPolicy): string {
+  return `at most ${counted(calls, 'call')}${usd === null ? '' : `, $${usd}`} and ${count(seconds)} s`;
 }
 
 export function renderLimits(run: Run): TemplateResult {
@@ -29,6 +35,7 @@ export function renderLimits(run: Run): TemplateResult {
       (!task.terms.suite || task.terms.outline.length > 0) &&
         `${task.terms.limits.seconds} s, ${count(task.terms.limits.memory_mb)} MB`,
     ],
+    ['The agent, in all', policy.agent && describeAgentLimits(policy.agent)],
     ['Samples', policy.approach === 'sample' && count(policy.samples)],
     ['Corrections', isCorrecting && `at most ${policy.corrections}, with feedback of ${policy.feedback}`],
     ['Each reply', policy.maxOutputTokens !== null && `at most ${counted(policy.maxOutputTokens, 'token')}`],
@@ -41,7 +48,7 @@ export function renderLimits(run: Run): TemplateResult {
     ['Effort asked for', policy.reasoningEffort],
     ['Provider', run.provider],
     ['Sandbox', runtime ? runtimeWords(runtime) : 'nothing ran'],
-    ['Runner', `patchdesk ${run.runner}, prompt version ${policy.prompt}`],
+    ['Runner', `patchdesk ${run.runner}, prompt version ${policy.agent?.prompt ?? policy.prompt}`],
   ];
   return html`<div class="card">
     <header><h3>Limits and settings</h3></header>
@@ -71,15 +78,15 @@ function renderCall(attempt: number, call: Call): TemplateResult {
 export function renderCalls({ attempts }: Run): TemplateResult {
   const calls = attempts.flatMap((attempt) => attempt.calls.map((call) => ({ attempt: attempt.number, call })));
   const cost = dollars(sumUsd(calls.map(({ call }) => call.chargedUsd)));
-  const table = html`<table class="table">
+  const table = (rows: number): TemplateResult => html`<table class="table">
     <thead><tr>
       <th>Attempt</th><th>Result</th><th>Request id</th><th class="number">Time</th>
       <th class="number">Tokens in</th><th class="number">Tokens out</th><th class="number">Cost</th>
     </tr></thead>
-    <tbody>${calls.map(({ attempt, call }) => renderCall(attempt, call))}</tbody>
+    <tbody>${calls.slice(0, rows).map(({ attempt, call }) => renderCall(attempt, call))}</tbody>
   </table>`;
   return html`<div class="card">
     <header class="row spread"><h3>Model calls</h3>${calls.length > 0 ? html`<span class="small muted">Cost of all: ${cost}</span>` : ''}</header>
-    ${calls.length > 0 ? scrolling('Model calls', table) : html`<p class="padded muted">This run called no model. Tokens and cost: ${NOT_MEASURED}.</p>`}
+    ${calls.length > 0 ? html`<pd-parts class="divided" noun="call" size="10" .total=${calls.length} .first=${(rows: number) => scrolling('Model calls', table(rows))}></pd-parts>` : html`<p class="padded muted">This run called no model. Tokens and cost: ${NOT_MEASURED}.</p>`}
   </div>`;
 }
