@@ -30,18 +30,22 @@ export async function walkThrough(page: Page, camera: Camera): Promise<void> {
     'A run opens with its outcome and where its patch came from. Your browser verified it first.',
     'pd-run-page > header .card',
   );
+  await page.locator('.verification > summary').click();
+  await camera.hold(
+    6,
+    'Five questions are answered apart. Every verdict is recomputed from what was observed.',
+    '.verification .answer-list',
+  );
+  await page.locator('.verification > summary').click();
+  await camera.scrollTo('#step-patch');
+  await camera.hold(
+    6,
+    'The patch is a diff, beside the failure. The exact prompt and the raw reply are one click away.',
+  );
   await camera.scrollTo('pd-check-grid');
   await camera.hold(5, 'Each check stands against the starting code and every attempt.');
   await camera.scrollTo('tr.open');
   await camera.hold(6, 'A failed check shows its input, what was expected and what was observed.', '.detail');
-  await camera.scrollTo('#step-patch');
-  await camera.hold(6, 'The patch is a diff. The exact prompt and the raw reply are one click away.');
-  await camera.scrollTo('#step-evidence');
-  await camera.hold(
-    6,
-    'Five questions are answered apart. Every verdict is recomputed from what was observed.',
-    '.answer-list',
-  );
   await camera.scrollTo('#step-export');
   await camera.hold(
     5,

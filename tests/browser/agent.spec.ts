@@ -5,6 +5,7 @@ import { type ModelServer, startModelServer } from '../support/model-server.ts';
 import { hasSuites, SUITE_IMAGE } from '../support/suites.ts';
 import { sumTasks } from '../support/sum-tasks.ts';
 import { expectAccessible } from './support/axe.ts';
+import { expectRepairFirst } from './support/position.ts';
 import { commandsIn } from './support/publish.ts';
 import { button, expect, expectAnswers, link, test } from './support/test.ts';
 
@@ -42,6 +43,7 @@ test('an agent’s 200 calls show as steps, a part at a time, and its sealed cor
   host.evidence = evidence;
   await visit(`run/${id}?attempt=1`);
   await expectAnswers(page, { intact: 'Yes', verdicts: 'Partly' });
+  await expectRepairFirst(page);
   const trajectory = page.locator('pd-trajectory');
   await expect(trajectory).toContainText('200 calls · 24,000 tokens · Cost: $0.028 (estimate)');
   await expect(trajectory).toContainText(new RegExp(`python -c.*${SUITE_IMAGE} sha256:.*The agent finished`, 's'));

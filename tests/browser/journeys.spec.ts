@@ -34,7 +34,7 @@ for (const way of WAYS) {
       await expect(detail.locator('.observed')).toHaveText("['d']");
       await expect(detail.getByRole('row', { name: "fetch('p3')" })).toContainText('never made');
 
-      await press(button(page, /blank-middle-page, Attempt 2 \(correction\):\s*recovered/));
+      await press(button(page, /blank-middle-page, Attempt 2 \(correction\):\s*fixed/));
       await expect(detail.locator('.observed')).toHaveText("['d', 'e']");
       await press(link(page, 'Only what the correction changed'));
       await expect(page.locator('pd-diff del')).toContainText(['not page["items"]']);

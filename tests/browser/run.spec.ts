@@ -1,7 +1,11 @@
+import { join } from 'node:path';
+import { REPOSITORY } from '../support/cli.ts';
 import { expectAccessible } from './support/axe.ts';
-import { CORRECTED } from './support/fixture.ts';
+import { CORRECTED, FAILED } from './support/fixture.ts';
+import { DESKTOP, PHONE } from './support/hands.ts';
+import { expectRepairFirst } from './support/position.ts';
 import { SEALED_VALUE } from './support/tasks.ts';
-import { button, downloaded, expect, expectAnswers, link, test, title } from './support/test.ts';
+import { button, downloaded, expect, expectAnswers, link, openQuestions, test, title } from './support/test.ts';
 import { publishInstrumentFaults } from './support/unusual.ts';
 
 test('a run shows its exact words, its calls, and "not measured" for a cost that is unknown', async ({
@@ -60,6 +64,7 @@ test('a sealed run shows its hidden checks as withheld and not recomputed', asyn
   await visit(`run/${fixture.run({ task: 'sealed' }).bundle}`);
   await expectAnswers(page, { intact: 'Yes', verdicts: 'Partly' });
   await expect(page.locator('.detail')).toContainText(/Withheld.*not recomputed/s);
+  await expect(page.locator('.verification > summary')).toContainText('but its hidden checks are sealed');
   await expect(page.getByText('Replay agrees')).toBeVisible();
   const summary = await downloaded(page, () => button(page, 'Download summary').click());
   expect(summary.text + (await page.content())).not.toContain(SEALED_VALUE);
@@ -151,4 +156,113 @@ test('a fault of the instrument is never shown as the patch’s, and a later ver
   await link(page, 'an earlier run').click();
   await expect(page.locator('.outcome')).toContainText('Execution error');
   await expect(title(page)).toHaveText('Sums are wrong – naïve');
+});
+
+test('changed code and the first failure are on the first screen, or the first two of a phone', async ({
+  page,
+  visit,
+  fixture,
+  host,
+}) => {
+  for (const facts of [
+    CORRECTED,
+    FAILED,
+    { task: 'sealed' },
+    { task: 'regression' },
+    { task: 'sampled' },
+    { task: 'edited', origin: 'imported' } as const,
+  ]) {
+    await visit(`run/${fixture.run(facts).bundle}`);
+    await expectRepairFirst(page);
+  }
+  host.evidence = join(REPOSITORY, 'evidence');
+  await visit('run/0014453c');
+  await expectRepairFirst(page);
+});
+
+test('the verdict stands once, and the attempts say which is best and which is shown', async ({
+  page,
+  visit,
+  fixture,
+}) => {
+  await visit(`run/${fixture.run(CORRECTED).bundle}`);
+  await expect(page.getByText('All listed checks passed').and(page.locator(':not(.timeline *)'))).toHaveCount(1);
+  const attempts = page.getByRole('list', { name: 'Attempts' }).getByRole('listitem');
+  await expect(attempts.filter({ hasText: 'Best' })).toHaveText([/Attempt 2.*Shown below.*11 of 11.*1 fixed/s]);
+  await link(attempts, 'Attempt 1').click();
+  await expect(attempts.filter({ hasText: 'Shown below' })).toHaveText([/Attempt 1.*10 of 11/s]);
+  await expect(attempts.filter({ hasText: 'Best' })).toHaveText([/Attempt 2/]);
+  await expect(page.locator('.effects')).toContainText('blank-middle-page');
+  for (let press = 0; press < 2; press++) {
+    await link(page.locator('.first-failure'), 'blank-middle-page').click();
+    await expect(page.locator('.detail')).toBeInViewport();
+  }
+});
+
+test('verification is one sentence with its weakest answer, which opens to the five questions', async ({
+  page,
+  visit,
+  fixture,
+}) => {
+  await visit(`run/${fixture.run(CORRECTED).bundle}`);
+  const sentence = page.locator('.verification > summary');
+  await expect(sentence).toContainText('Verified in this browser, but you have not pinned the key that signed it.');
+  const questions = page.locator('[data-question]:visible');
+  await expect(questions).toHaveCount(0);
+  await openQuestions(page);
+  await expect(questions).toHaveCount(5);
+  await button(page, 'Pin this key').click();
+  await expect(sentence).toContainText('Verified in this browser, and signed by a key that you pinned.');
+  await expectAccessible(page, 'run-questions');
+  await visit(`run/${fixture.run({ task: 'sealed' }).bundle}`);
+  await expect(sentence).toContainText('but its hidden checks are sealed, so their verdicts were not recomputed.');
+});
+
+test('column headings stay in view over the last checks', async ({ page, visit, fixture }) => {
+  await visit(`run/${fixture.run(CORRECTED).bundle}`);
+  for (const viewport of [DESKTOP, PHONE]) {
+    await page.setViewportSize(viewport);
+    await page
+      .locator('tr.check')
+      .last()
+      .evaluate((row) => row.scrollIntoView({ block: 'center' }));
+    await expect(page.locator('tr.check').first()).not.toBeInViewport();
+    const isOnTop = await page.getByRole('columnheader', { name: 'Attempt 1' }).evaluate((heading) => {
+      const { x, y, width, height } = heading.getBoundingClientRect();
+      return document.elementFromPoint(x + width / 2, y + height / 2) === heading;
+    });
+    expect(isOnTop, `at ${viewport.width} px`).toBe(true);
+  }
+});
+
+test('a first difference keeps every space of its values', async ({ page, visit, host }) => {
+  host.evidence = join(REPOSITORY, 'evidence');
+  await visit('run/0014453c?check=field-with-phrase');
+  const difference = page.locator('.detail dt:text-is("First difference") + dd code');
+  const recorded = await difference.textContent();
+  expect(recorded).toContain('  ');
+  expect(await difference.innerText()).toBe(recorded);
+});
+
+test('the short id that a run prints opens it, and one that fits several runs lists them', async ({
+  page,
+  visit,
+  fixture,
+}) => {
+  const { bundle, summary } = fixture.run(CORRECTED);
+  await visit(`run/${bundle}`);
+  const printed = await page.locator('.byline code').innerText();
+  expect(printed).toHaveLength(12);
+  await visit(`run/${printed}?attempt=1`);
+  await expect(page).toHaveURL(new RegExp(`${bundle}\\?attempt=1$`));
+  await expect(title(page)).toHaveText(summary.title);
+  await visit(`run/${summary.id.slice(0, -2)}`);
+  await expect(title(page)).toHaveText(summary.title);
+
+  // The fixture has more bundles than a digit has values.
+  const firsts = fixture.runs.flatMap((run) => run.bundle?.[0] ?? []);
+  const shared = firsts.find((digit, place) => firsts.indexOf(digit) !== place);
+  await visit(`run/${shared}`);
+  await expect(title(page)).toHaveText('Which run?');
+  expect(await page.locator('tbody tr').count()).toBeGreaterThan(1);
 });

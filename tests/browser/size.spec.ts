@@ -1,7 +1,7 @@
 import { FIRST_PAGE_KB, firstPageScripts } from './support/first-page.ts';
 import { CORRECTED } from './support/fixture.ts';
 import { withLargeIndex } from './support/large-index.ts';
-import { button, downloaded, expect, expectAnswers, link, test } from './support/test.ts';
+import { button, downloaded, expect, expectAnswers, link, openQuestions, test } from './support/test.ts';
 import { publishManyChecks } from './support/unusual.ts';
 
 test(`the first page verifies a run with at most ${FIRST_PAGE_KB} KB of script`, async ({ page, host, fixture }) => {
@@ -27,6 +27,8 @@ test('a link to one of 10,000 runs fetches that run, and the index only when ask
     (path) => path.startsWith('evidence/') && !path.startsWith('evidence/index/heads'),
   );
   expect(evidence.filter((path) => !path.includes(bundle))).toEqual([]);
+  await expect(page.locator('.verification > summary')).toContainText('but it was not checked against a whole index');
+  await openQuestions(page);
   await button(page, 'Read the whole index').click();
   await expectAnswers(page, { complete: 'Yes' });
 

@@ -1,6 +1,7 @@
 import type { Page } from '@playwright/test';
-import { CORRECTED } from './support/fixture.ts';
-import { button, downloaded, expect, expectAnswers, link, test, title } from './support/test.ts';
+import { expectAccessible } from './support/axe.ts';
+import { CORRECTED, FAILED } from './support/fixture.ts';
+import { button, downloaded, expect, expectAnswers, link, openQuestions, test, title } from './support/test.ts';
 
 const TROUBLES: Record<string, () => void> = {
   blocked: () => {
@@ -29,6 +30,7 @@ for (const [name, trouble] of Object.entries(TROUBLES)) {
   }) => {
     await page.addInitScript(trouble);
     await visit(`run/${fixture.run(CORRECTED).bundle}`);
+    await openQuestions(page);
     await button(page, 'Pin this key').click();
     await expectAnswers(page, { intact: 'Yes', signed: 'Yes, by a key you pinned' });
     await expect(page.getByText('This browser cannot keep the pin')).toBeVisible();
@@ -51,6 +53,7 @@ test('a pin, a decision and the theme outlast a reload, and a decision stays wit
 }) => {
   await visit(`run/${fixture.run(CORRECTED).bundle}`);
   await button(page, 'Theme').click();
+  await openQuestions(page);
   await button(page, 'Pin this key').click();
   await page.getByRole('radio', { name: 'Accept' }).check();
   await expect(page.getByText('Saved in this browser.')).toBeVisible();
@@ -60,8 +63,59 @@ test('a pin, a decision and the theme outlast a reload, and a decision stays wit
   await expect(page.getByRole('radio', { name: 'Accept' })).toBeChecked();
   await link(page, 'Attempt 1').click();
   await expect(page.getByRole('radio', { name: 'Accept' })).not.toBeChecked();
+  await openQuestions(page);
   await button(page, 'Unpin this key').click();
   await expectAnswers(page, { signed: 'Yes, key not pinned' });
+});
+
+test('a decision in one tab keeps the note of another, whether or not the tabs hear of each other', async ({
+  page,
+  visit,
+  context,
+  fixture,
+}) => {
+  await visit(`run/${fixture.run(FAILED).bundle}`);
+  const [hearing, deaf] = [await context.newPage(), await context.newPage()];
+  await deaf.addInitScript(() => addEventListener('storage', (event) => event.stopImmediatePropagation()));
+  for (const tab of [hearing, deaf]) {
+    await tab.goto(page.url());
+    await expect(tab.getByLabel('Note')).toHaveValue('');
+  }
+  await page.getByLabel('Note').pressSequentially('It skips a page.');
+  await expect(hearing.getByLabel('Note')).toHaveValue('It skips a page.');
+  await expect(deaf.getByLabel('Note')).toHaveValue('');
+  await deaf.getByRole('radio', { name: 'Reject' }).check();
+  await expect(page.getByRole('radio', { name: 'Reject' })).toBeChecked();
+  await expect(deaf.getByLabel('Note')).toHaveValue('It skips a page.');
+  await page.reload();
+  await expect(page.getByLabel('Note')).toHaveValue('It skips a page.');
+  await expect(page.getByRole('radio', { name: 'Reject' })).toBeChecked();
+});
+
+test('a decided run is marked in its header and in each list, also in another tab', async ({
+  page,
+  visit,
+  context,
+  host,
+  fixture,
+}) => {
+  const { bundle, summary } = fixture.run(CORRECTED);
+  const list = await context.newPage();
+  await list.goto(`${host.url}#/runs?task=${summary.task}`);
+  await visit(`run/${bundle}`);
+  await page.getByRole('radio', { name: 'Accept' }).check();
+  await link(page, 'Attempt 1').click();
+  await expect(page.getByRole('radio', { name: 'Accept' })).not.toBeChecked();
+  await page.getByRole('radio', { name: 'Reject' }).check();
+  const marks = /You rejected attempt 1\s+You accepted attempt 2/;
+  await expect(page.locator('pd-run-page > header')).toContainText(marks);
+  await visit(`task/${summary.task}`);
+  for (const tab of [list, page]) {
+    const marked = tab.getByRole('row').filter({ hasText: /You (accepted|rejected)/ });
+    await expect(marked).toHaveText([marks]);
+    await expect(marked.getByRole('link')).toHaveAttribute('href', `#/run/${bundle}`);
+  }
+  await expectAccessible(page, 'task-decided');
 });
 
 /** Counts the kept files. With `damage`, it changes one byte of each. */

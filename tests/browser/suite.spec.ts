@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { FIX, ON_HOST, shop, TESTS, WRONG } from '../support/shop.ts';
 import { hasSuites } from '../support/suites.ts';
 import { expectAccessible } from './support/axe.ts';
+import { expectRepairFirst } from './support/position.ts';
 import { button, downloaded, expect, expectAnswers, link, test } from './support/test.ts';
 
 test.skip(!hasSuites, 'Suites cannot run here.');
@@ -27,16 +28,13 @@ test('a gate shows what ran, what regressed, and the edit that hides it', async 
   await visit(`run/${bundle}`);
   await expectAnswers(page, { intact: 'Yes', verdicts: 'Yes' });
   await expect(page.locator('.outcome')).toContainText("reported by the project's test runner");
-  for (const text of [
-    project.first,
-    head,
-    'python -m pytest -q',
-    "the user's own interpreter",
-    'Regressed (1)',
-    'Already failing',
-  ]) {
-    await expect(page.locator('pd-run-page > header')).toContainText(text);
+  await expect(page.locator('pd-run-page > header .badge').first()).toHaveText('Gated change');
+  await expectRepairFirst(page);
+  await expect(page.locator('.first-failure')).toContainText(/test_subtracts.*assert 5 == 3/s);
+  for (const text of [project.first, head, 'python -m pytest -q', "the user's own interpreter"]) {
+    await expect(page.locator('pd-suite-tests')).toContainText(text);
   }
+  await expect(page.locator('.effects')).toContainText(/Regressed \(1\).*Already failing/s);
   await expect(page.locator('pd-text[name="edit.patch"]')).toContainText('+    assert net(5, 2) >= 3');
   await expect(page.locator('pd-suite-tests')).toContainText('<img src=x onerror=alert(1)>');
   await expect(page.locator('pd-diff').first()).toContainText('return max(0, gross)');
@@ -58,9 +56,11 @@ test('a sealed suite keeps its ids and statuses, and withholds its tries', async
   const bundle = await publishGate(project, [], ['--seal']);
   host.evidence = join(project.folder, 'evidence');
   await visit(`run/${bundle}`);
-  await expect(page.locator('pd-run-page > header')).toContainText(/Fixed \(1\)\s*tests\/test_net.py::test_floor/);
+  await expect(page.locator('.effects')).toContainText(/Fixed \(1\)\s*tests\/test_net.py::test_floor/);
   await expect(page.locator('pd-suite-tests')).toContainText('Withheld');
   await expect(page.getByText('Every run of the command')).toHaveCount(0);
+  await expectRepairFirst(page);
+  await expect(page.locator('.first-failure')).toContainText(/Base.*test_floor/s);
   await expectAccessible(page, 'gate-sealed');
 });
 
@@ -95,6 +95,7 @@ open('report.xml', 'w').write('<testsuite>%s</testsuite>' % ''.join(cases))
   const bundle = await publishGate(project, ['--suite', 'python many.py', '--junit-from', 'report.xml']);
   host.evidence = join(project.folder, 'evidence');
   await visit(`run/${bundle}`);
+  await expectRepairFirst(page);
   const tests = page.locator('pd-suite-tests');
   await expect(tests.locator('details').first()).toContainText('five is not three');
   await tests.getByText('19,999 passed').click();
@@ -114,5 +115,6 @@ open('report.xml', 'w').write('<testsuite>%s</testsuite>' % ''.join(cases))
     await link(files, name).click();
     await expect(page.locator('.suite-patch > .stack')).toContainText(text);
   }
+  await expect(page.locator('pd-diff')).not.toContainText('line break');
   await expectAccessible(page, 'gate-large');
 });

@@ -25,7 +25,8 @@ describe.skipIf(!FIREFOX)('in Firefox', () => {
   const textsOf = (selector: string) => page.$$eval(selector, (all) => all.map((each) => each.textContent?.trim()));
   const expectText = (text: string) =>
     expect.poll(async () => (await textsOf('main')).join(), PATIENCE).toContain(text);
-  const expectAnswers = (answers: string[]) => expect.poll(() => textsOf('.answers dd'), PATIENCE).toEqual(answers);
+  const expectAnswers = (answers: string[]) =>
+    expect.poll(() => textsOf('[data-question] dd:first-of-type'), PATIENCE).toEqual(answers);
   const press = async (selector: string, text: string) => {
     const place = async () => (await textsOf(selector)).findIndex((each) => each?.includes(text));
     await expect.poll(place, { ...PATIENCE, message: text }).not.toBe(-1);

@@ -67,7 +67,7 @@ test.runIf(hasDocker && hasNginx)('a visitor gets a repair through nginx, also a
   await page.getByRole('link', { name: 'Try a repair' }).click();
   await generate.click();
   await page.locator('.outcome').getByText('All listed checks passed').waitFor();
-  await page.getByRole('link', { name: 'Verified in this browser' }).waitFor();
+  await page.getByText('Verified in this browser').waitFor();
   expect(model.heard).toHaveLength(1);
 
   const start = async (headers: Record<string, string>) => {

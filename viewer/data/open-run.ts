@@ -32,7 +32,8 @@ export type OpenedRun =
   | ({ kind: 'untrusted' } & VerifiedRun)
   | ({ kind: 'refused' } & ReportAndEntry)
   | { kind: 'no-files'; listed: ListedRun }
-  | { kind: 'unknown' };
+  /** `matches` are the runs, if any, whose ids all start with the one that was asked for. */
+  | { kind: 'unknown'; matches?: ListedRun[] };
 
 const writeOnlyCache: DigestCache = {
   get: async () => undefined,
@@ -85,7 +86,7 @@ async function verify(
   return classify(store, { report: kept.run ? kept : report, listed }, true);
 }
 
-/** Verifies one run, given its bundle's id or its own, and fetches no other run's files. */
+/** Verifies one run, given its bundle's id, its own, or the start of either, and fetches no other run's files. */
 export async function openRun(store: EvidenceStore, id: string, { derive = true } = {}): Promise<OpenedRun> {
   await store.refreshed;
   const { opened, index } = store;
@@ -108,10 +109,17 @@ async function openFromIndex(store: EvidenceStore, id: string, derive: boolean):
   // A large index stays unread only while its entry could change no answer but "Complete?".
   if (unlisted?.kind === 'verified' && !store.index.get(id) && store.index.signers.join() === unlisted.report.signer)
     return unlisted;
-  const listed = await store.find(id);
+  const exact = await store.find(id);
+  const matches = exact ? [exact] : startingWith(store, id);
+  const listed = matches.length === 1 ? matches[0] : undefined;
   if (listed) return hasFiles(listed) ? verify(store, listed.bundle, listed, derive) : { kind: 'no-files', listed };
-  if (!isBundleId) return { kind: 'unknown' };
+  if (!isBundleId) return { kind: 'unknown', matches };
   const result = await verify(store, id, undefined, derive);
   const isAbsent = result.kind === 'refused' && result.report.files[0]?.state === 'missing';
   return isAbsent ? { kind: 'unknown' } : result;
+}
+
+/** Pages and commands print only the start of an id. */
+function startingWith({ runs }: EvidenceStore, start: string): ListedRun[] {
+  return start ? runs.filter(({ bundle, summary }) => bundle?.startsWith(start) || summary.id.startsWith(start)) : [];
 }

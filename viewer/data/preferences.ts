@@ -1,4 +1,4 @@
-type Name = 'theme' | 'shortcuts' | 'token' | 'pins-changed';
+type Name = 'theme' | 'shortcuts' | 'token' | 'pins-changed' | 'reviews-changed';
 
 const unsaved = new Map<Name, string>();
 

@@ -51,6 +51,22 @@ export class PersistentMap<T> {
     return saved;
   }
 
+  /** Changes a value in one transaction, so that no other tab's change is lost. Returns as `put` does. */
+  async update(key: string, change: (value: T | undefined) => T): Promise<boolean> {
+    let value = this.unsaved.get(key);
+    const isSaved = await attempt(async (database) => {
+      const { store, done } = database.transaction(this.name, 'readwrite');
+      const write = async (): Promise<unknown> => {
+        value ??= await store.get(key);
+        return store.put(change(value), key);
+      };
+      return Promise.all([write(), done]);
+    });
+    if (isSaved) this.unsaved.delete(key);
+    else this.unsaved.set(key, change(this.unsaved.get(key) ?? value));
+    return isSaved !== undefined;
+  }
+
   isUnsaved(key: string): boolean {
     return this.unsaved.has(key);
   }

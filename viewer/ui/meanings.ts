@@ -26,6 +26,9 @@ export const ORIGIN_MEANINGS: Record<Origin, string> = {
     'The replies were written in advance to show an outcome. No model was asked, and it counts in no model’s figures.',
 };
 
+export const GATE_MEANING =
+  'A change to a repository, checked by the repository’s own tests. The record cannot show who wrote it.';
+
 export function runtimeWords({ sandbox, python, engine, image }: Runtime): string {
   return `${sandbox} (${[python && `Python ${python}`, engine, image].filter(Boolean).join(', ')})`;
 }

@@ -6,6 +6,7 @@ import { STATE_LABELS } from '../../shared/present/questions.ts';
 import { runLink, selectedAttempt } from '../data/listed-run.ts';
 import type { SortName } from '../data/run-query.ts';
 import { counted, moment, short } from './format.ts';
+import './pd-decisions.ts';
 import './run-table.css';
 import { badge, originBadge, outcomeStatus, tally } from './status.ts';
 import { visible } from './visible.ts';
@@ -48,6 +49,7 @@ function renderRow(run: ListedRun, { edited, damaged }: RunTableOptions): Templa
         <span>${visible(summary.task, 100)}</span>
         ${edited?.has(summary.task) ? badge(['plain', 'pen'], `version ${short(summary.contract).slice(0, 7)}`) : ''}
         ${state === 'published' ? '' : badge(['plain', 'lock'], STATE_LABELS[state])}
+        ${hasFiles(run) ? html`<pd-decisions .bundle=${run.bundle} .attempts=${summary.attempts.length}></pd-decisions>` : ''}
         ${hasFiles(run) && damaged?.has(run.bundle) ? badge(['bad', 'failed'], 'Failed verification') : ''}
       </div>
     </th>

@@ -53,8 +53,8 @@ export function checkStatus(value: Status, word: unknown = value): TemplateResul
   return status(OUTCOME_APPEARANCE[value], word);
 }
 
-export function originBadge(origin: Origin): TemplateResult {
-  return badge(ORIGIN_APPEARANCE[origin], ORIGIN_LABELS[origin]);
+export function originBadge(origin: Origin, isGate = false): TemplateResult {
+  return badge(ORIGIN_APPEARANCE[origin], isGate ? 'Gated change' : ORIGIN_LABELS[origin]);
 }
 
 /** Whether a model wrote the proposals. The others were written to show something, and count in no model's figures. */
@@ -72,7 +72,7 @@ export function cellStatus(column: Column, check: string): TemplateResult {
   const result = column.results.get(check);
   if (!result) return status(['plain', 'none'], 'not run');
   const move = moveOf(column, check);
-  if (move) return status(move === 'recovered' ? ['good', 'up'] : ['bad', 'down'], move);
+  if (move) return move === 'recovered' ? status(['good', 'up'], 'fixed') : status(['bad', 'down'], move);
   return checkStatus(result.status);
 }
 

@@ -97,3 +97,8 @@ export async function verifyEverything(page: Page): Promise<Locator> {
   await expect(result).toContainText(/bundles? read/);
   return result;
 }
+
+/** Opens a run's sentence on verification to its five questions. */
+export async function openQuestions(page: Page): Promise<void> {
+  await page.locator('.verification > summary').click();
+}

@@ -20,7 +20,7 @@ import { notice } from '../../ui/states.ts';
 import { checkStatus } from '../../ui/status.ts';
 import { trafficTable } from '../../ui/traffic.ts';
 import { visible } from '../../ui/visible.ts';
-import { textMarks, valueMarks } from './marks.ts';
+import { marksOf } from './marks.ts';
 import type { RunView } from './run-view.ts';
 
 /** One check on one version of the code: its input, what was expected and what was observed. */
@@ -41,7 +41,7 @@ export function renderCheck({ run }: RunView, id: string, column: Column): Templ
       <span class="row"><b>${column.name}</b>${result ? renderVerdict(result) : html`<span class="muted">Not run</span>`}</span>
       <span class="row small muted">
         ${observation && html`<span>${duration(observation.ms)}</span>`}
-        ${result?.fingerprint && html`<span>Fingerprint <code>${visible(result.fingerprint, 64)}</code></span>`}
+        ${result?.fingerprint && html`<span title="It names this failure, and is the same on every rerun and machine">Failure id <code>${visible(result.fingerprint, 64)}</code></span>`}
       </span>
     </p>
     ${body}
@@ -58,10 +58,7 @@ function renderValues(check: Check, result: CheckResult | undefined, column: Col
   const observed = observation && describeObserved(check, observation);
   const isFailure = observation && result.status === 'failed';
   const difference = isFailure ? differenceOf(check, observation) : null;
-  const isWrongOutput = check.prints !== undefined && result?.reason === 'wrong-value';
-  const marks = isWrongOutput
-    ? textMarks(expected, observed ?? '')
-    : difference && observation && valueMarks(check, observation);
+  const marks = result && marksOf(check, result);
   return html`<dl class="facts values">
     <dt>Input</dt><dd><pd-text name="input.txt" .text=${describeInput(check)}></pd-text></dd>
     <dt>Expected</dt><dd class="expected"><pd-text name="expected.txt" .text=${expected} .mark=${marks?.expected}></pd-text></dd>

@@ -35,6 +35,15 @@ function renderWarning({ run, shown }: RunView): TemplateResult | string {
   return notice('warn', 'This patch has not passed every check', `${outcomeWords(outcome)}.`);
 }
 
+function describeReplay(isOnHost: boolean, needsProject: boolean): string {
+  const where = needsProject
+    ? `${isOnHost ? 'in' : 'save the bundle in'} a clone of the project${isOnHost ? ',' : ', and there'}`
+    : isOnHost
+      ? ''
+      : 'download the bundle, and beside it';
+  return `To execute the checks again on your own machine, with no model call, ${where && `${where} `}run:`;
+}
+
 /** The last step: the downloads. Each file is made in the page from verified bytes. */
 export function renderExport(view: RunView): TemplateResult {
   const { run, bundle, shown, report, store } = view;
@@ -65,7 +74,7 @@ export function renderExport(view: RunView): TemplateResult {
         ${offer('Download bundle', 'The whole signed record as a zip, which anyone can verify.', saveBundle)}
         ${offer('Download summary', 'Markdown for a pull request. It shows no hidden value.', saveSummary)}
         <li class="padded stack tight">
-          <span class="muted">${isOnHost ? 'Execute' : 'Download the bundle, and run this beside it to execute'} the proposals again on your own machine, with no model call${run.task.terms.project ? ', in a clone of the project' : ''}:</span>
+          <span class="muted">${describeReplay(isOnHost, run.task.terms.project !== undefined)}</span>
           <pd-command .text=${`patchdesk replay ${shellWord(target)}${run.task.terms.project ? ' --repo .' : ''}`}></pd-command>
         </li>
       </ul>

@@ -1,9 +1,11 @@
 import type { Observation } from '../../../shared/formats/observation.ts';
+import type { CheckResult } from '../../../shared/formats/result.ts';
 import type { Check } from '../../../shared/formats/task.ts';
 import { firstDifference } from '../../../shared/judge/values/compare.ts';
 import { formatValue } from '../../../shared/judge/values/format.ts';
 import { parseValue } from '../../../shared/judge/values/parse.ts';
 import { orNull, type Value } from '../../../shared/judge/values/value.ts';
+import { describeExpected, describeObserved } from '../../../shared/present/checks.ts';
 import type { Span } from '../../ui/pd-text.ts';
 
 export interface Marks {
@@ -11,8 +13,16 @@ export interface Marks {
   observed?: Span;
 }
 
+/** Where a failed check's observed value parts from the expected one, in the text of each. */
+export function marksOf(check: Check, { status, reason, observation }: CheckResult): Marks {
+  if (!observation || status !== 'failed') return {};
+  return check.prints !== undefined && reason === 'wrong-value'
+    ? textMarks(describeExpected(check), describeObserved(check, observation))
+    : valueMarks(check, observation);
+}
+
 /** The stretch of each text that is left when what they share at both ends is set aside. */
-export function textMarks(expected: string, observed: string): Required<Marks> {
+function textMarks(expected: string, observed: string): Required<Marks> {
   const most = Math.min(expected.length, observed.length);
   let start = 0;
   while (start < most && expected[start] === observed[start]) start++;
@@ -47,7 +57,7 @@ function locate(text: string, whole: Value, part: Value | undefined): Span | und
 }
 
 /** The first difference between the expected and the returned value, as a stretch of each one's text. */
-export function valueMarks(check: Check, { end }: Observation): Marks {
+function valueMarks(check: Check, { end }: Observation): Marks {
   const { returns } = check;
   if (returns === undefined || end.kind !== 'returned') return {};
   const marks = orNull((): Marks => {

@@ -10,6 +10,7 @@ import { OUTCOME_MEANINGS } from '../../ui/meanings.ts';
 import { empty, notice } from '../../ui/states.ts';
 import { OUTCOME_APPEARANCE, outcomeWords } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
+import { renderEffects } from './effects.ts';
 import { renderClaim, renderMessages } from './messages.ts';
 import { columnAt, type RunView } from './run-view.ts';
 
@@ -20,7 +21,7 @@ export function renderPatch(view: RunView): TemplateResult {
   const { columns, params, shown, run } = view;
   if (run.task.terms.suite) {
     const patch = shown.files ? html`<pd-suite-patch .view=${view}></pd-suite-patch>` : renderNoPatch(shown);
-    return html`${patch}${renderClaim(run, shown)}${renderMessages(run, shown)}`;
+    return html`${patch}${renderEffects(view, columns[0] as Column)}${renderClaim(run, shown)}${renderMessages(run, shown)}`;
   }
   const withFiles = columns.filter(({ files }) => files);
   const base = columnAt(withFiles, params.get('base')) ?? (columns[0] as Column);
@@ -29,7 +30,8 @@ export function renderPatch(view: RunView): TemplateResult {
     ? html`<p class="muted">The whole files of: <b>${source.name}</b></p>
         ${sourceFiles(source.files, run.task.terms.editable, { file: params.get('file'), line: Number(params.get('line')) })}`
     : renderDiffs(base, shown, params.get('diff') === 'split');
-  return html`${renderControls(view, base, source !== undefined)}${code}${renderClaim(run, shown)}${renderMessages(run, shown)}`;
+  const controls = shown.files || source ? renderControls(view, base, source !== undefined) : '';
+  return html`${controls}${code}${renderEffects(view, base)}${renderClaim(run, shown)}${renderMessages(run, shown)}`;
 }
 
 function renderControls({ columns, shown, params }: RunView, base: Column, isSource: boolean): TemplateResult {
@@ -37,10 +39,9 @@ function renderControls({ columns, shown, params }: RunView, base: Column, isSou
   const choose = (name: string) => (value: string) => go(amend({ [name]: value, ...NO_SOURCE }), { replace: true });
   const isSplit = params.get('diff') === 'split';
   const corrected = shown.attempt?.kind === 'correction' && shown.files ? shown.number - 1 : null;
-  return html`<div class="row spread controls">
-    <div class="row">
-      ${select('From', options(columns.filter(({ files }) => files)), String(base.number), choose('base'))}
-      ${select('To', options(columns.slice(1)), String(shown.number), choose('attempt'))}
+  return html`<div class="row controls">
+    <div class="row" ?hidden=${columns.length === 2}>
+      ${select('Against', options(columns.filter(({ files }) => files)), String(base.number), choose('base'))}
       ${
         corrected === null || corrected === base.number
           ? ''

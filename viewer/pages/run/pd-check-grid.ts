@@ -14,6 +14,8 @@ import { renderCheck } from './check.ts';
 import type { RunView } from './run-view.ts';
 
 const ROWS_AT_ONCE = 100;
+/** More versions of the code do not fit a phone, so the grid then scrolls in a frame of its own. */
+const COLUMNS_THAT_FIT = 3;
 
 /** The value of `check` in a link that leaves every check closed. No check has this id. */
 const NONE = '-';
@@ -44,9 +46,9 @@ export class PdCheckGrid extends View {
           <a href=${amend({ only: 'failing' })} aria-current=${isFiltered}>Not passing (${count(failing.length)})</a>
         </span>
       </header>
-      <div class="scroll">
+      <div class="grid-frame ${columns.length > COLUMNS_THAT_FIT ? 'scroll' : ''}">
         <table class="grid">
-          <thead><tr><th scope="col">Check</th>${columns.map(({ name }) => html`<th scope="col">${name}</th>`)}</tr></thead>
+          <thead><tr><th scope="col">Check</th>${columns.map((column) => html`<th scope="col" aria-current=${column === shown}>${column.name}</th>`)}</tr></thead>
           ${groups.map((group) => this.renderGroup(group))}
         </table>
       </div>
@@ -111,7 +113,9 @@ export class PdCheckGrid extends View {
   }
 
   private open(check: string, column: Column): void {
-    go(amend({ check, on: check === NONE ? null : column.number }), { replace: true });
+    // Outside the tour, a step in the address would scroll the page to it.
+    const step = this.view.params.has('tour') ? 'evidence' : null;
+    go(amend({ step, check, on: check === NONE ? null : column.number }), { replace: true });
   }
 }
 

@@ -1,6 +1,6 @@
 import { html, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
-import { DECISIONS, type Review, reviewKey, reviews } from '../../data/reviews.ts';
+import { changeReview, DECISIONS, type Review, reviewChanges, reviewOf } from '../../data/reviews.ts';
 import { download } from '../../ui/download.ts';
 import { short } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
@@ -17,8 +17,24 @@ export class PdReview extends View {
   @state() private review: Review | undefined;
   @state() private message = '';
 
+  /** Changes that are still being saved. Until they are, what is stored is older than what is on the page. */
+  private saving = 0;
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    reviewChanges.addEventListener('change', this.recall);
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    reviewChanges.removeEventListener('change', this.recall);
+  }
+
   protected override willUpdate(changed: PropertyValues): void {
-    if (changed.has('attempt')) void this.recall();
+    if (!changed.has('attempt')) return;
+    this.review = undefined;
+    this.message = '';
+    void this.recall();
   }
 
   override render(): TemplateResult {
@@ -42,23 +58,25 @@ export class PdReview extends View {
         </button>
         <span class="small muted" role="status">${this.message}</span>
       </p>
-      <p class="small muted">It is bound to bundle <code>${short(this.bundle)}</code>, is sent nowhere, and merges nothing.</p>
+      <p class="small muted">It belongs to bundle <code>${short(this.bundle)}</code>, is sent nowhere, and merges nothing.</p>
     </div>`;
   }
 
-  private async recall(): Promise<void> {
-    const { attempt } = this;
-    this.review = undefined;
-    this.message = '';
-    const saved = await reviews.get(reviewKey(this.bundle, attempt));
-    if (attempt === this.attempt) this.review ??= saved;
-  }
+  private readonly recall = async (): Promise<void> => {
+    const { attempt, review } = this;
+    const saved = await reviewOf(this.bundle, attempt);
+    if (attempt === this.attempt && review === this.review && this.saving === 0) this.review = saved;
+  };
 
   private async change(part: Partial<Review>): Promise<void> {
     const { bundle, run, attempt } = this;
-    const at = new Date().toISOString();
-    this.review = { format: 1, bundle, run, attempt, decision: null, note: '', ...this.review, ...part, at };
-    const isKept = await reviews.put(reviewKey(bundle, attempt), this.review);
+    const blank: Review = { format: 1, bundle, run, attempt, decision: null, note: '', at: '' };
+    const change = { ...part, at: new Date().toISOString() };
+    this.review = { ...blank, ...this.review, ...change };
+    this.saving += 1;
+    const isKept = await changeReview(blank, change);
+    this.saving -= 1;
     this.message = isKept ? 'Saved in this browser.' : 'This browser cannot keep it. Download it before you leave.';
+    await this.recall();
   }
 }

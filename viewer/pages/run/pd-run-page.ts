@@ -1,13 +1,12 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
-import { describeOtherModel } from '../../../shared/present/derived.ts';
 import { type Column, toColumns } from '../../data/columns.ts';
 import { type OpenedRun, openRun, type VerifiedRun } from '../../data/open-run.ts';
+import { go, link } from '../../data/route.ts';
 import { Loader } from '../../ui/loader.ts';
 import { problemList } from '../../ui/problems.ts';
-import { notice } from '../../ui/states.ts';
+import { loading, notice } from '../../ui/states.ts';
 import { Page } from '../../ui/view.ts';
-import { visible } from '../../ui/visible.ts';
 import { renderHeading } from './heading.ts';
 import { toRunView } from './run-view.ts';
 import './pd-replays.ts';
@@ -31,9 +30,23 @@ export class PdRunPage extends Page {
     });
   }
 
+  /** The bundle's whole id, where the address holds only its start. */
+  private get wholeId(): string | undefined {
+    const [opened, { subject }] = [this.opened.value, this.route];
+    const bundle = opened && 'report' in opened ? opened.listed?.bundle : undefined;
+    return bundle !== subject && bundle?.startsWith(subject) ? bundle : undefined;
+  }
+
+  /** A short id gives way to the whole one, so that the address names the bundle's bytes. */
+  protected override updated(): void {
+    const { wholeId, route } = this;
+    if (wholeId && this.isConnected) go(link(['run', wholeId], Object.fromEntries(route.params)), { replace: true });
+  }
+
   override render(): unknown {
+    if (this.wholeId) return loading('Verifying this run');
     return this.opened.render('Verifying this run', (opened) => {
-      if (opened.kind === 'unknown') return renderUnknown(this.store, this.route.subject);
+      if (opened.kind === 'unknown') return renderUnknown(this.store, this.route.subject, opened.matches);
       if (opened.kind === 'no-files') return renderNoFiles(opened.listed);
       if (opened.kind === 'refused') return renderRefused(this.store, opened);
       if (opened.kind === 'untrusted' && !this.distrustWaived) {
@@ -67,7 +80,6 @@ export class PdRunPage extends Page {
       }
       <pd-replays disputed .view=${view}></pd-replays>
       ${renderHeading(view)}
-      ${verified.report.answeredAs.map((name) => notice('warn', 'Another model answered', visible(`${describeOtherModel(verified.run.model, name)}.`)))}
       <pd-steps .view=${view}></pd-steps>
     `;
   }

@@ -1,5 +1,3 @@
-import './suite/pd-suite-tests.ts';
-import './pd-check-grid.ts';
 import { html, type TemplateResult } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { amend } from '../../data/route.ts';
@@ -7,9 +5,9 @@ import { moment } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
 import { notice } from '../../ui/states.ts';
 import { View } from '../../ui/view.ts';
-import { visible } from '../../ui/visible.ts';
 import { renderEvidence } from './evidence.ts';
 import { renderExport } from './export.ts';
+import { renderFailure } from './failure.ts';
 import { renderPatch } from './patch.ts';
 import type { RunView } from './run-view.ts';
 
@@ -21,6 +19,12 @@ const STEPS = [
 ];
 type Step = (typeof STEPS)[number];
 
+/** Links from the first release name a check under the first step. The checks are now under the third. */
+function stepOf(params: URLSearchParams): string | null {
+  const step = params.get('step');
+  return step === 'failure' && params.has('check') ? 'evidence' : step;
+}
+
 /** The four steps of a review: on one page, or one at a time when the link has `tour`. */
 @customElement('pd-steps')
 export class PdSteps extends View {
@@ -29,8 +33,8 @@ export class PdSteps extends View {
 
   protected override updated(): void {
     const { params } = this.view;
-    const place = `${params.get('step')} ${params.get('tour')}`;
-    if (place !== this.scrolledTo && !params.has('line')) requestAnimationFrame(() => this.show(params.get('step')));
+    const place = `${stepOf(params)} ${params.get('tour')}`;
+    if (place !== this.scrolledTo && !params.has('line')) requestAnimationFrame(() => this.show(stepOf(params)));
     this.scrolledTo = place;
   }
 
@@ -38,22 +42,24 @@ export class PdSteps extends View {
     const { params } = this.view;
     const at = Math.max(
       0,
-      STEPS.findIndex(({ id }) => id === params.get('step')),
+      STEPS.findIndex(({ id }) => id === stepOf(params)),
     );
     const isTour = params.has('tour');
     return html`
       <nav class="steps" aria-label="Steps">
         ${STEPS.map(
           (step, index) => html`<a href=${this.linkTo(step)} aria-current=${isTour && index === at ? 'step' : 'false'}
-            @click=${() => this.show(step.id)}>
+            @click=${() => requestAnimationFrame(() => this.show(step.id))}>
             <span class="numeral">${index + 1}</span><span class="wide">${step.title}</span><span class="slim">${step.short}</span>
           </a>`,
         )}
-        <a class="button small wide" href=${amend({ tour: isTour ? null : 1, step: isTour ? params.get('step') : 'failure' })}>
+        <a class="button small wide" href=${amend({ tour: isTour ? null : 1, ...(isTour ? {} : { step: 'failure', check: null, on: null }) })}>
           ${isTour ? 'Show all four' : html`${icon('play')} Step through`}
         </a>
       </nav>
-      ${STEPS.map((step, index) => (isTour && index !== at ? '' : this.renderStep(step, index, isTour)))}
+      <div class="stages ${isTour || params.get('diff') === 'split' ? '' : 'paired'}" @click=${this.onClick}>
+        ${STEPS.map((step, index) => (isTour && index !== at ? '' : this.renderStep(step, index, isTour)))}
+      </div>
     `;
   }
 
@@ -74,28 +80,25 @@ export class PdSteps extends View {
     </p>`;
   }
 
-  private linkTo(step: Step): string {
-    return amend({ step: step.id, line: null });
+  /** A link to a check leads there even when the address already names its step. */
+  private onClick({ target }: Event): void {
+    if (!(target as Element).closest('a.to-check')) return;
+    this.scrolledTo = '';
+    requestAnimationFrame(() => this.show('evidence'));
   }
 
-  /** A link to the first step with a check in it leads to that check. */
+  private linkTo(step: Step): string {
+    return amend({ step: step.id, line: null, check: null, on: null });
+  }
+
+  /** A link to the evidence with a check in it leads to that check. */
   private show(id: string | null): void {
     const section = document.getElementById(`step-${id}`);
     section?.scrollIntoView();
     section?.focus({ preventScroll: true });
-    if (id === 'failure' && this.view.params.has('check')) {
+    if (id === 'evidence' && this.view.params.has('check')) {
       section?.querySelector('.detail')?.scrollIntoView({ block: 'nearest' });
+      section?.querySelector<HTMLElement>('.open button')?.focus({ preventScroll: true });
     }
   }
-}
-
-/** The first step: what was asked for, and how each version of the code did on each check. */
-function renderFailure(view: RunView): TemplateResult {
-  const { suite, outline } = view.run.task.terms;
-  return html`<div class="stack tight" ?hidden=${suite?.gate}>
-      <h3 class="muted small">The request</h3>
-      <p class="prose written">${visible(view.run.task.terms.request, 10_000)}</p>
-    </div>
-    ${suite && html`<pd-suite-tests .view=${view}></pd-suite-tests>`}
-    ${suite && outline.length === 0 ? '' : html`<pd-check-grid .view=${view}></pd-check-grid>`}`;
 }

@@ -5,7 +5,7 @@ import { sumUsd } from '../../../shared/money.ts';
 import { reasonLabel } from '../../../shared/present/labels.ts';
 import { link } from '../../data/route.ts';
 import { count, counted, dollars, duration, moment, NOT_MEASURED } from '../../ui/format.ts';
-import { runtimeWords } from '../../ui/meanings.ts';
+import { GATE_MEANING, ORIGIN_MEANINGS, runtimeWords } from '../../ui/meanings.ts';
 import { scrolling } from '../../ui/scrolling.ts';
 import { timeline } from '../../ui/timeline.ts';
 import { visible } from '../../ui/visible.ts';
@@ -29,6 +29,7 @@ export function renderLimits(run: Run): TemplateResult {
   const wasIgnored = run.attempts.some(({ calls }) => calls.some(({ ignored }) => ignored));
   const isCorrecting = policy.approach === 'correct';
   const facts: [string, string | null | false | undefined][] = [
+    ['Origin', task.terms.suite?.gate ? GATE_MEANING : ORIGIN_MEANINGS[run.origin]],
     ['Each run of the suite', task.terms.suite && `at most ${task.terms.suite.seconds} s`],
     [
       'Each check',
@@ -51,7 +52,7 @@ export function renderLimits(run: Run): TemplateResult {
     ['Runner', `patchdesk ${run.runner}, prompt version ${policy.agent?.prompt ?? policy.prompt}`],
   ];
   return html`<div class="card">
-    <header><h3>Limits and settings</h3></header>
+    <header><h3>Origin, limits and settings</h3></header>
     <dl class="facts padded">
       ${facts.map(([name, value]) => (value ? html`<dt>${name}</dt><dd>${visible(value, 300)}</dd>` : ''))}
       <dt>Campaign</dt><dd><a href=${link('runs', { campaign: run.campaign })}><code>${run.campaign}</code></a></dd>

@@ -8,15 +8,17 @@ import type { EvidenceStore } from '../../data/store.ts';
 import { signerRow } from '../../ui/answer-list.ts';
 import { answerStrip } from '../../ui/answers.ts';
 import { fileTable } from '../../ui/file-table.ts';
-import { moment } from '../../ui/format.ts';
+import { counted, moment } from '../../ui/format.ts';
 import { listedAs } from '../../ui/listed-as.ts';
 import { notLookedUp } from '../../ui/not-looked-up.ts';
 import { problemList } from '../../ui/problems.ts';
+import { runTable } from '../../ui/run-table.ts';
 import { empty, notice } from '../../ui/states.ts';
 import { originBadge, outcomeStatus } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
 
-export function renderUnknown(store: EvidenceStore, id: string): TemplateResult {
+export function renderUnknown(store: EvidenceStore, id: string, matches: ListedRun[] = []): TemplateResult {
+  if (matches.length > 0) return renderMatches(id, matches);
   if (store.hasIndex && store.indexProblems.length > 0) return notLookedUp('run');
   return html`<h1>No such run</h1>
     <div class="card">
@@ -25,6 +27,16 @@ export function renderUnknown(store: EvidenceStore, id: string): TemplateResult 
         html`Nothing here has the id <code>${visible(id, 80)}</code>. <a href=${link('runs')}>See every run</a>`,
       )}
     </div>`;
+}
+
+const MOST_MATCHES = 25;
+
+/** An id that is the start of several runs' ids. */
+function renderMatches(id: string, matches: ListedRun[]): TemplateResult {
+  return html`<h1>Which run?</h1>
+    <p>${counted(matches.length, 'run')} have an id that starts with <code>${visible(id, 80)}</code>.
+      ${matches.length > MOST_MATCHES ? `These are the first ${MOST_MATCHES}.` : ''}</p>
+    <div class="card">${runTable(matches.slice(0, MOST_MATCHES))}</div>`;
 }
 
 /** A run that the signed index counts, and whose files are not published. */

@@ -26,6 +26,8 @@ export async function listRuns(
 }
 
 function toVerification(opened: OpenedRun): object {
+  if (opened.kind === 'unknown' && opened.matches?.length)
+    return { shown: false, why: 'Several runs have an id that starts so. Give more of it.' };
   if (opened.kind === 'unknown') return { shown: false, why: 'This evidence has no run with that id.' };
   if (opened.kind === 'no-files') return { shown: false, state: opened.listed.state, why: opened.listed.reason };
   const { bundle, answers, problems, signer, pinned, sealed, checks } = opened.report;

@@ -91,7 +91,7 @@ export class PdDiff extends View {
 
   private renderLastLineNote(): TemplateResult | string {
     const ends = this.newText.endsWith('\n');
-    if (this.oldText === '' || this.oldText.endsWith('\n') === ends) return '';
+    if (this.oldText === '' || this.newText === '' || this.oldText.endsWith('\n') === ends) return '';
     return html`<p class="padded small muted">The line break at the end of the file was ${ends ? 'added' : 'removed'}.</p>`;
   }
 

@@ -12,12 +12,12 @@ import { View } from '../../../ui/view.ts';
 import { visible } from '../../../ui/visible.ts';
 import type { RunView } from '../run-view.ts';
 
-/** A patch of more files shows one at a time. */
+/** A patch of more files shows one at a time, beside a tree of them all. */
 const ALL_AT_ONCE = 6;
 
 const pathOf = ({ from, to }: FilePatch): string => to ?? from ?? '';
 
-/** A patch to a repository, with its files as a tree. */
+/** A patch to a repository, with its code before its tests. */
 @customElement('pd-suite-patch')
 export class PdSuitePatch extends View {
   @property({ attribute: false }) view!: RunView;
@@ -34,18 +34,21 @@ export class PdSuitePatch extends View {
     const code = parts.filter((part) => !setAside.has(pathOf(part)));
     const ordered = [...code, ...parts.filter((part) => !code.includes(part))];
     const chosen = parts.find((part) => pathOf(part) === params.get('file'));
-    const open = chosen ? [chosen] : parts.length > ALL_AT_ONCE ? ordered.slice(0, 1) : ordered;
+    const render = (part: FilePatch): TemplateResult =>
+      renderFile(part, proposal, setAside.has(pathOf(part)), params.get('diff') === 'split');
+    if (parts.length <= ALL_AT_ONCE) return html`<div class="stack">${ordered.map(render)}</div>`;
+    const open = chosen ?? (ordered[0] as FilePatch);
     return html`<div class="suite-patch">
       <nav class="card" aria-label="Changed files">
         <header><b>${counted(parts.length, 'file')}</b></header>
-        <div class="file-tree small">${renderFolder(parts, 0, open.length === 1 ? open[0] : undefined)}</div>
+        <div class="file-tree small">${renderFolder(parts, 0, open)}</div>
       </nav>
-      <div class="stack">${open.map((part) => renderFile(part, proposal, setAside.has(pathOf(part)), params.get('diff') === 'split'))}</div>
+      <div class="stack">${render(open)}</div>
     </div>`;
   }
 }
 
-function renderFolder(parts: FilePatch[], depth: number, current: FilePatch | undefined): TemplateResult {
+function renderFolder(parts: FilePatch[], depth: number, current: FilePatch): TemplateResult {
   const groups = groupBy(parts, (part) => {
     const names = pathOf(part).split('/');
     return `${names[depth]}${names.length > depth + 1 ? '/' : ''}`;

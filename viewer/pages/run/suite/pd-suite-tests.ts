@@ -2,8 +2,9 @@ import { html, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import type { SuiteTrees, SuiteTry } from '../../../../shared/formats/suite.ts';
 import { reasonLabel, SUITE_WITNESS } from '../../../../shared/present/labels.ts';
-import { type ListedTest, listTests, weakeningEdit } from '../../../../shared/present/suite.ts';
+import { type ListedTest, listTests, suiteFacts, weakeningEdit } from '../../../../shared/present/suite.ts';
 import type { Column } from '../../../data/columns.ts';
+import { renderFacts } from '../../../ui/facts.ts';
 import { count, counted, duration } from '../../../ui/format.ts';
 import '../../../ui/pd-text.ts';
 import { scrolling } from '../../../ui/scrolling.ts';
@@ -59,6 +60,10 @@ export class PdSuiteTests extends View {
           </details>
           ${renderTries(this.view, column)}
         </div>
+      </div>
+      <div class="card">
+        <header><h3>What ran</h3></header>
+        ${renderFacts(suiteFacts(run.task, execution, shown.attempt?.proposal ?? null))}
       </div>
     </div>`;
   }
