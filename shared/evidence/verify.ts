@@ -10,7 +10,7 @@ import { increment } from './index/contents.ts';
 import { HEADS_LIST, hasFiles } from './index/format.ts';
 import { checkHistory } from './index/history.ts';
 import { type EvidenceIndex, openIndex } from './index/open.ts';
-import { readSurvivors } from './index/survivors.ts';
+import { readWrongCode } from './index/survivors.ts';
 import { type Answers, collectProblem, type Problem, QUESTIONS, toAnswers, worse } from './problems.ts';
 import type { BundleReport, EvidenceOptions, EvidenceReport, WitnessOptions } from './reports.ts';
 import type { Source } from './sources/source.ts';
@@ -82,7 +82,7 @@ export function reportOnBundle(bundle: BundleReport): EvidenceReport {
 async function checkValidations(source: Source, index: EvidenceIndex): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const entry of index.validations) {
-    await collectProblem('intact', problems, () => readSurvivors(source, entry));
+    await collectProblem('intact', problems, () => readWrongCode(source, entry));
     const { task, valid, findings } = entry.validation;
     if (valid === isValid(findings)) continue;
     const detail = `The validation of ${task} has a result that its findings do not give.`;

@@ -2,61 +2,13 @@ import type { HttpRequest, Observation } from '../formats/observation.ts';
 import type { Check, ExchangeStep, HttpStep, Terms } from '../formats/task.ts';
 import { isSameCall } from '../judge/exchange.ts';
 import { requestMismatches, toRequestLine } from '../judge/http.ts';
-import { changedInput } from '../judge/status.ts';
 import { type Difference, firstDifference } from '../judge/values/compare.ts';
-import { formatText, formatValue } from '../judge/values/format.ts';
+import { formatValue } from '../judge/values/format.ts';
 import { parseValue } from '../judge/values/parse.ts';
 import { orNull, type Value } from '../judge/values/value.ts';
-import { REASON_LABELS } from './labels.ts';
 
-/** A check's input, as the Python or the command that it runs. */
-export function describeInput(check: Check): string {
-  const program = `python ${check.run}${check.stdin ? ` with input ${formatText(check.stdin)}` : ''}`;
-  return [check.setup?.trim(), check.call ?? program].filter(Boolean).join('\n');
-}
-
-export function describeExpected(check: Check): string {
-  const message = check.message === undefined ? '' : `: ${check.message}`;
-  const parts = [
-    check.returns,
-    check.raises !== undefined && `raises ${check.raises}${message}`,
-    check.prints !== undefined && `prints ${formatText(check.prints)}`,
-    check.sleeps && `sleeps [${check.sleeps.join(', ')}]`,
-    check.unchanged?.length && `leaves ${check.unchanged.join(', ')} unchanged`,
-  ];
-  return parts.filter(Boolean).join('\n');
-}
-
-export function describeObserved(check: Check, observation: Observation): string {
-  const changed = observation.watched?.find(({ name }) => name === changedInput(check, observation));
-  const parts = [
-    describeEnding(check, observation),
-    check.prints !== undefined && `prints ${formatText(observation.stdout?.text ?? '')}`,
-    check.sleeps && `sleeps [${(observation.sleeps ?? []).join(', ')}]`,
-    changed && `changes ${changed.name} from ${changed.before} to ${changed.after}`,
-  ];
-  return parts.filter(Boolean).join('\n');
-}
-
-function describeEnding(check: Check, { end }: Observation): string {
-  switch (end.kind) {
-    case 'returned':
-      return end.value;
-    case 'raised': {
-      const place = end.file === undefined ? '' : ` (${end.file}, line ${end.line})`;
-      const phase = end.phase === 'setup' ? ' during setup' : '';
-      return `raises ${end.types[0]}${phase}${end.message && `: ${end.message}`}${place}`;
-    }
-    case 'exited':
-      return check.run !== undefined && end.code === 0 ? '' : `exits with status ${end.code}`;
-    case 'limit':
-      return `exceeds the ${end.limit} limit`;
-    case 'stopped':
-      return 'stopped at an unexpected call';
-    case 'fault':
-      return `not observed: ${REASON_LABELS[end.fault]} (${end.detail})`;
-  }
-}
+// These three are apart so that the viewer's first page can load them alone.
+export { describeExpected, describeInput, describeObserved } from './check-words.ts';
 
 /** Where the returned value first parts from the expected one, if it does. */
 export function differenceOf(check: Check, { end }: Observation): Difference | null {

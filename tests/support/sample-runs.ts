@@ -188,5 +188,6 @@ export function sampleValidation(task: Task): Validation {
     findings: [{ rule: 'reference-passes', result: 'held' }],
     mutants: { total: 2, caught: 1, inconclusive: 0 },
     survivors: [{ file: 'sums.py', line: 2, operator: 'swap', diff: '-a + b\n+surviving_mutant' }],
+    nearMisses: [{ name: 'near', diff: '-a + b\n+surviving_mutant, nearly', caughtBy: ['large'] }],
   };
 }

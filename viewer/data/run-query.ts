@@ -1,6 +1,9 @@
 import type { ListedRun } from '../../shared/evidence/index/format.ts';
 import type { RunSummary } from '../../shared/formats/run.ts';
+import { OUTCOME_LABELS } from '../../shared/present/labels.ts';
 import { shareOf } from './listed-run.ts';
+import { searchText } from './run-words.ts';
+import { type Order, orderOf, searchTerms, sortedBy } from './search.ts';
 
 /** The values that a run has under each filter. It matches when the chosen value is among them. */
 export const FILTERS = {
@@ -25,11 +28,9 @@ const SORTS = {
 } satisfies Record<string, (summary: RunSummary) => string | number>;
 export type SortName = keyof typeof SORTS;
 
-/** `sort=task` rises and `sort=-task` falls. The newest run comes first unless the link says otherwise. */
-export function sortOf(params: URLSearchParams): { by: SortName; falling: boolean } {
-  const text = params.get('sort') ?? '';
-  const by = text.replace(/^-/, '');
-  return Object.hasOwn(SORTS, by) ? { by: by as SortName, falling: text !== by } : { by: 'finished', falling: true };
+/** The newest run comes first unless the link says otherwise. */
+export function sortOf(params: URLSearchParams): Order<SortName> {
+  return orderOf(params, SORTS, { by: 'finished', falling: true });
 }
 
 /** The last list that was sorted, as a change of filter does not change the order. */
@@ -39,9 +40,7 @@ function sortRuns(runs: ListedRun[], params: URLSearchParams): ListedRun[] {
   const { by, falling } = sortOf(params);
   const order = `${by} ${falling}`;
   if (sorted?.of !== runs || sorted.order !== order) {
-    const keyed = runs.map((run) => ({ run, key: SORTS[by](run.summary) }));
-    keyed.sort((a, b) => (a.key === b.key ? 0 : a.key < b.key === falling ? 1 : -1));
-    sorted = { of: runs, order, runs: keyed.map(({ run }) => run) };
+    sorted = { of: runs, order, runs: sortedBy(runs, (run) => SORTS[by](run.summary), falling) };
   }
   return sorted.runs;
 }
@@ -49,17 +48,17 @@ function sortRuns(runs: ListedRun[], params: URLSearchParams): ListedRun[] {
 const searchTexts = new WeakMap<ListedRun, string>();
 
 function hasWords(run: ListedRun, words: string[]): boolean {
-  const { title, task, model, outcome, origin, id, campaign } = run.summary;
-  const text =
-    searchTexts.get(run) ??
-    `${title} ${task} ${model} ${outcome} ${origin} ${run.state} ${id} ${campaign}`.toLowerCase();
+  const text = searchTexts.get(run) ?? searchText(run);
   searchTexts.set(run, text);
   return words.every((word) => text.includes(word) || (word.length >= 6 && run.bundle?.startsWith(word)));
 }
 
 /** The runs that a link's search and filters leave, in its order. */
 export function queryRuns(runs: ListedRun[], params: URLSearchParams): ListedRun[] {
-  const words = params.get('q')?.toLowerCase().match(/\S+/g) ?? [];
+  const words = searchTerms(
+    params,
+    Object.values(OUTCOME_LABELS).map((label) => `${label}:?`),
+  );
   const chosen = FILTER_NAMES.flatMap((name) => {
     const value = params.get(name);
     return value ? [(run: ListedRun) => (FILTERS[name](run) as string[]).includes(value)] : [];

@@ -11,6 +11,7 @@ import { PAGES } from './pages.ts';
 import './pd-banners.ts';
 import { switchTheme } from '../data/preferences.ts';
 import { currentRoute, link, type Route } from '../data/route.ts';
+import { restoreScroll } from './scroll-memory.ts';
 import './shell.css';
 import { onShortcut, showHelp } from './shortcuts.ts';
 
@@ -103,11 +104,14 @@ export class PdApp extends View {
   private navigate(): void {
     const before = this.route;
     this.route = currentRoute();
-    if (before.page === this.route.page && before.subject === this.route.subject) return;
+    const { page, subject, params } = this.route;
+    const isSame = before.page === page && before.subject === subject;
+    const isTurned = params.has('page') && params.get('page') !== before.params.get('page');
+    if (!restoreScroll() && (!isSame || isTurned)) scrollTo(0, 0);
+    if (isSame) return;
     // A live workspace may have restarted with other settings, so it is opened anew for each page.
     if (isLive()) this.indexReloads += 1;
     else void this.store.value?.refresh();
-    scrollTo(0, 0);
     this.focusMain();
   }
 

@@ -3,10 +3,11 @@ import { hasFiles, type ListedRun } from '../../shared/evidence/index/format.ts'
 import type { RunSummary } from '../../shared/formats/run.ts';
 import { SUITE_WITNESS } from '../../shared/present/labels.ts';
 import { STATE_LABELS } from '../../shared/present/questions.ts';
-import { runLink, selectedAttempt } from '../data/listed-run.ts';
+import { runLink } from '../data/listed-run.ts';
 import type { SortName } from '../data/run-query.ts';
-import { counted, moment, short } from './format.ts';
 import './pd-decisions.ts';
+import { approachWords, attemptWords, decisionWords, scoreOf } from '../data/run-words.ts';
+import { moment, short } from './format.ts';
 import './run-table.css';
 import { badge, originBadge, outcomeStatus, tally } from './status.ts';
 import { visible } from './visible.ts';
@@ -19,25 +20,13 @@ const COLUMNS: [SortName, string][] = [
   ['finished', 'Finished'],
 ];
 
-/** Each attempt in a word, so that a rejected or cut-off one shows even where another was selected. */
-function attemptWords({ attempts, approach }: RunSummary): string {
-  if (attempts.length === 1) return counted(1, 'attempt');
-  const outcomes = attempts.slice(0, 5).map(({ outcome }) => outcome);
-  const more = attempts.length > outcomes.length ? ` and ${attempts.length - outcomes.length} more` : '';
-  return approach === 'sample'
-    ? `best of ${attempts.length}: ${outcomes.join(', ')}${more}`
-    : outcomes.join(' → ') + more;
-}
-
 function renderScore(summary: RunSummary): TemplateResult {
-  const { decision } = summary;
-  if (decision) {
-    return html`<span class="small">Decision: ${decision.made ?? 'none'}</span>
-      <div class="small muted">expected ${decision.expected}</div>`;
+  if (summary.decision) {
+    const [made, right] = decisionWords(summary.decision);
+    return html`<span class="small">${made}</span><div class="small muted">${right}</div>`;
   }
-  const attempt = selectedAttempt(summary);
-  const isScored = attempt?.outcome === 'passed' || attempt?.outcome === 'failed';
-  return isScored ? tally(attempt.passed, attempt.total) : html`<span class="muted">no score</span>`;
+  const score = scoreOf(summary);
+  return score ? tally(score.passed, score.total) : html`<span class="muted">no score</span>`;
 }
 
 function renderRow(run: ListedRun, { edited, damaged }: RunTableOptions): TemplateResult {
@@ -55,8 +44,8 @@ function renderRow(run: ListedRun, { edited, damaged }: RunTableOptions): Templa
     </th>
     <td>${outcomeStatus(summary.outcome)}<div class="small muted">${attemptWords(summary)}</div></td>
     <td>${renderScore(summary)}${summary.suite && html`<div class="small muted">${SUITE_WITNESS}</div>`}</td>
-    <td>${visible(summary.model, 100)}<div>${originBadge(summary.origin)}</div></td>
-    <td class="small muted">${moment(summary.finishedAt)}<div>approach: ${summary.approach}</div></td>
+    <td>${visible(summary.agent ? `${summary.agent} with ${summary.model}` : summary.model, 160)}<div>${originBadge(summary.origin)}</div></td>
+    <td class="small muted">${moment(summary.finishedAt)}<div>${approachWords(summary)}</div></td>
   </tr>`;
 }
 

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { digestOf } from '../../../shared/digest.ts';
 import { type Packed, packRun } from '../../../shared/evidence/bundle/pack.ts';
 import { ValidationEntry } from '../../../shared/evidence/index/format.ts';
-import { formatSurvivors } from '../../../shared/evidence/index/survivors.ts';
+import { formatWrongCode } from '../../../shared/evidence/index/survivors.ts';
 import type { SignedReceipt } from '../../../shared/evidence/witness/receipt.ts';
 import { Digest } from '../../../shared/formats/common.ts';
 import { Envelope } from '../../../shared/formats/envelope.ts';
@@ -31,7 +31,7 @@ export type StoredRun = z.infer<typeof StoredRun>;
 const StoredPlan = z.object({ plan: Plan, privateContracts: z.array(Digest) });
 const StoredValidation = z.object({
   validation: ValidationEntry.shape.validation,
-  /** The text of the file of surviving mutants. It is made once, so that its digest never changes. */
+  /** The text of the file of surviving mutants and near misses. It is made once, so that its digest never changes. */
   survivors: z.string().nullable(),
 });
 const BundleFiles = z.record(z.string(), z.string());
@@ -106,10 +106,13 @@ export class Outbox {
   }
 
   async addValidation(record: Validation): Promise<void> {
-    const { survivors = [], ...rest } = Validation.parse(record);
+    const { survivors = [], nearMisses = [], ...rest } = Validation.parse(record);
     const scanner = this.scanner();
     const validation = scanner.redactAll(rest);
-    const text = survivors.length > 0 ? formatSurvivors(scanner.redactCertain(survivors)) : null;
+    const text =
+      survivors.length + nearMisses.length > 0
+        ? formatWrongCode(scanner.redactCertain({ survivors, nearMisses }))
+        : null;
     this.validations.add(await digestOf(validation), { validation, survivors: text });
   }
 

@@ -23,7 +23,9 @@ export const RunState = z.enum([...v1.RunState.options]);
 export type RunState = z.infer<typeof RunState>;
 export const RunEntry = z.extend(v1.RunEntry, { state: RunState, summary: RunSummary });
 export type RunEntry = z.infer<typeof RunEntry>;
-export const ValidationEntry = z.extend(v1.ValidationEntry, { validation: z.omit(Validation, { survivors: true }) });
+export const ValidationEntry = z.extend(v1.ValidationEntry, {
+  validation: z.omit(Validation, { survivors: true, nearMisses: true }),
+});
 export type ValidationEntry = z.infer<typeof ValidationEntry>;
 
 /** Anyone's signed receipt, as they wrote it. `bundle` repeats what it names, so that readers open only those they need. */

@@ -1,22 +1,32 @@
 import * as z from 'zod/mini';
 import * as v1 from '../../formats/v1/index.ts';
-import { Survivor } from '../../formats/validation.ts';
+import { NearMiss, Survivor } from '../../formats/validation.ts';
 import { versioned } from '../../formats/version.ts';
 import { formatWithholdable, readJson } from '../json.ts';
 import type { Source } from '../sources/source.ts';
 import { readByDigest } from '../sources/source.ts';
 import { survivorsPath, type ValidationEntry } from './format.ts';
 
-const SurvivorsFile = versioned(v1.SurvivorsFile, { survivors: z.array(Survivor) });
+const SurvivorsFile = versioned(v1.SurvivorsFile, {
+  survivors: z.array(Survivor),
+  nearMisses: z.optional(z.array(NearMiss)),
+});
 
-export function formatSurvivors(survivors: Survivor[]): string {
-  return formatWithholdable(v1.SurvivorsFile, { survivors }).text;
+/** The wrong code that a validation tried. It gives the reference and the checks away, so sealing withholds it. */
+export interface WrongCode {
+  /** The mutants that no check caught. */
+  survivors: Survivor[];
+  /** Absent from a validation that did not keep them. */
+  nearMisses?: NearMiss[] | undefined;
 }
 
-/** The mutants that a validation's checks did not catch. */
-export async function readSurvivors(source: Source, { survivors }: ValidationEntry): Promise<Survivor[] | 'withheld'> {
-  if (!survivors) return [];
+export function formatWrongCode({ survivors, nearMisses }: WrongCode): string {
+  return formatWithholdable(v1.SurvivorsFile, { survivors, ...(nearMisses?.[0] && { nearMisses }) }).text;
+}
+
+export async function readWrongCode(source: Source, { survivors }: ValidationEntry): Promise<WrongCode | 'withheld'> {
+  if (!survivors) return { survivors: [] };
   if (survivors.withheld) return 'withheld';
   const path = survivorsPath(survivors.digest);
-  return readJson(SurvivorsFile, await readByDigest(source, path, survivors.digest), path).survivors;
+  return readJson(SurvivorsFile, await readByDigest(source, path, survivors.digest), path);
 }

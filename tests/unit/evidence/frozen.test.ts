@@ -5,7 +5,7 @@ import { openCatalog } from '../../../runner/src/publish/catalog.ts';
 import { folderSource } from '../../../runner/src/publish/folder.ts';
 import { verifyPlace } from '../../../runner/src/publish/verify.ts';
 import { openIndex } from '../../../shared/evidence/index/open.ts';
-import { readSurvivors } from '../../../shared/evidence/index/survivors.ts';
+import { readWrongCode } from '../../../shared/evidence/index/survivors.ts';
 import { REPOSITORY } from '../../support/cli.ts';
 import { newWorkspace, publishRuns } from '../../support/evidence.ts';
 import { sampleRun } from '../../support/sample-runs.ts';
@@ -38,8 +38,11 @@ test('every kind of version 1 entry is read', async () => {
   expect(index.totals).toMatchObject({ campaigns: 4, planned: 8, runs: 7, attempts: 8 });
   expect(index.probes).toMatchObject([{ runtime: { sandbox: 'wasm' } }]);
   expect(index.receipts).toMatchObject(Array(2).fill({ receipt: { result: 'agrees' }, signer: KEYS[0] }));
-  const survivors = await Promise.all(index.validations.map((entry) => readSurvivors(source, entry)));
-  expect(survivors).toEqual(['withheld', expect.arrayContaining([expect.objectContaining({ operator: 'boundary' })])]);
+  const survivors = await Promise.all(index.validations.map((entry) => readWrongCode(source, entry)));
+  expect(survivors).toMatchObject([
+    'withheld',
+    { survivors: expect.arrayContaining([expect.objectContaining({ operator: 'boundary' })]) },
+  ]);
 });
 
 test('a version 1 run is read with its correction and its hidden checks', async () => {

@@ -1,7 +1,7 @@
 import { compareEntrants } from '../../../shared/present/statistics/compare.ts';
 import type { Entrant } from '../../../shared/present/statistics/entrants.ts';
 import { sharedTasks } from '../../../shared/present/statistics/ranking.ts';
-import { best } from '../../data/best.ts';
+import { ordered } from '../../data/ordered.ts';
 
 /** Each pair is compared in full, so only the largest campaigns are tried. */
 const MOST_TRIED = 8;
@@ -23,12 +23,12 @@ export function choosePair(entrants: Entrant[], a?: Entrant, b?: Entrant): Pair 
     if (given) return [a ? [a, one] : [one, given]];
     return largest.slice(index + 1).map((other) => [one, other]);
   });
-  return best(
+  return ordered(
     pairs.map((pair) => ({ pair, ...compareEntrants(...pair) })),
     ({ pairs }) => pairs.total > 0,
     ({ pair }) => pair.filter(({ kind }) => kind === 'model').length,
     ({ comparable }) => comparable,
     ({ differences }) => differences.every(({ group }) => group !== 'contracts'),
     ({ pairs }) => pairs.total,
-  )?.pair;
+  )[0]?.pair;
 }

@@ -2,12 +2,12 @@ import { html, type TemplateResult } from 'lit';
 import { guard } from 'lit/directives/guard.js';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import { Outcome } from '../../../shared/formats/result.ts';
-import { Origin } from '../../../shared/formats/run.ts';
-import { ORIGIN_LABELS } from '../../../shared/present/labels.ts';
-import { amend, go } from '../../data/route.ts';
+import { Approach, Origin } from '../../../shared/formats/run.ts';
+import { approachLabel, ORIGIN_LABELS } from '../../../shared/present/labels.ts';
 import { countValues, type FilterName } from '../../data/run-query.ts';
 import { count } from '../../ui/format.ts';
 import { type Option, select } from '../../ui/labelled.ts';
+import { searchField, setFilter } from '../../ui/list-controls.ts';
 import { outcomeWords } from '../../ui/status.ts';
 
 export interface Filter {
@@ -22,7 +22,7 @@ const OUTCOMES = Outcome.options.map((outcome): Option => [outcome, outcomeWords
 const FILTER_FIELDS: [FilterName, string, Option[]?][] = [
   ['task', 'Task'],
   ['model', 'Model'],
-  ['approach', 'Approach'],
+  ['approach', 'Approach', Approach.options.map((approach): Option => [approach, approachLabel(approach)])],
   ['outcome', 'Outcome', OUTCOMES],
   ['attempt', 'Any attempt', OUTCOMES],
   ['origin', 'Origin', Origin.options.map((origin): Option => [origin, ORIGIN_LABELS[origin]])],
@@ -48,24 +48,16 @@ export function toFilters(runs: ListedRun[]): Filter[] {
   });
 }
 
-function choose(name: string, value: string): void {
-  go(amend({ [name]: value, page: null, focus: null }), { replace: true });
-}
-
 export function renderFilters(filters: Filter[], params: URLSearchParams): TemplateResult {
   const renderFilter = ({ name, label, options }: Filter): unknown => {
     const chosen = params.get(name) ?? '';
     const unlisted: Option[] = chosen && !options.some(([value]) => value === chosen) ? [[chosen, chosen]] : [];
     return guard([options, chosen], () =>
-      select(label, [['', 'All'], ...options, ...unlisted], chosen, (value) => choose(name, value)),
+      select(label, [['', 'All'], ...options, ...unlisted], chosen, (value) => setFilter(name, value)),
     );
   };
   return html`<div class="filters" role="search">
-    <label class="field">
-      <span>Search</span>
-      <input type="search" placeholder="Title, task, model or id" spellcheck="false" .value=${params.get('q') ?? ''}
-        @input=${(event: Event) => choose('q', (event.target as HTMLInputElement).value)}>
-    </label>
+    ${searchField('Any word in a row, or an id', params)}
     ${filters.map(renderFilter)}
   </div>`;
 }

@@ -1,6 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { guard } from 'lit/directives/guard.js';
+import { countOf, sumOf } from '../../../shared/collections.ts';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import { amend, link } from '../../data/route.ts';
 import { FILTER_NAMES, queryRuns, type SortName, sortOf } from '../../data/run-query.ts';
@@ -8,6 +9,7 @@ import { versionsByTask } from '../../data/tasks.ts';
 import { download } from '../../ui/download.ts';
 import { count, counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
+import { sortHeading } from '../../ui/list-controls.ts';
 import { absentRuns, noRuns } from '../../ui/missing-runs.ts';
 import { runTable } from '../../ui/run-table.ts';
 import { empty } from '../../ui/states.ts';
@@ -54,7 +56,8 @@ export class PdRunsPage extends Page {
     const pages = Math.ceil(found.length / PAGE_SIZE);
     const page = Math.min(pages, Math.max(1, Math.floor(Number(this.route.params.get('page'))) || 1));
     const shown = found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
-    const heading = (name: SortName, label: string) => this.renderHeading(name, label);
+    const heading = (name: SortName, label: string) =>
+      sortHeading(name, label, sortOf(this.route.params), name === 'finished' || name === 'checks');
     return html`${this.renderCount(found)}
       <div class="card">
         ${found.length > 0 ? runTable(shown, { edited, heading, damaged: this.store.damaged }) : empty('No run matches', 'Try fewer words or filters.')}
@@ -68,12 +71,12 @@ export class PdRunsPage extends Page {
     const isFiltered = ['q', ...FILTER_NAMES].some((name) => params.has(name));
     const total = counted(runs.length, 'run');
     const within = ['campaign', 'contract'].flatMap((name) =>
-      params.has(name) ? ` in ${name} ${params.get(name)}` : [],
+      params.has(name) ? ` in ${name === 'contract' ? 'version' : name} ${params.get(name)}` : [],
     );
     return html`<div class="row spread">
       <p class="row">
         <span role="status">
-          <b>${isFiltered ? `${count(found.length)} of ${total}` : total}</b>${visible(within.join(''), 200)}
+          <b>${isFiltered ? `${count(found.length)} of ${total}` : total}</b>${visible(within.join('') + attemptsAmong(found, params.get('attempt')), 300)}
           ${index.done ? '' : html`<span class="muted">so far. Reading all ${count(index.totals.runs)}…</span>`}
         </span>
         ${isFiltered ? html`<a href=${link('runs')}>Clear filters</a>` : ''}
@@ -84,25 +87,21 @@ export class PdRunsPage extends Page {
     </div>`;
   }
 
-  private renderHeading(name: SortName, label: string): TemplateResult {
-    const { by, falling } = sortOf(this.route.params);
-    const willFall = by === name ? !falling : name === 'finished' || name === 'checks';
-    const anchor = html`<a href=${amend({ sort: willFall ? `-${name}` : name, page: null })}>
-      <span class="offscreen">Sort by</span> ${label}${by === name ? icon(falling ? 'down' : 'up') : ''}
-    </a>`;
-    const order = falling ? 'descending' : 'ascending';
-    return html`<th scope="col" .ariaSort=${by === name ? order : null}>${anchor}</th>`;
-  }
-
   private renderPager(page: number, pages: number): TemplateResult {
     const turn = (to: number, label: unknown) =>
       to < 1 || to > pages
         ? html`<button class="button" disabled>${label}</button>`
-        : html`<a class="button" href=${amend({ page: to })} @click=${() => scrollTo(0, 0)}>${label}</a>`;
+        : html`<a class="button" href=${amend({ page: to })}>${label}</a>`;
     return html`<nav class="row spread" aria-label="Pages of runs">
       ${turn(page - 1, html`${icon('left')} Previous`)}
       <span class="muted">Page ${count(page)} of ${count(pages)}</span>
       ${turn(page + 1, html`Next ${icon('right')}`)}
     </nav>`;
   }
+}
+
+/** The totals count attempts and this page lists runs, so it says how the one figure comes from the other. */
+function attemptsAmong(runs: ListedRun[], wanted: string | null): string {
+  const total = sumOf(runs, ({ summary }) => countOf(summary.attempts, ({ outcome }) => outcome === wanted));
+  return total === 0 ? '' : `, holding ${counted(total, 'attempt')} with the outcome “${wanted}”`;
 }

@@ -1,74 +1,71 @@
 import { hasFiles, type ListedRun } from '../../../shared/evidence/index/format.ts';
-import type { RunSummary } from '../../../shared/formats/run.ts';
 import { selectedAttempt, shareOf } from '../../data/listed-run.ts';
+import { type OpenedRun, openRun, type VerifiedRun } from '../../data/open-run.ts';
+import { ordered } from '../../data/ordered.ts';
+import type { EvidenceStore } from '../../data/store.ts';
 import { isFromModel } from '../../ui/status.ts';
 
-const DEMONSTRATIONS = ['cursor-pagination', 'invoice-conversion', 'token-refresh'];
+/** The index cannot tell which checks are public, so this many failed runs are opened to find one that looked right. */
+const MOST_OPENED = 4;
 
-export interface Choice {
-  /** The run whose checks are shown on the start page. */
-  featured: ListedRun | undefined;
-  fixed: ListedRun | undefined;
-  failed: ListedRun | undefined;
-  references: ListedRun[];
+type Preference = (run: ListedRun) => boolean | number;
+
+/** A model's own work comes first, then a reference, and a script last. */
+const GENUINE: Preference[] = [
+  ({ summary }) => isFromModel(summary.origin),
+  ({ summary }) => summary.origin === 'live',
+  ({ summary }) => summary.origin !== 'scripted',
+  ({ state }) => state !== 'sealed',
+];
+
+/** A short reply makes a short diff. */
+const brevity: Preference = ({ summary }) => -(summary.tokens?.output ?? 0) / summary.attempts.length;
+
+function withOutcome({ runs }: EvidenceStore, outcome: string): ListedRun[] {
+  return runs.filter((run) => hasFiles(run) && !run.summary.decision && run.summary.outcome === outcome);
 }
 
-/** Its best attempt is a correction that recovered some check. */
-function isImproved(summary: RunSummary): boolean {
-  return (selectedAttempt(summary)?.recovered ?? 0) > 0;
+/** A correction that brought a pass shows most. */
+export function chooseRepair(store: EvidenceStore): ListedRun | undefined {
+  return ordered(
+    withOutcome(store, 'passed'),
+    ...GENUINE,
+    ({ summary }) => !!selectedAttempt(summary)?.recovered,
+    brevity,
+  )[0];
 }
 
-/** A failed attempt, then a correction that passed every check. */
-export function isCorrected(summary: RunSummary): boolean {
-  return summary.outcome === 'passed' && isImproved(summary);
+/** It changed the code and passed every example that the model was shown, so only a hidden check could catch it. */
+export function lookedRight({ run: { task, attempts, start }, summary }: VerifiedRun): boolean {
+  const execution = attempts[summary.selected - 1]?.execution;
+  const passed = new Set(execution?.results.filter(({ status }) => status === 'passed').map(({ id }) => id));
+  const { examples } = task.terms;
+  return execution?.candidate !== start?.candidate && examples.length > 0 && examples.every(({ id }) => passed.has(id));
 }
 
-/** The first of the runs by these preferences, the most important first. Ties go to the newest. */
-function best(runs: ListedRun[], ...preferences: ((run: ListedRun) => boolean | number)[]): ListedRun | undefined {
-  const lead = (a: ListedRun, b: ListedRun): number =>
-    preferences.map((prefer) => Number(prefer(a)) - Number(prefer(b))).find((by) => by !== 0) ?? 0;
-  return runs.reduce<ListedRun | undefined>((first, run) => (first && lead(run, first) <= 0 ? first : run), undefined);
-}
-
-const byModel = ({ summary }: ListedRun): boolean => isFromModel(summary.origin);
-const isLive = ({ summary }: ListedRun): boolean => summary.origin === 'live';
-const isUnsealed = ({ state }: ListedRun): boolean => state !== 'sealed';
-const isDemonstrated = ({ summary }: ListedRun): boolean => DEMONSTRATIONS.includes(summary.task);
-
-/** Picks what a first visitor should see. A scripted run is never featured, and stands in only where no model's does. */
-export function choose(all: ListedRun[]): Choice {
-  const runs = all.filter((run) => hasFiles(run) && !run.summary.decision);
-  const repairs = (outcome: string) =>
-    runs.filter(({ summary }) => summary.outcome === outcome && summary.origin !== 'reference');
-  const passing = runs.filter(({ summary }) => summary.origin === 'reference' && summary.outcome === 'passed');
-  const place = ({ summary }: ListedRun): number => [...DEMONSTRATIONS, summary.task].indexOf(summary.task);
-  const byTask = new Map(passing.toReversed().map((run) => [run.summary.task, run]));
-  const references = [...byTask.values()].sort((a, b) => place(a) - place(b)).slice(0, DEMONSTRATIONS.length);
-
-  const corrections = runs.filter((run) => byModel(run) && isCorrected(run.summary));
-  const fixed = best(
-    repairs('passed'),
-    byModel,
-    ({ summary }) => isCorrected(summary),
-    isLive,
-    isUnsealed,
-    isDemonstrated,
+/** The nearest miss that looked right, on another task than the repair if there is one. */
+export async function openNearMiss(store: EvidenceStore): Promise<OpenedRun | undefined> {
+  const repaired = chooseRepair(store)?.summary.task;
+  const atStart = new Map(
+    store.index.validations.map(({ validation: { contract, findings } }) => [
+      contract,
+      findings.find(({ rule }) => rule === 'start-fails')?.passed,
+    ]),
   );
-  const isOther = ({ summary }: ListedRun): boolean => summary.task !== fixed?.summary.task;
-  const nearness = ({ summary }: ListedRun): number => shareOf(summary);
-  const failed = best(
-    repairs('failed'),
-    byModel,
-    isLive,
-    isUnsealed,
-    isOther,
-    ({ summary }) => isImproved(summary),
-    isDemonstrated,
-    nearness,
+  const candidates = ordered(
+    withOutcome(store, 'failed'),
+    ...GENUINE,
+    ({ summary }) => summary.task !== repaired,
+    ({ summary }) => (selectedAttempt(summary)?.passed ?? 0) > (atStart.get(summary.contract) ?? 0),
+    ({ summary }) => shareOf(summary),
+    brevity,
   );
-  const featured =
-    best(corrections, isLive, isUnsealed, isDemonstrated) ??
-    references[0] ??
-    [fixed, failed].find((run) => run && byModel(run));
-  return { featured, fixed, failed, references };
+  let first: OpenedRun | undefined;
+  for (const { summary } of candidates.slice(0, MOST_OPENED)) {
+    if (summary.origin !== candidates[0]?.summary.origin) break;
+    const opened = await openRun(store, summary.id, { derive: false });
+    if (opened.kind !== 'verified' || lookedRight(opened)) return opened;
+    first ??= opened;
+  }
+  return first;
 }

@@ -72,8 +72,8 @@ export function renderTotals(runs: ListedRun[]): TemplateResult {
     <div class="stack tight">
       <h2 id="totals">Every attempt counts</h2>
       <p class="muted">
-        ${counted(runs.length, 'run')} made ${counted(outcomes.length, 'attempt')}. The outcomes below are those of
-        attempts, as the signed index lists them. <a href=${link(['guide', 'outcomes'])}>What each means</a>
+        ${counted(runs.length, 'run')} made ${counted(outcomes.length, 'attempt')}. The outcomes are those of attempts,
+        from the signed index. <a href=${link(['guide', 'outcomes'])}>What each means</a>
       </p>
     </div>
     <div class="card">${scrolling('Totals', table)}</div>

@@ -3,10 +3,9 @@ import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { canonicalJson } from '../../../shared/digest.ts';
 import { hasFiles } from '../../../shared/evidence/index/format.ts';
-import { readSurvivors } from '../../../shared/evidence/index/survivors.ts';
+import { readWrongCode, type WrongCode } from '../../../shared/evidence/index/survivors.ts';
 import type { Problem } from '../../../shared/evidence/problems.ts';
 import { type Check, knownChecks, type Task, type Terms } from '../../../shared/formats/task.ts';
-import type { Survivor } from '../../../shared/formats/validation.ts';
 import { openRun } from '../../data/open-run.ts';
 import { amend, link } from '../../data/route.ts';
 import type { EvidenceStore } from '../../data/store.ts';
@@ -22,6 +21,7 @@ import { Page } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
 import { renderTerms } from './terms.ts';
 import { renderValidation } from './validation.ts';
+import { renderWrongCode } from './wrong-code.ts';
 
 const MOST_RUNS = 10;
 
@@ -36,13 +36,18 @@ interface Loaded {
 @customElement('pd-task-page')
 export class PdTaskPage extends Page {
   private readonly loaded = new Loader<Loaded>(this);
-  private readonly survivors = new Loader<Survivor[] | 'withheld'>(this);
+  private readonly wrongCode = new Loader<WrongCode | 'withheld'>(this);
 
   protected override willUpdate(): void {
     const contract = this.route.params.get('contract');
     this.loaded.load([contract, this.store.index, this.store.pinned], () => this.read(contract));
     const entry = this.loaded.value?.version?.validation;
-    if (entry) this.survivors.load([entry], () => readSurvivors(this.store.opened.source, entry));
+    if (entry) this.wrongCode.load([entry], () => readWrongCode(this.store.opened.source, entry));
+  }
+
+  protected override updated(): void {
+    const title = this.querySelector('h1')?.textContent;
+    if (title && this.isConnected) document.title = `${title} · Task · patchdesk`;
   }
 
   private async read(contract: string | null): Promise<Loaded> {
@@ -96,12 +101,9 @@ export class PdTaskPage extends Page {
   private renderRecord(task: string, { runs, validation, contract }: Version): TemplateResult {
     const all = html`<p><a href=${link('runs', { task, contract })}>All ${count(runs.length)} runs of this version</a></p>`;
     const list = html`<div class="card">${runTable(runs.slice(0, MOST_RUNS), { damaged: this.store.damaged })}</div>${runs.length > MOST_RUNS ? all : ''}`;
-    const survivors = validation && this.survivors.value;
     return html`
-      ${section('Validation of its checks', [
-        renderValidation(validation, survivors),
-        validation && !survivors ? this.survivors.render('Reading the mutants', () => '') : '',
-      ])}
+      ${section('Validation of its checks', renderValidation(validation))}
+      ${validation && this.wrongCode.render('Reading the near misses and mutants', renderWrongCode)}
       ${runs.length > 0 ? section('Runs of this version', list) : ''}
     `;
   }

@@ -1,7 +1,7 @@
 import type { Observation } from '../../../../shared/formats/observation.ts';
 import type { CheckResult, Execution } from '../../../../shared/formats/result.ts';
 import { type Check, knownChecks, type Task } from '../../../../shared/formats/task.ts';
-import type { Finding } from '../../../../shared/formats/validation.ts';
+import type { Finding, NearMiss } from '../../../../shared/formats/validation.ts';
 import { countPassed } from '../../../../shared/judge/outcome.ts';
 import { firstDifference } from '../../../../shared/judge/values/compare.ts';
 import { parseValue } from '../../../../shared/judge/values/parse.ts';
@@ -11,6 +11,7 @@ import { REASON_LABELS } from '../../../../shared/present/labels.ts';
 import { excerpt, plural } from '../../../../shared/text.ts';
 
 const FAILURES_SHOWN = 3;
+const CATCHES_KEPT = 20;
 const VALUE_LENGTH = 200;
 
 /** A finding with its explanation for the task's author. `detail` can quote hidden checks, so it is never published. */
@@ -62,6 +63,11 @@ export function nearMissFails(name: string, execution: Execution): ExplainedFind
     ({ observation }) => observation?.end.kind === 'raised' && observation.end.phase === 'setup',
   );
   return neverLoads ? { ...finding, detail: 'It fails during setup, so it says nothing about the checks.' } : finding;
+}
+
+export function toNearMiss(name: string, diff: string, { results }: Execution): NearMiss {
+  const failed = results.filter(({ status }) => status === 'failed');
+  return { name, diff, caughtBy: failed.slice(0, CATCHES_KEPT).map(({ id }) => id) };
 }
 
 export function requirementsCovered({ terms }: Task): ExplainedFinding[] {

@@ -1,5 +1,5 @@
 import type { Execution } from '../../../../shared/formats/result.ts';
-import type { Finding } from '../../../../shared/formats/validation.ts';
+import type { Finding, NearMiss } from '../../../../shared/formats/validation.ts';
 import { countPassed, outcomeOf } from '../../../../shared/judge/outcome.ts';
 import { explainSuite } from '../../../../shared/present/suite.ts';
 import { messageOf } from '../../../../shared/text.ts';
@@ -7,7 +7,7 @@ import { checkerOf, proposalOf } from '../../checking/suite/task.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { InputError } from '../../system/errors.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
-import { type ExplainedFinding, requirementsCovered, skipped } from './rules.ts';
+import { type ExplainedFinding, requirementsCovered, skipped, toNearMiss } from './rules.ts';
 
 const IDS_SHOWN = 5;
 
@@ -15,7 +15,7 @@ const IDS_SHOWN = 5;
 export async function findSuiteFaults(
   loaded: LoadedTask,
   sandbox: Sandbox,
-): Promise<{ start: Execution; findings: ExplainedFinding[] }> {
+): Promise<{ start: Execution; findings: ExplainedFinding[]; nearMisses: NearMiss[] }> {
   const { task, patches: { reference, nearMisses } = { nearMisses: {} } } = loaded;
   const checker = await checkerOf(loaded, sandbox);
   const start = await checker.start(reference, { cache: false });
@@ -39,18 +39,15 @@ export async function findSuiteFaults(
   };
   if (outcomeOf(start).outcome === 'error') {
     const rule = reference === undefined ? 'start-fails' : 'reference-passes';
-    return { start, findings: [expect({ rule }, start, 'failed', '')] };
+    return { start, findings: [expect({ rule }, start, 'failed', '')], nearMisses: [] };
   }
   const [again, ...wrong] = await Promise.all([
     reference === undefined ? undefined : execute('reference.patch', reference),
     ...Object.entries(nearMisses).map(async ([name, patch]) => {
       const fault = `near-miss/${name}.patch passes every test. Add one that tells it from a correct repair.`;
-      return expect(
-        { rule: 'near-miss-fails', subject: name },
-        await execute(`near-miss/${name}.patch`, patch),
-        'failed',
-        fault,
-      );
+      const execution = await execute(`near-miss/${name}.patch`, patch);
+      const finding = expect({ rule: 'near-miss-fails', subject: name }, execution, 'failed', fault);
+      return { finding, kept: toNearMiss(name, patch, execution) };
     }),
   ]);
   const failed = again?.results.filter(({ status }) => status !== 'passed').map(({ id }) => id) ?? [];
@@ -66,9 +63,11 @@ export async function findSuiteFaults(
       'failed',
       'The starting code passes every test. Add one that shows the fault to tests.patch.',
     ),
-    ...(wrong.length > 0 ? wrong : [skipped('near-miss-fails', 'The task has no near-miss/ folder.')]),
+    ...(wrong.length > 0
+      ? wrong.map(({ finding }) => finding)
+      : [skipped('near-miss-fails', 'The task has no near-miss/ folder.')]),
     // A test of a suite names no requirement.
     ...(task.terms.outline.length > 0 ? requirementsCovered(task) : []),
   ];
-  return { start, findings };
+  return { start, findings, nearMisses: wrong.map(({ kept }) => kept) };
 }

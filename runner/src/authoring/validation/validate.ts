@@ -2,7 +2,8 @@ import pLimit from 'p-limit';
 import { readProposal } from '../../../../shared/derive/reader-1/read.ts';
 import type { Files } from '../../../../shared/formats/common.ts';
 import type { Execution } from '../../../../shared/formats/result.ts';
-import { isValid, type Validation } from '../../../../shared/formats/validation.ts';
+import { isValid, type NearMiss, type Validation } from '../../../../shared/formats/validation.ts';
+import { diffFiles } from '../../../../shared/present/export/patch.ts';
 import { plural } from '../../../../shared/text.ts';
 import { executeChecks } from '../../checking/execute.ts';
 import { outlinerOf } from '../../checking/outline.ts';
@@ -21,6 +22,7 @@ import {
   requirementsCovered,
   skipped,
   startFails,
+  toNearMiss,
 } from './rules.ts';
 import { findSuiteFaults } from './suite.ts';
 
@@ -54,7 +56,7 @@ export async function validateTask(
   { mutate, onValidated }: ValidateOptions,
 ): Promise<ExplainedValidation> {
   const { task } = loaded;
-  const { start, findings, mutation } = task.terms.suite
+  const { start, findings, nearMisses, mutation } = task.terms.suite
     ? { ...(await findSuiteFaults(loaded, sandbox)), mutation: null }
     : await findFaults(loaded, sandbox, mutate);
   const validation = {
@@ -68,6 +70,7 @@ export async function validateTask(
     findings,
     mutants: mutation?.counts ?? null,
     survivors: mutation?.survivors ?? [],
+    nearMisses,
   };
   onValidated?.(validation);
   return validation;
@@ -77,7 +80,7 @@ async function findFaults(
   loaded: LoadedTask,
   sandbox: Sandbox,
   mutate: boolean,
-): Promise<{ start: Execution; findings: ExplainedFinding[]; mutation: Mutation | null }> {
+): Promise<{ start: Execution; findings: ExplainedFinding[]; nearMisses: NearMiss[]; mutation: Mutation | null }> {
   const { task } = loaded;
   const start = await preflight(loaded, sandbox);
   const [{ findings: ofReference, sound }, nearMisses, memoriser] = await Promise.all([
@@ -96,7 +99,10 @@ async function findFaults(
     ...requirementsCovered(task),
     ...(mutate ? [mutantsChecked(mutation)] : []),
   ];
-  return { start, findings, mutation };
+  const kept = [...nearMisses].map(([name, execution]) =>
+    toNearMiss(name, diffFiles(task.terms.files, loaded.nearMisses[name] ?? {}), execution),
+  );
+  return { start, findings, nearMisses: kept, mutation };
 }
 
 /** The record that is published: names and counts, without the explanations. */
