@@ -21,5 +21,7 @@ export function isEmptyPrediction({ terms }: Task, patch: string): boolean {
 /** Why a benchmark's task can judge no patch, if so. Its attempts end in that error, and no model is asked. */
 export function taskFaultOf({ task, start }: Pick<Run, 'task' | 'start'>): string | undefined {
   const findings = task.terms.suite?.benchmark && start?.suite?.findings;
-  return findings && (findings.outcome === 'error' || findings.outcome === 'inconclusive') ? findings.reason : undefined;
+  return findings && (findings.outcome === 'error' || findings.outcome === 'inconclusive')
+    ? findings.reason
+    : undefined;
 }

@@ -48,7 +48,10 @@ function summarizeAttempt(attempt: Attempt, previous: Attempt | undefined, total
     passed: countPassed(attempt.execution),
     total,
     ...(attempt.agent && { agent: { end: attempt.agent.end } }),
-    ...(whole && findings?.whole && { wholeSuite: { broke: findings.whole.broke.length, covered: findings.whole.covered, files: whole.files } }),
+    ...(whole &&
+      findings?.whole && {
+        wholeSuite: { broke: findings.whole.broke.length, covered: findings.whole.covered, files: whole.files },
+      }),
   };
   if (attempt.kind !== 'correction' || !attempt.execution || !previous?.execution) return summary;
   const { recovered, broke } = changesBetween(previous.execution, attempt.execution);

@@ -7,15 +7,17 @@ import { splitPatch } from '../judge/suite/patch.ts';
 import { isTampered, type ReportedTest, whyUnsound } from '../judge/suite/tries.ts';
 import { headTests, type SuiteResults, toSuiteResults } from '../judge/suite/verdict.ts';
 import { plural } from '../text.ts';
-import { listNames } from './statistics/differences.ts';
 import { CALL_WITNESS, OUTCOME_LABELS, reasonLabel, SUITE_WITNESS } from './labels.ts';
+import { listNames } from './statistics/differences.ts';
 
 const LOG_LINES = 15;
 
 /** The tries on each tree, or `null` where they are withheld or the sandbox lost one. */
 export function resultsOf(task: Task, start: Execution | null, execution: Execution): SuiteResults | null {
   const [before, own] = [start?.suite, execution.suite];
-  return before?.tries && own?.tries && !before.unprepared ? toSuiteResults(task, before, execution === start ? before : own) : null;
+  return before?.tries && own?.tries && !before.unprepared
+    ? toSuiteResults(task, before, execution === start ? before : own)
+    : null;
 }
 
 /** The verdict in a line. */
@@ -204,7 +206,8 @@ export function explainSuite(task: Task, start: Execution | null, execution: Exe
   const { findings, tries: own = [], unprepared } = execution.suite ?? {};
   if (unprepared) return `${unprepared.detail}\nNothing ran, so this says nothing of the patch.`;
   const tries = findings?.outcome === 'failed' ? own : [...(start?.suite?.tries ?? []).toReversed(), ...own];
-  for (const { end, file } of tries) if (end.kind === 'fault' && file === undefined) return `The sandbox lost a run of the suite: ${end.detail}`;
+  for (const { end, file } of tries)
+    if (end.kind === 'fault' && file === undefined) return `The sandbox lost a run of the suite: ${end.detail}`;
   const reason = findings?.reason ?? '';
   if (!Object.hasOwn(EXPLANATIONS, reason)) return undefined;
   if (findings?.referenceFails) return `${EXPLANATIONS[reason]} They are: ${listNames(findings.referenceFails)}.`;

@@ -14,7 +14,17 @@ const INSTANCES = ['sympy__sympy-24539', 'sympy__sympy-22714', 'sympy__sympy-215
 function bareSeconds(checkout: string, image: string, command: string): number {
   const run = 'sh -c "$0" >/dev/null 2>&1';
   const script = `cp -r /given /tmp/p; cd /tmp/p; ${run}; TIMEFORMAT=%R; { time ${run}; } 2>&1; true`;
-  const args = ['run', '--rm', '--network=none', `--volume=${checkout}:/given:ro`, image, 'bash', '-c', script, command];
+  const args = [
+    'run',
+    '--rm',
+    '--network=none',
+    `--volume=${checkout}:/given:ro`,
+    image,
+    'bash',
+    '-c',
+    script,
+    command,
+  ];
   return Number(execFileSync('docker', args, { encoding: 'utf8' }));
 }
 

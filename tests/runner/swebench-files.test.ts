@@ -30,7 +30,11 @@ async function imported(...instances: object[]) {
 describe('instances', () => {
   it('are the same from an array, JSON Lines and Parquet, with lists as arrays or as text', async () => {
     const asText = { ...SECOND, FAIL_TO_PASS: JSON.stringify(SECOND.FAIL_TO_PASS), PASS_TO_PASS: '[]' };
-    const paths = [fileOf([INSTANCE, SECOND]), fileOf(`\ufeff${linesOf(INSTANCE, asText)}`), join(REPOSITORY, 'tests/fixtures/instances.parquet')];
+    const paths = [
+      fileOf([INSTANCE, SECOND]),
+      fileOf(`\ufeff${linesOf(INSTANCE, asText)}`),
+      join(REPOSITORY, 'tests/fixtures/instances.parquet'),
+    ];
     for (const path of paths) expect(await readInstances(path)).toEqual([INSTANCE, SECOND]);
   });
 
@@ -45,8 +49,12 @@ describe('instances', () => {
 
   it('are refused together, each with its place, and nothing is written', async () => {
     const out = join(scratch(), 'tasks');
-    const path = fileOf(linesOf(INSTANCE, { ...SECOND, instance_id: '../up' }, { ...SECOND, patch: undefined }, INSTANCE));
-    await expect(importInstances(path, { out })).rejects.toThrow(/:2: instance_id .*\n.*:3: patch is missing.*\n.*:4: .* stands twice/);
+    const path = fileOf(
+      linesOf(INSTANCE, { ...SECOND, instance_id: '../up' }, { ...SECOND, patch: undefined }, INSTANCE),
+    );
+    await expect(importInstances(path, { out })).rejects.toThrow(
+      /:2: instance_id .*\n.*:3: patch is missing.*\n.*:4: .* stands twice/,
+    );
     expect(existsSync(out)).toBe(false);
   });
 });
@@ -57,7 +65,11 @@ it('reads predictions in three shapes, and keeps a task that has none', async ()
   const both = [INSTANCE.instance_id, 'other'].map((instance_id) => ({ instance_id, ...own }));
   for (const content of [both, linesOf(...both), { [INSTANCE.instance_id]: own, other: own }]) {
     const { orders, skipped } = readAnswers(fileOf(content), selection, 'unknown');
-    expect([skipped, ...orders.map(({ model, answers }) => [model, answers])]).toEqual([1, ['model', [{ patch: PATCH }]], ['model', []]]);
+    expect([skipped, ...orders.map(({ model, answers }) => [model, answers])]).toEqual([
+      1,
+      ['model', [{ patch: PATCH }]],
+      ['model', []],
+    ]);
   }
 });
 
@@ -68,8 +80,17 @@ it('reads published verdicts in each shape', () => {
     { submitted_ids: ['a', 'b'], resolved_ids: ['a'] },
     linesOf({ instance_id: 'a', resolved: true }, { instance_id: 'b', resolved: false }),
   ];
-  for (const shape of shapes) expect(readPublished(fileOf(shape))).toEqual({ verdicts: new Map([['a', true], ['b', false]]) });
-  expect(readPublished(fileOf({ resolved: ['a'], no_logs: [] }))).toEqual({ verdicts: new Map([['a', true]]), otherwise: false });
+  for (const shape of shapes)
+    expect(readPublished(fileOf(shape))).toEqual({
+      verdicts: new Map([
+        ['a', true],
+        ['b', false],
+      ]),
+    });
+  expect(readPublished(fileOf({ resolved: ['a'], no_logs: [] }))).toEqual({
+    verdicts: new Map([['a', true]]),
+    otherwise: false,
+  });
   expect(() => readPublished(fileOf({ a: { resolved: 'false' } }))).toThrow(/resolved must be true or false/);
 });
 

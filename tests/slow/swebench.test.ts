@@ -13,7 +13,10 @@ async function recordOf(cwd: string, id: string) {
   const catalog = await openCatalog(workspaceAt({}, cwd));
   const { task, start, attempts } = await catalog.readRun(catalog.findRun(id));
   const { execution = null, proposal = null } = attempts[0] ?? {};
-  return Object.fromEntries([...suiteFacts(task, execution, proposal), ...(execution ? suiteLists(task, start, execution) : [])]);
+  return Object.fromEntries([
+    ...suiteFacts(task, execution, proposal),
+    ...(execution ? suiteLists(task, start, execution) : []),
+  ]);
 }
 
 test.runIf(hasSuites)('each style of id is judged, audited, published and replayed', async () => {
@@ -49,7 +52,13 @@ test.runIf(hasSuites)('each style of id is judged, audited, published and replay
 
 test.runIf(hasSuites)("each way to have no verdict has its reason, and its place in the harness's report", async () => {
   const misfit = patches.right.replace(' def label(amount):', ' def label(total):');
-  const given = { empty: '', null: null, foreign: patches.right.replace('-    return balance', '-    return total'), misfit, faulty: patches.right };
+  const given = {
+    empty: '',
+    null: null,
+    foreign: patches.right.replace('-    return balance', '-    return total'),
+    misfit,
+    faulty: patches.right,
+  };
   const all = [...Object.keys(given), 'absent'].map((instance_id) => ({
     ...instances.pytest,
     instance_id,
@@ -59,7 +68,9 @@ test.runIf(hasSuites)("each way to have no verdict has its reason, and its place
   const { cwd, cli } = await importing(all, project.folder, { 'preds.json': JSON.stringify(predictions) });
   const { runs } = (await cli('run', 'tasks', '--answers', 'preds.json', ...DOCKER)).json();
   const byTask = Object.fromEntries(runs.map((run: { task: string }) => [run.task, run]));
-  expect(Object.keys(byTask).map((task) => `${task}: ${byTask[task].outcome}, ${byTask[task].attempts[0].reason}`)).toEqual([
+  expect(
+    Object.keys(byTask).map((task) => `${task}: ${byTask[task].outcome}, ${byTask[task].attempts[0].reason}`),
+  ).toEqual([
     'absent: rejected, no-prediction',
     'empty: rejected, empty-patch',
     'faulty: error, reference-fails',
@@ -84,13 +95,21 @@ test.runIf(hasSuites)("each way to have no verdict has its reason, and its place
 
 test.runIf(hasSuites)('--whole-suite finds what a resolved patch breaks, and changes no verdict', async () => {
   const { instance_id } = instances.pytest;
-  const predictions = (['right', 'breaksDouble'] as const).map((model) => ({ instance_id, model_name_or_path: model, model_patch: patches[model] }));
-  const { cwd, cli } = await importing([instances.pytest], project.folder, { 'preds.json': JSON.stringify(predictions) });
+  const predictions = (['right', 'breaksDouble'] as const).map((model) => ({
+    instance_id,
+    model_name_or_path: model,
+    model_patch: patches[model],
+  }));
+  const { cwd, cli } = await importing([instances.pytest], project.folder, {
+    'preds.json': JSON.stringify(predictions),
+  });
   await cli('run', 'tasks', '--answers', 'preds.json', '--whole-suite', ...DOCKER);
   const [right, wrong] = (await cli('report', '--json')).json().campaigns;
   expect(right.wholeSuite).toEqual({ passes: 1, covered: 4, files: 4, breaking: [] });
   expect([wrong.solved.count, wrong.wholeSuite.breaking[0].tests]).toEqual([1, ['tests/test_double.py::test_double']]);
-  expect((await recordOf(cwd, wrong.tasks[0].runs[0]))['Whole suite']).toMatch(/^4 of 4 test files ran.* 300 s.* broke 1\.$/);
+  expect((await recordOf(cwd, wrong.tasks[0].runs[0]))['Whole suite']).toMatch(
+    /^4 of 4 test files ran.* 300 s.* broke 1\.$/,
+  );
   await cli('publish');
   expect((await cli('verify', 'evidence', '--json')).json().problems).toEqual([]);
 });

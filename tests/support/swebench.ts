@@ -80,11 +80,13 @@ export function benchmark() {
     'shop/__init__.py': '',
     'shop/money.py': FAULTY,
     'tests/test_money.py': PYTEST_STYLE,
-    'tests/test_double.py': 'from shop.money import double\n\ndef test_double():\n    assert double(2) == 4\n\ndef test_old():\n    assert False\n',
+    'tests/test_double.py':
+      'from shop.money import double\n\ndef test_double():\n    assert double(2) == 4\n\ndef test_old():\n    assert False\n',
     'tests/runtests.py': RUNTESTS,
     'tests/money/__init__.py': '',
     'tests/money/tests.py': DJANGO_STYLE,
-    'shop/tests/test_first.py': 'from shop.money import label, net\n\ndef test_label():\n    assert label(1) == "1 EUR"\n',
+    'shop/tests/test_first.py':
+      'from shop.money import label, net\n\ndef test_label():\n    assert label(1) == "1 EUR"\n',
     'shop/tests/test_second.py': 'def test_label():\n    pass\n',
     'sympy/__init__.py': '',
     'sympy/testing/__init__.py': '',
@@ -99,7 +101,11 @@ export function benchmark() {
     return patch;
   };
   const adding = (additions: Partial<typeof files>) =>
-    patchOf(Object.fromEntries(Object.entries(additions).map(([path, text]) => [path, files[path as keyof typeof files] + text])));
+    patchOf(
+      Object.fromEntries(
+        Object.entries(additions).map(([path, text]) => [path, files[path as keyof typeof files] + text]),
+      ),
+    );
   const code = (text: string) => patchOf({ 'shop/money.py': text });
   const patches = {
     right: code(FIXED),
@@ -113,8 +119,18 @@ export function benchmark() {
     ...{ test_patch, FAIL_TO_PASS, PASS_TO_PASS },
   });
   const instances = {
-    pytest: instanceOf('pytest', adding({ 'tests/test_money.py': FLOOR }), ['tests/test_money.py::test_floor'], ['tests/test_money.py::test_label[in', '[100%]']),
-    bare: instanceOf('bare', adding({ 'shop/tests/test_first.py': FLOOR, 'shop/tests/test_second.py': '# Touched.\n' }), ['test_floor'], ['test_label']),
+    pytest: instanceOf(
+      'pytest',
+      adding({ 'tests/test_money.py': FLOOR }),
+      ['tests/test_money.py::test_floor'],
+      ['tests/test_money.py::test_label[in', '[100%]'],
+    ),
+    bare: instanceOf(
+      'bare',
+      adding({ 'shop/tests/test_first.py': FLOOR, 'shop/tests/test_second.py': '# Touched.\n' }),
+      ['test_floor'],
+      ['test_label'],
+    ),
     django: instanceOf(
       'django',
       adding({ 'tests/money/tests.py': '\n    def test_floor(self):\n        self.assertEqual(net(1, 2), 0)\n' }),
@@ -128,10 +144,25 @@ export function benchmark() {
 export const toJsonLines = (records: object[]) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
 
 /** A workspace whose folder `tasks` holds the imported instances. */
-export async function importing(instances: object[], clone: string, files: Record<string, string> = {}, image = SUITE_IMAGE) {
+export async function importing(
+  instances: object[],
+  clone: string,
+  files: Record<string, string> = {},
+  image = SUITE_IMAGE,
+) {
   const cwd = scratch({ 'instances.jsonl': toJsonLines(instances), ...files });
   const cli = (...args: string[]) => patchdesk(args, { cwd, env: SUITE_ENV });
-  const imported = await cli('import', 'swebench', 'instances.jsonl', '--out', 'tasks', '--repo', `acme/shop=${clone}`, '--image', image);
+  const imported = await cli(
+    'import',
+    'swebench',
+    'instances.jsonl',
+    '--out',
+    'tasks',
+    '--repo',
+    `acme/shop=${clone}`,
+    '--image',
+    image,
+  );
   if (imported.code !== 0) throw new Error(imported.stderr);
   return { cwd, cli };
 }

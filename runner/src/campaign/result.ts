@@ -83,7 +83,16 @@ async function idleOrRunning(journal: Journal, id: string): Promise<'running' | 
   return lock ? 'stopped' : 'running';
 }
 
-function describeAttempt({ outcome, reason, passed, total, recovered, broke, repeats, wholeSuite }: AttemptSummary): string {
+function describeAttempt({
+  outcome,
+  reason,
+  passed,
+  total,
+  recovered,
+  broke,
+  repeats,
+  wholeSuite,
+}: AttemptSummary): string {
   if (outcome !== 'passed' && outcome !== 'failed') return outcome === 'clarify' ? outcome : `${outcome} (${reason})`;
   if (wholeSuite) {
     const { broke, covered, files } = wholeSuite;

@@ -11,7 +11,14 @@ import type { StartedTask } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
 import type { StopController } from '../metering/stop-controller.ts';
-import { NO_TRANSCRIPT, type NoVerdict, notRun, type Proposer, type ProposerResult, type Turn } from '../repairers/proposer.ts';
+import {
+  NO_TRANSCRIPT,
+  type NoVerdict,
+  notRun,
+  type Proposer,
+  type ProposerResult,
+  type Turn,
+} from '../repairers/proposer.ts';
 import { type ExecuteOptions, type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
 import { StoppedError } from '../system/errors.ts';
 
@@ -69,7 +76,12 @@ async function makeAttempt(run: RunContext, number: number, failed?: Attempt): P
 /** An answer that is already at hand stays on record. One that would cost a call is never asked for. */
 async function recordTaskFault(run: RunContext, turn: Turn, reason: string): Promise<MadeAttempt> {
   const { explainSuite } = await import('../../../shared/present/suite.ts');
-  const ended = { outcome: 'error', reason, detail: explainSuite(run.task, run.start, run.start), isOpen: false } as const;
+  const ended = {
+    outcome: 'error',
+    reason,
+    detail: explainSuite(run.task, run.start, run.start),
+    isOpen: false,
+  } as const;
   const isAtHand = Number.isFinite(run.proposer.available);
   const proposed = isAtHand ? await run.proposer.propose(turn) : { calls: [], exchange: NO_TRANSCRIPT, ended };
   return recordAttempt(run, turn.number, proposed, ended);

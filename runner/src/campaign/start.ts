@@ -41,7 +41,11 @@ export function runCampaigns(
   return withAgents({ ...context, connection: null }, settings, (ready) => startAndConduct(ready, campaigns, group));
 }
 
-async function startAndConduct(context: CampaignContext, campaigns: CampaignOrder[], named?: string): Promise<CampaignResult[]> {
+async function startAndConduct(
+  context: CampaignContext,
+  campaigns: CampaignOrder[],
+  named?: string,
+): Promise<CampaignResult[]> {
   const { journal, sandbox, signal } = context;
   const loaded = [...new Set(campaigns.flatMap(({ orders }) => orders.map((order) => order.loaded)))];
   const strict = campaigns.some(({ settings }) => settings.calling !== null);

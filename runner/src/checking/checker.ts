@@ -29,6 +29,7 @@ export async function openChecker(
   const checker = await checkerOf(started, sandbox);
   return {
     read: (policy, answer, base) => readSuiteAnswer(policy, task, answer, { project: checker.project, sandbox, base }),
-    execute: (proposal, { signal }) => executeSuite(checker, proposal, start, { signal, wholeSuite: started.policy?.wholeSuite }),
+    execute: (proposal, { signal }) =>
+      executeSuite(checker, proposal, start, { signal, wholeSuite: started.policy?.wholeSuite }),
   };
 }

@@ -25,7 +25,10 @@ export async function askModels(
   withSandbox: SandboxScope,
 ): Promise<CampaignResult[] | { error: string; plans: Estimate[] }> {
   const agent = toAgentPolicy(flags);
-  const [policy, caps] = [{ ...toPolicy(flags), ...(agent && { agent, prompt: agent.prompt }), ...(wholeSuite && { wholeSuite }) }, toCaps(flags)];
+  const [policy, caps] = [
+    { ...toPolicy(flags), ...(agent && { agent, prompt: agent.prompt }), ...(wholeSuite && { wholeSuite }) },
+    toCaps(flags),
+  ];
   const all = models.map((model) => ({ model, asked: toCalling({ ...flags, model }) }));
   const tasks = chosen.map(({ task }) => task);
   assertAnswerable(tasks, policy);
@@ -36,12 +39,16 @@ export async function askModels(
   );
   // They have one server and one key.
   const connection = connected[0]?.connection as Connection;
-    guardKeys(tasks, connection);
-    if (connection.secrets.some((secret) => agent?.command.includes(secret))) {
-      throw new InputError('--agent holds an API key. Take it out: the agent needs none, and its command is recorded.');
-    }
+  guardKeys(tasks, connection);
+  if (connection.secrets.some((secret) => agent?.command.includes(secret))) {
+    throw new InputError('--agent holds an API key. Take it out: the agent needs none, and its command is recorded.');
+  }
   for (const { asked, connection } of connected) {
-    await assertFitsContext(tasks, policy, { wire: connection.wire, model: asked.endpoint.model, stated: flags.contextTokens });
+    await assertFitsContext(tasks, policy, {
+      wire: connection.wire,
+      model: asked.endpoint.model,
+      stated: flags.contextTokens,
+    });
   }
   return withJournal(workspace, async (journal) => {
     const campaigns: CampaignOrder[] = [];
@@ -50,8 +57,18 @@ export async function askModels(
       const plan = estimate(tasks, policy, calling, caps);
       note(describeEstimate(plan));
       if (calling.isPaid && campaigns.length === 0) note(describeFiles(plan));
-      const settings = CampaignSettings.parse({ origin: 'live', policy, caps, calling, sandbox: flags } satisfies CampaignSettings);
-      campaigns.push({ settings, connection, orders: chosen.map((loaded) => ({ loaded, model: calling.endpoint.model })) });
+      const settings = CampaignSettings.parse({
+        origin: 'live',
+        policy,
+        caps,
+        calling,
+        sandbox: flags,
+      } satisfies CampaignSettings);
+      campaigns.push({
+        settings,
+        connection,
+        orders: chosen.map((loaded) => ({ loaded, model: calling.endpoint.model })),
+      });
     }
     if (models.length > 1) note('The models are asked in turn, and share the caps on dollars, calls and tokens.');
     return withSandbox(flags, (sandbox, signal) => runCampaigns({ workspace, journal, sandbox, signal }, campaigns));

@@ -31,7 +31,9 @@ type Line = z.infer<typeof Line>;
 /** Reads a whole answers file before anything runs, and returns its runs. */
 export function readAnswers(path: string, selection: Selection, model: string): RecordedOrders {
   const text = toScrub(knownKeys())(readText(path));
-  const read = holdsPredictions(text) ? readPredictions(path, text, selection.chosen, model) : readLines(path, text, selection, model);
+  const read = holdsPredictions(text)
+    ? readPredictions(path, text, selection.chosen, model)
+    : readLines(path, text, selection, model);
   if (read.orders.length > 0) return read;
   throw new InputError(`${path} holds no answer${read.skipped > 0 ? ' for the tasks given' : ''}. Nothing was run.`);
 }

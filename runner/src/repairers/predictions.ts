@@ -22,12 +22,7 @@ export function holdsPredictions(text: string): boolean {
  * Reads SWE-bench's predictions. Each model gets a run of every task, with no answer where it predicted nothing.
  * As in the benchmark's harness, other instances are skipped, and the last prediction for an instance counts.
  */
-export function readPredictions(
-  path: string,
-  text: string,
-  tasks: LoadedTask[],
-  unnamed: string,
-): RecordedOrders {
+export function readPredictions(path: string, text: string, tasks: LoadedTask[], unnamed: string): RecordedOrders {
   const all = parseRecords(path, text, 'instance_id', { schema: Prediction, read: (prediction) => prediction });
   const ids = new Set(tasks.map(({ task }) => task.id));
   const wanted = all.filter(({ instance_id }) => ids.has(instance_id));
@@ -35,7 +30,8 @@ export function readPredictions(
   const orders = [...byModel].flatMap(([model, predictions]) => {
     const patches = new Map(predictions.map(({ instance_id, model_patch }) => [instance_id, model_patch ?? '']));
     const [repeated, absent] = [predictions.length - patches.size, ids.size - patches.size];
-    if (repeated > 0) notify(`${model}: ${plural(repeated, 'prediction')} gave way to a later one for the same instance.`);
+    if (repeated > 0)
+      notify(`${model}: ${plural(repeated, 'prediction')} gave way to a later one for the same instance.`);
     if (absent > 0) notify(`${model} has no prediction for ${plural(absent, 'task')}. Each counts as unsolved.`);
     return tasks.map((loaded) => {
       const patch = patches.get(loaded.task.id);

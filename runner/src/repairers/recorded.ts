@@ -8,7 +8,12 @@ import { InputError } from '../system/errors.ts';
 import type { LoadedTask } from '../tasks/load.ts';
 import { NO_TRANSCRIPT, notRun, type Order, type Proposer, type ProposerResult } from './proposer.ts';
 
-const UNANSWERED = { outcome: 'rejected', reason: NO_PREDICTION, detail: 'The predictions hold none for this task.', isOpen: false } as const;
+const UNANSWERED = {
+  outcome: 'rejected',
+  reason: NO_PREDICTION,
+  detail: 'The predictions hold none for this task.',
+  isOpen: false,
+} as const;
 
 function textOf(answer: Submission): string | null {
   if ('files' in answer) return null;

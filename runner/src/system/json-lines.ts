@@ -20,11 +20,19 @@ export function parseJsonLines<T, Item extends object>(
   if (text.trimStart().startsWith('[')) throw new InputError(`${path}: this is a JSON array. ${WAY_OUT}`);
   // Trimming also takes the byte order mark at the seam of files that were joined end to end.
   const lines = text.split('\n').map((line, index) => [`${path}:${index + 1}`, line.trim()] as const);
-  return gather(lines.filter(([, line]) => line), (line, place) => readLine(line, place, reader));
+  return gather(
+    lines.filter(([, line]) => line),
+    (line, place) => readLine(line, place, reader),
+  );
 }
 
 /** Reads JSON Lines, an array of records, or an object that holds each record under its field `key`. */
-export function parseRecords<T, Item extends object>(path: string, text: string, key: string, reader: LineReader<T, Item>): Item[] {
+export function parseRecords<T, Item extends object>(
+  path: string,
+  text: string,
+  key: string,
+  reader: LineReader<T, Item>,
+): Item[] {
   let json: unknown;
   try {
     json = JSON.parse(text);
@@ -35,11 +43,18 @@ export function parseRecords<T, Item extends object>(path: string, text: string,
   if (Array.isArray(json)) return readRecords(path, json, reader);
   if (!isObject(json)) return parseJsonLines(path, text, reader);
   if (key in json) return readRecords(path, [json], reader);
-  const named = Object.entries(json).map(([name, record]) => [`${path}, ${excerpt(name, 80)}`, isObject(record) ? { [key]: name, ...record } : record] as const);
+  const named = Object.entries(json).map(
+    ([name, record]) =>
+      [`${path}, ${excerpt(name, 80)}`, isObject(record) ? { [key]: name, ...record } : record] as const,
+  );
   return gather(named, (record, place) => readRecord(record, place, reader));
 }
 
-export function readRecords<T, Item extends object>(path: string, records: unknown[], reader: LineReader<T, Item>): Item[] {
+export function readRecords<T, Item extends object>(
+  path: string,
+  records: unknown[],
+  reader: LineReader<T, Item>,
+): Item[] {
   const numbered = records.map((record, index) => [`${path}, record ${index + 1}`, record] as const);
   return gather(numbered, (record, place) => readRecord(record, place, reader));
 }
@@ -48,7 +63,10 @@ function isObject(value: unknown): value is object {
   return typeof value === 'object' && value !== null;
 }
 
-function gather<Given, Item extends object>(all: (readonly [place: string, given: Given])[], read: (given: Given, place: string) => Item | string): Item[] {
+function gather<Given, Item extends object>(
+  all: (readonly [place: string, given: Given])[],
+  read: (given: Given, place: string) => Item | string,
+): Item[] {
   const items: Item[] = [];
   const problems: string[] = [];
   for (const [place, given] of all) {

@@ -54,7 +54,9 @@ export const EnvironmentFile = z.strictObject({
 /** patchdesk.toml: the settings of `check --base` for a repository. */
 export const SettingsFile = z.strictObject({
   project: z.strictObject({ exclude }).optional(),
-  suite: SuiteFile.omit({ must_pass: true, fail_to_pass: true, pass_to_pass: true, whole: true }).partial({ command: true }).optional(),
+  suite: SuiteFile.omit({ must_pass: true, fail_to_pass: true, pass_to_pass: true, whole: true })
+    .partial({ command: true })
+    .optional(),
   environment: EnvironmentFile.optional(),
 });
 export type SettingsFile = z.infer<typeof SettingsFile>;

@@ -12,6 +12,7 @@ export class Rejection extends Error {
       | 'bad-syntax'
       | 'signature-changed'
       | 'does-not-apply'
+      | 'empty-patch'
       | 'link-outside'
       | 'unsupported-change',
     detail: string,

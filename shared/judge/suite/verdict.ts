@@ -2,8 +2,8 @@ import type { CheckResult } from '../../formats/result.ts';
 import type { SuiteExecution, SuiteFindings, SuiteTry } from '../../formats/suite.ts';
 import type { Task } from '../../formats/task.ts';
 import { resolveListed } from './listed.ts';
-import { judgeWhole } from './whole.ts';
 import { isGood, isTampered, type ReportedTest, type Tests, TreeResults, whyUnsound } from './tries.ts';
+import { judgeWhole } from './whole.ts';
 
 /** What a suite's verdict is computed from. */
 export type Tried = Pick<SuiteExecution, 'trees' | 'tries' | 'unprepared' | 'whole'>;
@@ -50,7 +50,8 @@ export function toSuiteResults({ terms }: Task, start: Tried, own: Tried): Suite
 export function judgeSuite(task: Task, start: Tried, own: Tried): SuiteVerdict {
   if (start.unprepared) return withoutResults('error', start.unprepared.reason);
   for (const { end, file } of [...(start.tries ?? []), ...(own.tries ?? [])]) {
-    if (end.kind === 'fault' && file === undefined) return withoutResults(end.fault === 'sandbox-lost' ? 'error' : 'inconclusive', end.fault);
+    if (end.kind === 'fault' && file === undefined)
+      return withoutResults(end.fault === 'sandbox-lost' ? 'error' : 'inconclusive', end.fault);
   }
   const all = toSuiteResults(task, start, own);
   const taskFault = findTaskFault(task, all);

@@ -35,7 +35,7 @@ export function judgeWhole(main: SuiteTry, tries: SuiteTry[], counted: Set<strin
     for (const test of testsOf(each).values()) if (isGood(test) && !counted.has(test.id)) passed.add(test.id);
   };
   notePassed(main);
-  for (const [file = '', all] of groupBy(tries, ({ file }) => file)) {
+  for (const [file, all] of groupBy(tries, ({ file = '' }) => file)) {
     const [patched, reference] = [true, false].map((isOwn) => all.filter(({ tree }) => (tree === main.tree) === isOwn));
     const [first] = patched ?? [];
     if (!first || !patched || !reference) continue;

@@ -23,9 +23,16 @@ it('asks each --model, under caps that they share, and reports them together', a
 
 it('reports and compares the saved checks of one author together', async () => {
   const cli = cliIn(scratch({ ...sumTasks(2), 'right.py': RIGHT, 'wrong.py': WRONG }));
-  const saves = ['0 --source right.py --author one', '0 --source wrong.py --author two', '1 --source wrong.py --author two', '1 --source right.py --author one'];
+  const saves = [
+    '0 --source right.py --author one',
+    '0 --source wrong.py --author two',
+    '1 --source wrong.py --author two',
+    '1 --source right.py --author one',
+  ];
   for (const save of saves) await cli(`check tasks/sum-${save} --save --sandbox wasm`);
-  const [all, latest, compared] = await Promise.all(['report --all', 'report', 'compare one two'].map((line) => cli(`${line} --json`)));
+  const [all, latest, compared] = await Promise.all(
+    ['report --all', 'report', 'compare one two'].map((line) => cli(`${line} --json`)),
+  );
   expect([solvedIn(all?.json()), solvedIn(latest?.json())]).toEqual([['two 0/2', 'one 2/2'], ['one 2/2']]);
   expect(compared?.json()).toMatchObject({ comparable: true, verdict: 'not-distinguishable' });
 });

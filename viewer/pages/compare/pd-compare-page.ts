@@ -1,11 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import { compareEntrants } from '../../../shared/present/statistics/compare.ts';
-<<<<<<< HEAD
-=======
-import { describeApproach } from '../../../shared/present/statistics/differences.ts';
 import { joinSavedChecks } from '../../../shared/present/statistics/authors.ts';
->>>>>>> 3bc68c0 (wip)
+import { compareEntrants } from '../../../shared/present/statistics/compare.ts';
 import { type Entrant, toEntrants } from '../../../shared/present/statistics/entrants.ts';
 import { nameOf } from '../../../shared/present/statistics/wording.ts';
 import { amend, go, link } from '../../data/route.ts';

@@ -18,8 +18,14 @@ const TEST_MODULES = ['test_*.py', '*_test.py'];
 /** Where a repository's own settings collect other files than pytest's default. */
 const TEST_FILES = new Map([
   ['sympy/sympy', ['/sympy/**/test_*.py']],
-  ['pytest-dev/pytest', ['/testing/**/test_*.py', '/testing/*_test.py', '/testing/python/*.py', '!**/example_scripts/**']],
-  ['pylint-dev/pylint', ['/tests/**/test_*.py', '/tests/**/unittest_*.py', '!**/functional/**', '!**/regrtest_data/**']],
+  [
+    'pytest-dev/pytest',
+    ['/testing/**/test_*.py', '/testing/*_test.py', '/testing/python/*.py', '!**/example_scripts/**'],
+  ],
+  [
+    'pylint-dev/pylint',
+    ['/tests/**/test_*.py', '/tests/**/unittest_*.py', '!**/functional/**', '!**/regrtest_data/**'],
+  ],
   ['sphinx-doc/sphinx', ['/tests/**/test_*.py', '!/tests/roots/**']],
 ]);
 
@@ -61,6 +67,9 @@ function djangoCommands(touched: string[]): Commands {
 function versionFileOf({ repo, version }: Instance): string[] {
   if (repo !== 'pytest-dev/pytest') return [];
   const parts = [...(/^\d+\.\d+$/.test(version ?? '') ? (version ?? '') : '999.0').split('.'), '0'];
-  const [path, text] = ['src/_pytest/_version.py', `version = '${parts.join('.')}'; version_tuple = (${parts.join(', ')})`];
+  const [path, text] = [
+    'src/_pytest/_version.py',
+    `version = '${parts.join('.')}'; version_tuple = (${parts.join(', ')})`,
+  ];
   return [`[ -e ${path} ] || echo "${text}" >${path}`];
 }

@@ -21,13 +21,17 @@ export interface ImportFlags {
 const EVERY_REPOSITORY = '';
 
 /** Writes one task folder for each instance, or none at all. */
-export async function importInstances(path: string, flags: ImportFlags): Promise<{ id: string; repo: string; checks: number }[]> {
+export async function importInstances(
+  path: string,
+  flags: ImportFlags,
+): Promise<{ id: string; repo: string; checks: number }[]> {
   const instances = await readInstances(path);
   const known = [...new Set(instances.map(({ repo }) => repo))];
   const [clones, images] = [byRepository('--repo', flags.repo, known), byRepository('--image', flags.image, known)];
   if (clones.has(EVERY_REPOSITORY)) throw new InputError('--repo takes OWNER/NAME=PATH, such as sympy/sympy=../sympy.');
   for (const clone of clones.values()) {
-    if (!isRemote(clone) && !existsSync(clone)) throw new InputError(`--repo: there is no folder ${clone}. Correct the path.`);
+    if (!isRemote(clone) && !existsSync(clone))
+      throw new InputError(`--repo: there is no folder ${clone}. Correct the path.`);
   }
   for (const image of images.values()) assertImageName(image);
   assertVacant(flags.out);
@@ -36,10 +40,17 @@ export async function importInstances(path: string, flags: ImportFlags): Promise
     const clone = clones.get(repo);
     const repository = clone && !isRemote(clone) ? relative(resolve(flags.out, id), clone).split(sep).join('/') : clone;
     const image = images.get(repo) ?? images.get(EVERY_REPOSITORY);
-    return toTaskFiles(instance, { repository, image }).map(([name, text]): [string, string] => [`${id}/${name}`, text]);
+    return toTaskFiles(instance, { repository, image }).map(([name, text]): [string, string] => [
+      `${id}/${name}`,
+      text,
+    ]);
   });
   writeFolderAtomically(flags.out, files);
-  return instances.map((each) => ({ id: each.instance_id, repo: each.repo, checks: each.FAIL_TO_PASS.length + each.PASS_TO_PASS.length }));
+  return instances.map((each) => ({
+    id: each.instance_id,
+    repo: each.repo,
+    checks: each.FAIL_TO_PASS.length + each.PASS_TO_PASS.length,
+  }));
 }
 
 function byRepository(flag: string, given: string[] = [], known: string[]): Map<string, string> {
@@ -48,7 +59,8 @@ function byRepository(flag: string, given: string[] = [], known: string[]): Map<
     const [, repo = EVERY_REPOSITORY, value = ''] = /^(?:([^=]*)=)?(.*)$/s.exec(text) ?? [];
     if (!value) throw new InputError(`${flag} ${excerpt(text, 80)}: its value is missing.`);
     if (values.has(repo)) throw new InputError(`${flag} is given twice for ${repo || 'all repositories'}. Keep one.`);
-    if (repo && !known.includes(repo)) notify(`${flag}: no instance is of ${excerpt(repo, 80)}.${suggestNearest(repo, known)}`);
+    if (repo && !known.includes(repo))
+      notify(`${flag}: no instance is of ${excerpt(repo, 80)}.${suggestNearest(repo, known)}`);
     values.set(repo, value);
   }
   return values;

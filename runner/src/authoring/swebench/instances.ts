@@ -47,7 +47,10 @@ export async function readInstances(path: string): Promise<Instance[]> {
 }
 
 async function readParquet(path: string): Promise<unknown[]> {
-  const [{ parquetReadObjects }, { compressors }] = await Promise.all([import('hyparquet'), import('hyparquet-compressors')]);
+  const [{ parquetReadObjects }, { compressors }] = await Promise.all([
+    import('hyparquet'),
+    import('hyparquet-compressors'),
+  ]);
   try {
     return await parquetReadObjects({ file: new Uint8Array(readFileSync(path)).buffer, compressors });
   } catch (error) {

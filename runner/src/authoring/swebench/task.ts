@@ -14,8 +14,15 @@ export interface Replacements {
 export function toTaskFiles(instance: Instance, { repository, image }: Replacements): [string, string][] {
   const { command, whole } = commandsOf(instance);
   const request = toPlainText(instance.problem_statement).trim();
-  const title = excerpt(request.split('\n')[0] ?? '', 150).replace(/\p{C}/gu, ' ').trim() || instance.instance_id;
-  const list = (name: string, ids: string[]): string[] => [`${name} = [`, ...ids.map((id) => `  ${formatString(id)},`), ']'];
+  const title =
+    excerpt(request.split('\n')[0] ?? '', 150)
+      .replace(/\p{C}/gu, ' ')
+      .trim() || instance.instance_id;
+  const list = (name: string, ids: string[]): string[] => [
+    `${name} = [`,
+    ...ids.map((id) => `  ${formatString(id)},`),
+    ']',
+  ];
   const toml = [
     ...toLines({ format: TASK_FORMAT, title, request, tags: ['swebench', instance.repo] }),
     '\n[project]',

@@ -15,9 +15,9 @@ import { PROJECT_LIMITS } from '../../tasks/project.ts';
 import { executeChecks } from '../execute.ts';
 import { SuiteProject } from './project.ts';
 import { affectedTestFiles, type Change, changesOf, protectedChanges, withPathsOf } from './protection.ts';
-import { runWholeSuite } from './whole.ts';
 import { type Rerun, rerunFailures } from './reruns.ts';
 import { SuiteRunner } from './tries.ts';
+import { runWholeSuite } from './whole.ts';
 
 export interface SuiteOptions {
   signal?: AbortSignal;
@@ -106,18 +106,31 @@ export class SuiteChecker {
     const own: Rerun['own'] = { trees, tries };
     const runners = { start: this.runner, candidate: runner };
     await rerunFailures({ task: this.task, start: before as Tried, own, runners, signal: options.signal });
-    if (options.wholeSuite) await this.#addWholeSuite(before as Tried, own, changes, options.wholeSuite, options.signal);
+    if (options.wholeSuite)
+      await this.#addWholeSuite(before as Tried, own, changes, options.wholeSuite, options.signal);
     const facts = { setAside: paths, ...(files.length > 0 && { dependencies: { files, installed } }) };
     return this.#toExecution(patch, before as Tried, own, facts, runner, options);
   }
 
-  async #addWholeSuite(start: Tried, own: Rerun['own'], changes: Change[], seconds: number, signal?: AbortSignal): Promise<void> {
+  async #addWholeSuite(
+    start: Tried,
+    own: Rerun['own'],
+    changes: Change[],
+    seconds: number,
+    signal?: AbortSignal,
+  ): Promise<void> {
     const { findings, results } = judgeSuite(this.task, start, own);
     if (findings.outcome !== 'passed' || !this.suite.whole) return;
     const { patched, reference } = toSuiteResults(this.task, start, own);
     if (!reference) return;
     const { whole, tries } = await runWholeSuite({
-      ...{ repository: this.project.repository, runner: this.runner, patterns: this.suite.whole.files, seconds, signal },
+      ...{
+        repository: this.project.repository,
+        runner: this.runner,
+        patterns: this.suite.whole.files,
+        seconds,
+        signal,
+      },
       main: { patched: patched.main, reference: reference.main },
       counted: new Set([...results.map(({ id }) => id), ...findings.flaky]),
       changed: changes.map(({ path }) => path),

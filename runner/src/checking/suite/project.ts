@@ -6,8 +6,8 @@ import type { Task } from '../../../../shared/formats/task.ts';
 import { excerpt } from '../../../../shared/text.ts';
 import { repositoryWith } from '../../system/clones.ts';
 import { InputError } from '../../system/errors.ts';
-import { applyAsSaved } from './apply.ts';
 import { Repository, type TreeEntry } from '../../system/repository.ts';
+import { applyAsSaved } from './apply.ts';
 import { changesOf, matcherOf } from './protection.ts';
 
 const PATCH_LIMIT_BYTES = 16 * 1024 * 1024;

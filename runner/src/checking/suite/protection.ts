@@ -65,7 +65,12 @@ export function matcherOf(patterns: string[]): (path: string) => boolean {
 }
 
 /** The changes that belong to the tests, and not to the code. */
-export async function protectedChanges(repository: Repository, suite: Suite, changes: Change[], start: string): Promise<Change[]> {
+export async function protectedChanges(
+  repository: Repository,
+  suite: Suite,
+  changes: Change[],
+  start: string,
+): Promise<Change[]> {
   const isListed = matcherOf(suite.protect ?? [...TESTS, ...TEST_MODULES, ...OTHER_TEST_FILES, ...SETTINGS]);
   const paths = new Set((await repository.list(start)).map(({ path }) => path));
   // A project that is itself a test runner has these packages already, and a patch may add modules to them.

@@ -1,25 +1,25 @@
 import { Rejection } from '../../../../shared/derive/reader-1/rejection.ts';
 import { type ParsedSubmission, readAnswer, type Submission } from '../../../../shared/derive/readers.ts';
+import { EMPTY_PATCH, isEmptyPrediction } from '../../../../shared/derive/unchecked.ts';
 import { digestOf } from '../../../../shared/digest.ts';
 import type { Files } from '../../../../shared/formats/common.ts';
 import type { Execution } from '../../../../shared/formats/result.ts';
 import type { Policy, Proposal } from '../../../../shared/formats/run.ts';
 import type { Task } from '../../../../shared/formats/task.ts';
 import { outcomeOf } from '../../../../shared/judge/outcome.ts';
+import { judgeSuite } from '../../../../shared/judge/suite/verdict.ts';
 import { toPatch } from '../../../../shared/present/export/patch.ts';
 import { explainSuite } from '../../../../shared/present/suite.ts';
-import { type Sandbox, SandboxError } from '../../sandbox/sandbox.ts';
-import { notify } from '../../system/events.ts';
-import { reporterDigest } from './run.ts';
 import { messageOf } from '../../../../shared/text.ts';
-import { judgeSuite } from '../../../../shared/judge/suite/verdict.ts';
-import { EMPTY_PATCH, isEmptyPrediction } from '../../../../shared/derive/unchecked.ts';
+import { type Sandbox, SandboxError } from '../../sandbox/sandbox.ts';
 import { remember } from '../../system/concurrency.ts';
 import { InputError, StoppedError } from '../../system/errors.ts';
+import { notify } from '../../system/events.ts';
 import { type LoadedTask, loadTask } from '../../tasks/load.ts';
 import { outlinerOf } from '../outline.ts';
 import { SuiteChecker, type SuiteOptions } from './checker.ts';
 import type { SuiteProject } from './project.ts';
+import { reporterDigest } from './run.ts';
 
 const FENCED_DIFF = /^(`{3,})(?:diff|patch)\b.*\n([\s\S]*?)^\1\s*$/gm;
 
@@ -63,7 +63,10 @@ export async function startSuite(loaded: LoadedTask, sandbox: Sandbox, strict = 
 async function toUnprepared(task: Task, sandbox: Sandbox, error: unknown): Promise<Execution> {
   const isOwn = error instanceof SandboxError ? TASK_FAULTS.includes(error.reason) : error instanceof InputError;
   if (!isOwn) throw error;
-  const unprepared = { reason: error instanceof SandboxError ? error.reason : 'task-unprepared', detail: messageOf(error) };
+  const unprepared = {
+    reason: error instanceof SandboxError ? error.reason : 'task-unprepared',
+    detail: messageOf(error),
+  };
   notify(`${task.id} cannot be run: ${unprepared.detail}`);
   const tried = { trees: { start: NO_TREE, patched: NO_TREE }, tries: [], unprepared };
   return {
@@ -82,7 +85,8 @@ export async function readSuiteAnswer(
   { project, sandbox, base }: { project: SuiteProject; sandbox: Sandbox; base?: Files },
 ): Promise<ParsedSubmission> {
   try {
-    if ('patch' in answer && isEmptyPrediction(task, answer.patch)) throw new Rejection(EMPTY_PATCH, 'The patch is empty.');
+    if ('patch' in answer && isEmptyPrediction(task, answer.patch))
+      throw new Rejection(EMPTY_PATCH, 'The patch is empty.');
     const patch = patchIn(task, answer);
     if (patch !== undefined) return { kind: 'patch', proposal: await proposalOf(project, patch) };
     // The suite itself finds a syntax error, with the project's own interpreter.

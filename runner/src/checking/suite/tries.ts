@@ -8,8 +8,8 @@ import { whyUnsound } from '../../../../shared/judge/suite/tries.ts';
 import { jsonIn } from '../../../../shared/text.ts';
 import type { EnvironmentRequest, Environments } from '../../sandbox/environment.ts';
 import { quote } from '../../sandbox/project/command.ts';
-import { remember } from '../../system/concurrency.ts';
 import { writeAtomically } from '../../system/atomic.ts';
+import { remember } from '../../system/concurrency.ts';
 import { notify, startProgress } from '../../system/events.ts';
 import { cacheFolder } from '../../system/installation.ts';
 import type { Repository } from '../../system/repository.ts';
@@ -88,11 +88,7 @@ export class SuiteRunner {
       shown = done;
     };
     try {
-      const report = await runSuite(
-        environment,
-        { suite, tree: snapshot, selection },
-        { signal, onProgress },
-      );
+      const report = await runSuite(environment, { suite, tree: snapshot, selection }, { signal, onProgress });
       return { tree, ...(selection && { selection }), ...report };
     } finally {
       progress.finish();

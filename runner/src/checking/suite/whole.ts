@@ -35,7 +35,10 @@ export async function runWholeSuite(job: WholeJob): Promise<{ whole: WholeSuite;
   const done = main.patched.files.map(({ path }) => path).filter(Boolean);
   const reported = testsOf(main.reference);
   const doubtful = brokenTests([main.patched], [main.reference], counted).flatMap((id) => reported.get(id)?.file || []);
-  const rest = await nearestFirst(job, listed.filter((path) => !done.includes(path)));
+  const rest = await nearestFirst(
+    job,
+    listed.filter((path) => !done.includes(path)),
+  );
 
   const tries: SuiteTry[] = [];
   let left = seconds;
@@ -51,7 +54,11 @@ export async function runWholeSuite(job: WholeJob): Promise<{ whole: WholeSuite;
   return { whole: { seconds, files: new Set([...listed, ...done, ...doubtful]).size }, tries };
 }
 
-async function compare({ runner, main, counted, signal }: WholeJob, file: string, first: SuiteTry): Promise<SuiteTry[]> {
+async function compare(
+  { runner, main, counted, signal }: WholeJob,
+  file: string,
+  first: SuiteTry,
+): Promise<SuiteTry[]> {
   const patched = [first];
   const reference = [await runner.recallFile(main.reference.tree, file, 1, signal)];
   while (patched.length < AGREEING_TRIES && brokenTests(patched, reference, counted).length > 0) {
@@ -73,7 +80,9 @@ function brief(each: SuiteTry, explained: string[]): SuiteTry {
 async function nearestFirst({ repository, main, changed }: WholeJob, files: string[]): Promise<string[]> {
   const sources = changed.filter((path) => path.endsWith('.py')).map((path) => path.replace(/(\/__init__)?\.py$/, ''));
   const names = sources.map((path) => posix.basename(path));
-  const mentioning = new Set(names.length > 0 ? await repository.filesMentioning(main.patched.tree, names, '*.py') : []);
+  const mentioning = new Set(
+    names.length > 0 ? await repository.filesMentioning(main.patched.tree, names, '*.py') : [],
+  );
   const wordsOf = (path: string): string[] => path.replace(/\.py$/, '').split(/[/_]+/);
   const scores = new Map(
     files.map((file) => {

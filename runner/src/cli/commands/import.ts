@@ -30,7 +30,10 @@ export function register(program: Command): void {
     .option('--repo <owner/name=path>', 'a local clone in place of the address; may be repeated', collect)
     .option('--image <name>', "an image in place of the benchmark's; OWNER/NAME=IMAGE for one repository", collect)
     .option('--json', 'print one JSON value')
-    .addHelpText('after', '\nExample:\n  patchdesk import swebench verified.parquet --out verified --repo sympy/sympy=../sympy')
+    .addHelpText(
+      'after',
+      '\nExample:\n  patchdesk import swebench verified.parquet --out verified --repo sympy/sympy=../sympy',
+    )
     .action(importSwebench);
   command
     .command('har')

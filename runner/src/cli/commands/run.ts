@@ -56,7 +56,11 @@ export function register(program: Command): void {
     .description('ask a model for repairs, or check recorded answers')
     .argument('<task...>', "a shipped task's id, a task folder, or a folder of task folders")
     .option('--tag <name>', 'only tasks with this tag; may be repeated', (tag, tags: string[] = []) => [...tags, tag])
-    .addOption(new Option('--answers <file>', "check the answers, or SWE-bench's predictions, in this file").conflicts(CALL_FLAGS))
+    .addOption(
+      new Option('--answers <file>', "check the answers, or SWE-bench's predictions, in this file").conflicts(
+        CALL_FLAGS,
+      ),
+    )
     .addOption(
       new Option('--origin <origin>', 'scripted marks answers that no model gave').choices(['imported', 'scripted']),
     )
@@ -84,7 +88,8 @@ async function run(names: string[], flags: Flags): Promise<void> {
   if (flags.origin && answers === undefined) throw new InputError('--origin describes the answers of --answers FILE.');
   if (answers !== undefined && models.length > 1)
     throw new InputError('With --answers, --model names the answers that name no model. Give it once.');
-  if (answers !== undefined || baseline) return finish([await record(await selectTasks(names, flags.tag), flags)], flags);
+  if (answers !== undefined || baseline)
+    return finish([await record(await selectTasks(names, flags.tag), flags)], flags);
   if (models.length === 0 && flags.agent !== undefined)
     throw new InputError('--agent needs --model ID: the model that it calls.');
   if (models.length === 0)
@@ -104,7 +109,9 @@ function wholeSuiteOf({ chosen }: Selection, { wholeSuite, wholeSuiteSeconds }: 
   if (!wholeSuite) return undefined;
   const unfit = chosen.find(({ task }) => !task.terms.suite?.whole || !task.hidden?.suite?.reference);
   if (!unfit) return wholeSuiteSeconds ?? WHOLE_SUITE_SECONDS;
-  throw new InputError(`${unfit.task.id}: --whole-suite needs [suite.whole] and reference.patch, as patchdesk import swebench writes them.`);
+  throw new InputError(
+    `${unfit.task.id}: --whole-suite needs [suite.whole] and reference.patch, as patchdesk import swebench writes them.`,
+  );
 }
 
 function record(selection: Selection, flags: Flags): Promise<CampaignResult> {

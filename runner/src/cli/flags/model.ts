@@ -66,7 +66,10 @@ function once(model: string, earlier?: string): string {
 
 /** Call it before `addSandboxFlags`. The parsed options are `ModelFlags`, but with `several`, `model` is a list. */
 export function addModelFlags(command: Command, { several = false } = {}): Command {
-  const model = new Option('--model <id>', `the model's id, as its server spells it${several ? '; may be repeated' : ''}`);
+  const model = new Option(
+    '--model <id>',
+    `the model's id, as its server spells it${several ? '; may be repeated' : ''}`,
+  );
   const choice = (flags: string, help: string, choices: readonly string[]): Option =>
     new Option(flags, help).choices(choices);
   command

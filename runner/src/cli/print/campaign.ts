@@ -31,7 +31,11 @@ export function printCampaign(result: CampaignResult, { json, all }: { json?: bo
 
 /** One value for the campaigns of a command that named several models. */
 export function printCampaignsJson(campaigns: CampaignResult[]): void {
-  printJson({ finished: campaigns.every(({ finished }) => finished), runs: campaigns.flatMap(({ runs }) => runs), campaigns });
+  printJson({
+    finished: campaigns.every(({ finished }) => finished),
+    runs: campaigns.flatMap(({ runs }) => runs),
+    campaigns,
+  });
   campaigns.forEach(noteEnding);
 }
 

@@ -1,6 +1,6 @@
+import { selectAttempt } from '../../../../shared/judge/outcome.ts';
 import type { Entrant } from '../../../../shared/present/statistics/entrants.ts';
 import { isPassed, isUndecided, runsByTask } from '../../../../shared/present/statistics/task-results.ts';
-import { selectAttempt } from '../../../../shared/judge/outcome.ts';
 import { messageOf } from '../../../../shared/text.ts';
 import type { Catalog } from '../../publish/catalog.ts';
 import type { Published } from './published.ts';

@@ -9,13 +9,17 @@ const MOST_TESTS = 20;
 
 /** Faulty tasks, the whole suite and published verdicts, for the rows that have any. */
 export function benchmarkSections(rows: ReportRow[]): Section[] {
-  return rows.flatMap((row, index) => [faultSections, wholeSections, auditSections].flatMap((of) => of(row, index + 1)));
+  return rows.flatMap((row, index) =>
+    [faultSections, wholeSections, auditSections].flatMap((of) => of(row, index + 1)),
+  );
 }
 
 function faultSections({ taskFaults, solved }: ReportRow, label: number): Section[] {
   if (!taskFaults) return [];
   const rows = [['task', 'reason'], ...taskFaults.map(({ task, reason }) => [task, reasonLabel(reason)])];
-  const notes = [`They are no failure of the model. Without them it solved ${solved.count} of ${solved.total - taskFaults.length}.`];
+  const notes = [
+    `They are no failure of the model. Without them it solved ${solved.count} of ${solved.total - taskFaults.length}.`,
+  ];
   return [{ title: `Tasks of ${label} that can judge no patch`, rows, notes }];
 }
 
@@ -27,7 +31,13 @@ function wholeSections({ wholeSuite }: ReportRow, label: number): Section[] {
     `Passes that fail other tests which the reference passes: ${breaking.length} of ${passes}. No verdict changes.`,
     `${covered} of their ${plural(files, 'test file')} ran.`,
   ];
-  return [{ title: `The whole suite, beside the passes of ${label}`, rows: body[0] && [['task', 'broken', 'tests'], ...body], notes }];
+  return [
+    {
+      title: `The whole suite, beside the passes of ${label}`,
+      rows: body[0] && [['task', 'broken', 'tests'], ...body],
+      notes,
+    },
+  ];
 }
 
 function verdictOf(resolved: boolean | null): string {

@@ -1,6 +1,6 @@
-import { type Entrant, toEntrants } from '../../../../shared/present/statistics/entrants.ts';
 import { SAVED_CHECKS } from '../../../../shared/formats/run.ts';
 import { joinSavedChecks } from '../../../../shared/present/statistics/authors.ts';
+import { type Entrant, toEntrants } from '../../../../shared/present/statistics/entrants.ts';
 import { excerpt } from '../../../../shared/text.ts';
 import type { Catalog } from '../../publish/catalog.ts';
 import { InputError } from '../../system/errors.ts';
