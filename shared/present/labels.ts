@@ -1,3 +1,4 @@
+import type { Probe } from '../formats/probes.ts';
 import type { CheckReason, Outcome } from '../formats/result.ts';
 import type { Approach, Origin, Policy } from '../formats/run.ts';
 
@@ -44,6 +45,12 @@ export const ORIGIN_LABELS: Record<Origin, string> = {
   imported: 'Imported answer',
   reference: 'Reference demonstration',
   scripted: 'Scripted demonstration',
+};
+
+export const PROBE_LABELS: Record<Probe['result'], string> = {
+  held: 'blocked',
+  leaked: 'got through',
+  inconclusive: 'inconclusive',
 };
 
 /** An approach in words, since the flag's value `correct` reads like a verdict. The policy gives it its number. */

@@ -3,7 +3,7 @@ import type { Answer, Question } from '../evidence/problems.ts';
 
 export const QUESTION_LABELS: Record<Question, string> = {
   intact: 'Intact?',
-  bound: 'Bound?',
+  bound: 'Consistent?',
   verdicts: 'Do the verdicts follow?',
   signed: 'Signed?',
   complete: 'Complete?',
@@ -28,7 +28,7 @@ const SENTENCES: Record<Question, Partial<Record<Answer, string>>> = {
     unknown: 'A file could not be loaded, or has a newer format. That does not mean it was changed.',
   },
   bound: {
-    yes: "Contract, request, proposal, candidate and observations name each other's digests.",
+    yes: 'The task, request, reply, patch and observations all belong to this run.',
     no: 'Parts of a record do not belong together.',
   },
   verdicts: {

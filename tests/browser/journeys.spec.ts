@@ -24,8 +24,10 @@ for (const way of WAYS) {
     }) => {
       const { press } = way.hands(page);
       await visit();
-      await expect(page.getByRole('heading', { name: 'A failure, and its correction' })).toBeVisible();
-      await press(link(page, /blank-middle-page\s+failed: wrong value/));
+      const repair = page.getByRole('region', { name: 'A repair that passed' });
+      await expect(repair).toContainText('after it was told what failed');
+      await press(link(repair, 'Open this run'));
+      await press(button(page, /blank-middle-page, Attempt 1:\s*failed/));
 
       const detail = page.locator('.detail');
       await expect(detail).toBeInViewport();

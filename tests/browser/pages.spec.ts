@@ -1,53 +1,7 @@
 import { join } from 'node:path';
 import { scratch } from '../support/cli.ts';
-import { dropRun } from '../support/forge.ts';
 import { expectAccessible } from './support/axe.ts';
-import { CORRECTED } from './support/fixture.ts';
-import { MODEL } from './support/publish.ts';
 import { button, expect, link, test, title } from './support/test.ts';
-
-test('Start counts every attempt, and keeps demonstrations out of a model’s figures', async ({
-  page,
-  visit,
-  fixture,
-}) => {
-  await visit();
-  const attempts = fixture.runs.flatMap(({ summary }) => summary.attempts).length;
-  await expect(page.getByText(`${fixture.runs.length} runs made ${attempts} attempts`)).toBeVisible();
-  const [models, demonstrations] = [page.locator('.totals tbody').first(), page.locator('.totals tbody').last()];
-  await expect(models.getByRole('rowheader')).toContainText([MODEL, 'recorded-model']);
-  await expect(models).not.toContainText('demonstration');
-  await expect(demonstrations).toContainText('Reference demonstration');
-  await expect(page.locator('.checks .recovered')).toHaveText([/blank-middle-page/]);
-  await expectAccessible(page, 'start');
-});
-
-test('where no model corrected a repair, Start shows the reference and says so', async ({
-  page,
-  visit,
-  host,
-  fixture,
-}) => {
-  host.evidence = fixture.copyEvidence();
-  await dropRun(host.evidence, fixture.run(CORRECTED).bundle, fixture.signer, { fromPlan: true });
-  await visit();
-  const feature = page.getByRole('region', { name: 'Faulty code, and its reference repair' });
-  await expect(feature).toContainText('not a model’s answer');
-  await expect(feature.getByRole('heading', { level: 3 })).toHaveText(['Starting code', 'Reference']);
-});
-
-test('Runs sorts, and says when nothing matches', async ({ page, visit, fixture }) => {
-  await visit('runs');
-  await expect(page.locator('tbody tr')).toHaveCount(fixture.runs.length);
-  await expectAccessible(page, 'runs');
-  await link(page, 'Sort by Checks passed').click();
-  await expect(page.locator('tbody tr').first()).toContainText('All listed checks passed');
-  await page.getByRole('searchbox').fill('no such words');
-  await expect(page.getByText('No run matches')).toBeVisible();
-  await link(page, 'Clear filters').click();
-  await expect(page.getByRole('searchbox')).toHaveValue('');
-  await expect(page.locator('tbody tr')).toHaveCount(fixture.runs.length);
-});
 
 test('a task shows its terms, its editable source and the validation of its checks', async ({ page, visit }) => {
   await visit('tasks');
@@ -56,8 +10,26 @@ test('a task shows its terms, its editable source and the validation of its chec
   await link(page, 'The order export stops').click();
   await expect(page.locator('pd-source')).toContainText(/client\.py.*Editable.*def fetch_all/s);
   await expect(page.getByText('9 more are hidden')).toBeVisible();
-  await expect(page.getByRole('row', { name: 'stops-at-blank-page' })).toContainText('held');
+  await expect(page.getByRole('row', { name: 'stops-at-blank-page' })).toContainText('yes');
+  await expect(page).toHaveTitle(/^The order export stops.* · Task/);
+  await expect(page.getByRole('main')).toContainText('from client import');
+  const nearMiss = page
+    .getByRole('listitem')
+    .filter({ has: page.getByRole('heading', { name: 'stops-at-blank-page' }) });
+  await expect(nearMiss).toContainText('Caught by blank-middle-page');
+  await expect(nearMiss.locator('ins')).toContainText(['not page["items"]']);
   await expectAccessible(page, 'task');
+});
+
+test('Tasks searches and sorts', async ({ page, visit }) => {
+  await visit('tasks');
+  const rows = page.locator('tbody tr');
+  await link(page, 'Sort by Model runs').click();
+  await expect(rows.first().locator('[data-label="Model runs"]')).toHaveText('2');
+  await link(page, 'Sort by Model runs').click();
+  await expect(rows.first().locator('[data-label="Model runs"]')).toHaveText('0');
+  await page.getByRole('searchbox').fill('Validated');
+  await expect(rows).toHaveText([/cursor-pagination/]);
 });
 
 test('the Guide states the limits and links to feedback; a static site shows how to go live', async ({
@@ -67,6 +39,7 @@ test('the Guide states the limits and links to feedback; a static site shows how
   await visit('guide/limits');
   await expect(page.getByText('Finite checks prove no correctness')).toBeInViewport();
   await expect(link(page, 'Tell this site’s operator')).toHaveAttribute('href', 'mailto:feedback@example.invalid');
+  await expect(page.getByRole('term').filter({ hasText: 'Failure id' })).toBeAttached();
   await expectAccessible(page, 'guide');
   await link(page, 'Try a repair').click();
   await expect(page.locator('pd-command')).toContainText('patchdesk serve --live');

@@ -58,7 +58,7 @@ describe.skipIf(!hasPodman)('Podman, on a socket and storage of its own', () => 
 
   test("holds all of doctor's probes, and is recorded under its own name", async () => {
     const { code, stdout } = await patchdesk(['doctor', '--sandbox', 'docker', '--image', BASE_IMAGE]);
-    expect([code, stdout.match(/ held /g)?.length]).toEqual([0, 9]);
+    expect([code, stdout.match(/ blocked /g)?.length]).toEqual([0, 9]);
     expect(stdout).toMatch(/podman [\d.]+, no inode limit/);
   });
 

@@ -5,7 +5,7 @@ import type { Task } from '../../formats/task.ts';
 import { changesBetween, countPassed, selectAttempt } from '../../judge/outcome.ts';
 import { markdownBlock, markdownText, plural } from '../../text.ts';
 import { describeConverted } from '../converted.ts';
-import { ORIGIN_LABELS, OUTCOME_LABELS, reasonLabel } from '../labels.ts';
+import { approachLabel, ORIGIN_LABELS, OUTCOME_LABELS, reasonLabel } from '../labels.ts';
 import { describeRemoved, removedBy } from '../removed.ts';
 import { diffFiles } from './patch.ts';
 import { type Checked, suiteToMarkdown } from './suite-markdown.ts';
@@ -14,10 +14,8 @@ import { type Checked, suiteToMarkdown } from './suite-markdown.ts';
 export function toMarkdown(run: Run, { bundle, attempt }: { bundle?: string; attempt?: Attempt } = {}): string {
   const { agent } = run.policy;
   const shown = attempt ?? selectAttempt(run.attempts);
-  const approach =
-    run.policy.approach === 'sample'
-      ? `best of ${run.policy.samples}, chosen by the hidden checks`
-      : run.policy.approach;
+  const choice = run.policy.approach === 'sample' ? ', chosen by the hidden checks' : '';
+  const approach = approachLabel(run.policy.approach, run.policy) + choice;
   return checkedToMarkdown(run.task, run.start, shown, [
     `Origin: ${ORIGIN_LABELS[run.origin]}, ${markdownText(run.model)}${agent ? `, through the agent ${markdownText(agentName(agent))}` : ''}`,
     `Attempt ${shown.number} of ${run.attempts.length} (${approach}); stopped: ${reasonLabel(run.stop)}`,

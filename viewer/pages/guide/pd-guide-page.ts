@@ -3,6 +3,7 @@ import './pd-walkthrough.ts';
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { Probe, ProbeReport } from '../../../shared/formats/probes.ts';
+import { PROBE_LABELS } from '../../../shared/present/labels.ts';
 import { link } from '../../data/route.ts';
 import { isSingleFile } from '../../data/site.ts';
 import { count, counted, moment } from '../../ui/format.ts';
@@ -19,6 +20,7 @@ import {
   renderQuestions,
   renderTrust,
   renderTryIt,
+  renderWords,
 } from './text.ts';
 
 @customElement('pd-guide-page')
@@ -35,8 +37,9 @@ export class PdGuidePage extends Page {
     const parts: [id: string, title: string, body: unknown][] = [
       ['try', 'Try it in two minutes', [renderTryIt(), isSingleFile() ? '' : html`<pd-walkthrough></pd-walkthrough>`]],
       ['protocol', 'How a run is made', renderProtocol()],
+      ['words', 'Words used here', renderWords()],
       ['outcomes', 'What each outcome means', renderOutcomes()],
-      ['origins', 'Where proposals come from', renderOrigins()],
+      ['origins', 'Where patches come from', renderOrigins()],
       ['questions', 'What is verified', renderQuestions()],
       ['trust', 'What you have to trust', renderTrust()],
       ['probes', 'Does the sandbox hold?', renderProbes(this.store.index.probes)],
@@ -69,15 +72,15 @@ function renderProbe({ title, result, control, detail }: Probe): TemplateResult 
       ${visible(title, 200)}
       <div class="small muted">${visible(detail, 400)}${control ? '' : ' Its positive control did not work.'}</div>
     </th>
-    <td class="number">${status(LOOKS[result], result)}</td>
+    <td class="number">${status(LOOKS[result], PROBE_LABELS[result])}</td>
   </tr>`;
 }
 
 function renderReport({ at, runtime, probes }: ProbeReport): TemplateResult {
-  const held = probes.filter(({ result }) => result === 'held').length;
-  return html`<details class="folded flush" ?open=${held < probes.length}>
+  const blocked = probes.filter(({ result }) => result === 'held').length;
+  return html`<details class="folded flush" ?open=${blocked < probes.length}>
     <summary>
-      ${count(held)} of ${counted(probes.length, 'probe')} held on ${visible(runtimeWords(runtime), 200)}
+      ${count(blocked)} of ${counted(probes.length, 'probe')} blocked on ${visible(runtimeWords(runtime), 200)}
       <span class="muted">${moment(at)}</span>
     </summary>
     <table class="table"><tbody>${probes.map(renderProbe)}</tbody></table>

@@ -13,9 +13,9 @@ interface Options extends SandboxOptions {
 
 const HELP = `
 It probes wasm, and Docker if that is at hand; --sandbox names one instead. A probe looks only for a file, a variable
-or a loopback listener that this command sets up. It counts as held only if it does find that when nothing stops it.
+or a loopback listener that this command sets up. It counts as blocked only if it does find that when nothing stops it.
 
-Exit status: 0 every probe held, 1 one leaked, 2 bad input, 3 a probe could not tell or a sandbox does not work.
+Exit status: 0 every probe was blocked, 1 one got through, 2 bad input, 3 a probe could not tell or a sandbox does not work.
 
 Examples:
   patchdesk doctor

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { approachLabel } from '../../../../shared/present/labels.ts';
 import { type CampaignStatus, statusOf } from '../../campaign/result.ts';
 import { noCampaign } from '../../journal/campaigns.ts';
 import { hasJournal, withJournal } from '../../journal/journal.ts';
@@ -44,7 +45,7 @@ async function showAll({ json }: { json?: boolean }): Promise<void> {
   const rows = campaigns.map(({ campaign, state, origin, approach, runs }) => {
     const models = [...new Set(runs.map(({ model }) => model))];
     const model = models.length > 2 ? `${models.length} models` : models.join(', ');
-    return [campaign, state, origin, model, approach, describeOutcomes(runs)];
+    return [campaign, state, origin, model, approachLabel(approach), describeOutcomes(runs)];
   });
   print(formatTable([['campaign', 'state', 'origin', 'model', 'approach', 'runs'], ...rows]));
   print(`\nThe latest campaign's runs:\n${formatRuns(latest.runs.slice(0, LATEST_RUNS))}`);

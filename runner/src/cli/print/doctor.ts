@@ -1,3 +1,4 @@
+import { PROBE_LABELS } from '../../../../shared/present/labels.ts';
 import type { Examination } from '../../sandbox/doctor/examine.ts';
 import { type Diagnosis, OLDEST_NODE } from '../diagnosis.ts';
 import { formatTable } from './table.ts';
@@ -25,6 +26,6 @@ function describeExamination(examination: Examination): string {
   if (examination.state === 'broken') return `Sandbox ${sandbox}: does not work. ${examination.why}`;
   const { runtime, probes } = examination;
   const parts = [`Python ${runtime.python}`, runtime.engine, ...(runtime.image ? [`image ${runtime.image}`] : [])];
-  const rows = probes.map(({ title, result, detail }) => [title, result, detail]);
+  const rows = probes.map(({ title, result, detail }) => [title, PROBE_LABELS[result], detail]);
   return `Sandbox ${sandbox}: ${parts.join(', ')}\n${formatTable([['probe', 'result', 'detail'], ...rows])}`;
 }

@@ -59,7 +59,9 @@ export function onlyOne(found: Entrant[], subject: string): Entrant {
 }
 
 function list(entrants: Entrant[]): string {
-  const lines = entrants.slice(-MOST_LISTED).map(({ id, model, approach }) => `\n  ${id}  (${model}, ${approach})`);
+  const lines = entrants
+    .slice(-MOST_LISTED)
+    .map(({ id, model, approachLabel }) => `\n  ${id}  (${model}, ${approachLabel})`);
   const older = entrants.length - lines.length;
   return lines.join('') + (older > 0 ? `\n  and ${older} older; \`patchdesk report --all\` lists them` : '');
 }
