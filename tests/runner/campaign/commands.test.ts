@@ -31,7 +31,7 @@ test('show, run, status, resume and budget tell one story', async () => {
   expect(stopped.stdout).toMatch(/sum-0 +m +passed +1\/3, 3\/3 \(recovered 2, broke 0\)/);
   expect([stopped.code, stopped.stderr]).toEqual([3, expect.stringMatching(/higher --max-calls.*patchdesk resume/s)]);
   expect((await command('show', 'tasks/sum-0', '--json')).json().messages).toEqual(server.heard[0]?.body.messages);
-  expect((await command('status')).stdout).toMatch(/stopped +live +m +correct +1 passed, 1 failed/);
+  expect((await command('status')).stdout).toMatch(/stopped +live +m +with correction +1 passed, 1 failed/);
 
   const resumed = await command('resume', '--max-calls', '4', '--json');
   expect([resumed.code, resumed.json().runs]).toMatchObject([0, [{ outcome: 'passed' }, { outcome: 'passed' }]]);

@@ -18,7 +18,7 @@ it('asks each --model, under caps that they share, and reports them together', a
   expect(ran.json().campaigns.map(({ finished }: { finished: boolean }) => finished)).toEqual([true, false]);
   expect((await cli('resume --max-calls 4')).code).toBe(0);
   expect(solvedIn((await cli('report --json')).json())).toEqual(['poor 0/2', 'good 2/2']);
-  expect((await cli(`serve --live ${models}`)).stderr).toContain('This command takes one model');
+  expect((await cli(`serve ${models}`)).stderr).toContain('takes one model: good replaces poor');
 });
 
 it('reports and compares the saved checks of one author together', async () => {

@@ -337,7 +337,7 @@ describe('an honest record never fails, and names what is not derived', () => {
       otherModels: [{ asked: 'test-model', answered: 'smaller', runs: 1 }],
     });
     const catalog = await openCatalog(workspace);
-    const [campaigns] = reportSections(await gatherReport(catalog, entrantsOf(catalog)), { tasks: false });
+    const [campaigns] = reportSections(await gatherReport(catalog, entrantsOf(catalog)), [], { tasks: false });
     expect(campaigns?.notes).toEqual(['1: in 1 run, test-model was asked for, and the server answered as smaller.']);
     expect(notices).toContain('sum-0: test-model was asked for, and the server answered as "smaller".');
   });

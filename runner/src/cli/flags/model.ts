@@ -6,6 +6,7 @@ import { formatUsd, parseUsd } from '../../../../shared/money.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../metering/chat.ts';
 import { PROVIDER_NAMES } from '../../metering/profiles.ts';
 import { DEFAULT_SAMPLES, PROMPT_NAMES } from '../../metering/settings.ts';
+import { note } from '../output.ts';
 import { collect, decimalNumber, wholeNumber } from './common.ts';
 
 const MOST_ATTEMPTS = 1000;
@@ -59,9 +60,9 @@ export function promptOption(): Option {
   return new Option('--prompt <version>', help).choices(PROMPT_NAMES).conflicts('agent');
 }
 
-function once(model: string, earlier?: string): string {
-  if (earlier === undefined) return model;
-  throw new InvalidArgumentError('This command takes one model. Keep one.');
+function lastModel(model: string, earlier?: string): string {
+  if (earlier !== undefined) note(`This command takes one model: ${model} replaces ${earlier}.`);
+  return model;
 }
 
 /** Call it before `addSandboxFlags`. The parsed options are `ModelFlags`, but with `several`, `model` is a list. */
@@ -74,7 +75,7 @@ export function addModelFlags(command: Command, { several = false } = {}): Comma
     new Option(flags, help).choices(choices);
   command
     .optionsGroup('Model:')
-    .addOption(several ? model.argParser(collect) : model.argParser(once))
+    .addOption(several ? model.argParser(collect) : model.argParser(lastModel))
     .addOption(choice('--provider <name>', 'a known server', PROVIDER_NAMES))
     .option('--base-url <url>', "any server that speaks OpenAI's chat API, such as http://127.0.0.1:8080/v1")
     .option('--api-key-env <name>', 'the variable, in the environment or in .env, that holds its key')
