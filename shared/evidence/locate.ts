@@ -1,16 +1,10 @@
-import { Digest } from '../formats/common.ts';
-import { MANIFEST, SIGNATURE } from './bundle/format.ts';
+import { MANIFEST, SIGNATURE, toBundleId } from './bundle/format.ts';
 import { HEADS_FOLDER, HEADS_LIST } from './index/format.ts';
 import { joinPath, type Source, subSource } from './sources/source.ts';
 
 export type Located = { kind: 'index'; source: Source } | { kind: 'bundle'; source: Source; bundle: string | null };
 
 const MOST_WRAPPERS = 3;
-
-/** The id that a folder's name claims for the bundle in it. */
-export function toBundleId(name: string): string | null {
-  return Digest.safeParse(name).data ?? null;
-}
 
 /** Finds what a folder or zip holds: evidence, a site or one bundle, perhaps inside folders that only wrap it. */
 export async function locate(source: Source, name = '', depth = 0): Promise<Located | null> {

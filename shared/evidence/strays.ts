@@ -1,8 +1,8 @@
 import { plural } from '../text.ts';
+import { toBundleId } from './bundle/format.ts';
 import { HEADS_FOLDER, HEADS_LIST, SEGMENTS_FOLDER, SURVIVORS_FOLDER } from './index/format.ts';
 import type { EvidenceIndex } from './index/open.ts';
 import { LIMITS } from './limits.ts';
-import { toBundleId } from './locate.ts';
 import type { Problem } from './problems.ts';
 import { joinPath, type Source } from './sources/source.ts';
 

@@ -31,13 +31,3 @@ export function countSurvived({ total, caught, stalled = 0, inconclusive }: Muta
 export function isValid(findings: Finding[]): boolean {
   return findings.every(({ result }) => result === 'held' || result === 'skipped');
 }
-
-export const RULE_LABELS: Record<Finding['rule'], string> = {
-  'reference-passes': 'The reference passes',
-  'reference-repeats': 'The reference gives the same results twice',
-  'start-fails': 'The starting code fails',
-  'near-miss-fails': 'The near miss fails',
-  'memoriser-fails': 'Memorising the public examples fails',
-  covered: 'The requirement has a check',
-  'mutants-checked': 'Every mutant was checked',
-};

@@ -2,7 +2,7 @@ import type { Observation } from '../formats/observation.ts';
 import type { Check } from '../formats/task.ts';
 import { changedInput } from '../judge/status.ts';
 import { formatText } from '../judge/values/format.ts';
-import { REASON_LABELS } from './labels.ts';
+import { REASON_LABELS } from './reasons.ts';
 
 /** A check's input, as the Python or the command that it runs. */
 export function describeInput(check: Check): string {

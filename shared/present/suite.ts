@@ -7,7 +7,8 @@ import { splitPatch } from '../judge/suite/patch.ts';
 import { isTampered, type ReportedTest, whyUnsound } from '../judge/suite/tries.ts';
 import { headTests, type SuiteResults, toSuiteResults } from '../judge/suite/verdict.ts';
 import { plural } from '../text.ts';
-import { CALL_WITNESS, OUTCOME_LABELS, reasonLabel, SUITE_WITNESS } from './labels.ts';
+import { CALL_WITNESS, OUTCOME_LABELS, SUITE_WITNESS } from './labels.ts';
+import { reasonLabel } from './reasons.ts';
 import { listNames } from './statistics/differences.ts';
 
 const LOG_LINES = 15;

@@ -84,7 +84,7 @@ test('the single file opens from disk, verifies, highlights and exports', async 
   const requests: string[] = [];
   page.on('request', (request) => request.url().startsWith('file:') && requests.push(request.url()));
   await page.goto(pathToFileURL(file).href);
-  await link(page, 'Open this run').click();
+  await link(page, 'Open this run').first().click();
   await expectAnswers(page, ALL_YES);
   await expect(page.locator('.token-keyword').first()).toBeVisible();
   expect((await downloaded(page, () => button(page, 'Download patch').click())).text).toContain('+++ b/client.py');

@@ -68,8 +68,8 @@ test.describe('on the published evidence', () => {
     await visit('guide/try');
     await link(page, 'start page').click();
     await page.getByRole('region', NEAR_MISS).locator('a[data-stop]').click();
-    await expect(page.locator('#step-failure .expected')).toBeInViewport();
-    await expect(page.locator('#step-failure .observed')).toBeInViewport();
+    await expect(page.locator('.first-failure dt')).toHaveText(['Input', 'Expected', 'Observed']);
+    await expect(page.locator('.first-failure dd').last()).toBeInViewport();
     await expect(page.locator('pd-diff :is(ins, del)').first()).toBeInViewport();
     await page.locator('#step-patch summary', { hasText: /prompt/i }).click();
     await expect(page.locator('#step-patch')).toContainText('Requirements');

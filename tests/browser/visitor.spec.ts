@@ -131,7 +131,7 @@ test("a provider's fault in the correction is named at the top, and is not the v
   model.respond = ({ isCorrection }) => (isCorrection ? { status: 500, body: COMPLAINT } : fenced(DOUBLE));
   await generate(page).click();
   await expect(page.locator('.outcome')).toContainText('Checks failed');
-  const fault = page.locator('main header').getByRole('note');
+  const fault = page.locator('main header').getByRole('note').first();
   await expect(fault).toContainText(/The provider’s fault: The server failed.*The correction got no answer/s);
   await expectAccessible(page, 'run-provider-fault');
   await link(page, 'Try again').click();

@@ -1,7 +1,7 @@
 import type { ListedRun } from '../../shared/evidence/index/format.ts';
 import type { RunSummary } from '../../shared/formats/run.ts';
+import { STATE_LABELS } from '../../shared/present/answers.ts';
 import { approachLabel, ORIGIN_LABELS, OUTCOME_LABELS, SUITE_WITNESS } from '../../shared/present/labels.ts';
-import { STATE_LABELS } from '../../shared/present/questions.ts';
 import { selectedAttempt } from './listed-run.ts';
 
 const MOST_ATTEMPTS = 5;

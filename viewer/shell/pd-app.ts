@@ -1,6 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
-import { keyed } from 'lit/directives/keyed.js';
+import { switchTheme } from '../data/preferences.ts';
+import { currentRoute, link, type Route } from '../data/route.ts';
 import { isLive, isSingleFile, untilServed } from '../data/site.ts';
 import { type EvidenceStore, openStore } from '../data/store.ts';
 import { icon } from '../ui/icons.ts';
@@ -8,9 +9,7 @@ import { Loader } from '../ui/loader.ts';
 import { empty } from '../ui/states.ts';
 import { type Page, View } from '../ui/view.ts';
 import { PAGES } from './pages.ts';
-import './pd-banners.ts';
-import { switchTheme } from '../data/preferences.ts';
-import { currentRoute, link, type Route } from '../data/route.ts';
+import { PdBanners } from './pd-banners.ts';
 import { restoreScroll } from './scroll-memory.ts';
 import './shell.css';
 import { onShortcut, showHelp } from './shortcuts.ts';
@@ -20,6 +19,7 @@ export class PdApp extends View {
   @state() private route: Route = currentRoute();
   private readonly store = new Loader<EvidenceStore>(this);
   private readonly page = new Loader<Page | null>(this);
+  private banners!: PdBanners;
   private opening!: Promise<EvidenceStore>;
   private indexReloads = 0;
 
@@ -41,6 +41,7 @@ export class PdApp extends View {
   protected override willUpdate(): void {
     const { page, subject, params } = this.route;
     this.store.load([params.get('in'), this.indexReloads], () => {
+      this.banners = new PdBanners();
       this.opening = untilServed().then(() => openStore(params.get('in')));
       return this.opening;
     });
@@ -71,7 +72,7 @@ export class PdApp extends View {
         ? Object.assign(element, { route, store })
         : html`<h1>No such page</h1>${empty('This link leads nowhere', html`<a href=${link('runs')}>See every run</a>`)}`,
     );
-    return html`${keyed(store, html`<pd-banners .store=${store} .route=${route}></pd-banners>`)}${page}`;
+    return html`${Object.assign(this.banners, { route, store })}${page}`;
   }
 
   private renderHeader(): TemplateResult {

@@ -1,7 +1,8 @@
 import './pd-copy.ts';
 import { html, type TemplateResult } from 'lit';
 import { QUESTIONS, type Question } from '../../shared/evidence/problems.ts';
-import { describeAnswer, QUESTION_LABELS } from '../../shared/present/questions.ts';
+import { describeAnswer } from '../../shared/present/answers.ts';
+import { QUESTION_LABELS } from '../../shared/present/questions.ts';
 import { pins } from '../data/pins.ts';
 import type { EvidenceStore } from '../data/store.ts';
 import { answerStatus, type Verified } from './answers.ts';

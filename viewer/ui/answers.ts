@@ -1,7 +1,7 @@
 import './answers.css';
 import { html, type TemplateResult } from 'lit';
 import { type Answer, type Answers, QUESTIONS, type Question } from '../../shared/evidence/problems.ts';
-import { describeAnswer, QUESTION_LABELS } from '../../shared/present/questions.ts';
+import { QUESTION_LABELS } from '../../shared/present/questions.ts';
 import { toFingerprint } from '../data/pins.ts';
 import { currentRoute } from '../data/route.ts';
 import { type Appearance, badge, status } from './status.ts';
@@ -33,7 +33,7 @@ export function answerStatus({ answers, pinned }: Verified, question: Question):
 export function answerStrip(verified: Verified): TemplateResult {
   return html`<dl class="answers">
     ${QUESTIONS.map(
-      (question) => html`<div data-question=${question} title=${describeAnswer(question, verified.answers[question])}>
+      (question) => html`<div data-question=${question}>
         <dt>${QUESTION_LABELS[question]}</dt><dd>${answerStatus(verified, question)}</dd>
       </div>`,
     )}

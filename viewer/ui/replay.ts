@@ -1,8 +1,9 @@
 import { html, type TemplateResult } from 'lit';
 import type { Replay } from '../../shared/evidence/witness/replays.ts';
 import type { Receipt } from '../../shared/formats/receipt.ts';
-import { count, counted, moment } from './format.ts';
+import { count, counted } from './format.ts';
 import { runtimeWords } from './meanings.ts';
+import { moment } from './measures.ts';
 import { type Appearance, status } from './status.ts';
 import { visible } from './visible.ts';
 

@@ -1,13 +1,14 @@
 import { html, type TemplateResult } from 'lit';
 import { hasFiles, type ListedRun } from '../../shared/evidence/index/format.ts';
 import type { RunSummary } from '../../shared/formats/run.ts';
+import { STATE_LABELS } from '../../shared/present/answers.ts';
 import { SUITE_WITNESS } from '../../shared/present/labels.ts';
-import { STATE_LABELS } from '../../shared/present/questions.ts';
 import { runLink } from '../data/listed-run.ts';
 import type { SortName } from '../data/run-query.ts';
 import './pd-decisions.ts';
 import { approachWords, attemptWords, decisionWords, scoreOf } from '../data/run-words.ts';
-import { moment, short } from './format.ts';
+import { short } from './format.ts';
+import { moment } from './measures.ts';
 import './run-table.css';
 import { badge, originBadge, outcomeStatus, tally } from './status.ts';
 import { visible } from './visible.ts';

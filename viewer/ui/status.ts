@@ -2,7 +2,6 @@ import { html, type TemplateResult } from 'lit';
 import type { Outcome, Status } from '../../shared/formats/result.ts';
 import type { Origin } from '../../shared/formats/run.ts';
 import { ORIGIN_LABELS, OUTCOME_LABELS } from '../../shared/present/labels.ts';
-import type { Column } from '../data/columns.ts';
 import { count } from './format.ts';
 import { type IconName, icon } from './icons.ts';
 import type { Tone } from './states.ts';
@@ -60,20 +59,6 @@ export function originBadge(origin: Origin, isGate = false): TemplateResult {
 /** Whether a model wrote the proposals. The others were written to show something, and count in no model's figures. */
 export function isFromModel(origin: Origin): boolean {
   return origin !== 'reference' && origin !== 'scripted';
-}
-
-export function moveOf({ changes }: Column, check: string): 'recovered' | 'broke' | null {
-  if (changes.recovered.includes(check)) return 'recovered';
-  return changes.broke.includes(check) ? 'broke' : null;
-}
-
-/** How one check went on one version of the code. */
-export function cellStatus(column: Column, check: string): TemplateResult {
-  const result = column.results.get(check);
-  if (!result) return status(['plain', 'none'], 'not run');
-  const move = moveOf(column, check);
-  if (move) return move === 'recovered' ? status(['good', 'up'], 'fixed') : status(['bad', 'down'], move);
-  return checkStatus(result.status);
 }
 
 /** How many checks passed, as a number and a bar. */

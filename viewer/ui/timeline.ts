@@ -2,7 +2,8 @@ import { html, type TemplateResult } from 'lit';
 import { Outcome } from '../../shared/formats/result.ts';
 import type { RunEvent } from '../../shared/formats/run.ts';
 import { EVENT_LABELS } from '../../shared/live.ts';
-import { counted, duration, words } from './format.ts';
+import { counted, words } from './format.ts';
+import { duration } from './measures.ts';
 import { outcomeStatus } from './status.ts';
 import './timeline.css';
 

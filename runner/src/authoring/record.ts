@@ -9,7 +9,7 @@ import { keyOf } from '../../../shared/judge/values/key.ts';
 import { parseValue } from '../../../shared/judge/values/parse.ts';
 import { orNull } from '../../../shared/judge/values/value.ts';
 import { describeObserved, trafficRows } from '../../../shared/present/checks.ts';
-import { REASON_LABELS } from '../../../shared/present/labels.ts';
+import { REASON_LABELS } from '../../../shared/present/reasons.ts';
 import { excerpt, toPlainText } from '../../../shared/text.ts';
 import { readSource } from '../checking/candidate.ts';
 import { executeChecks } from '../checking/execute.ts';

@@ -3,7 +3,7 @@ import type { Files } from '../../../shared/formats/common.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import { knownChecks, type Task } from '../../../shared/formats/task.ts';
 import { outcomeOf } from '../../../shared/judge/outcome.ts';
-import { reasonLabel } from '../../../shared/present/labels.ts';
+import { reasonLabel } from '../../../shared/present/reasons.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { callTool } from '../sandbox/tool.ts';
 import { InputError, StoppedError } from '../system/errors.ts';

@@ -1,11 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { MANIFEST } from '../../../shared/evidence/bundle/format.ts';
+import { MANIFEST, toBundleId } from '../../../shared/evidence/bundle/format.ts';
 import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
 import { HEADS_LIST, hasFiles, type ListedRun } from '../../../shared/evidence/index/format.ts';
 import { type EvidenceIndex, openIndex } from '../../../shared/evidence/index/open.ts';
 import { LIMITS } from '../../../shared/evidence/limits.ts';
-import { locate, toBundleId } from '../../../shared/evidence/locate.ts';
+import { locate } from '../../../shared/evidence/locate.ts';
 import { EvidenceError, isFinding, type Problem } from '../../../shared/evidence/problems.ts';
 import type { BundleReport } from '../../../shared/evidence/reports.ts';
 import { type Source, subSource } from '../../../shared/evidence/sources/source.ts';

@@ -1,6 +1,6 @@
+import { fencedBlock } from '../../escape.ts';
 import type { Files } from '../../formats/common.ts';
 import type { Check, Terms } from '../../formats/task.ts';
-import { fencedBlock } from '../../text.ts';
 import { describeExpected, describeInput, trafficRows } from './words.ts';
 
 export interface Message {

@@ -1,5 +1,5 @@
+import { fencedBlock } from '../../escape.ts';
 import type { Terms } from '../../formats/task.ts';
-import { fencedBlock } from '../../text.ts';
 
 /** The characters that a request spends on files that cannot be changed. */
 const READ_ONLY_LIMIT = 16_000;

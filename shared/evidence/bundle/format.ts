@@ -63,3 +63,8 @@ export type HiddenFile = z.infer<typeof HiddenFile>;
 export function formatSums(subjects: Subject[]): string {
   return subjects.map(({ name, digest }) => (name === SUMS ? '' : `${digest.sha256}  ${name}\n`)).join('');
 }
+
+/** The id that a folder's name claims for the bundle in it. */
+export function toBundleId(name: string): string | null {
+  return Digest.safeParse(name).data ?? null;
+}

@@ -1,11 +1,13 @@
+import { markdownBlock, markdownText } from '../../escape.ts';
 import { agentName } from '../../formats/agent.ts';
 import type { Execution } from '../../formats/result.ts';
 import type { Attempt, Run } from '../../formats/run.ts';
 import type { Task } from '../../formats/task.ts';
 import { changesBetween, countPassed, selectAttempt } from '../../judge/outcome.ts';
-import { markdownBlock, markdownText, plural } from '../../text.ts';
+import { plural } from '../../text.ts';
 import { describeConverted } from '../converted.ts';
-import { approachLabel, ORIGIN_LABELS, OUTCOME_LABELS, reasonLabel } from '../labels.ts';
+import { approachLabel, ORIGIN_LABELS, OUTCOME_LABELS } from '../labels.ts';
+import { reasonLabel } from '../reasons.ts';
 import { describeRemoved, removedBy } from '../removed.ts';
 import { diffFiles } from './patch.ts';
 import { type Checked, suiteToMarkdown } from './suite-markdown.ts';

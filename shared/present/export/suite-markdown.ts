@@ -1,8 +1,10 @@
+import { markdownBlock, markdownText } from '../../escape.ts';
 import type { Execution } from '../../formats/result.ts';
 import type { Attempt } from '../../formats/run.ts';
 import type { Task } from '../../formats/task.ts';
-import { excerpt, markdownBlock, markdownText } from '../../text.ts';
-import { OUTCOME_LABELS, reasonLabel } from '../labels.ts';
+import { excerpt } from '../../text.ts';
+import { OUTCOME_LABELS } from '../labels.ts';
+import { reasonLabel } from '../reasons.ts';
 import { describeSuiteVerdict, explainSuite, suiteFacts, suiteFailures, suiteLists, weakeningEdit } from '../suite.ts';
 
 export type Checked = Pick<Attempt, 'outcome' | 'reason' | 'proposal' | 'execution' | 'exchange'>;

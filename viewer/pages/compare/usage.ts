@@ -1,6 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { describeInterval, describeRate } from '../../../shared/present/statistics/wording.ts';
-import { count, counted, dollars, duration, NOT_MEASURED } from '../../ui/format.ts';
+import { count, counted } from '../../ui/format.ts';
+import { dollars, duration, NOT_MEASURED } from '../../ui/measures.ts';
 import { scrolling } from '../../ui/scrolling.ts';
 import { type Side, sideLabel } from './sides.ts';
 

@@ -10,11 +10,11 @@ import {
   differenceOf,
   trafficRows,
 } from '../../../shared/present/checks.ts';
-import { reasonLabel } from '../../../shared/present/labels.ts';
+import { reasonLabel } from '../../../shared/present/reasons.ts';
 import type { Column } from '../../data/columns.ts';
 import { amend } from '../../data/route.ts';
 import { splitLines } from '../../ui/code/line.ts';
-import { duration } from '../../ui/format.ts';
+import { duration } from '../../ui/measures.ts';
 import '../../ui/pd-text.ts';
 import { notice } from '../../ui/states.ts';
 import { checkStatus } from '../../ui/status.ts';

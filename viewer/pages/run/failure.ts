@@ -2,7 +2,7 @@ import { html, type TemplateResult } from 'lit';
 import type { CheckResult, Execution } from '../../../shared/formats/result.ts';
 import { knownChecks } from '../../../shared/formats/task.ts';
 import { describeExpected, describeInput, describeObserved } from '../../../shared/present/checks.ts';
-import { reasonLabel } from '../../../shared/present/labels.ts';
+import { reasonLabel } from '../../../shared/present/reasons.ts';
 import type { Column } from '../../data/columns.ts';
 import { count } from '../../ui/format.ts';
 import type { Span } from '../../ui/pd-text.ts';

@@ -1,8 +1,9 @@
 import { html, type TemplateResult } from 'lit';
 import { agentName } from '../../../shared/formats/agent.ts';
 import { link } from '../../data/route.ts';
-import { moment, short } from '../../ui/format.ts';
+import { short } from '../../ui/format.ts';
 import { GATE_MEANING, ORIGIN_MEANINGS } from '../../ui/meanings.ts';
+import { moment } from '../../ui/measures.ts';
 import '../../ui/pd-decisions.ts';
 import { originBadge } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';

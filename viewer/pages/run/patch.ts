@@ -1,6 +1,6 @@
 import './suite/pd-suite-patch.ts';
 import { html, type TemplateResult } from 'lit';
-import { reasonLabel } from '../../../shared/present/labels.ts';
+import { reasonLabel } from '../../../shared/present/reasons.ts';
 import '../../ui/code/pd-diff.ts';
 import type { Column } from '../../data/columns.ts';
 import { amend, go, type Params } from '../../data/route.ts';

@@ -1,8 +1,8 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { amend } from '../../data/route.ts';
-import { moment } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
+import { moment } from '../../ui/measures.ts';
 import { notice } from '../../ui/states.ts';
 import { View } from '../../ui/view.ts';
 import { renderEvidence } from './evidence.ts';

@@ -1,15 +1,16 @@
 import { html, type TemplateResult } from 'lit';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import { isFinding, type Problem } from '../../../shared/evidence/problems.ts';
-import { STATE_LABELS } from '../../../shared/present/questions.ts';
+import { STATE_LABELS } from '../../../shared/present/answers.ts';
 import type { ReportAndEntry } from '../../data/open-run.ts';
 import { link } from '../../data/route.ts';
 import type { EvidenceStore } from '../../data/store.ts';
 import { signerRow } from '../../ui/answer-list.ts';
 import { answerStrip } from '../../ui/answers.ts';
 import { fileTable } from '../../ui/file-table.ts';
-import { counted, moment } from '../../ui/format.ts';
+import { counted } from '../../ui/format.ts';
 import { listedAs } from '../../ui/listed-as.ts';
+import { moment } from '../../ui/measures.ts';
 import { notLookedUp } from '../../ui/not-looked-up.ts';
 import { problemList } from '../../ui/problems.ts';
 import { runTable } from '../../ui/run-table.ts';

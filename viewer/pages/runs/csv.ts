@@ -1,5 +1,5 @@
+import { csvCell } from '../../../shared/escape.ts';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
-import { csvCell } from '../../../shared/text.ts';
 import { selectedAttempt } from '../../data/listed-run.ts';
 
 function toRecord({ summary, state, bundle }: ListedRun): Record<string, string | number | null> {

@@ -1,4 +1,4 @@
-import { diffArrays } from 'diff';
+import { diffArrays } from 'diff/lib/diff/array.js';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { MarkedLine } from '../../ui/diff-lines.ts';
 

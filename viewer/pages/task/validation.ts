@@ -1,7 +1,9 @@
 import { html, type TemplateResult } from 'lit';
 import type { ValidationEntry } from '../../../shared/evidence/index/format.ts';
-import { countSurvived, type Finding, RULE_LABELS } from '../../../shared/formats/validation.ts';
-import { count, counted, moment } from '../../ui/format.ts';
+import { countSurvived, type Finding } from '../../../shared/formats/validation.ts';
+import { RULE_LABELS } from '../../../shared/present/reasons.ts';
+import { count, counted } from '../../ui/format.ts';
+import { moment } from '../../ui/measures.ts';
 import { type Appearance, status } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
 

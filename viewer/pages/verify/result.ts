@@ -1,8 +1,8 @@
 import { html, type TemplateResult } from 'lit';
 import { isFinding, type Problem, QUESTIONS, type Question } from '../../../shared/evidence/problems.ts';
 import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
+import { STATE_LABELS } from '../../../shared/present/answers.ts';
 import { describeOtherModel, describeWitness } from '../../../shared/present/derived.ts';
-import { STATE_LABELS } from '../../../shared/present/questions.ts';
 import { applyPins } from '../../data/pins.ts';
 import type { EvidenceStore } from '../../data/store.ts';
 import { answerList } from '../../ui/answer-list.ts';

@@ -84,7 +84,8 @@ export async function registerTools(currentStore: () => Promise<EvidenceStore>):
         try {
           return await answer(await currentStore(), input);
         } catch (error) {
-          return { error: error instanceof z.core.$ZodError ? z.prettifyError(error) : messageOf(error) };
+          if (!(error instanceof z.core.$ZodError)) return { error: messageOf(error) };
+          return { error: error.issues.map(({ path, message }) => `At ${path.join('.')}: ${message}`).join('\n') };
         }
       },
     });

@@ -7,7 +7,7 @@ import { firstDifference } from '../../../../shared/judge/values/compare.ts';
 import { parseValue } from '../../../../shared/judge/values/parse.ts';
 import { orNull } from '../../../../shared/judge/values/value.ts';
 import { describeExpected, describeObserved } from '../../../../shared/present/checks.ts';
-import { REASON_LABELS } from '../../../../shared/present/labels.ts';
+import { REASON_LABELS } from '../../../../shared/present/reasons.ts';
 import { excerpt, plural } from '../../../../shared/text.ts';
 
 const FAILURES_SHOWN = 3;

@@ -1,4 +1,4 @@
-import { PROBE_LABELS } from '../../../../shared/present/labels.ts';
+import { PROBE_LABELS } from '../../../../shared/present/reasons.ts';
 import type { Examination } from '../../sandbox/doctor/examine.ts';
 import { type Diagnosis, OLDEST_NODE } from '../diagnosis.ts';
 import { formatTable } from './table.ts';

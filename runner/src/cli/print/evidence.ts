@@ -1,7 +1,8 @@
 import { QUESTIONS } from '../../../../shared/evidence/problems.ts';
 import type { EvidenceReport } from '../../../../shared/evidence/reports.ts';
+import { describeAnswer, STATE_LABELS } from '../../../../shared/present/answers.ts';
 import { describeOtherModel, describeWitness, toPartRows } from '../../../../shared/present/derived.ts';
-import { describeAnswer, QUESTION_LABELS, STATE_LABELS } from '../../../../shared/present/questions.ts';
+import { QUESTION_LABELS } from '../../../../shared/present/questions.ts';
 import { plural } from '../../../../shared/text.ts';
 import type { Amendment } from '../../publish/amend.ts';
 import { note, print, printJson } from '../output.ts';

@@ -1,5 +1,5 @@
 import { knownChecks, type Task } from '../../../../shared/formats/task.ts';
-import { reasonLabel } from '../../../../shared/present/labels.ts';
+import { reasonLabel } from '../../../../shared/present/reasons.ts';
 import type { ListedTest } from '../../../../shared/present/suite.ts';
 import { showUnseen } from '../../../../shared/text.ts';
 import type { CheckReport } from '../../checking/report.ts';

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import type { Execution } from '../../../../shared/formats/result.ts';
 import { knownChecks, type Task } from '../../../../shared/formats/task.ts';
 import { countPassed } from '../../../../shared/judge/outcome.ts';
-import { OUTCOME_LABELS, reasonLabel, SUITE_WITNESS } from '../../../../shared/present/labels.ts';
+import { OUTCOME_LABELS, SUITE_WITNESS } from '../../../../shared/present/labels.ts';
+import { reasonLabel } from '../../../../shared/present/reasons.ts';
 import {
   describeSuiteVerdict,
   explainSuite,

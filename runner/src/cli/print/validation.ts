@@ -1,4 +1,5 @@
-import { RULE_LABELS, type Survivor } from '../../../../shared/formats/validation.ts';
+import type { Survivor } from '../../../../shared/formats/validation.ts';
+import { RULE_LABELS } from '../../../../shared/present/reasons.ts';
 import { plural } from '../../../../shared/text.ts';
 import type { ExplainedFinding } from '../../authoring/validation/rules.ts';
 import { standingOf, type Tally, type Totals, totalsOf } from '../../authoring/validation/summary.ts';

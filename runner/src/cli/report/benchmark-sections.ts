@@ -1,4 +1,4 @@
-import { reasonLabel } from '../../../../shared/present/labels.ts';
+import { reasonLabel } from '../../../../shared/present/reasons.ts';
 import { listNames } from '../../../../shared/present/statistics/differences.ts';
 import { plural } from '../../../../shared/text.ts';
 import type { VerdictDifference } from './audit.ts';

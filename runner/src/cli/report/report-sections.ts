@@ -1,5 +1,6 @@
 import { describeOtherModel } from '../../../../shared/present/derived.ts';
-import { reasonLabel, SUITE_WITNESS } from '../../../../shared/present/labels.ts';
+import { SUITE_WITNESS } from '../../../../shared/present/labels.ts';
+import { reasonLabel } from '../../../../shared/present/reasons.ts';
 import type { Figures } from '../../../../shared/present/statistics/figures.ts';
 import type { Ranking } from '../../../../shared/present/statistics/ranking.ts';
 import { describeInterval, describeRate, nameOf, percent } from '../../../../shared/present/statistics/wording.ts';

@@ -1,4 +1,4 @@
-import { csvCell, markdownText } from '../../../../shared/text.ts';
+import { csvCell, markdownText } from '../../../../shared/escape.ts';
 import { formatTable } from '../print/table.ts';
 
 export type Cell = string | number;

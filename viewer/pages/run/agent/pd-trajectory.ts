@@ -4,9 +4,10 @@ import { describeEnding, FINISHED } from '../../../../shared/derive/agent/ending
 import type { AgentPolicy, AgentSession, Trajectory } from '../../../../shared/formats/agent.ts';
 import type { Attempt } from '../../../../shared/formats/run.ts';
 import { sumUsd } from '../../../../shared/money.ts';
-import { reasonLabel } from '../../../../shared/present/labels.ts';
+import { reasonLabel } from '../../../../shared/present/reasons.ts';
 import { type Step, toSteps } from '../../../../shared/present/steps.ts';
-import { counted, dollars, duration } from '../../../ui/format.ts';
+import { counted } from '../../../ui/format.ts';
+import { dollars, duration } from '../../../ui/measures.ts';
 import { notice } from '../../../ui/states.ts';
 import { View } from '../../../ui/view.ts';
 import { visible } from '../../../ui/visible.ts';

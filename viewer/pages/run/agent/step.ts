@@ -1,7 +1,8 @@
 import { html, type TemplateResult } from 'lit';
-import { reasonLabel } from '../../../../shared/present/labels.ts';
+import { reasonLabel } from '../../../../shared/present/reasons.ts';
 import type { Action, Step } from '../../../../shared/present/steps.ts';
-import { count, counted, dollars, duration, NOT_MEASURED } from '../../../ui/format.ts';
+import { count, counted } from '../../../ui/format.ts';
+import { dollars, duration, NOT_MEASURED } from '../../../ui/measures.ts';
 import '../../../ui/pd-text.ts';
 import { status } from '../../../ui/status.ts';
 import { visible } from '../../../ui/visible.ts';

@@ -1,11 +1,13 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import type { SuiteTrees, SuiteTry } from '../../../../shared/formats/suite.ts';
-import { reasonLabel, SUITE_WITNESS } from '../../../../shared/present/labels.ts';
+import { SUITE_WITNESS } from '../../../../shared/present/labels.ts';
+import { reasonLabel } from '../../../../shared/present/reasons.ts';
 import { type ListedTest, listTests, suiteFacts, weakeningEdit } from '../../../../shared/present/suite.ts';
 import type { Column } from '../../../data/columns.ts';
 import { renderFacts } from '../../../ui/facts.ts';
-import { count, counted, duration } from '../../../ui/format.ts';
+import { count, counted } from '../../../ui/format.ts';
+import { duration } from '../../../ui/measures.ts';
 import '../../../ui/pd-text.ts';
 import { scrolling } from '../../../ui/scrolling.ts';
 import { notice } from '../../../ui/states.ts';
