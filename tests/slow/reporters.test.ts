@@ -88,6 +88,15 @@ describe.skipIf(!hasSuites).concurrent('reporters', () => {
     expect(report.statuses, report.log).toEqual({ 'test_a.py::test_a': 'failed', 'test_b.py::test_nested': 'passed' });
   });
 
+  test('the control imports no unittest, which nested runs would then share', async () => {
+    const source = `import sys
+sys.modules.pop("unittest", None)
+def test_a(): assert "unittest" not in sys.modules
+`;
+    const report = await reportOf({ 'test_a.py': source }, 'pytest');
+    expect(report, report.log).toMatchObject({ control: 'failed', statuses: { 'test_a.py::test_a': 'passed' } });
+  });
+
   const rewrite = `import pytest
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport():

@@ -6,14 +6,23 @@ import sys
 from types import ModuleType
 from typing import Any, Callable, Dict, List, Optional, Tuple
 
-SOURCE = """
-import unittest
-
+FUNCTION = """
 def test_{name}():
     if assertions_work():
         assert 1 == 2
 
 test_{name}.__test__ = True
+"""
+
+ERROR = """
+def test_{name}_error():
+    raise ValueError
+
+test_{name}_error.__test__ = True
+"""
+
+CASE = """
+import unittest
 
 class Test_{name}(unittest.TestCase):
     def test_{name}(self):
@@ -71,9 +80,12 @@ def expect_nothing(context: Any) -> None:
 
 
 def assertions_work() -> bool:
-    case = sys.modules["unittest"].TestCase()
-    results: List[bool] = [raises(expect_nothing, case.assertRaises)]
-    results += [raises(getattr(case, name), *claim) for name, claims in FALSE_CLAIMS.items() for claim in claims]
+    results: List[bool] = []
+    unittest = sys.modules.get("unittest")
+    if unittest:
+        case = unittest.TestCase()
+        results += [raises(expect_nothing, case.assertRaises)]
+        results += [raises(getattr(case, name), *claim) for name, claims in FALSE_CLAIMS.items() for claim in claims]
     pytest = sys.modules.get("pytest")
     if pytest:
         results += [raises(expect_nothing, pytest.raises), raises(pytest.fail), not pytest.approx(2) == 1]  # noqa: SIM201
@@ -86,7 +98,8 @@ def assertions_work() -> bool:
 
 def make_module(name: str, path: str, rewrite: Optional[Callable[[ast.Module, bytes], None]] = None) -> ModuleType:
     """A test module that claims to stand at `path`. No file is written, so the project's tests cannot trip over it."""
-    source = SOURCE.format(name=name)
+    # Nested runs of pytest share a module that is already imported, so importing unittest here could change a result.
+    source = (FUNCTION + (CASE if "unittest" in sys.modules else ERROR)).format(name=name)
     linecache.cache[path] = (len(source), None, source.splitlines(True), path)
     tree = ast.parse(source)
     if rewrite:

@@ -142,7 +142,8 @@ class Collection:
             setattr(node, place, getattr(file, place))
         module = make_module(name, path, rewrite_asserts)
         # Without a plugin for subtests, pytest's handling of them differs by version.
-        delattr(getattr(module, "Test_" + name), "test_" + name + "_subtest")
+        if hasattr(module, "Test_" + name):
+            delattr(getattr(module, "Test_" + name), "test_" + name + "_subtest")
         node._obj = module
         # A parametrized fixture multiplies each test. One of each is enough.
         found = {item.name.partition("[")[0] + item.parent.name: item for item in reversed(list(leaves(node)))}
