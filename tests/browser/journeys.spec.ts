@@ -38,7 +38,7 @@ for (const way of WAYS) {
 
       await press(button(page, /blank-middle-page, Attempt 2 \(correction\):\s*fixed/));
       await expect(detail.locator('.observed')).toHaveText("['d', 'e']");
-      await press(link(page, 'Only what the correction changed'));
+      await press(link(page, 'Only the correction'));
       await expect(page.locator('pd-diff del')).toContainText(['not page["items"]']);
 
       const zip = await downloaded(page, () => press(button(page, 'Download bundle')));

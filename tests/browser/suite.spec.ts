@@ -3,6 +3,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { FIX, ON_HOST, shop, TESTS, WRONG } from '../support/shop.ts';
 import { hasSuites } from '../support/suites.ts';
+import { benchmark, importing, toJsonLines } from '../support/swebench.ts';
 import { expectAccessible } from './support/axe.ts';
 import { expectRepairFirst } from './support/position.ts';
 import { button, downloaded, expect, expectAnswers, link, test } from './support/test.ts';
@@ -117,4 +118,19 @@ open('report.xml', 'w').write('<testsuite>%s</testsuite>' % ''.join(cases))
   }
   await expect(page.locator('pd-diff')).not.toContainText('line break');
   await expectAccessible(page, 'gate-large');
+});
+
+test('a pass that breaks the rest of the suite says so beside its verdict', async ({ page, visit, host }) => {
+  const { project, patches, instances } = benchmark();
+  const prediction = { instance_id: instances.pytest.instance_id, model_patch: patches.breaksDouble };
+  const { cwd, cli } = await importing([instances.pytest], project.folder, {
+    'preds.jsonl': toJsonLines([prediction]),
+  });
+  const ran = await cli('run', 'tasks', '--answers', 'preds.jsonl', '--whole-suite', '--sandbox', 'docker', '--json');
+  await cli('publish');
+  host.evidence = join(cwd, 'evidence');
+  await visit(`run/${ran.json().runs[0].bundle}`);
+  await expect(page.locator('.outcome')).toContainText(
+    /All listed checks passed.*It breaks 1 test outside the listed checks: tests\/test_double.py::test_double/s,
+  );
 });

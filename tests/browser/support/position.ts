@@ -21,4 +21,11 @@ export async function expectRepairFirst(page: Page): Promise<void> {
       );
     }
   }
+  const words = await page.locator('#step-patch > h2').evaluate((heading) => {
+    const range = document.createRange();
+    range.selectNodeContents(heading);
+    return range.getBoundingClientRect().right;
+  });
+  const controls = await page.locator('#step-patch > .controls').all();
+  for (const each of controls) expect((await each.boundingBox())?.x, 'beside the heading').toBeGreaterThan(words);
 }

@@ -45,7 +45,7 @@ function renderControls({ columns, shown, params }: RunView, base: Column, isSou
       ${
         corrected === null || corrected === base.number
           ? ''
-          : html`<a class="small" href=${amend({ base: corrected, ...NO_SOURCE })}>Only what the correction changed</a>`
+          : html`<a class="small" href=${amend({ base: corrected, ...NO_SOURCE })}>Only the correction</a>`
       }
     </div>
     <span class="segments" role="group" aria-label="How to show the code">

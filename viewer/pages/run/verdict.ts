@@ -56,6 +56,7 @@ export function renderVerdict(view: RunView): TemplateResult {
   // The detail of a truncated reply only repeats the outcome, with advice for the operator.
   const said = run.outcome === 'truncated' ? null : (attempt?.exchange?.question ?? attempt?.exchange?.detail);
   const removed = describeRemoved(removedBy(run.task.terms, attempt?.proposal));
+  const broke = attempt?.execution?.suite?.findings.whole?.broke ?? [];
   const approach = describeApproach(run);
   return html`<div class="outcome padded stack tight ${OUTCOME_APPEARANCE[run.outcome][0]}">
     <p class="row">
@@ -63,6 +64,7 @@ export function renderVerdict(view: RunView): TemplateResult {
       <span>${describeFinding(view)} ${approach && html`<span class="muted">${approach}</span>`}</span>
       ${run.attempts.length === 1 ? renderMoves(view, selected) : ''}
     </p>
+    ${broke.length > 0 ? html`<p><b>It breaks ${counted(broke.length, 'test')} outside the listed checks:</b> ${visible(broke.join(', '), 400)}</p>` : ''}
     ${removed ? html`<p><b>The patch removes definitions:</b> ${visible(removed, 2000)}.</p>` : ''}
     ${run.task.terms.converted && html`<p><b>${describeConverted(run.task.terms)}</b></p>`}
     ${said ? html`<blockquote class="quoted written prose">${visible(said, 400)}</blockquote>` : ''}
