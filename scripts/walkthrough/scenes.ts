@@ -4,22 +4,24 @@ import type { Camera } from './camera.ts';
 const click = (page: Page, role: 'link' | 'button', name: string): Promise<void> =>
   page.getByRole(role, { name, exact: true }).first().click();
 
-/** Opens a model's run from the start page's own choice: a fixed repair, else a failed one, else the featured run. */
+async function settle(page: Page): Promise<void> {
+  await page.locator('.answers').waitFor();
+  await page.waitForLoadState('networkidle');
+}
+
+/** Opens the start page's last run: the patch that looked right, if there is one. */
 export async function openBestRun(page: Page): Promise<void> {
-  await page.locator('.totals').waitFor();
-  const byModel = page.locator('.ways > .card').filter({ hasText: /Live model|Imported answer|Replayed answer/ });
-  const ways = (await byModel.count()) > 0 ? byModel.locator('a') : page.locator('a[href^="#/run/"]');
-  if ((await ways.count()) === 0) throw new Error('This evidence has no run with a patch to show.');
-  await ways.first().click();
+  await settle(page);
+  await page.getByRole('link', { name: 'Open this run' }).last().click();
   await page.locator('pd-diff [class^=token-], #step-patch .empty').first().waitFor();
 }
 
 /** Each caption holds for any evidence: the page itself says whose run it is and how it ended. */
 export async function walkThrough(page: Page, camera: Camera): Promise<void> {
-  await page.locator('.totals').waitFor();
+  await settle(page);
   await camera.hold(
     6,
-    'patchdesk asks a model to repair Python code, and runs the patch in a sandbox against checks that it cannot alter.',
+    'patchdesk runs a patch in a sandbox, against checks that it cannot alter. Some that look right are wrong.',
   );
   await camera.scrollTo('#totals');
   await camera.hold(5, 'Every attempt is published and counted, however it ended.', '.totals');
@@ -54,8 +56,8 @@ export async function walkThrough(page: Page, camera: Camera): Promise<void> {
   );
 
   await click(page, 'link', 'Compare');
-  await page.locator('#rates').waitFor();
-  await camera.hold(6, 'Compare first says whether two campaigns are comparable, then whether one solves more.');
+  await page.getByRole('heading', { name: 'Are they comparable?' }).waitFor();
+  await camera.hold(6, 'Compare ranks what ran the same tasks, and says whether a lead is more than chance.');
   await click(page, 'link', 'Verify');
   await click(page, 'button', 'Verify everything');
   await camera.hold(

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { loadTask } from '../../runner/src/tasks/load.ts';
+import { splitPatch } from '../../shared/judge/suite/patch.ts';
 import { patchdesk, scratch } from '../support/cli.ts';
 import { SUITE_ENV } from '../support/shop.ts';
 import { type Figure, median, notMeasured, rounded } from './figure.ts';
@@ -34,8 +35,10 @@ async function measure(cwd: string, id: string, predictions: string, image: stri
   const git = (args: string[], input?: string) => execFileSync('git', args, { cwd: checkout, input, stdio: 'pipe' });
   git(['clone', '--shared', '--no-checkout', source, '.']);
   git(['checkout', task.terms.project?.commit ?? '']);
-  git(['apply'], JSON.parse(readFileSync(predictions, 'utf8'))[id].model_patch);
-  git(['apply'], task.hidden?.suite?.testsPatch);
+  const tests = task.hidden?.suite?.testsPatch ?? '';
+  const setAside = splitPatch(tests).map(({ to }) => `--exclude=${to}`);
+  git(['apply', ...setAside], JSON.parse(readFileSync(predictions, 'utf8'))[id].model_patch);
+  git(['apply'], tests);
   let outcome = '';
   const judge = async (): Promise<number> => {
     const startedAt = performance.now();

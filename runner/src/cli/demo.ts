@@ -41,7 +41,7 @@ function chooseRuns(runs: Recorded[]): Recorded[] {
     const executed = run.attempts.filter(({ execution }) => execution);
     // A check that ran into its time limit would make the demo wait for it again.
     const isSlow = executed.some(({ execution }) => execution?.results.some(({ reason }) => reason === 'time'));
-    if (executed.length === 0 || isSlow) return false;
+    if (executed.length === 0 || isSlow || run.task.terms.suite) return false;
     const isCorrected = executed.some(({ kind }) => kind === 'correction');
     const kind = `${run.origin} ${run.outcome} ${isCorrected}`;
     counts.set(kind, (counts.get(kind) ?? 0) + 1);

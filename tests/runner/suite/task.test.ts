@@ -89,6 +89,14 @@ describe.skipIf(!hasSuites)('a suite task', () => {
       runs: [{ withheld: 0 }],
     });
 
+    await run('run', 'quiz-leaderboard', '--baseline', 'reference', '--sandbox', 'wasm');
+    await run('publish');
+    const replay = (...flags) => run('replay', 'evidence', '--sandbox', 'wasm', '--json', ...flags);
+    const [mixed, calls] = [await replay(), await replay('--no-suites')];
+    expect([mixed.code, mixed.json()]).toMatchObject([3, { agrees: false, runs: [{ result: 'agrees' }] }]);
+    expect(mixed.json().skipped).toContainEqual(expect.objectContaining({ run: runs[0].id }));
+    expect([calls.code, calls.json()]).toMatchObject([0, { runs: [{ result: 'agrees' }], skipped: [] }]);
+
     project.git('switch', '--quiet', '--detach', project.first);
     expect((await run('export', runs[1].id, '--out', 'right.patch')).code).toBe(0);
     project.git('apply', join(cwd, 'right.patch'));

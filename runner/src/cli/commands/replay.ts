@@ -3,7 +3,7 @@ import { isFinding, type Problem } from '../../../../shared/evidence/problems.ts
 import { LONGEST_WHERE } from '../../../../shared/evidence/witness/receipt.ts';
 import { plural } from '../../../../shared/text.ts';
 import { describeReplay, gatherRuns, type Recorded, type Replayed, replayAll } from '../../checking/replay.ts';
-import { findRepositories, needsRepository } from '../../checking/suite/sources.ts';
+import { findRepositories, needsRepository, whyUnreplayable } from '../../checking/suite/sources.ts';
 import { hasKey, loadSigner } from '../../publish/keys.ts';
 import { openOutbox } from '../../publish/outbox.ts';
 import { writeReceipts } from '../../publish/receipts.ts';
@@ -19,12 +19,19 @@ import { Consent } from '../replay-consent.ts';
 interface ReplayOptions extends SandboxOptions {
   key?: string[];
   repo?: string[];
+  suites: boolean;
   yes?: boolean;
   save?: boolean;
   sign?: boolean;
   out?: string;
   where?: string;
   json?: boolean;
+}
+
+interface Skipped {
+  run: string;
+  bundle: string;
+  detail: string;
 }
 
 export function register(program: Command): void {
@@ -34,6 +41,7 @@ export function register(program: Command): void {
     .argument('<path-or-url>', 'an evidence folder, a site, a bundle folder or zip, or the URL of a site or run')
     .option('--key <fingerprint>', 'a signer whose code may run without asking (may be repeated)', addFingerprints)
     .option('--repo <path>', "a clone that holds a suite run's starting commit (may be repeated)", collect)
+    .option('--no-suites', 'leave out the runs of suites, which need Docker and a clone')
     .option('--yes', "run a stranger's code on wasm, pull their image or clone a repository, without asking")
     .option('--save', 'keep a receipt of each replay, to publish')
     .option('--sign', 'write a receipt of each replay, signed with your key, to one file that anyone can verify')
@@ -57,11 +65,13 @@ function toWhere(text: string): string {
 }
 
 async function replay(place: string, options: ReplayOptions): Promise<void> {
-  const { runs, problems } = await gatherRuns(verifiedRuns(await openTarget(place)));
-  if (runs.length + problems.length === 0) throw new InputError(`${place}: it holds no run with files to replay.`);
+  const { runs: all, problems } = await gatherRuns(verifiedRuns(await openTarget(place)));
+  const wanted = all.filter(({ run }) => options.suites || !run.task.terms.suite);
+  if (wanted.length + problems.length === 0) throw new InputError(`${place}: it holds no run with files to replay.`);
   for (const { file, detail } of problems) note(oneLine(`Not replayed, as it does not verify: ${file}: ${detail}`));
   const signer = options.sign ? loadSigner() : null;
-  const sources = await findRepositories(runs, options.repo);
+  const sources = await findRepositories(wanted, options.repo);
+  const { runs, skipped } = withoutUnreplayable(wanted, sources, options);
   if (!options.yes) await askAboutStrangers(runs, options);
   const replayed =
     runs.length > 0
@@ -78,11 +88,30 @@ async function replay(place: string, options: ReplayOptions): Promise<void> {
       ? { file: await writeReceipts(receipts, signer, options), signer: signer.fingerprint }
       : undefined;
   if (signed) note(`Wrote ${plural(receipts.length, 'receipt')} to ${signed.file}, signed by ${signed.signer}.`);
-  process.exitCode = toExit(replayed, problems);
-  if (options.json) return printJson({ agrees: process.exitCode === Exit.good, runs: replayed, problems, signed });
+  process.exitCode = toExit(replayed, problems, skipped);
+  if (options.json)
+    return printJson({ agrees: process.exitCode === Exit.good, runs: replayed, skipped, problems, signed });
   for (const each of replayed) print(describeReplay(each));
   const agreeing = replayed.filter(({ result }) => result === 'agrees').length;
-  print(`\n${agreeing} of ${plural(replayed.length, 'replayed run')} gave the recorded statuses.`);
+  const rest = skipped.length > 0 ? ` ${plural(skipped.length, 'suite run')} could not be replayed here.` : '';
+  print(`\n${agreeing} of ${plural(replayed.length, 'replayed run')} gave the recorded statuses.${rest}`);
+}
+
+/** A suite that cannot run here does not keep the other runs from being replayed. */
+function withoutUnreplayable(
+  wanted: Recorded[],
+  sources: Map<string, string>,
+  { sandbox }: ReplayOptions,
+): { runs: Recorded[]; skipped: Skipped[] } {
+  const [runs, skipped]: [Recorded[], Skipped[]] = [[], []];
+  for (const each of wanted) {
+    const detail = whyUnreplayable(each.run.task, sources, sandbox);
+    if (detail === null) runs.push(each);
+    else skipped.push({ run: each.run.id, bundle: each.bundle, detail });
+  }
+  if (skipped[0] && runs.length === 0) throw new InputError(skipped[0].detail);
+  for (const detail of new Set(skipped.map((each) => each.detail))) note(oneLine(`Not replayed: ${detail}`));
+  return { runs, skipped };
 }
 
 async function askAboutStrangers(runs: Recorded[], options: ReplayOptions): Promise<void> {
@@ -93,7 +122,9 @@ async function askAboutStrangers(runs: Recorded[], options: ReplayOptions): Prom
     if (needsRepository(run.task) && !options.repo) await consent.requireClone(run.task.repository ?? '');
 }
 
-function toExit(replayed: Replayed[], problems: Problem[]): number {
+function toExit(replayed: Replayed[], problems: Problem[], skipped: Skipped[]): number {
   if (problems.some(isFinding) || replayed.some(({ result }) => result === 'differs')) return Exit.finding;
-  return problems.length > 0 || replayed.some(({ result }) => result !== 'agrees') ? Exit.inconclusive : Exit.good;
+  return problems.length + skipped.length > 0 || replayed.some(({ result }) => result !== 'agrees')
+    ? Exit.inconclusive
+    : Exit.good;
 }
