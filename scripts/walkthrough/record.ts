@@ -10,19 +10,14 @@ import { startServing } from '../../tests/support/serving.ts';
 import { Camera, SCREEN } from './camera.ts';
 import { openBestRun, walkThrough } from './scenes.ts';
 
-const PICTURE = { width: 1200, most: 1250 };
+const PICTURE = { width: 1280, height: 800 };
 
-/** The top of a run, down to the end of its open check. */
+/** A run's first screen. */
 async function photograph(browser: Browser, url: string, path: string): Promise<void> {
-  const page = await browser.newPage({ viewport: { ...SCREEN, width: PICTURE.width }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: PICTURE, deviceScaleFactor: 1.5 });
   await page.goto(url);
   await openBestRun(page);
-  const { y = 0, height = PICTURE.most } = (await page.locator('.detail').boundingBox()) ?? {};
-  await page.screenshot({
-    path,
-    fullPage: true,
-    clip: { x: 0, y: 0, width: PICTURE.width, height: Math.min(y + height + 1, PICTURE.most) },
-  });
+  await page.screenshot({ path });
   console.log(`Wrote ${path}.`);
 }
 

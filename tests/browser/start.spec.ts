@@ -67,7 +67,7 @@ test.describe('on the published evidence', () => {
   test('the two-minute tour works as written', async ({ page, visit }) => {
     await visit('guide/try');
     await link(page, 'start page').click();
-    await page.getByRole('region', NEAR_MISS).locator('a[data-stop]').click();
+    await page.getByRole('region', NEAR_MISS).getByRole('link', { name: 'Open this run' }).click();
     await expect(page.locator('.first-failure dt')).toHaveText(['Input', 'Expected', 'Observed']);
     await expect(page.locator('.first-failure dd').last()).toBeInViewport();
     await expect(page.locator('pd-diff :is(ins, del)').first()).toBeInViewport();

@@ -10,8 +10,8 @@ import { originBadge, outcomeStatus } from '../../ui/status.ts';
 
 export function renderTryIt(): TemplateResult {
   return html`<ol class="stack tight prose">
-    <li>On the <a href=${link('')}>start page</a>, read the two patches. Under the one that failed, follow the name of the check that caught it.</li>
-    <li>Read the check’s input, what was expected and what was observed. The patch stands beside it.</li>
+    <li>On the <a href=${link('')}>start page</a>, read the two patches. Under the one that failed, choose <b>Open this run</b>.</li>
+    <li>Read the failed check’s input, what was expected and what was observed. The patch stands beside it.</li>
     <li>Under <b>Inspect the patch</b>, open the exact prompt and the model’s reply.</li>
     <li>Under <b>Export</b>, download the bundle.</li>
     <li>Drop it on the <a href=${link('verify')}>Verify page</a>. Then unzip it, change one byte, and drop the folder: the page names the file.</li>

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { useCampaigns } from '../../support/campaign.ts';
-import { patchdesk, startPatchdesk } from '../../support/cli.ts';
-import { auditCampaign, numberedReply, storedReplies } from '../../support/crash-audit.ts';
+import { useCampaigns } from '../support/campaign.ts';
+import { patchdesk, startPatchdesk } from '../support/cli.ts';
+import { auditCampaign, numberedReply, storedReplies } from '../support/crash-audit.ts';
 
 const setUp = useCampaigns();
-const KILLER = new URL('../../support/kill-at-step.mjs', import.meta.url).href;
+const KILLER = new URL('../support/kill-at-step.mjs', import.meta.url).href;
 
 const runOn = (url: string) => [
   ...['run', 'tasks', '--model', 'm', '--base-url', url, '--sandbox', 'wasm', '--jobs', '1', '--parallel', '1'],
