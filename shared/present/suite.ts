@@ -51,7 +51,11 @@ export function suiteFacts(
     ['Only', suite?.only?.join(', ')],
     ['Left out', project?.exclude?.join(', ')],
     ['Sandbox', sandbox === 'host' ? "none: the user's own interpreter and packages" : sandbox],
-    ['Image', image && `${image}${imageDigest ? ` (${imageDigest.slice(0, 19)})` : ''}`],
+    [
+      'Image',
+      image &&
+        `${image}${suite?.environment.install?.length ? ', with the packages installed' : ''}${imageDigest ? ` (${imageDigest.slice(0, 19)})` : ''}`,
+    ],
     ['Applied loosely', fuzz],
     ['Whole suite', execution?.suite && describeWhole(execution.suite)],
     [

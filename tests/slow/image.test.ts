@@ -54,7 +54,7 @@ describe.skipIf(!hasDocker)('an image with packages', () => {
       { call: "requests.post(URL, params={'page': 2}, json={'a': 1}).json()", http: [post] },
       { call: "httpx.post(URL, params={'page': 2}, json={'a': 1}).json()", http: [post] },
       {
-        call: 'patient().get(URL).json(), __import__("time").monotonic()',
+        call: 'patient().get(URL).json(), round(__import__("time").monotonic(), 3)',
         freeSleep: true,
         http: [{ request: GET, status: 503, headers: { 'Retry-After': '30' } }, page],
       },

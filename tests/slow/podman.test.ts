@@ -1,6 +1,7 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -28,7 +29,8 @@ def writable():
 
 describe.skipIf(!hasPodman)('Podman, on a socket and storage of its own', () => {
   beforeAll(async () => {
-    const folder = scratch();
+    // Podman refuses a runroot of over 50 characters, which a scratch folder's would be.
+    const folder = mkdtempSync(join(tmpdir(), 'podman-'));
     const places = ['root', 'runroot', 'tmpdir', 'network-config-dir'].map((flag) => `--${flag}=${join(folder, flag)}`);
     const storage = ['--storage-driver=overlay', '--storage-opt=overlay.skip_mount_home=true'];
     // Podman's usual runtime, crun, refuses a machine that mixes both versions of cgroups.
@@ -47,6 +49,7 @@ describe.skipIf(!hasPodman)('Podman, on a socket and storage of its own', () => 
       vi.unstubAllEnvs();
       service.kill();
       await once(service, 'exit');
+      rmSync(folder, { recursive: true, force: true });
     };
   });
 

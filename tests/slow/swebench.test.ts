@@ -46,7 +46,7 @@ test.runIf(hasSuites)('each style of id is judged, audited, published and replay
   await cli('publish');
   expect((await cli('verify', 'evidence', '--json')).json().problems).toEqual([]);
   const first = ran.json().runs[0].bundle;
-  const replayed = await cli('replay', `evidence/bundles/${first}`, '--repo', project.folder, ...DOCKER);
+  const replayed = await cli('replay', `evidence/${first}`, '--repo', project.folder, ...DOCKER);
   expect(replayed.json().agrees, replayed.stderr).toBe(true);
 });
 

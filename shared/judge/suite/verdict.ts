@@ -60,7 +60,7 @@ export function judgeSuite(task: Task, start: Tried, own: Tried): SuiteVerdict {
   if (own.whole) {
     const ofFiles = (own.tries ?? []).filter(({ file }) => file !== undefined);
     const counted = new Set([...verdict.results.map(({ id }) => id), ...verdict.findings.flaky]);
-    verdict.findings.whole = judgeWhole(all.patched.main, ofFiles, counted);
+    verdict.findings.whole = judgeWhole(all.patched.main, ofFiles, counted, all.reference?.main.tree);
   }
   if (all.patched === all.start && !all.head) return verdict;
   if (![...all.patched.tries, ...(all.head?.tries ?? [])].some(isTampered)) return verdict;

@@ -27,7 +27,12 @@ export function brokenTests(patched: SuiteTry[], reference: SuiteTry[], counted:
 }
 
 /** What the tries of single files show. `main` is the patch's try of the task's own command. */
-export function judgeWhole(main: SuiteTry, tries: SuiteTry[], counted: Set<string>): WholeFindings {
+export function judgeWhole(
+  main: SuiteTry,
+  tries: SuiteTry[],
+  counted: Set<string>,
+  referenceTree?: string,
+): WholeFindings {
   const covered = new Set(main.files.map(({ path }) => path).filter(Boolean));
   const passed = new Set<string>();
   const [broke, unfinished]: [string[], string[]] = [[], []];
@@ -42,7 +47,9 @@ export function judgeWhole(main: SuiteTry, tries: SuiteTry[], counted: Set<strin
     const isAgreed = patched.length >= AGREEING_TRIES && reference.length >= AGREEING_TRIES;
     const found = isAgreed ? brokenTests(patched, reference, counted) : [];
     broke.push(...found);
-    const isCompared = !showsFailure(first) || (reference.length > 0 && !reference.some(whyUnsound));
+    // A patch that is the reference has nothing to be compared with.
+    const isCompared =
+      !showsFailure(first) || main.tree === referenceTree || (reference.length > 0 && !reference.some(whyUnsound));
     if (isComplete(first) && isCompared) {
       covered.add(file);
       notePassed(first);

@@ -3,7 +3,7 @@ import type { Run } from '../../formats/run.ts';
 
 /** One way of failing one check. */
 export interface FailureGroup {
-  /** `null` gathers the failures whose fingerprint is sealed. */
+  /** `null` gathers the failures without a fingerprint: sealed checks, and a suite's tests. */
   fingerprint: string | null;
   task: string;
   contract: string;

@@ -16,6 +16,10 @@ const digestsOf = (folder: string) =>
   execFileSync('sh', ['-c', 'find . -type f | sort | xargs sha256sum'], { cwd: folder, encoding: 'utf8' });
 
 describe.skipIf(!hasSuites)('the gate', () => {
+  test('says when there is no change to gate', async () => {
+    expect((await shop().gate(...ON_HOST)).stderr).toContain('The head has no change from the base');
+  });
+
   test('passes a commit, shows its new test as fixed, caches the base, and its record verifies', async () => {
     const project = shop({ 'tests/test_old.py': 'def test_old():\n    assert False\n' });
     const head = project.commit(FIX, 'Floor at zero');

@@ -84,6 +84,8 @@ describe.skipIf(!hasSuites)('a suite task', () => {
 
     const bundle = join('evidence', runs[0].bundle);
     expect((await run('replay', bundle, ...ON_DOCKER)).stderr).toContain('--repo PATH');
+    expect((await run('replay', bundle, '--repo', 'nope')).stderr).toContain('there is no folder nope');
+    expect((await run('replay', bundle, '--no-suites')).stderr).toContain('--no-suites leaves out all');
     expect((await run('replay', bundle, '--repo', project.folder, '--json', ...ON_DOCKER)).json()).toMatchObject({
       agrees: true,
       runs: [{ withheld: 0 }],

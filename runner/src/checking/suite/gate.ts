@@ -100,6 +100,8 @@ export async function readGate(flags: GateFlags): Promise<GateTask> {
     throw new InputError(`--base ${flags.base} and the head have no common ancestor here. ${wayOut}`);
   }
   const isCommitted = tree === committed;
+  if (tree === (await repository.treeOf(commit)))
+    notify('The head has no change from the base. Is this the right branch?');
   const { suite, exclude } = await chooseSuite(repository, await repository.treeOf(commit), flags);
   const gate = { acceptTestChanges: flags.acceptTestChanges === true, requireFix: flags.requireFix === true };
   const parts = await toContract({

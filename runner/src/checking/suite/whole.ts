@@ -49,7 +49,8 @@ export async function runWholeSuite(job: WholeJob): Promise<{ whole: WholeSuite;
     const limit = isDoubtful ? undefined : Math.max(SHORTEST_SECONDS, Math.min(left, seconds / 2));
     const first = await runner.runFile(main.patched.tree, file, { seconds: limit, signal });
     left -= first.ms / 1000;
-    tries.push(...(showsFailure(first) ? await compare(job, file, first) : [brief(first, [])]));
+    const needsComparing = showsFailure(first) && first.tree !== main.reference.tree;
+    tries.push(...(needsComparing ? await compare(job, file, first) : [brief(first, [])]));
   }
   return { whole: { seconds, files: new Set([...listed, ...done, ...doubtful]).size }, tries };
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { isFinding, type Problem } from '../../../../shared/evidence/problems.ts';
 import { LONGEST_WHERE } from '../../../../shared/evidence/witness/receipt.ts';
@@ -67,7 +68,14 @@ function toWhere(text: string): string {
 async function replay(place: string, options: ReplayOptions): Promise<void> {
   const { runs: all, problems } = await gatherRuns(verifiedRuns(await openTarget(place)));
   const wanted = all.filter(({ run }) => options.suites || !run.task.terms.suite);
-  if (wanted.length + problems.length === 0) throw new InputError(`${place}: it holds no run with files to replay.`);
+  if (all.length + problems.length === 0) {
+    throw new InputError(
+      `${place}: it holds no run with files to replay. Runs of a task with private = true have none.`,
+    );
+  }
+  if (wanted.length + problems.length === 0) throw new InputError(`${place}: --no-suites leaves out all its runs.`);
+  const missing = options.repo?.find((path) => !existsSync(path));
+  if (missing) throw new InputError(`--repo: there is no folder ${missing}. Correct the path.`);
   for (const { file, detail } of problems) note(oneLine(`Not replayed, as it does not verify: ${file}: ${detail}`));
   const signer = options.sign ? loadSigner() : null;
   const sources = await findRepositories(wanted, options.repo);

@@ -128,6 +128,7 @@ export function describeFromCommit(
     formatList(['Hidden in tests.patch', tests]),
     formatList(['In reference.patch', code]),
     ...trial,
+    'It is private, so its runs are counted and never published. To publish them, remove `private` from task.toml.',
     `Next: describe the fault in task.toml, then run \`patchdesk validate ${folder}\`.`,
   ].join('\n');
 }

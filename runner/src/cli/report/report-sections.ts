@@ -142,7 +142,7 @@ export function usageSection(rows: Labelled[]): Section {
 
 function failureSections({ label, failures, unread }: Labelled<ReportRow>): Section[] {
   const columns: Column<ReportRow['failures'][number]>[] = [
-    ['failure id', ({ fingerprint }) => fingerprint ?? 'sealed'],
+    ['failure id', ({ fingerprint }) => fingerprint ?? 'none'],
     ['attempts', ({ attempts }) => attempts],
     ['task', ({ task }) => task],
     ['check', ({ check }) => check],
