@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Duplex } from 'node:stream';
 import type Docker from 'dockerode';
 import { installedPath } from '../../system/installation.ts';
+import { attach } from '../docker/attach.ts';
 import { LABEL } from '../docker/confinement.ts';
 import { createContainer, startFailure } from '../docker/create.ts';
 import { fromEngine } from '../docker/engine.ts';
@@ -63,8 +64,7 @@ export class Relay {
   }
 
   async #start(): Promise<void> {
-    const streams = { stream: true, stdin: true, stdout: true, stderr: true, hijack: true };
-    const socket = (await fromEngine(this.container.attach(streams))) as Duplex;
+    const socket = await attach(this.container);
     this.#socket = socket;
     let complaint = '';
     const onFrame = (stream: number, bytes: Buffer): void => {

@@ -6,6 +6,7 @@ import { messageOf } from '../../../../shared/text.ts';
 import { backstopSeconds, type Conversation } from '../conversation.ts';
 import { checkOrder, FrameKind, FrameReader, frameSplitter, Ready, replyOrder } from '../supervisor/frames.ts';
 import { bootSettings } from '../supervisor/settings.ts';
+import { attach } from './attach.ts';
 import { type ContainerSpec, containerOptions } from './confinement.ts';
 import { createContainer, startFailure } from './create.ts';
 import { fromEngine, statusOf } from './engine.ts';
@@ -55,8 +56,7 @@ export class Container {
     try {
       this.handle = createContainer(docker, containerOptions(this.spec, owner));
       const handle = await this.handle;
-      const streams = { stream: true, stdin: true, stdout: true, stderr: true, hijack: true };
-      this.listen((await fromEngine(handle.attach(streams))) as Duplex);
+      this.listen(await attach(handle));
       await fromEngine(handle.start());
       const settings = Buffer.from(bootSettings(this.spec.preload));
       const header = Buffer.alloc(5);

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import type { CopiedFile } from '../../project/tree.ts';
 import { frameSplitter } from '../../supervisor/frames.ts';
+import { attach } from '../attach.ts';
 import { LABEL } from '../confinement.ts';
 import { createContainer, startFailure } from '../create.ts';
 import { fromEngine, statusOf } from '../engine.ts';
@@ -64,8 +65,7 @@ export class ShellContainer {
   }
 
   async #start(): Promise<void> {
-    const streams = { stream: true, stdin: true, stdout: true, stderr: true, hijack: true };
-    const socket = (await fromEngine(this.handle.attach(streams))) as Duplex;
+    const socket = await attach(this.handle);
     this.#socket = socket;
     const spoke = new Promise<void>((resolve) => {
       this.#closed = follow(socket, (stream, bytes) => {
