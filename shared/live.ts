@@ -95,5 +95,6 @@ export const EVENT_LABELS: Record<string, string> = {
   checking: 'Running the checks',
   paused: 'Stopped early',
   resumed: 'Resumed',
+  closed: 'Closed, with no more calls',
   'caps-changed': "The campaign's caps were changed",
 };

@@ -71,6 +71,14 @@ describe.skipIf(!hasSuites)('an agent', () => {
     expect([server.heard.length, (await publishAndVerify()).problems]).toEqual([3, []]);
   });
 
+  test('makes no call after a prompt that Ollama cut', async () => {
+    const cut = { system_fingerprint: 'fp_ollama', usage: { prompt_tokens: 4096, completion_tokens: 20 } };
+    const { ask, server, publishAndVerify } = await setUp(() => ({ body: completion('Fine.', cut) }));
+    const { runs } = await ask(scripted("for _ in range(5): say('word ' * 6000)"));
+    expect(runs).toMatchObject([{ outcome: 'refused', reason: 'prompt-cut' }]);
+    expect([server.heard.length, (await publishAndVerify()).problems]).toEqual([1, []]);
+  });
+
   test('that is interrupted keeps the reply on its way, and is not continued', async () => {
     const interruption = new AbortController();
     const { ask, resume, server, lent, recorded, publishAndVerify } = await setUp(() => {

@@ -72,7 +72,7 @@ export async function conduct(context: CampaignContext, id: string): Promise<voi
     const planned = journal.runs.planned(runId);
     const started = taskOf(planned.task);
     const isResumed = journal.runs.events(runId).some(({ type }) => type === 'started');
-    journal.runs.note(runId, isResumed ? 'resumed' : 'started');
+    journal.runs.note(runId, isResumed ? (campaign.isClosed ? 'closed' : 'resumed') : 'started');
     const seams = { proposer: proposerOf(planned), sandbox, journal };
     const ending = await performRun({
       id: runId,

@@ -116,12 +116,22 @@ export class AgentProxy {
       },
       onLines: stream.pass,
     });
-    if (result && 'reading' in result) return stream.finish(result);
+    if (result && 'reading' in result) {
+      this.#stopIfCut(result);
+      return stream.finish(result);
+    }
     this.stop ??= result ?? meter.stop;
     if (!this.stop) return void response.destroy();
     this.#stopping.abort();
     // Clients retry 408, 409, 429 and 5xx, and some any message with such a number in it.
     this.#refuse(response, 402, `patchdesk allows this run no further call (${this.stop.reason}). Stop now.`);
+  }
+
+  /** A conversation only grows, so the server would cut every later prompt too. */
+  #stopIfCut({ reading }: Sent): void {
+    if (reading.kind !== 'refused' || reading.reason !== 'prompt-cut') return;
+    this.stop ??= { reason: reading.reason, message: reading.detail };
+    this.#stopping.abort();
   }
 
   #refuse(response: ServerResponse, status: number, message: string): void {

@@ -37,7 +37,9 @@ test('closing records a refusal with its call', async () => {
   const { ask, resume, recorded } = await setUp(() => ({ status: 429, body: '' }));
   await ask();
   await resume({ close: true });
-  expect(await recorded()).toMatchObject({ outcome: 'refused', attempts: [{ calls: [{ status: 429 }] }] });
+  const run = await recorded();
+  expect(run).toMatchObject({ outcome: 'refused', attempts: [{ calls: [{ status: 429 }] }] });
+  expect(run.events.map(({ type }) => type).filter((type) => /closed|resumed/.test(type))).toEqual(['closed']);
 });
 
 test('a refused sample is drawn again in its place, and the others are not', async () => {
