@@ -1,7 +1,4 @@
-// How to add a field: edit its schema in this folder, and never in v1/. Reading and writing follow from that edit.
-//   a field:       export const Call = z.extend(v1.Call, { …, tool: z.optional(z.string()) });
-//   an enum value: export const Fault = z.enum([...v1.Fault.options, 'disk-full']);
-// Make the field optional and leave it out where it does not apply, so that other records stay at format 1.
+// Formats 1 and 2 are frozen. docs/formats.md says how to add a field.
 import * as z from 'zod/mini';
 
 export const LATEST_FORMAT = 2;

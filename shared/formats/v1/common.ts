@@ -1,4 +1,4 @@
-// This folder is format 1 as released, and never changes. ../version.ts says how to add a field.
+// This folder is format 1 as released, and never changes. docs/formats.md says how to add a field.
 import * as z from 'zod/mini';
 
 export const Digest = z.string().check(z.regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 digest in lower-case hex'));

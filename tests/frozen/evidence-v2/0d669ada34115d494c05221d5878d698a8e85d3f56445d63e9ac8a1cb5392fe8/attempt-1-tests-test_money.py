@@ -1,0 +1,6 @@
+import pytest
+from shop.money import label, net
+
+@pytest.mark.parametrize("amount", [1, 2], ids=["in euros", "in more euros"])
+def test_label(amount):
+    assert label(amount).endswith("USD")

@@ -1,0 +1,92 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import * as z from 'zod/mini';
+import { openCatalog } from '../../../runner/src/publish/catalog.ts';
+import { folderSource } from '../../../runner/src/publish/folder.ts';
+import { verifyPlace } from '../../../runner/src/publish/verify.ts';
+import { digestOf } from '../../../shared/digest.ts';
+import { openIndex } from '../../../shared/evidence/index/open.ts';
+import { readWrongCode } from '../../../shared/evidence/index/survivors.ts';
+import { toSteps } from '../../../shared/present/steps.ts';
+import { REPOSITORY } from '../../support/cli.ts';
+import { newWorkspace } from '../../support/evidence.ts';
+
+// Written with two disposable keys. Its model was a loopback server with fixed replies, and its agent a script.
+const FROZEN = join(REPOSITORY, 'tests/frozen/evidence-v2');
+const KEY = '26ae414b6bbdf7999cefc5bea52990b689263f0a62ba0be2d74082e5ac55b3f3';
+const WITNESS = '27f30ab3c480cda8c443e28ea36a2574c04e9f66885fd7216e867f45355e3720';
+const FIRST_HEAD = '26ae414bde4a00e5-12-8983261d839e8a386c4507ab1695a455480a4e864639aab971be701eb1b558c5';
+
+async function readRuns() {
+  const catalog = await openCatalog({ ...newWorkspace(), evidence: FROZEN });
+  const runs = await Promise.all(catalog.runs.map((run) => catalog.readRun(run)));
+  return runs.sort((a, b) => a.finishedAt.localeCompare(b.finishedAt));
+}
+
+test('the schemas of format 2 never change', async () => {
+  const modules = import.meta.glob(['../../../shared/formats/*.ts', '../../../shared/evidence/*/format.ts'], {
+    eager: true,
+  });
+  const schemas = Object.values(modules).flatMap((each) => Object.entries(each).filter(([, value]) => value?._zod));
+  const digests = await Promise.all(
+    schemas.map(async ([name, schema]) => [name, await digestOf(z.toJSONSchema(schema))]),
+  );
+  const frozen = JSON.parse(readFileSync(join(REPOSITORY, 'tests/frozen/schemas-v2.json'), 'utf8'));
+  expect(Object.fromEntries(digests), 'A new field needs format 3: see docs/formats.md.').toEqual(frozen);
+});
+
+test('version 2 evidence verifies whole, and its requests, costs and witness are derived again', async () => {
+  expect(await verifyPlace(FROZEN, { keys: [KEY], since: [FIRST_HEAD] })).toMatchObject({
+    answers: { intact: 'yes', bound: 'yes', verdicts: 'partly', signed: 'yes', complete: 'yes' },
+    problems: [],
+    runs: { published: 6, sealed: 1 },
+    checks: { recomputed: 36, withheld: 9 },
+    derived: { request: { agreed: 8 }, usage: { agreed: 5 }, cost: { agreed: 5 }, proposal: { agreed: 2 } },
+    witnesses: [{ fingerprint: WITNESS, isPublisher: false, agrees: 1 }],
+  });
+});
+
+test('each kind of version 2 run is read with what it adds', async () => {
+  const runs = await readRuns();
+  const of = (test) => runs.filter(test);
+  expect(of(({ task }) => task.id === 'data')).toMatchObject([
+    {
+      task: { terms: { binary: { 'logo.bin': 'AP8=' }, converted: { represented: 3 } } },
+      policy: { prompt: 2, reader: 2, reasoningEffort: 'low' },
+      attempts: [
+        { outcome: 'failed', calls: [{ usage: { cached: 60 }, chargedUsd: '0.00011' }] },
+        { outcome: 'passed' },
+      ],
+    },
+  ]);
+  const suiteOf = ({ attempts }) => attempts.at(-1).execution.suite;
+  expect(of(({ task }) => task.terms.suite?.gate).map(suiteOf)).toMatchObject([
+    { findings: { outcome: 'passed', fixed: ['tests/test_money.py::test_floor'] } },
+    {
+      findings: { reason: 'tests-weakened' },
+      tries: expect.arrayContaining([expect.objectContaining({ reporter: 'junit' })]),
+    },
+  ]);
+  expect(of(({ model }) => model === 'breaks-another-test').map(suiteOf)).toMatchObject([
+    { findings: { outcome: 'passed', dropped: ['[100%]'], whole: { broke: ['tests/test_double.py::test_double'] } } },
+  ]);
+  expect(of(({ model }) => model === 'empty')).toMatchObject([{ attempts: [{ reason: 'empty-patch' }] }]);
+  const [open, sealed] = of(({ policy }) => policy.agent);
+  expect(JSON.stringify(toSteps(open.attempts[1].calls, open.attempts[1].exchange.trajectory))).toContain(
+    's/abs(/max(0, /',
+  );
+  expect([sealed.outcome, sealed.attempts[1].exchange, suiteOf(sealed).tries]).toEqual([
+    'passed',
+    undefined,
+    undefined,
+  ]);
+});
+
+test('a version 2 validation is read with its near misses', async () => {
+  const source = folderSource(FROZEN);
+  const { validations } = await (await openIndex(source)).loadAll();
+  expect(await readWrongCode(source, validations[0])).toMatchObject({
+    nearMisses: [{ name: 'default-zero', caughtBy: ['total', 'twice'] }],
+  });
+});
