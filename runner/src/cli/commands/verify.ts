@@ -23,7 +23,7 @@ export function register(program: Command): void {
     .command('verify')
     .summary('verify an evidence folder, a site, a bundle folder or a bundle zip')
     .description(
-      'Answer five questions apart: is the evidence intact, is it bound together, do the verdicts follow, who signed it, and is it complete. It derives requests, proposals, usage and cost again. No code is run.',
+      'Answer five questions apart: is the evidence intact, is it consistent, do the verdicts follow, who signed it, and is it complete. It derives requests, proposals, usage and cost again. No code is run.',
     )
     .argument('[path-or-url]', 'an evidence folder, a site, a bundle folder or zip, or the URL of a site or run')
     .option('--key <fingerprint>', 'a signer that you trust; any other fails (may be repeated)', addFingerprints)
