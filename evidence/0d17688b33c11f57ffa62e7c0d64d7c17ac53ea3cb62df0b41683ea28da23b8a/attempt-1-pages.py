@@ -1,0 +1,13 @@
+import sys
+
+page_count = int(sys.stdin.readline())
+pages = set()
+for part in sys.stdin.readline().split(","):
+    ends = part.split("-")
+    first, last = int(ends[0]), int(ends[-1])
+    # Ensure the end of the range does not exceed the page count
+    last = min(last, page_count)
+    pages.update(range(first, last + 1))
+
+wanted = [str(page) for page in sorted(pages) if 1 <= page <= page_count]
+print(" ".join(wanted) or "none")
