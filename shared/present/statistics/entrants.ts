@@ -27,7 +27,7 @@ export interface Entrant {
   kind: EntrantKind;
   origin: Origin;
   approach: Approach;
-  /** The approach in words. */
+  /** The approach in words, with the prompt's version where the campaigns used several. */
   approachLabel: string;
   /** The coding agent that the model drove. Absent for the built-in repairer. */
   agent?: string;
@@ -43,7 +43,18 @@ export function toEntrants(plans: Plan[], runs: RunSummary[]): Entrant[] {
   const recordsByRun = gatherRecords(runs);
   const memberships = [...plannedMemberships(plans, recordsByRun), ...unplannedMemberships(plans, recordsByRun)];
   const entrants = [...groupBy(memberships, ({ campaign }) => campaign).values()].flatMap(splitCampaign);
-  return entrants.sort((a, b) => startOf(a) - startOf(b));
+  return namePrompts(entrants).sort((a, b) => startOf(a) - startOf(b));
+}
+
+/** Without it, two campaigns of one model that differ only in their prompt would read alike. */
+function namePrompts(entrants: Entrant[]): Entrant[] {
+  const promptOf = ({ origin, agent, plan }: Entrant) =>
+    origin === 'live' && !agent ? plan?.policy.prompt : undefined;
+  if (new Set(entrants.flatMap((entrant) => promptOf(entrant) ?? [])).size < 2) return entrants;
+  return entrants.map((entrant) => {
+    const prompt = promptOf(entrant);
+    return prompt ? { ...entrant, approachLabel: `${entrant.approachLabel}, prompt ${prompt}` } : entrant;
+  });
 }
 
 function splitCampaign(memberships: Membership[]): Entrant[] {

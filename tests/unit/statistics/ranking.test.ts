@@ -66,6 +66,16 @@ describe('a ranking', () => {
     expect([0.1, 0.00001234, 12, 0].map(describeDollars)).toEqual(['$0.10', '$0.0000123', '$12', '$0']);
   });
 
+  it('names the prompt of each model that was asked, once there are two', () => {
+    const labels = (...prompts: number[]) =>
+      rowsOf(
+        ...prompts.map((prompt, index) => campaignOf(`c${index}`, ['passed'], { policy: { prompt } })),
+        campaignOf('reference', ['passed'], { origin: 'reference', policy: { prompt: 2 } }),
+      ).map(({ approachLabel }) => approachLabel);
+    expect(labels(1, 1)).toEqual(['one answer', 'one answer', 'one answer']);
+    expect(labels(1, 2)).toEqual(['one answer, prompt 1', 'one answer, prompt 2', 'one answer']);
+  });
+
   it('names an agent, and the witness of a suite', () => {
     const rows = rowsOf(campaignOf('a', [{ outcome: 'passed', agent: 'pi 1', suite: true }]), costing('b', '1'));
     expect(rows.map(nameOf)).toEqual(['pi 1 with model', 'model']);

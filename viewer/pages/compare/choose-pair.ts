@@ -8,7 +8,10 @@ const MOST_TRIED = 8;
 
 export type Pair = [Entrant, Entrant];
 
-/** Fills in the sides that a link leaves open: two models if any share a task, comparable if any are. */
+/**
+ * Fills in the sides that a link leaves open: two models if any share a task, comparable if any are. Of those, a pair
+ * that solved something has more to show than a larger one that solved nothing.
+ */
 export function choosePair(entrants: Entrant[], a?: Entrant, b?: Entrant): Pair | undefined {
   if (a && b) return [a, b];
   const given = a ?? b;
@@ -29,6 +32,7 @@ export function choosePair(entrants: Entrant[], a?: Entrant, b?: Entrant): Pair 
     ({ pair }) => pair.filter(({ kind }) => kind === 'model').length,
     ({ comparable }) => comparable,
     ({ differences }) => differences.every(({ group }) => group !== 'contracts'),
+    ({ pairs }) => pairs.both + pairs.onlyA + pairs.onlyB > 0,
     ({ pairs }) => pairs.total,
   )[0]?.pair;
 }

@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { toEntrants } from '../../../shared/present/statistics/entrants.ts';
+import { choosePair } from '../../../viewer/pages/compare/choose-pair.ts';
+import { campaignOf, times } from '../../support/summaries.ts';
+
+function opensOn(...campaigns: ReturnType<typeof campaignOf>[]) {
+  const entrants = toEntrants(
+    campaigns.map(({ plan }) => plan),
+    campaigns.flatMap(({ runs }) => runs),
+  );
+  return choosePair(entrants)?.map(({ id }) => id);
+}
+
+const unsolved = ['a', 'b'].map((id) => campaignOf(id, times(5, 'failed')));
+const solvedOne = (id: string, prompt: number) =>
+  campaignOf(id, [{ outcome: 'passed', task: 'other' }], { policy: { prompt } });
+
+test('Compare opens on a pair that solved something, before a larger one that solved nothing', () => {
+  expect(opensOn(...unsolved, solvedOne('c', 1), solvedOne('d', 1))).toEqual(['c', 'd']);
+});
+
+test('Compare opens on a comparable pair, whatever the others solved', () => {
+  expect(opensOn(...unsolved, solvedOne('c', 1), solvedOne('d', 2))).toEqual(['a', 'b']);
+});
