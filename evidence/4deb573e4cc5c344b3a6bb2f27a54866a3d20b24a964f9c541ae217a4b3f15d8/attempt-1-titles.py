@@ -1,0 +1,6 @@
+def shorten(title, width):
+    if width < 4:
+        raise ValueError("width must be at least 4")
+    if len(title) <= width:
+        return title
+    return title[:width - 3].rstrip() + "..."
