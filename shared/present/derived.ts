@@ -16,7 +16,7 @@ const PART_LABELS: Record<Part, string> = {
 const CAUSE_WORDS: Record<Cause, string> = {
   sealed: 'sealing withholds what it rests on',
   redacted: 'a secret was redacted',
-  'needs-python': 'the reader asked Python about the code',
+  'needs-python': 'reading the reply took Python, which is not run here',
   'needs-git': 'git read the patch',
   agent: 'an agent left it in its copy of the project',
   'no-plan': 'the plan is not at hand',

@@ -103,7 +103,10 @@ export function suiteLists(task: Task, start: Execution | null, execution: Execu
     ['Flaky, so not counted', flaky],
     ['Already failing, so not counted', alreadyFailing],
     ['Still passing, but no longer run', removed],
-    [gate ? "Set aside while the base's tests ran" : 'Set aside, as they are protected', suite.setAside],
+    [
+      gate ? 'Changed, but left as in the base while its tests ran' : 'Set aside, as they are protected',
+      suite.setAside,
+    ],
     [
       `Changed dependencies, ${suite.dependencies?.installed ? 'installed' : 'not installed'}`,
       suite.dependencies?.files ?? [],

@@ -158,5 +158,7 @@ export function describeReplay({ run, task, result, compared, withheld, differen
       `\n  ${attempt === 0 ? 'starting code' : `attempt ${attempt}`}, ${JSON.stringify(check)}: recorded ${recorded}, now ${replayed}`,
   );
   const heading = `${result.padEnd(7)} ${run} ${task.replaceAll('\n', ' ')}: ${plural(compared, 'check')} executed again${sealed}`;
-  return heading + lines.join('');
+  const reason =
+    result === 'agrees' && lines.length > 0 ? '\n  An inconclusive check claimed nothing, so it agrees.' : '';
+  return heading + lines.join('') + reason;
 }

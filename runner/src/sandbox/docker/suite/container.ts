@@ -60,7 +60,8 @@ export class ShellContainer {
       return container;
     } catch (error) {
       await container?.remove();
-      throw startFailure(image.name, error, "A suite's image needs sh and coreutils.");
+      const advice = "A suite's image needs sh and coreutils. Name another in the task, --image or PATCHDESK_IMAGE.";
+      throw startFailure(image.name, error, advice);
     }
   }
 
