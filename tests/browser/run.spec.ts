@@ -180,6 +180,12 @@ test('changed code and the first failure are on the first screen, or the first t
   await expectRepairFirst(page);
 });
 
+test('an agent that changed nothing is not said to have sent a bad reply', async ({ page, visit, host }) => {
+  host.evidence = join(REPOSITORY, 'evidence');
+  await visit('run/c2226934c23a');
+  await expect(page.locator('#step-patch')).toContainText('The agent left nothing that could be checked.');
+});
+
 test('the verdict stands once, and the attempts say which is best and which is shown', async ({
   page,
   visit,

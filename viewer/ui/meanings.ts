@@ -16,6 +16,13 @@ export const OUTCOME_MEANINGS: Record<Outcome, string> = {
   error: 'The sandbox or the runner failed before the checks could finish. That says nothing of the patch.',
 };
 
+/** An agent's proposal is what it left in its copy of the project, and no reply. */
+export function meaningOf(outcome: Outcome, isAgent: boolean): string {
+  return isAgent && outcome === 'rejected'
+    ? 'The agent left nothing that could be checked.'
+    : OUTCOME_MEANINGS[outcome];
+}
+
 export const ORIGIN_MEANINGS: Record<Origin, string> = {
   live: 'A model was asked during this run. Its exact requests and replies are in the record.',
   replay: 'Replies from an earlier run were checked again. No model was asked.',

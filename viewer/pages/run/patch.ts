@@ -6,7 +6,7 @@ import type { Column } from '../../data/columns.ts';
 import { amend, go, type Params } from '../../data/route.ts';
 import { sourceFiles } from '../../ui/code/pd-source.ts';
 import { select } from '../../ui/labelled.ts';
-import { OUTCOME_MEANINGS } from '../../ui/meanings.ts';
+import { meaningOf } from '../../ui/meanings.ts';
 import { empty, notice } from '../../ui/states.ts';
 import { OUTCOME_APPEARANCE, outcomeWords } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
@@ -78,7 +78,7 @@ function renderNoPatch({ attempt }: Column): TemplateResult | string {
   return notice(
     tone === 'bad' ? 'warn' : tone,
     `No patch. ${outcomeWords(attempt.outcome)} (${reasonLabel(attempt.reason)})`,
-    html`<p>${OUTCOME_MEANINGS[attempt.outcome]}</p>${said && html`<blockquote class="quoted written">${visible(said)}</blockquote>`}`,
+    html`<p>${meaningOf(attempt.outcome, !!attempt.agent)}</p>${said && html`<blockquote class="quoted written">${visible(said)}</blockquote>`}`,
     symbol,
   );
 }

@@ -6,7 +6,7 @@ import { CALL_WITNESS, SUITE_WITNESS } from '../../../shared/present/labels.ts';
 import { reasonLabel } from '../../../shared/present/reasons.ts';
 import { describeRemoved, removedBy } from '../../../shared/present/removed.ts';
 import { count, counted } from '../../ui/format.ts';
-import { OUTCOME_MEANINGS } from '../../ui/meanings.ts';
+import { meaningOf } from '../../ui/meanings.ts';
 import { OUTCOME_APPEARANCE, outcomeStatus } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
 import { renderMoves } from './attempts.ts';
@@ -41,8 +41,7 @@ function describeApproach({ policy, stop, outcome }: Run): string {
 
 function describeFinding({ run, selected: { execution, attempt } }: RunView): string {
   if (!execution || (run.outcome !== 'passed' && run.outcome !== 'failed')) {
-    const isEmptyHanded = run.policy.agent && run.outcome === 'rejected';
-    return isEmptyHanded ? 'The agent left nothing that could be checked.' : OUTCOME_MEANINGS[run.outcome];
+    return meaningOf(run.outcome, !!run.policy.agent);
   }
   const [passed, total] = [countPassed(execution), execution.results.length];
   const cause = run.outcome === 'failed' && passed === total ? ` Cause: ${reasonLabel(attempt?.reason ?? '')}.` : '';
