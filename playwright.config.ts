@@ -1,9 +1,15 @@
 import { defineConfig } from '@playwright/test';
 import { launchOptions } from './tests/browser/support/chromium.ts';
 
+/** What `npm run test:slow` runs in place of `npm test`. */
+const SLOW_FILES = '{agent,hosting,journeys,live,suite,visitor}.spec.ts';
+
 export default defineConfig({
   testDir: 'tests/browser',
-  testMatch: '*.spec.ts',
+  projects: [
+    { name: 'quick', testMatch: '*.spec.ts', testIgnore: SLOW_FILES },
+    { name: 'slow', testMatch: SLOW_FILES },
+  ],
   globalSetup: './tests/browser/support/setup.ts',
   workers: 2,
   fullyParallel: true,

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
-import { ENV, GLOBAL_SETUP, TIMEOUTS } from './vitest.config.ts';
+import { ENV, GLOBAL_SETUP, SLOW_FILES, TIMEOUTS } from './vitest.config.ts';
 
 /** The files of `npm test` that call a helper. */
 function filesCalling(helper: string) {
@@ -19,7 +19,7 @@ export default defineConfig({
     maxWorkers: 2,
     globalSetup: GLOBAL_SETUP,
     projects: [
-      project('slow', ['tests/slow/**/*.test.ts', ...filesCalling('soakRuns')], ['wasm', 'docker', 'nebius']),
+      project('slow', [...SLOW_FILES, ...filesCalling('soakRuns')], ['wasm', 'docker', 'nebius']),
       project('nebius', filesCalling('onEachSandbox'), ['nebius']),
     ],
   },
