@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Outcome } from '../../shared/formats/result.ts';
 import type { AttemptSummary, Plan, RunSummary } from '../../shared/formats/run.ts';
+import { toEntrants } from '../../shared/present/statistics/entrants.ts';
 
 export const contractOf = (name: string) => createHash('sha256').update(name).digest('hex');
 
@@ -66,6 +67,13 @@ export function campaignOf(
     ...rest,
   };
   return { plan, runs: all.filter((_, index) => sketches[index] !== null) };
+}
+
+export function entrantsOf(...campaigns: ReturnType<typeof campaignOf>[]) {
+  return toEntrants(
+    campaigns.map(({ plan }) => plan),
+    campaigns.flatMap(({ runs }) => runs),
+  );
 }
 
 export const times = <T>(count: number, value: T): T[] => Array(count).fill(value);

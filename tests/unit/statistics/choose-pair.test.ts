@@ -1,14 +1,9 @@
 import { expect, test } from 'vitest';
-import { toEntrants } from '../../../shared/present/statistics/entrants.ts';
 import { choosePair } from '../../../viewer/pages/compare/choose-pair.ts';
-import { campaignOf, times } from '../../support/summaries.ts';
+import { campaignOf, entrantsOf, times } from '../../support/summaries.ts';
 
 function opensOn(...campaigns: ReturnType<typeof campaignOf>[]) {
-  const entrants = toEntrants(
-    campaigns.map(({ plan }) => plan),
-    campaigns.flatMap(({ runs }) => runs),
-  );
-  return choosePair(entrants)?.map(({ id }) => id);
+  return choosePair(entrantsOf(...campaigns))?.map(({ id }) => id);
 }
 
 const unsolved = ['a', 'b'].map((id) => campaignOf(id, times(5, 'failed')));

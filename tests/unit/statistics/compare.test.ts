@@ -1,11 +1,10 @@
 import { expect, it } from 'vitest';
 import { compareEntrants } from '../../../shared/present/statistics/compare.ts';
-import { toEntrants } from '../../../shared/present/statistics/entrants.ts';
 import { caveatsOf, describeComparability, describeVerdict } from '../../../shared/present/statistics/wording.ts';
-import { attempt, campaignOf, contractOf, times } from '../../support/summaries.ts';
+import { attempt, campaignOf, contractOf, entrantsOf, times } from '../../support/summaries.ts';
 
 function compare(a: ReturnType<typeof campaignOf>, b: ReturnType<typeof campaignOf>) {
-  const [first, second] = toEntrants([a.plan, b.plan], [...a.runs, ...b.runs]);
+  const [first, second] = entrantsOf(a, b);
   return compareEntrants(first, second);
 }
 

@@ -2,19 +2,12 @@ import { parseXml } from '@rgrove/parse-xml';
 import { describe, expect, it } from 'vitest';
 import { toCostChart } from '../../../shared/present/statistics/cost-chart.ts';
 import { toChartSvg } from '../../../shared/present/statistics/cost-chart-svg.ts';
-import { toEntrants } from '../../../shared/present/statistics/entrants.ts';
 import { type Ranking, toRankings } from '../../../shared/present/statistics/ranking.ts';
 import { describeDollars, nameOf, notesOn } from '../../../shared/present/statistics/wording.ts';
-import { campaignOf, contractOf } from '../../support/summaries.ts';
+import { campaignOf, contractOf, entrantsOf } from '../../support/summaries.ts';
 
 function rankingsOf(...campaigns: ReturnType<typeof campaignOf>[]): Ranking[] {
-  const plans = campaigns.map(({ plan }) => plan);
-  return toRankings(
-    toEntrants(
-      plans,
-      campaigns.flatMap(({ runs }) => runs),
-    ),
-  );
+  return toRankings(entrantsOf(...campaigns));
 }
 const rowsOf = (...campaigns: ReturnType<typeof campaignOf>[]) => rankingsOf(...campaigns)[0]?.rows ?? [];
 const costing = (id: string, usd: string | null) => campaignOf(id, [{ outcome: 'passed', usd }]);
