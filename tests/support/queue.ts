@@ -46,7 +46,13 @@ export async function startRedis() {
     if (child.exitCode !== null) throw new Error(log);
   }
   await start();
-  return { url: `redis://:${encodeURIComponent(PASSWORD)}@127.0.0.1:${port}`, start, stop: () => kill(child) };
+  return {
+    url: `redis://:${encodeURIComponent(PASSWORD)}@127.0.0.1:${port}`,
+    start,
+    stop: () => kill(child),
+    /** Its connections stay open and get no answer, as when a network drops the packets. */
+    freeze: () => child.kill('SIGSTOP'),
+  };
 }
 
 export async function startWorker(url: string, flags = ['--sandbox', 'wasm'], env = {}) {

@@ -4,6 +4,9 @@ import { type SandboxOptions, withSandbox } from '../../sandbox/open.ts';
 import { wholeNumber } from '../flags/common.ts';
 import { print, printJson } from '../output.ts';
 
+/** Time for the last output. After it the process ends, whatever timers the queue has left running. */
+const EXIT_MS = 1000;
+
 interface Options extends SandboxOptions {
   json?: boolean;
 }
@@ -25,7 +28,8 @@ async function work({ queue, json, ...options }: Options): Promise<void> {
   const { serverAt } = await import('../../sandbox/queue/server.ts');
   const server = serverAt(queue);
   const { serveQueue } = await import('../../sandbox/queue/worker.ts');
-  const shift = await withSandbox(options, (sandbox, stop) => serveQueue(server, sandbox, stop), { windsDown: true });
+  const serving = withSandbox(options, (sandbox, stop) => serveQueue(server, sandbox, stop), { windsDown: true });
+  const shift = await serving.finally(() => setTimeout(() => process.exit(), EXIT_MS).unref());
   if (json) printJson(shift);
   else print(`Stopped after ${plural(shift.checks, 'check')} in ${plural(shift.jobs, 'job')}.`);
 }

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import type { Redis } from 'ioredis';
 import type { Runtime } from '../../../../shared/formats/observation.ts';
 import { remember } from '../../system/concurrency.ts';
@@ -12,7 +11,7 @@ import { SandboxError } from '../sandbox.ts';
 import { sendTree } from './blobs.ts';
 import { MALFORMED, QueueClient, type QueueResult } from './client.ts';
 import { HEARTBEAT_MS, LEASE_SECONDS, leaseKey, listWorkers, type SuiteWork, suiteQueueName } from './protocol.ts';
-import type { QueueServer } from './server.ts';
+import { type QueueServer, unlessSilent } from './server.ts';
 
 /** A server that restarts loses the files that it was sent. */
 const MOST_UPLOADS = 3;
@@ -119,22 +118,10 @@ export class QueueEnvironments implements Environments {
     return this.#fromServer(sendTree(this.redis, { ...tree, entries }));
   }
 
-  /** The connection holds its commands while the server is away, so a request would otherwise wait for ever. */
-  async #fromServer<T>(request: Promise<T>): Promise<T> {
-    const outage = new AbortController();
-    let secondsAway = 0;
-    const timer = setInterval(() => {
-      secondsAway = this.redis.status === 'ready' ? 0 : secondsAway + 1;
-      if (secondsAway > this.patienceSeconds) outage.abort();
-    }, 1000);
-    const givenUp = once(outage.signal, 'abort').then(() => Promise.reject(new Error('it does not answer')));
-    try {
-      return await Promise.race([request, givenUp]);
-    } catch (error) {
+  #fromServer<T>(request: Promise<T>): Promise<T> {
+    return unlessSilent(this.redis, this.patienceSeconds, request).catch((error) => {
       throw new SandboxError('queue-down', `The queue's server did not take the project: ${this.explain(error)}.`);
-    } finally {
-      clearInterval(timer);
-    }
+    });
   }
 }
 

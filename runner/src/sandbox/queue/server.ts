@@ -66,6 +66,25 @@ export async function connect(server: QueueServer): Promise<Redis> {
   }
 }
 
+/**
+ * Gives up a request once the server has sent nothing for `seconds`. The connection holds its commands while the
+ * server is away, and stays open to one that is frozen, so the request would otherwise wait for ever.
+ */
+export function unlessSilent<T>(redis: Redis, seconds: number, request: Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const silence = new Promise<never>((_, reject) => {
+    let bytesRead = redis.stream.bytesRead;
+    let silentSeconds = 0;
+    timer = setInterval(() => {
+      silentSeconds = redis.stream.bytesRead === bytesRead ? silentSeconds + 1 : 0;
+      bytesRead = redis.stream.bytesRead;
+      if (silentSeconds === 1) redis.ping().catch(() => {});
+      if (silentSeconds > seconds) reject(new Error('it does not answer'));
+    }, 1000);
+  });
+  return Promise.race([request, silence]).finally(() => clearInterval(timer));
+}
+
 function adviceFor(cause: string, error: unknown): string {
   if (/NOAUTH|WRONGPASS/.test(cause)) return 'Check the password in the URL.';
   if (isRefusal(error)) return "Check the server's settings and the user's permissions.";

@@ -23,7 +23,7 @@ import {
   type WorkerReply,
   writeReply,
 } from './protocol.ts';
-import { connect, type QueueServer } from './server.ts';
+import { connect, type QueueServer, unlessSilent } from './server.ts';
 import { performSuite } from './suite-job.ts';
 
 /** A dead worker's job returns to the queue once its lock has run out and another worker has noticed. */
@@ -43,7 +43,10 @@ export interface WorkerTotals {
   checks: number;
 }
 
-/** Executes the queue's checks in a sandbox until `stop`, then finishes the running jobs. */
+/**
+ * Executes the queue's checks in a sandbox until `stop`, then finishes the running jobs. If a connection was down at
+ * that time, BullMQ's timers outlast this call, and the caller must end the process.
+ */
 export async function serveQueue(server: QueueServer, sandbox: Sandbox, stop: AbortSignal): Promise<WorkerTotals> {
   const redis = await connect(server);
   try {
@@ -85,7 +88,14 @@ async function work(
   await register();
   const options = { connection: redis, prefix: PREFIX, concurrency: sandbox.jobs, maxStalledCount: 2, ...TIMING };
   const report = reportTrouble(redis, server);
-  const workers = queues.map((queue) => new Worker(queue, take, options).on('error', report));
+  let running = 0;
+  const count: typeof take = (job) => {
+    running += 1;
+    return take(job).finally(() => {
+      running -= 1;
+    });
+  };
+  const workers = queues.map((queue) => new Worker(queue, count, options).on('error', report));
   const heartbeat = setInterval(() => {
     if (redis.status === 'ready') register().catch(report);
   }, HEARTBEAT_MS);
@@ -94,12 +104,14 @@ async function work(
 
   if (!leave.aborted) await once(leave, 'abort');
   clearInterval(heartbeat);
-  const isUp = redis.status === 'ready';
-  const left = Promise.all([
-    ...members.map((member) => isUp && unregisterWorker(redis, member)),
-    ...workers.map((worker) => worker.close(!isUp)),
+  const closed = Promise.allSettled([
+    ...members.map((member) => unregisterWorker(redis, member)),
+    ...workers.map((worker) => worker.close()),
   ]);
-  await Promise.race([left, whenDown(redis)]);
+  // BullMQ's `close` never returns if it finds a connection between two tries, so the last job also ends the wait.
+  const finished = Promise.race([closed, untilIdle(() => running === 0)]);
+  // After this long a silence the locks have run out, and the running jobs are another worker's.
+  await unlessSilent(redis, TIMING.lockDuration / 1000, finished).catch(report);
   if (!broken.signal.aborted) return;
   throw new StoppedError(`This worker left the queue, as its sandbox no longer works: ${broken.signal.reason}`);
 }
@@ -147,8 +159,7 @@ function reportTrouble(redis: Redis, server: QueueServer): (error: unknown) => v
   };
 }
 
-/** With the server down no answer can be delivered, so there is nothing to wait for. */
-async function whenDown(redis: Redis): Promise<void> {
+async function untilIdle(isIdle: () => boolean): Promise<void> {
   do await sleep(HEARTBEAT_MS, null, { ref: false });
-  while (redis.status === 'ready');
+  while (!isIdle());
 }
