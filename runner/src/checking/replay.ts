@@ -13,6 +13,7 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import { notify, startProgress } from '../system/events.ts';
 import { VERSION } from '../system/installation.ts';
 import { executeChecks } from './execute.ts';
+import { describeRuntimeChanges, runtimeChanges } from './runtime-changes.ts';
 
 export type SourceOf = (task: Task) => string | undefined;
 
@@ -125,30 +126,20 @@ export async function replayAll(
 ): Promise<Replayed[]> {
   const replayer = new Replayer(sandbox, sourceOf);
   const progress = startProgress('Replaying', runs.length);
-  const remarks = new Set<string>();
   const limit = pLimit(sandbox.jobs * 2);
-  try {
-    return await limit.map(runs, async ({ run, bundle }) => {
+  const replayed = await limit
+    .map(runs, async ({ run, bundle }) => {
       const receipt = await replayer.replay(run, bundle);
-      const remark = remarkOnRuntime(run.start?.runtime, receipt.runtime);
-      if (remark && !remarks.has(remark)) notify(remark);
-      remarks.add(remark);
       progress.advance();
       return { task: run.task.id, ...receipt };
+    })
+    .finally(() => {
+      limit.clearQueue();
+      progress.finish();
     });
-  } finally {
-    limit.clearQueue();
-    progress.finish();
-  }
-}
-
-function remarkOnRuntime(recorded: Runtime | undefined, now: Runtime): string {
-  const fields = ['sandbox', 'python', 'engine', 'imageDigest', 'harness'] as const;
-  const show = (text = 'none'): string => text.replace(/([0-9a-f]{12})[0-9a-f]{52}/, '$1');
-  const changes = fields
-    .filter((field) => recorded && recorded[field] !== now[field])
-    .map((field) => `${field} ${show(recorded?.[field])} then, ${show(now[field])} now`);
-  return changes.length > 0 ? `The runtime differs from the recorded one: ${changes.join('; ')}.` : '';
+  const changes = replayed.flatMap(({ runtime }, index) => runtimeChanges(runs[index]?.run.start?.runtime, runtime));
+  if (changes.length > 0) notify(describeRuntimeChanges(changes));
+  return replayed;
 }
 
 export function describeReplay({ run, task, result, compared, withheld, differences }: Replayed): string {
