@@ -30,6 +30,7 @@ test('a gate shows what ran, what regressed, and the edit that hides it', async 
   await expectAnswers(page, { intact: 'Yes', verdicts: 'Yes' });
   await expect(page.locator('.outcome')).toContainText("reported by the project's test runner");
   await expect(page.locator('pd-run-page > header .badge').first()).toHaveText('Gated change');
+  expect((await project.run('export', bundle, '--format', 'markdown')).stdout).toContain('Origin: Gated change');
   await expectRepairFirst(page);
   await expect(page.locator('.first-failure')).toContainText(/test_subtracts.*assert 5 == 3/s);
   for (const text of [project.first, head, 'python -m pytest -q', "the user's own interpreter"]) {

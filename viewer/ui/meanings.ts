@@ -26,7 +26,7 @@ export function meaningOf(outcome: Outcome, isAgent: boolean): string {
 export const ORIGIN_MEANINGS: Record<Origin, string> = {
   live: 'A model was asked during this run. Its exact requests and replies are in the record.',
   replay: 'Replies from an earlier run were checked again. No model was asked.',
-  imported: 'The answers were made elsewhere and read from a file. The record cannot show who wrote them.',
+  imported: 'It came from a file or, as a gated change, from a repository. The record cannot show who wrote it.',
   reference:
     'The patch is a baseline that comes with the task. No model was asked, and it counts in no model’s figures.',
   scripted:

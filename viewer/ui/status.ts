@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import type { Outcome, Status } from '../../shared/formats/result.ts';
 import type { Origin } from '../../shared/formats/run.ts';
-import { ORIGIN_LABELS, OUTCOME_LABELS } from '../../shared/present/labels.ts';
+import { GATE_LABEL, ORIGIN_LABELS, OUTCOME_LABELS } from '../../shared/present/labels.ts';
 import { count } from './format.ts';
 import { type IconName, icon } from './icons.ts';
 import type { Tone } from './states.ts';
@@ -53,7 +53,7 @@ export function checkStatus(value: Status, word: unknown = value): TemplateResul
 }
 
 export function originBadge(origin: Origin, isGate = false): TemplateResult {
-  return badge(ORIGIN_APPEARANCE[origin], isGate ? 'Gated change' : ORIGIN_LABELS[origin]);
+  return badge(ORIGIN_APPEARANCE[origin], isGate ? GATE_LABEL : ORIGIN_LABELS[origin]);
 }
 
 /** Whether a model wrote the proposals. The others were written to show something, and count in no model's figures. */
