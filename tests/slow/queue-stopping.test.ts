@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import { afterEach, describe, expect, test, vi } from 'vitest';
+import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openQueue } from '../../runner/src/sandbox/queue/open.ts';
 import { listWorkers, PREFIX, queueName } from '../../runner/src/sandbox/queue/protocol.ts';
 import type { Job } from '../../runner/src/sandbox/sandbox.ts';
@@ -13,24 +13,18 @@ const ENDLESS: Job = {
   checks: [{ input: { setup: [], call: 'any(iter(int, 1))', watch: [], freeSleep: false }, script: { exchange: [] } }],
 };
 
-const cleanups: (() => unknown)[] = [];
-afterEach(async () => {
-  for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
-  vi.unstubAllEnvs();
-});
+afterEach(() => void vi.unstubAllEnvs());
 
 /** A server, a coordinator and a worker that waits for a job. */
 async function startQueue() {
   const server = await startRedis();
-  cleanups.push(server.stop);
+  onTestFinished(server.stop);
   const worker = await startWorker(server.url);
+  onTestFinished(() => kill(worker.child));
   const redis = new Redis(server.url).on('error', () => {});
-  cleanups.push(
-    () => kill(worker.child),
-    () => redis.disconnect(),
-  );
+  onTestFinished(() => redis.disconnect());
   const sandbox = await openQueue({ url: server.url });
-  cleanups.push(() => sandbox.close());
+  onTestFinished(() => sandbox.close());
   let waiter: string | undefined;
   await until(async () => {
     waiter = `${await redis.client('LIST')}`.match(/^id=(\d+) .*cmd=bzpopmin/m)?.[1];
