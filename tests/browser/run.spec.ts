@@ -272,3 +272,26 @@ test('the short id that a run prints opens it, and one that fits several runs li
   await expect(title(page)).toHaveText('Which run?');
   expect(await page.locator('tbody tr').count()).toBeGreaterThan(1);
 });
+
+for (const width of [1024, 1280, 1920]) {
+  test(`at ${width} px the mouse reaches the later steps after scrolling`, async ({ page, visit, fixture }) => {
+    await page.setViewportSize({ width, height: 800 });
+    await visit(`run/${fixture.run(CORRECTED).bundle}`);
+    const download = button(page, 'Download patch');
+    await download.waitFor();
+    // Playwright's own click scrolls until it finds a free spot, which a person does not.
+    for (const top of [100, 200, 400]) {
+      for (const step of ['#step-evidence', '#step-export']) {
+        const covering = await page.locator(step).evaluate((section, y) => {
+          scrollBy(0, section.getBoundingClientRect().top - y);
+          const box = section.getBoundingClientRect();
+          return document.elementFromPoint(box.left + 20, box.top + 20)?.closest('[id^=step-]')?.id;
+        }, top);
+        expect(`#${covering}`).toBe(step);
+      }
+    }
+    await download.evaluate((element) => scrollBy(0, element.getBoundingClientRect().top - 150));
+    const { x = 0, y = 0 } = (await download.boundingBox()) ?? {};
+    expect((await downloaded(page, () => page.mouse.click(x + 10, y + 10))).text).toContain('--- a/');
+  });
+}
