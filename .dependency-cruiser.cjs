@@ -3,8 +3,12 @@ const LAYERS = {
   shared: ['formats', 'judge', 'derive', 'evidence', 'present'],
   'runner/src': [
     'system',
+    'environments',
     'sandbox',
+    'runners',
     'tasks',
+    'suites',
+    'gate',
     'checking',
     'authoring',
     'publish',

@@ -4,7 +4,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { quote } from '../../runner/src/sandbox/project/command.ts';
+import { quote } from '../../runner/src/environments/command.ts';
 import { scripted } from '../support/agent.ts';
 import { useCampaigns } from '../support/campaign.ts';
 import { patchdesk, scratch } from '../support/cli.ts';

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, realpathSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { quote } from '../../runner/src/environments/command.ts';
 import { whyNoDocker } from '../../runner/src/sandbox/docker/engine.ts';
-import { quote } from '../../runner/src/sandbox/project/command.ts';
 import { scratch } from './cli.ts';
 import type { Response } from './model-server.ts';
 import { SUITE_IMAGE } from './suites.ts';

@@ -1,6 +1,6 @@
 import { hash, randomInt } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import type { CommandOptions, EnvironmentRequest } from '../../runner/src/sandbox/environment.ts';
+import type { CommandOptions, EnvironmentRequest } from '../../runner/src/environments/environment.ts';
 import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
 import type { Snapshot, TreeEntry } from '../../runner/src/system/repository.ts';
 

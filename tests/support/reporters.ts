@@ -1,5 +1,5 @@
-import { runSuite, type SuiteJob } from '../../runner/src/checking/suite/run.ts';
 import { openCopy } from '../../runner/src/sandbox/host/environment.ts';
+import { runSuite, type SuiteJob } from '../../runner/src/suites/run.ts';
 import { Repository } from '../../runner/src/system/repository.ts';
 import { type Selection, TEST_STATUSES } from '../../shared/formats/suite.ts';
 import { HOST_ENV } from './suites.ts';

@@ -3,7 +3,7 @@ import { basename, join, posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { applyDiff } from '../../../shared/derive/reader-1/diff.ts';
 import { soleTarget } from '../../../shared/derive/reader-1/names.ts';
-import { Rejection } from '../../../shared/derive/reader-1/rejection.ts';
+import { Rejection } from '../../../shared/derive/rejection.ts';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Terms } from '../../../shared/formats/task.ts';
 import { InputError } from '../system/errors.ts';

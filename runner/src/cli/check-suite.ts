@@ -4,7 +4,7 @@ import type { CheckReport } from '../checking/report.ts';
 import { toUnchecked } from '../checking/report.ts';
 import { checkGate, checkPatch, patchOfWorkTree } from '../checking/suite/check.ts';
 import type { SuiteOptions } from '../checking/suite/checker.ts';
-import { type GateFlags, readGate } from '../checking/suite/gate.ts';
+import { type GateFlags, readGate } from '../gate/read.ts';
 import { type SandboxOrHostOptions, withSandbox } from '../sandbox/open.ts';
 import { type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
 import { InputError } from '../system/errors.ts';

@@ -1,7 +1,7 @@
+import type { Environments } from '../environments/environment.ts';
 import { remember } from '../system/concurrency.ts';
 import { notify } from '../system/events.ts';
 import { DEFAULT_IMAGE, whyNoDocker } from './docker/engine.ts';
-import type { Environments } from './environment.ts';
 import type { Sandbox } from './sandbox.ts';
 
 type Local = 'docker' | 'wasm';

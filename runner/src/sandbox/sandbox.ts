@@ -1,7 +1,7 @@
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Observation, Runtime } from '../../../shared/formats/observation.ts';
 import type { ExchangeStep, HttpStep, Limits } from '../../../shared/formats/task.ts';
-import type { Environments } from './environment.ts';
+import type { Environments } from '../environments/environment.ts';
 
 /** The part of a check that enters the candidate's process. It holds nothing that the check expects. */
 export interface CheckInput {

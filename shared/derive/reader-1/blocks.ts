@@ -1,9 +1,9 @@
 import type { Files } from '../../formats/common.ts';
 import type { Task } from '../../formats/task.ts';
 import { toPlainText } from '../../text.ts';
+import { Rejection } from '../rejection.ts';
 import { type Block, isPython } from './fences.ts';
 import { definedNames, neededNames, soleTarget } from './names.ts';
-import { Rejection } from './rejection.ts';
 
 /** Chooses one block for each file by a fixed rule. It never runs or compiles a block to choose it. */
 export function chooseBlocks(task: Task, blocks: Block[]): Files {

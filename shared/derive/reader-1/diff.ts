@@ -1,7 +1,7 @@
 import { applyPatch, parsePatch, type StructuredPatch } from 'diff';
 import type { Files } from '../../formats/common.ts';
 import { messageOf } from '../../text.ts';
-import { Rejection } from './rejection.ts';
+import { Rejection } from '../rejection.ts';
 
 const HEADER = /^(diff --git |--- .*\n\+\+\+ |@@ .*@@)/m;
 

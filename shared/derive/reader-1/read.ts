@@ -2,10 +2,10 @@ import type { Files } from '../../formats/common.ts';
 import type { Proposal } from '../../formats/run.ts';
 import type { Task } from '../../formats/task.ts';
 import { toPlainText } from '../../text.ts';
-import { admitFiles, assertSignature, assertSyntax } from './gates.ts';
+import { Rejection } from '../rejection.ts';
+import { admitFiles, assertSignature, assertSyntax } from './admission.ts';
 import { fileDefining, neededNames, soleTarget, wordsOfChecks } from './names.ts';
 import { definitionOf, type Outliner } from './outline.ts';
-import { Rejection } from './rejection.ts';
 import { type Edit, type Question, readReply } from './reply.ts';
 import { isWholeFile, splice } from './splice.ts';
 

@@ -1,12 +1,12 @@
 import type { Files } from '../../formats/common.ts';
 import type { Task } from '../../formats/task.ts';
 import { excerpt, toPlainText } from '../../text.ts';
+import { Rejection } from '../rejection.ts';
 import { chooseBlocks, isQuoted } from './blocks.ts';
 import { applyDiff, holdsDiff, isDiff, recountHunks } from './diff.ts';
 import { type Block, splitReply } from './fences.ts';
 import { type JsonAnswer, readJsonAnswer } from './json.ts';
 import { soleTarget } from './names.ts';
-import { Rejection } from './rejection.ts';
 
 const WORDS_LIMIT = 2000;
 const CLARIFY = /^[ \t#*>`]*CLARIFY[*`]*:[*` \t]*(?!\s*(?:none|n\/a)\.?[ \t]*$)/im;

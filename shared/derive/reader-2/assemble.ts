@@ -1,4 +1,4 @@
-import { Rejection } from '../reader-1/rejection.ts';
+import { Rejection } from '../rejection.ts';
 import { elisionIn, toElided } from './elision.ts';
 import { addHelpers, showsUse } from './helpers.ts';
 import { applyHunks } from './hunks.ts';

@@ -1,4 +1,4 @@
-import { Rejection } from '../reader-1/rejection.ts';
+import { Rejection } from '../rejection.ts';
 import { indentOf } from './python.ts';
 import { REPLACE_END, SEARCH_START } from './replace.ts';
 

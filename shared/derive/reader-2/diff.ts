@@ -1,4 +1,4 @@
-import { Rejection } from '../reader-1/rejection.ts';
+import { Rejection } from '../rejection.ts';
 import type { FileEdit, Hunk } from './hunks.ts';
 
 const UNSUPPORTED =

@@ -1,5 +1,5 @@
 import { excerpt } from '../../text.ts';
-import { Rejection } from '../reader-1/rejection.ts';
+import { Rejection } from '../rejection.ts';
 import { elisionIn, toElided } from './elision.ts';
 import { indentOf } from './python.ts';
 

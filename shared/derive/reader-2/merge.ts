@@ -1,4 +1,4 @@
-import { Rejection } from '../reader-1/rejection.ts';
+import { Rejection } from '../rejection.ts';
 import { toElided } from './elision.ts';
 import { freeNames, methodsOf, ownNames } from './names.ts';
 import {

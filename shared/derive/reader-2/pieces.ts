@@ -2,7 +2,7 @@ import type { Files } from '../../formats/common.ts';
 import type { Terms } from '../../formats/task.ts';
 import { excerpt } from '../../text.ts';
 import { soleTarget } from '../reader-1/names.ts';
-import { Rejection } from '../reader-1/rejection.ts';
+import { Rejection } from '../rejection.ts';
 import { type Block, isPython, languageOf } from './blocks.ts';
 import { isDiff, outdentDiff, readDiff } from './diff.ts';
 import type { FileEdit, Hunk } from './hunks.ts';

@@ -1,10 +1,10 @@
 import type { Files } from '../../formats/common.ts';
 import type { Terms } from '../../formats/task.ts';
 import { toPlainText } from '../../text.ts';
-import { admitFiles } from '../reader-1/gates.ts';
+import { admitFiles } from '../reader-1/admission.ts';
 import { fileDefining, soleTarget } from '../reader-1/names.ts';
 import type { ParsedSubmission, Submission } from '../reader-1/read.ts';
-import { Rejection } from '../reader-1/rejection.ts';
+import { Rejection } from '../rejection.ts';
 import { publicWords } from './names.ts';
 import { bodyOf, linesOf, parse, type Statement, signatureOf, splitHeader, toText } from './python.ts';
 import { type Edit, type Question, readReply } from './reply.ts';

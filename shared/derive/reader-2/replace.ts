@@ -1,4 +1,4 @@
-import { Rejection } from '../reader-1/rejection.ts';
+import { Rejection } from '../rejection.ts';
 import type { FileEdit, Hunk, HunkLine } from './hunks.ts';
 
 export const SEARCH_START = /^\s*(<{4,9}|-{5,9}) ?(SEARCH|ORIGINAL)>?\s*$/i;

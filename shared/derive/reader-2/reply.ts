@@ -1,7 +1,7 @@
 import type { Files } from '../../formats/common.ts';
 import type { Terms } from '../../formats/task.ts';
 import { excerpt, toPlainText } from '../../text.ts';
-import { Rejection } from '../reader-1/rejection.ts';
+import { Rejection } from '../rejection.ts';
 import { assemble } from './assemble.ts';
 import { type Block, languageOf, splitReply } from './blocks.ts';
 import { type JsonAnswer, readJsonAnswer } from './json.ts';

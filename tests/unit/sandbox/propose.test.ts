@@ -1,6 +1,6 @@
 import { execSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { declaresDependencies, proposeSuite } from '../../../runner/src/sandbox/image/propose.ts';
+import { declaresDependencies, proposeSuite } from '../../../runner/src/environments/propose.ts';
 import { scratch } from '../../support/cli.ts';
 import { treeOf } from '../../support/environments.ts';
 

@@ -1,4 +1,4 @@
-"""The lines that one run of a test runner sends. runner/src/checking/suite/channel.ts reads them."""
+"""The lines that one run of a test runner sends. runner/src/runners/channel.ts reads them."""
 
 import io
 import json

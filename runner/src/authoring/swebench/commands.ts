@@ -1,5 +1,5 @@
 import { splitPatch } from '../../../../shared/judge/suite/patch.ts';
-import { quote } from '../../sandbox/project/command.ts';
+import { quote } from '../../environments/command.ts';
 import type { Instance } from './instances.ts';
 
 /** How an instance's tests are run: the files that its hidden tests touch, and any one file of the whole suite. */

@@ -1,15 +1,15 @@
 import { statSync } from 'node:fs';
-import { Rejection } from '../../../../shared/derive/reader-1/rejection.ts';
+import { Rejection } from '../../../../shared/derive/rejection.ts';
 import type { Files } from '../../../../shared/formats/common.ts';
 import type { Proposal } from '../../../../shared/formats/run.ts';
 import { outcomeOf } from '../../../../shared/judge/outcome.ts';
+import { findTop, type GateTask } from '../../gate/read.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { repositoryWith } from '../../system/clones.ts';
 import { InputError } from '../../system/errors.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
 import { type CheckReport, toUnchecked } from '../report.ts';
 import { SuiteChecker, type SuiteOptions } from './checker.ts';
-import { findTop, type GateTask } from './gate.ts';
 import { checkerOf, proposalOf } from './task.ts';
 
 /** Checks a patch against a suite task. An empty one checks the starting code. */

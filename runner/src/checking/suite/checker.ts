@@ -7,16 +7,16 @@ import type { Task } from '../../../../shared/formats/task.ts';
 import { whyUnsound } from '../../../../shared/judge/suite/tries.ts';
 import { judgeSuite, type Tried, toSuiteResults } from '../../../../shared/judge/suite/verdict.ts';
 import { messageOf } from '../../../../shared/text.ts';
-import type { Environments } from '../../sandbox/environment.ts';
-import { declaresDependencies } from '../../sandbox/image/propose.ts';
+import type { Environments } from '../../environments/environment.ts';
+import { declaresDependencies } from '../../environments/propose.ts';
 import { type Sandbox, SandboxError } from '../../sandbox/sandbox.ts';
+import { SuiteProject } from '../../suites/project.ts';
+import { affectedTestFiles, type Change, changesOf, protectedChanges, withPathsOf } from '../../suites/protection.ts';
+import { type Rerun, rerunFailures } from '../../suites/reruns.ts';
+import { SuiteRunner } from '../../suites/tries.ts';
 import { InputError } from '../../system/errors.ts';
 import { PROJECT_LIMITS } from '../../tasks/project.ts';
 import { executeChecks } from '../execute.ts';
-import { SuiteProject } from './project.ts';
-import { affectedTestFiles, type Change, changesOf, protectedChanges, withPathsOf } from './protection.ts';
-import { type Rerun, rerunFailures } from './reruns.ts';
-import { SuiteRunner } from './tries.ts';
 import { runWholeSuite } from './whole.ts';
 
 export interface SuiteOptions {

@@ -1,5 +1,5 @@
-import { Rejection } from '../../../../shared/derive/reader-1/rejection.ts';
 import { type ParsedSubmission, readAnswer, type Submission } from '../../../../shared/derive/readers.ts';
+import { Rejection } from '../../../../shared/derive/rejection.ts';
 import { EMPTY_PATCH, isEmptyPrediction } from '../../../../shared/derive/unchecked.ts';
 import { digestOf } from '../../../../shared/digest.ts';
 import type { Files } from '../../../../shared/formats/common.ts';
@@ -12,14 +12,14 @@ import { toPatch } from '../../../../shared/present/export/patch.ts';
 import { explainSuite } from '../../../../shared/present/suite.ts';
 import { messageOf } from '../../../../shared/text.ts';
 import { type Sandbox, SandboxError } from '../../sandbox/sandbox.ts';
+import type { SuiteProject } from '../../suites/project.ts';
+import { reporterDigest } from '../../suites/run.ts';
 import { remember } from '../../system/concurrency.ts';
 import { InputError, StoppedError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
 import { type LoadedTask, loadTask } from '../../tasks/load.ts';
 import { outlinerOf } from '../outline.ts';
 import { SuiteChecker, type SuiteOptions } from './checker.ts';
-import type { SuiteProject } from './project.ts';
-import { reporterDigest } from './run.ts';
 
 const FENCED_DIFF = /^(`{3,})(?:diff|patch)\b.*\n([\s\S]*?)^\1\s*$/gm;
 

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import type { SuiteTry, WholeSuite } from '../../../../shared/formats/suite.ts';
 import { testsOf } from '../../../../shared/judge/suite/tries.ts';
 import { AGREEING_TRIES, brokenTests, showsFailure } from '../../../../shared/judge/suite/whole.ts';
+import { matcherOf } from '../../suites/protection.ts';
+import type { SuiteRunner } from '../../suites/tries.ts';
 import type { Repository } from '../../system/repository.ts';
-import { matcherOf } from './protection.ts';
-import type { SuiteRunner } from './tries.ts';
 
 /** No runner starts and tests anything in less. */
 const SHORTEST_SECONDS = 1;

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { Rejection } from '../../../../shared/derive/reader-1/rejection.ts';
+import { Rejection } from '../../../../shared/derive/rejection.ts';
 import type { Files } from '../../../../shared/formats/common.ts';
 import type { Outcome } from '../../../../shared/formats/result.ts';
 import { checkedToMarkdown } from '../../../../shared/present/export/markdown.ts';
@@ -7,7 +7,7 @@ import { listTests } from '../../../../shared/present/suite.ts';
 import { readPatch, readSource } from '../../checking/candidate.ts';
 import { checkCandidate } from '../../checking/check.ts';
 import { type CheckReport, toUnchecked } from '../../checking/report.ts';
-import type { GateFlags } from '../../checking/suite/gate.ts';
+import type { GateFlags } from '../../gate/read.ts';
 import { withSandbox } from '../../sandbox/open.ts';
 import { SandboxError } from '../../sandbox/sandbox.ts';
 import { writeAtomically } from '../../system/atomic.ts';

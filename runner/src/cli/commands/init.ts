@@ -4,7 +4,7 @@ import { type Command, Option } from 'commander';
 import { type CreateOptions, createTask } from '../../authoring/create.ts';
 import { recordTask } from '../../authoring/record.ts';
 import { tryTask } from '../../authoring/trial.ts';
-import type { SuiteFlags } from '../../checking/suite/gate.ts';
+import type { SuiteFlags } from '../../gate/read.ts';
 import { type SandboxOrHostOptions, withSandbox } from '../../sandbox/open.ts';
 import { assertVacant } from '../../system/atomic.ts';
 import { Exit, InputError } from '../../system/errors.ts';

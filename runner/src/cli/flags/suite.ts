@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { SuiteFlags } from '../../checking/suite/gate.ts';
+import type { SuiteFlags } from '../../gate/read.ts';
 import type { SandboxOrHostOptions } from '../../sandbox/open.ts';
 import { InputError } from '../../system/errors.ts';
 import { collect, decimalNumber } from './common.ts';

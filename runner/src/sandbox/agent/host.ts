@@ -1,13 +1,13 @@
 import type Docker from 'dockerode';
 import type { AgentSession } from '../../../../shared/formats/agent.ts';
 import { messageOf } from '../../../../shared/text.ts';
+import type { EnvironmentRequest } from '../../environments/environment.ts';
 import { InputError } from '../../system/errors.ts';
 import { connect, DEFAULT_IMAGE, whyNoDocker } from '../docker/engine.ts';
 import { type Image, obtainImage } from '../docker/images.ts';
 import { ShellContainer } from '../docker/suite/container.ts';
 import { CONFINEMENT } from '../docker/suite/environment.ts';
 import { type ProjectImage, ProjectImages } from '../docker/suite/images.ts';
-import type { EnvironmentRequest } from '../environment.ts';
 import { SandboxError } from '../sandbox.ts';
 import { presetNamed } from './presets.ts';
 import { Relay } from './relay.ts';

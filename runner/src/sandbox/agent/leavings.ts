@@ -7,11 +7,11 @@ import { pipeline } from 'node:stream/promises';
 import ignore, { type Ignore } from 'ignore';
 import { extract, type Headers } from 'tar-stream';
 import { excerpt } from '../../../../shared/text.ts';
+import { type CopiedFile, foldersOf, readFiles } from '../../environments/copy.ts';
 import type { Snapshot, TreeEntry } from '../../system/repository.ts';
 import { fromEngine, statusOf } from '../docker/engine.ts';
 import { ROOT } from '../docker/suite/changes.ts';
 import type { ShellContainer } from '../docker/suite/container.ts';
-import { type CopiedFile, foldersOf, readFiles } from '../project/tree.ts';
 
 /** What an agent changed in its copy. `written` may hold files whose content is as it was. */
 export type Leavings = { written: CopiedFile[]; removed: string[] } | { tooLarge: string };

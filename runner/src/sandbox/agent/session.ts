@@ -1,5 +1,8 @@
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LogTail, quote, searchPath } from '../../environments/command.ts';
+import { entriesToCopy, hasSourceFolder } from '../../environments/copy.ts';
+import { DISK_BYTES } from '../../environments/limits.ts';
 import type { Snapshot } from '../../system/repository.ts';
 import { fromEngine } from '../docker/engine.ts';
 import { NOBODY } from '../docker/suite/archive.ts';
@@ -7,9 +10,6 @@ import { changesBetween, plainFile, ROOT, SCRATCH } from '../docker/suite/change
 import type { ShellContainer } from '../docker/suite/container.ts';
 import type { ProjectImage } from '../docker/suite/images.ts';
 import { HOME } from '../docker/suite/layers.ts';
-import { LogTail, quote, searchPath } from '../project/command.ts';
-import { DISK_BYTES } from '../project/limits.ts';
-import { entriesToCopy, hasSourceFolder } from '../project/tree.ts';
 import { SandboxError } from '../sandbox.ts';
 import { frameSplitter } from '../supervisor/frames.ts';
 import { type Leavings, readLeavings } from './leavings.ts';

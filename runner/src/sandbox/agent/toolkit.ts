@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import type Docker from 'dockerode';
+import { CommandWatch, quote } from '../../environments/command.ts';
 import { notify } from '../../system/events.ts';
 import { cacheFolder } from '../../system/installation.ts';
 import { waitForLock } from '../../system/lock.ts';
@@ -9,7 +10,6 @@ import { type Image, obtainImage } from '../docker/images.ts';
 import { plainFile } from '../docker/suite/changes.ts';
 import { ShellContainer } from '../docker/suite/container.ts';
 import { installNetwork, installSettings } from '../docker/suite/install-settings.ts';
-import { CommandWatch, quote } from '../project/command.ts';
 import { SandboxError } from '../sandbox.ts';
 import { PRESET_COMMAND, type Preset, TOOLKIT } from './presets.ts';
 

@@ -1,8 +1,8 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readlinkSync, realpathSync, symlinkSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { CopiedFile } from '../../environments/copy.ts';
 import { git, ifRefused } from '../../system/git.ts';
-import type { CopiedFile } from '../project/tree.ts';
 
 /** What an install leaves among the sources, and the project cannot be imported without. */
 const BUILT = /(^|\/)_{0,2}version_{0,2}\.py$|\.(so|pyd|dylib)$/;

@@ -9,8 +9,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { MOST_REPORT_BYTES } from '../project/limits.ts';
-import { type CopiedFile, foldersOf } from '../project/tree.ts';
+import { type CopiedFile, foldersOf } from '../../environments/copy.ts';
+import { MOST_REPORT_BYTES } from '../../environments/limits.ts';
 
 /** Writes files below a folder. A link that stands in the way is replaced, and never followed. */
 export function writeFiles(top: string, files: CopiedFile[]): void {

@@ -7,11 +7,11 @@ import { constants as system, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../../shared/text.ts';
+import { CommandWatch, INTERRUPTED, searchPath } from '../../environments/command.ts';
+import { entriesToCopy, hasSourceFolder, readFiles, toPutFiles } from '../../environments/copy.ts';
+import type { CommandOptions, CommandResult, Environment, EnvironmentRequest } from '../../environments/environment.ts';
 import { ifRefused } from '../../system/git.ts';
 import type { Snapshot } from '../../system/repository.ts';
-import type { CommandOptions, CommandResult, Environment, EnvironmentRequest } from '../environment.ts';
-import { CommandWatch, INTERRUPTED, searchPath } from '../project/command.ts';
-import { entriesToCopy, hasSourceFolder, readFiles, toPutFiles } from '../project/tree.ts';
 import { borrowInstalled, commitCopy } from './checkout.ts';
 import { collectFiles, writeFiles } from './copy.ts';
 

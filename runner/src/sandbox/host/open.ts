@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { promisify } from 'node:util';
 import type { Runtime } from '../../../../shared/formats/observation.ts';
 import { harnessDigest } from '../harness.ts';
-import { EnvironmentSlots } from '../project/slots.ts';
 import { type Sandbox, SandboxError } from '../sandbox.ts';
+import { EnvironmentSlots } from '../slots.ts';
 import { openCopy } from './environment.ts';
 
 /** Runs suites in temporary copies with the user's own interpreter and packages. It confines nothing. */

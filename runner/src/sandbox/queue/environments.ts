@@ -1,13 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import type { Runtime } from '../../../../shared/formats/observation.ts';
+import { entriesToCopy, toPutFiles } from '../../environments/copy.ts';
+import type {
+  CommandOptions,
+  CommandResult,
+  Environment,
+  EnvironmentRequest,
+  Environments,
+} from '../../environments/environment.ts';
 import { remember } from '../../system/concurrency.ts';
 import type { Snapshot } from '../../system/repository.ts';
 import { ROOT, SCRATCH } from '../docker/suite/changes.ts';
-import type { CommandOptions, CommandResult, Environment, EnvironmentRequest, Environments } from '../environment.ts';
-import { EnvironmentSlots } from '../project/slots.ts';
-import { entriesToCopy, toPutFiles } from '../project/tree.ts';
 import { SandboxError } from '../sandbox.ts';
+import { EnvironmentSlots } from '../slots.ts';
 import { sendTree } from './blobs.ts';
 import { MALFORMED, QueueClient, type QueueResult } from './client.ts';
 import { HEARTBEAT_MS, LEASE_SECONDS, leaseKey, listWorkers, type SuiteWork, suiteQueueName } from './protocol.ts';

@@ -6,8 +6,8 @@ import { Reason } from '../../../../shared/formats/result.ts';
 import { EnvironmentSpec, GitId, SuiteReport } from '../../../../shared/formats/suite.ts';
 import { ExchangeStep, HttpStep, Limits } from '../../../../shared/formats/task.ts';
 import { jsonIn } from '../../../../shared/text.ts';
+import { LOG_BYTES, MOST_REPORT_BYTES } from '../../environments/limits.ts';
 import { harnessDigest } from '../harness.ts';
-import { LOG_BYTES, MOST_REPORT_BYTES } from '../project/limits.ts';
 import type { Job } from '../sandbox.ts';
 
 export const PREFIX = 'patchdesk';

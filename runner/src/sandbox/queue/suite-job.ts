@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import type { Environment, Environments } from '../environment.ts';
+import type { Environment, Environments } from '../../environments/environment.ts';
 import { receiveTree } from './blobs.ts';
 import { HEARTBEAT_MS, leaseKey, type SuiteWork, type WorkerReply } from './protocol.ts';
 

@@ -1,8 +1,8 @@
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { extract, pack } from 'tar-stream';
-import { MOST_REPORT_BYTES } from '../../project/limits.ts';
-import { type CopiedFile, foldersOf } from '../../project/tree.ts';
+import { type CopiedFile, foldersOf } from '../../../environments/copy.ts';
+import { MOST_REPORT_BYTES } from '../../../environments/limits.ts';
 
 export const NOBODY = 65534;
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import { quote } from '../../../environments/command.ts';
+import { type CopiedFile, foldersOf, readFiles } from '../../../environments/copy.ts';
 import type { Snapshot, TreeEntry } from '../../../system/repository.ts';
-import { quote } from '../../project/command.ts';
-import { type CopiedFile, foldersOf, readFiles } from '../../project/tree.ts';
 
 export const ROOT = '/testbed';
 export const SCRATCH = '/patchdesk-scratch';

@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
-import type { CopiedFile } from '../../project/tree.ts';
+import type { CopiedFile } from '../../../environments/copy.ts';
 import { frameSplitter } from '../../supervisor/frames.ts';
 import { attach } from '../attach.ts';
 import { LABEL } from '../confinement.ts';

@@ -1,8 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import { messageOf } from '../../../../../shared/text.ts';
-import type { Snapshot } from '../../../system/repository.ts';
-import type { CommandOptions, CommandResult, Environment, Environments } from '../../environment.ts';
 import {
   CommandWatch,
   type End,
@@ -11,10 +9,12 @@ import {
   quote,
   searchPath,
   TOO_MUCH_OUTPUT,
-} from '../../project/command.ts';
-import { DISK_BYTES, GIGABYTE, MEMORY_BYTES, MOST_PROCESSES } from '../../project/limits.ts';
-import { EnvironmentSlots } from '../../project/slots.ts';
-import { type CopiedFile, entriesToCopy, hasSourceFolder, toPutFiles } from '../../project/tree.ts';
+} from '../../../environments/command.ts';
+import { type CopiedFile, entriesToCopy, hasSourceFolder, toPutFiles } from '../../../environments/copy.ts';
+import type { CommandOptions, CommandResult, Environment, Environments } from '../../../environments/environment.ts';
+import { DISK_BYTES, GIGABYTE, MEMORY_BYTES, MOST_PROCESSES } from '../../../environments/limits.ts';
+import type { Snapshot } from '../../../system/repository.ts';
+import { EnvironmentSlots } from '../../slots.ts';
 import { NOBODY } from './archive.ts';
 import { type Changes, changesBetween, plainFile, ROOT, SCRATCH } from './changes.ts';
 import { CHANNEL, ShellContainer } from './container.ts';

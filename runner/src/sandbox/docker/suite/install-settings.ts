@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import type Docker from 'dockerode';
 import { percentDecoded } from '../../../../../shared/text.ts';
+import type { CopiedFile } from '../../../environments/copy.ts';
 import { isSecret } from '../../../system/secrets.ts';
 import { readText } from '../../../system/text.ts';
-import type { CopiedFile } from '../../project/tree.ts';
 import { fromEngine } from '../engine.ts';
 import { plainFile } from './changes.ts';
 

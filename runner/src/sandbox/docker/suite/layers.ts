@@ -1,9 +1,9 @@
 import { excerpt } from '../../../../../shared/text.ts';
+import { CommandWatch, quote } from '../../../environments/command.ts';
+import { pretendedVersion } from '../../../environments/dependencies.ts';
 import { notify } from '../../../system/events.ts';
 import type { Snapshot, TreeEntry } from '../../../system/repository.ts';
 import { toScrub } from '../../../system/secrets.ts';
-import { pretendedVersion } from '../../image/dependencies.ts';
-import { CommandWatch, quote } from '../../project/command.ts';
 import { SandboxError } from '../../sandbox.ts';
 import { NOBODY } from './archive.ts';
 import { changesBetween, plainFile, ROOT } from './changes.ts';

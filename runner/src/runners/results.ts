@@ -1,4 +1,4 @@
-import type { SuiteReport, TestFile, TestStatus } from '../../../../shared/formats/suite.ts';
+import type { SuiteReport, TestFile, TestStatus } from '../../../shared/formats/suite.ts';
 
 const BEST_TO_WORST: TestStatus[] = ['passed', 'xfailed', 'skipped', 'failed'];
 const MOST_OUTPUTS = 200;

@@ -1,8 +1,8 @@
 import ignore from 'ignore';
 import { parse as parseToml } from 'smol-toml';
-import { canonicalJson } from '../../../../shared/digest.ts';
-import type { Suite } from '../../../../shared/formats/suite.ts';
-import type { Repository, TreeEntry } from '../../system/repository.ts';
+import { canonicalJson } from '../../../shared/digest.ts';
+import type { Suite } from '../../../shared/formats/suite.ts';
+import type { Repository, TreeEntry } from '../system/repository.ts';
 
 /** `test` and `testing` count at the root only: deeper down they are often a library's own code, as in Django. */
 const TESTS = ['tests', '/test', '/testing', '__tests__', '__snapshots__', '__mocks__', 'testdata', 'conftest.py'];

@@ -1,18 +1,18 @@
 import { basename } from 'node:path';
-import { toContract } from '../../../../shared/contract.ts';
-import type { EnvironmentSpec, Suite } from '../../../../shared/formats/suite.ts';
-import type { Task } from '../../../../shared/formats/task.ts';
-import { excerpt, toPlainText } from '../../../../shared/text.ts';
-import { proposeSuite } from '../../sandbox/image/propose.ts';
-import { publicNameOfClone } from '../../system/clones.ts';
-import { InputError } from '../../system/errors.ts';
-import { notify } from '../../system/events.ts';
-import { GitError, gitText, ifRefused } from '../../system/git.ts';
-import { Repository } from '../../system/repository.ts';
-import { decodeText } from '../../system/text.ts';
-import { LimitsFile } from '../../tasks/file.ts';
-import { parseSettingsFile } from '../../tasks/parse.ts';
-import { type SettingsFile, SUITE_SECONDS } from '../../tasks/suite-file.ts';
+import { toContract } from '../../../shared/contract.ts';
+import type { EnvironmentSpec, Suite } from '../../../shared/formats/suite.ts';
+import type { Task } from '../../../shared/formats/task.ts';
+import { excerpt, toPlainText } from '../../../shared/text.ts';
+import { proposeSuite } from '../environments/propose.ts';
+import { publicNameOfClone } from '../system/clones.ts';
+import { InputError } from '../system/errors.ts';
+import { notify } from '../system/events.ts';
+import { GitError, gitText, ifRefused } from '../system/git.ts';
+import { Repository } from '../system/repository.ts';
+import { decodeText } from '../system/text.ts';
+import { LimitsFile } from '../tasks/file.ts';
+import { parseSettingsFile } from '../tasks/parse.ts';
+import { type SettingsFile, SUITE_SECONDS } from '../tasks/suite-file.ts';
 
 const SETTINGS = 'patchdesk.toml';
 

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { sumOf } from '../../../../shared/collections.ts';
-import { InputError } from '../../system/errors.ts';
-import { notify } from '../../system/events.ts';
-import type { Snapshot, TreeEntry } from '../../system/repository.ts';
+import { sumOf } from '../../../shared/collections.ts';
+import { InputError } from '../system/errors.ts';
+import { notify } from '../system/events.ts';
+import type { Snapshot, TreeEntry } from '../system/repository.ts';
 import { GIGABYTE, MOST_FILES, MOST_TREE_BYTES } from './limits.ts';
 
 /** Something to write into a copy, by its path from the copy's root. */

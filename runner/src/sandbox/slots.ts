@@ -1,6 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { Environment } from '../environment.ts';
-import { SandboxError } from '../sandbox.ts';
+import type { Environment } from '../environments/environment.ts';
+import { SandboxError } from './sandbox.ts';
 
 /** Keeps at most `jobs` environments open at once, and closes those that remain when the sandbox closes. */
 export class EnvironmentSlots {

@@ -1,7 +1,7 @@
-import { Rejection } from '../../../../shared/derive/reader-1/rejection.ts';
-import { excerpt, toPlainText } from '../../../../shared/text.ts';
-import { GitError } from '../../system/git.ts';
-import type { Repository } from '../../system/repository.ts';
+import { Rejection } from '../../../shared/derive/rejection.ts';
+import { excerpt, toPlainText } from '../../../shared/text.ts';
+import { GitError } from '../system/git.ts';
+import type { Repository } from '../system/repository.ts';
 
 type Way = [patch: string | Buffer, flags: string[], fuzz?: string];
 

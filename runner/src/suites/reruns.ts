@@ -1,8 +1,8 @@
-import type { SuiteTry } from '../../../../shared/formats/suite.ts';
-import type { Task } from '../../../../shared/formats/task.ts';
-import { type TreeResults, testsOf, whyUnsound } from '../../../../shared/judge/suite/tries.ts';
-import { judgeSuite, type Tried, toSuiteResults } from '../../../../shared/judge/suite/verdict.ts';
-import { plural } from '../../../../shared/text.ts';
+import type { SuiteTry } from '../../../shared/formats/suite.ts';
+import type { Task } from '../../../shared/formats/task.ts';
+import { type TreeResults, testsOf, whyUnsound } from '../../../shared/judge/suite/tries.ts';
+import { judgeSuite, type Tried, toSuiteResults } from '../../../shared/judge/suite/verdict.ts';
+import { plural } from '../../../shared/text.ts';
 import type { SuiteRunner } from './tries.ts';
 
 /** Tries for a test that passed on the starting code, on each side. A test that never passed is tried once more. */

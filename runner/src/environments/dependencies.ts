@@ -1,4 +1,4 @@
-import type { Snapshot } from '../../system/repository.ts';
+import type { Snapshot } from '../system/repository.ts';
 
 const MANIFESTS = [
   /(^|\/)(pyproject\.toml|setup\.(py|cfg)|Pipfile(\.lock)?|(poetry|uv|pdm)\.lock|pylock(\.[^/]+)?\.toml|environment\.ya?ml)$/,

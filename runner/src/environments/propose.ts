@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { EnvironmentSpec } from '../../../../shared/formats/suite.ts';
-import { jsonIn } from '../../../../shared/text.ts';
-import { InputError } from '../../system/errors.ts';
-import type { Snapshot } from '../../system/repository.ts';
+import type { EnvironmentSpec } from '../../../shared/formats/suite.ts';
+import { jsonIn } from '../../../shared/text.ts';
+import { InputError } from '../system/errors.ts';
+import type { Snapshot } from '../system/repository.ts';
 import { textIn } from './dependencies.ts';
-import { proposePython } from './propose-python.ts';
+import { proposePython } from './python.ts';
 
 export { declaresDependencies } from './dependencies.ts';
 

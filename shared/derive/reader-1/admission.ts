@@ -2,8 +2,8 @@ import { utf8 } from '../../digest.ts';
 import type { Files } from '../../formats/common.ts';
 import type { Terms } from '../../formats/task.ts';
 import { excerpt } from '../../text.ts';
+import { Rejection } from '../rejection.ts';
 import { definitionOf, type Outline } from './outline.ts';
-import { Rejection } from './rejection.ts';
 
 const GROWTH_LIMIT_BYTES = 128 * 1024;
 

@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
-import { Rejection } from '../../../../shared/derive/reader-1/rejection.ts';
-import { type Files, isProjectPath } from '../../../../shared/formats/common.ts';
-import type { Proposal } from '../../../../shared/formats/run.ts';
-import type { Task } from '../../../../shared/formats/task.ts';
-import { excerpt } from '../../../../shared/text.ts';
-import { repositoryWith } from '../../system/clones.ts';
-import { InputError } from '../../system/errors.ts';
-import { Repository, type TreeEntry } from '../../system/repository.ts';
+import { Rejection } from '../../../shared/derive/rejection.ts';
+import { type Files, isProjectPath } from '../../../shared/formats/common.ts';
+import type { Proposal } from '../../../shared/formats/run.ts';
+import type { Task } from '../../../shared/formats/task.ts';
+import { excerpt } from '../../../shared/text.ts';
+import { repositoryWith } from '../system/clones.ts';
+import { InputError } from '../system/errors.ts';
+import { Repository, type TreeEntry } from '../system/repository.ts';
 import { applyAsSaved } from './apply.ts';
 import { changesOf, matcherOf } from './protection.ts';
 

@@ -1,4 +1,4 @@
-import type { CommandOptions, CommandResult } from '../environment.ts';
+import type { CommandOptions, CommandResult } from './environment.ts';
 import { LOG_BYTES, MOST_REPORT_BYTES } from './limits.ts';
 
 export type End = CommandResult['end'];

@@ -1,18 +1,18 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sumOf } from '../../../../shared/collections.ts';
-import { digestOf } from '../../../../shared/digest.ts';
-import type { Runtime } from '../../../../shared/formats/observation.ts';
-import { type Selection, type Suite, type SuiteReport, SuiteTry } from '../../../../shared/formats/suite.ts';
-import { whyUnsound } from '../../../../shared/judge/suite/tries.ts';
-import { jsonIn } from '../../../../shared/text.ts';
-import type { EnvironmentRequest, Environments } from '../../sandbox/environment.ts';
-import { quote } from '../../sandbox/project/command.ts';
-import { writeAtomically } from '../../system/atomic.ts';
-import { remember } from '../../system/concurrency.ts';
-import { notify, startProgress } from '../../system/events.ts';
-import { cacheFolder } from '../../system/installation.ts';
-import type { Repository } from '../../system/repository.ts';
+import { sumOf } from '../../../shared/collections.ts';
+import { digestOf } from '../../../shared/digest.ts';
+import type { Runtime } from '../../../shared/formats/observation.ts';
+import { type Selection, type Suite, type SuiteReport, SuiteTry } from '../../../shared/formats/suite.ts';
+import { whyUnsound } from '../../../shared/judge/suite/tries.ts';
+import { jsonIn } from '../../../shared/text.ts';
+import { quote } from '../environments/command.ts';
+import type { EnvironmentRequest, Environments } from '../environments/environment.ts';
+import { writeAtomically } from '../system/atomic.ts';
+import { remember } from '../system/concurrency.ts';
+import { notify, startProgress } from '../system/events.ts';
+import { cacheFolder } from '../system/installation.ts';
+import type { Repository } from '../system/repository.ts';
 import { reporterDigest, runSuite } from './run.ts';
 
 /** A shorter suite gains less from a second container than it costs. */

@@ -1,10 +1,10 @@
 import { parse } from 'smol-toml';
 import * as z from 'zod';
-import type { EnvironmentSpec } from '../../../../shared/formats/suite.ts';
-import { messageOf } from '../../../../shared/text.ts';
-import { InputError } from '../../system/errors.ts';
-import type { Snapshot } from '../../system/repository.ts';
-import { quote } from '../project/command.ts';
+import type { EnvironmentSpec } from '../../../shared/formats/suite.ts';
+import { messageOf } from '../../../shared/text.ts';
+import { InputError } from '../system/errors.ts';
+import type { Snapshot } from '../system/repository.ts';
+import { quote } from './command.ts';
 import { textIn } from './dependencies.ts';
 
 /** Names of extras and groups, the likeliest first. `dev` often holds much more than the tests need. */

@@ -1,14 +1,14 @@
 import { hash, randomBytes } from 'node:crypto';
 import { posix } from 'node:path';
-import { canonicalJson } from '../../../../shared/digest.ts';
-import type { Selection, Suite, SuiteReport } from '../../../../shared/formats/suite.ts';
-import type { CommandResult, Environment } from '../../sandbox/environment.ts';
-import { pythonSources } from '../../system/installation.ts';
-import type { Snapshot } from '../../system/repository.ts';
-import { ChannelReader } from './channel.ts';
-import { readJunit } from './junit.ts';
-import { pythonLayout } from './python-layout.ts';
-import { type Heard, Results } from './results.ts';
+import { canonicalJson } from '../../../shared/digest.ts';
+import type { Selection, Suite, SuiteReport } from '../../../shared/formats/suite.ts';
+import type { CommandResult, Environment } from '../environments/environment.ts';
+import { ChannelReader } from '../runners/channel.ts';
+import { readJunit } from '../runners/junit-xml.ts';
+import { pythonLayout } from '../runners/python/layout.ts';
+import { type Heard, Results } from '../runners/results.ts';
+import { pythonSources } from '../system/installation.ts';
+import type { Snapshot } from '../system/repository.ts';
 
 /** Raise it when the readers would make another report of the same run. Cached results depend on it. */
 const READER_VERSION = 1;

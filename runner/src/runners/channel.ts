@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { TEST_STATUSES } from '../../../../shared/formats/suite.ts';
-import { excerpt, jsonIn } from '../../../../shared/text.ts';
+import { TEST_STATUSES } from '../../../shared/formats/suite.ts';
+import { excerpt, jsonIn } from '../../../shared/text.ts';
 import { type Heard, type Results, wellFormed } from './results.ts';
 
 export const MOST_CHANNEL_BYTES = 128 * 2 ** 20;

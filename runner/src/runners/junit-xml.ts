@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
-import type { TestStatus } from '../../../../shared/formats/suite.ts';
-import { messageOf } from '../../../../shared/text.ts';
+import type { TestStatus } from '../../../shared/formats/suite.ts';
+import { messageOf } from '../../../shared/text.ts';
 import type { Heard, Results } from './results.ts';
 
 /** The names under which Go's converters report a package that did not build or start. */
