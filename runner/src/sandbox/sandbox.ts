@@ -77,3 +77,13 @@ export class SandboxError extends Error {
     super(message, options);
   }
 }
+
+/** The side of a sandbox that runs a project's own tests. Throws `SandboxError` where it has none. */
+export function environmentsOf(sandbox: Sandbox): Environments {
+  if (sandbox.environments) return sandbox.environments;
+  throw new SandboxError(
+    'no-suites',
+    `The ${sandbox.name} sandbox cannot run a project's own tests. Use --sandbox docker or queue; ` +
+      'check, init and validate also take --sandbox host, which isolates nothing.',
+  );
+}
