@@ -1,7 +1,7 @@
 import { executeChecks } from '../../runner/src/checking/execute.ts';
 import '../../runner/src/system/native-hash.ts';
 import { openSandbox, type SandboxOptions } from '../../runner/src/sandbox/open.ts';
-import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
+import { callsOf, type Sandbox } from '../../runner/src/sandbox/sandbox.ts';
 import type { LoadedTask } from '../../runner/src/tasks/load.ts';
 import { knownChecks } from '../../shared/formats/task.ts';
 import { outcomeOf } from '../../shared/judge/outcome.ts';
@@ -51,7 +51,7 @@ function checkNothing(tasks: LoadedTask[], sandbox: Sandbox): Promise<unknown> {
   const nothing = { input: { setup: [], call: 'None', watch: [], freeSleep: false }, script: { exchange: [] } };
   return Promise.all(
     tasks.map(({ task }) =>
-      sandbox.execute({ files: {}, limits: task.terms.limits, checks: knownChecks(task).map(() => nothing) }),
+      callsOf(sandbox).execute({ files: {}, limits: task.terms.limits, checks: knownChecks(task).map(() => nothing) }),
     ),
   );
 }

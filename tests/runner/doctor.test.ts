@@ -68,8 +68,10 @@ describe('a faulty sandbox', () => {
     const sandbox: Sandbox = {
       name: 'wasm',
       jobs: 1,
-      prepare: async () => ({ sandbox: 'wasm', python: '3.14.2', engine: 'faulty', harness: '0'.repeat(64) }),
-      execute: async ({ checks }) => checks.map(() => ({ end: endingFor(canaries.token), ms: 0 })),
+      calls: {
+        prepare: async () => ({ sandbox: 'wasm', python: '3.14.2', engine: 'faulty', harness: '0'.repeat(64) }),
+        execute: async ({ checks }) => checks.map(() => ({ end: endingFor(canaries.token), ms: 0 })),
+      },
       close: async () => {},
     };
     const report = await runProbes(sandbox, canaries, { shell: reach, network: reach });

@@ -7,7 +7,7 @@ import { openQueue } from '../../runner/src/sandbox/queue/open.ts';
 import { PREFIX, queueName, registerWorker, replyKey } from '../../runner/src/sandbox/queue/protocol.ts';
 import { serverAt } from '../../runner/src/sandbox/queue/server.ts';
 import { serveQueue } from '../../runner/src/sandbox/queue/worker.ts';
-import { type Job, type Sandbox, SandboxError } from '../../runner/src/sandbox/sandbox.ts';
+import { callsOf, type Job, type Sandbox, SandboxError } from '../../runner/src/sandbox/sandbox.ts';
 import { loadTask } from '../../runner/src/tasks/load.ts';
 import { scratch } from '../support/cli.ts';
 import { hasRedis, startRedis } from '../support/queue.ts';
@@ -102,14 +102,14 @@ describe.skipIf(!hasRedis)('the queue', () => {
     const sandbox = await open();
     await redis.config('SET', 'maxmemory', '1');
     cleanups.push(() => redis.config('SET', 'maxmemory', '0'));
-    await expect(sandbox.execute(jobOf(1))).rejects.toThrow(/server refused: .*OOM command not allowed/);
+    await expect(callsOf(sandbox).execute(jobOf(1))).rejects.toThrow(/server refused: .*OOM command not allowed/);
   });
 
   it('splits a long job and keeps its order', async () => {
     const echo = ({ input }: Job['checks'][number]) => ({ end: { kind: 'returned', value: input.call }, ms: 1 });
     const requests = await scriptedWorker(({ id, work }) => [{ id, answer: done(...work.job.checks.map(echo)) }]);
     const sandbox = await open();
-    expect(await sandbox.execute(jobOf(70))).toMatchObject(jobOf(70).checks.map(echo));
+    expect(await callsOf(sandbox).execute(jobOf(70))).toMatchObject(jobOf(70).checks.map(echo));
     expect([requests.length, sandbox.jobs]).toEqual([3, 3]);
   });
 
@@ -121,7 +121,7 @@ describe.skipIf(!hasRedis)('the queue', () => {
     ['output beyond the limit', done({ ...RETURNED, stdout: { text: 'x'.repeat(70_000), cut: false } })],
   ])('takes a reply with %s for a fault of the instrument', async (_, answer) => {
     await scriptedWorker(({ id }) => [{ id, answer }]);
-    expect(await (await open()).execute(jobOf(1))).toMatchObject([{ end: { kind: 'fault', fault: 'harness' } }]);
+    expect(await callsOf(await open()).execute(jobOf(1))).toMatchObject([{ end: { kind: 'fault', fault: 'harness' } }]);
   });
 
   it('ignores noise, and takes only the first answer', async () => {
@@ -133,12 +133,12 @@ describe.skipIf(!hasRedis)('the queue', () => {
       { id, answer: other },
     ]);
     const sandbox = await open();
-    for (const _ of [1, 2]) expect(await sandbox.execute(jobOf(1))).toMatchObject([RETURNED]);
+    for (const _ of [1, 2]) expect(await callsOf(sandbox).execute(jobOf(1))).toMatchObject([RETURNED]);
   });
 
   it('gives up on a job that is taken five times and never answered', async () => {
     const requests = await scriptedWorker(() => []);
-    expect(await (await open()).execute(jobOf(1))).toMatchObject([{ end: { fault: 'sandbox-lost' } }]);
+    expect(await callsOf(await open()).execute(jobOf(1))).toMatchObject([{ end: { fault: 'sandbox-lost' } }]);
     expect(requests).toHaveLength(5);
   });
 
@@ -147,7 +147,7 @@ describe.skipIf(!hasRedis)('the queue', () => {
     const sandbox = await open();
     const waiting = () => redis.llen(`${PREFIX}:${queueName()}:wait`);
     const stop = new AbortController();
-    const observations = sandbox.execute(jobOf(1), { signal: stop.signal });
+    const observations = callsOf(sandbox).execute(jobOf(1), { signal: stop.signal });
     await expect.poll(waiting, { timeout: 60_000 }).toBe(1);
     stop.abort();
     expect(await observations).toMatchObject([{ end: { fault: 'interrupted' } }]);
@@ -161,7 +161,7 @@ describe.skipIf(!hasRedis)('the queue', () => {
     await registerWorker(redis, { id: randomUUID(), queue: queueName(), jobs: 1, runtime: RUNTIME });
     const sandbox = await open();
     await redis.flushall();
-    await expect(sandbox.execute(jobOf(1))).rejects.toMatchObject({ reason: 'no-worker' });
+    await expect(callsOf(sandbox).execute(jobOf(1))).rejects.toMatchObject({ reason: 'no-worker' });
   });
 
   it('names a wrong password as the cause, and does not show it', async () => {
@@ -173,15 +173,18 @@ describe.skipIf(!hasRedis)('the queue', () => {
     const dying: Sandbox = {
       name: 'docker',
       jobs: 1,
-      prepare: async (image) => (image ? Promise.reject(new SandboxError('image-missing', 'No such image.')) : RUNTIME),
-      execute: async () => [RETURNED],
+      calls: {
+        prepare: async (image) =>
+          image ? Promise.reject(new SandboxError('image-missing', 'No such image.')) : RUNTIME,
+        execute: async () => [RETURNED],
+      },
       close: async () => {},
     };
     const shift = serveQueue(serverAt(server.url), dying, new AbortController().signal).catch((error) => error);
     const sandbox = await open();
-    await expect(sandbox.prepare('absent:1')).rejects.toMatchObject({ reason: 'image-missing' });
-    dying.execute = () => Promise.reject(new SandboxError('engine-down', 'Docker is gone.'));
-    const observations = sandbox.execute(jobOf(1));
+    await expect(callsOf(sandbox).prepare('absent:1')).rejects.toMatchObject({ reason: 'image-missing' });
+    callsOf(dying).execute = () => Promise.reject(new SandboxError('engine-down', 'Docker is gone.'));
+    const observations = callsOf(sandbox).execute(jobOf(1));
     expect((await shift).message).toMatch(/left the queue.*Docker is gone/);
     await scriptedWorker(({ id }) => [{ id, answer: done(RETURNED) }]);
     expect(await observations).toMatchObject([RETURNED]);

@@ -2,13 +2,14 @@ import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeEach, expect, test, vi } from 'vitest';
 import { cachedStart } from '../../runner/src/checking/start-cache.ts';
+import { callsOf } from '../../runner/src/sandbox/sandbox.ts';
 import { openWasm } from '../../runner/src/sandbox/wasm/open.ts';
 import { cacheFolder } from '../../runner/src/system/installation.ts';
 import { scratch } from '../support/cli.ts';
 import { type CheckDraft, taskOf } from '../support/sandboxes.ts';
 
 const sandbox = openWasm({ jobs: 1 });
-const runtime = await sandbox.prepare();
+const runtime = await callsOf(sandbox).prepare();
 afterAll(() => sandbox.close());
 beforeEach(() => {
   vi.stubEnv('XDG_CACHE_HOME', scratch()).stubEnv('PATCHDESK_CACHE', '');
@@ -26,7 +27,10 @@ test('the second start is the first, marked as cached', async () => {
 
 test('another contract or runtime is executed', async () => {
   await start();
-  const upgraded = { ...sandbox, prepare: async () => ({ ...runtime, python: '4.0.0' }) };
+  const upgraded = {
+    ...sandbox,
+    calls: { ...callsOf(sandbox), prepare: async () => ({ ...runtime, python: '4.0.0' }) },
+  };
   const others = [await start({ ...FRESH, returns: '2' }), await start(FRESH, upgraded)];
   expect(others.map(({ cachedAt }) => cachedAt)).toEqual([undefined, undefined]);
 });

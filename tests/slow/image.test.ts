@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { executeChecks } from '../../runner/src/checking/execute.ts';
 import { connect } from '../../runner/src/sandbox/docker/engine.ts';
 import { openDocker } from '../../runner/src/sandbox/docker/open.ts';
-import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
+import { callsOf, type Sandbox } from '../../runner/src/sandbox/sandbox.ts';
 import { patchdesk, scratch } from '../support/cli.ts';
 import { BASE_IMAGE, clientImage, hasDocker } from '../support/docker.ts';
 import { briefly } from '../support/jobs.ts';
@@ -101,7 +101,7 @@ describe.skipIf(!hasDocker)('an image with packages', () => {
     );
     expect(built.code, built.stderr).toBe(0);
     try {
-      expect(built.json()).toMatchObject({ image: tag, digest: (await sandbox.prepare(tag)).imageDigest });
+      expect(built.json()).toMatchObject({ image: tag, digest: (await callsOf(sandbox).prepare(tag)).imageDigest });
       const calls = ['six.__version__', '__import__("idna")'];
       expect(await briefly(sandbox, 'import six', calls, { image: tag })).toEqual([
         "'1.16.0'",

@@ -2,7 +2,7 @@ import { Redis } from 'ioredis';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openQueue } from '../../runner/src/sandbox/queue/open.ts';
 import { listWorkers, PREFIX, queueName } from '../../runner/src/sandbox/queue/protocol.ts';
-import type { Job } from '../../runner/src/sandbox/sandbox.ts';
+import { callsOf, type Job } from '../../runner/src/sandbox/sandbox.ts';
 import { treeOf } from '../support/environments.ts';
 import { hasRedis, kill, startRedis, startWorker, until } from '../support/queue.ts';
 
@@ -42,7 +42,7 @@ async function startQueue() {
       await until(async () => /rejected_connections:[1-9]/.test(await redis.info('stats')), 'it to try again');
     },
     async startJob() {
-      const observations = sandbox.execute(ENDLESS);
+      const observations = callsOf(sandbox).execute(ENDLESS);
       await until(() => redis.llen(`${PREFIX}:${queueName()}:active`), 'the worker to take the job');
       return { observations };
     },

@@ -11,7 +11,7 @@ import { disposableSigner } from '../../runner/src/publish/keys.ts';
 import { publish } from '../../runner/src/publish/publish.ts';
 import { verifyPlace } from '../../runner/src/publish/verify.ts';
 import { openSandbox } from '../../runner/src/sandbox/open.ts';
-import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
+import { type Calls, callsOf, type Sandbox } from '../../runner/src/sandbox/sandbox.ts';
 import { type Workspace, workspaceAt } from '../../runner/src/system/workspace.ts';
 import { resolveTasks } from '../../runner/src/tasks/resolve.ts';
 import { scratch } from './cli.ts';
@@ -88,12 +88,14 @@ export function useCampaigns() {
 }
 
 /** The real sandbox, with something else happening to each job that has a journal behind it. */
-export function withFault(sandbox: Sandbox, execute: Sandbox['execute']): Sandbox {
+export function withFault(sandbox: Sandbox, execute: Calls['execute']): Sandbox {
   return {
     name: sandbox.name,
     jobs: sandbox.jobs,
-    prepare: (image) => sandbox.prepare(image),
-    execute: (job, options) => (options?.operation ? execute(job, options) : sandbox.execute(job, options)),
+    calls: {
+      prepare: (image) => callsOf(sandbox).prepare(image),
+      execute: (job, options) => (options?.operation ? execute(job, options) : callsOf(sandbox).execute(job, options)),
+    },
     close: async () => {},
   };
 }

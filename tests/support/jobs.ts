@@ -1,4 +1,4 @@
-import type { CheckInput, Job, Sandbox, Script } from '../../runner/src/sandbox/sandbox.ts';
+import { type CheckInput, callsOf, type Job, type Sandbox, type Script } from '../../runner/src/sandbox/sandbox.ts';
 import type { Observation } from '../../shared/formats/observation.ts';
 
 /** A call on the names of `client.py`, or the parts of a check. */
@@ -27,5 +27,5 @@ export function brief({ end }: Observation) {
 }
 
 export async function briefly(sandbox: Sandbox, ...job: Parameters<typeof toJob>) {
-  return (await sandbox.execute(toJob(...job))).map(brief);
+  return (await callsOf(sandbox).execute(toJob(...job))).map(brief);
 }

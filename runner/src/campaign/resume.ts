@@ -9,7 +9,7 @@ import { missingConsent, withCurrentPrice } from '../metering/consent.ts';
 import { toBaseUrl, toKeyEnv } from '../metering/endpoint.ts';
 import { type SpendingFlags, toCaps } from '../metering/settings.ts';
 import type { SandboxOptions } from '../sandbox/open.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
+import { callsOf, type Sandbox } from '../sandbox/sandbox.ts';
 import { InputError } from '../system/errors.ts';
 import { notify } from '../system/events.ts';
 import { isLoopback } from '../system/network.ts';
@@ -123,7 +123,7 @@ async function prepare(journal: Journal, campaign: string, sandbox: Sandbox): Pr
     await openChecker(journal.campaigns.task(campaign, id), sandbox);
   }
   for (const image of new Set(tasks.flatMap(({ image, hasSuite }) => (hasSuite ? [] : [image])))) {
-    const runtime = await sandbox.prepare(image ?? undefined);
+    const runtime = await callsOf(sandbox).prepare(image ?? undefined);
     if (planned.includes(canonicalJson(runtime))) continue;
     notify(
       `The runtime is now ${runtime.engine} with Python ${runtime.python}, unlike at the start. Each run records its own.`,

@@ -5,7 +5,7 @@ import type { Observation } from '../../../shared/formats/observation.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import { type Check, knownChecks, type Task, type Terms } from '../../../shared/formats/task.ts';
 import { toResult } from '../../../shared/judge/status.ts';
-import type { ExecuteOptions, Job, Sandbox } from '../sandbox/sandbox.ts';
+import { callsOf, type ExecuteOptions, type Job, type Sandbox } from '../sandbox/sandbox.ts';
 
 const LOST: Observation = { end: { kind: 'fault', fault: 'sandbox-lost', detail: 'no observation came back' }, ms: 0 };
 
@@ -17,8 +17,8 @@ export async function executeChecks(
   { checks = knownChecks(task), ...options }: ExecuteOptions & { checks?: Check[] } = {},
 ): Promise<Execution> {
   const job = planJob(task.terms, changed, checks);
-  const runtime = await sandbox.prepare(job.image);
-  const observations = checks.length === 0 ? [] : await sandbox.execute(job, options);
+  const runtime = await callsOf(sandbox).prepare(job.image);
+  const observations = checks.length === 0 ? [] : await callsOf(sandbox).execute(job, options);
   const results = await Promise.all(
     checks.map((check, index) => toResult(task.terms, check, observations[index] ?? LOST)),
   );

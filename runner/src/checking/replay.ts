@@ -9,7 +9,7 @@ import type { Execution, Status } from '../../../shared/formats/result.ts';
 import type { Run } from '../../../shared/formats/run.ts';
 import { knownChecks, type Task } from '../../../shared/formats/task.ts';
 import { plural } from '../../../shared/text.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
+import { callsOf, type Sandbox } from '../sandbox/sandbox.ts';
 import { notify, startProgress } from '../system/events.ts';
 import { VERSION } from '../system/installation.ts';
 import { executeChecks } from './execute.ts';
@@ -39,7 +39,7 @@ export class Replayer {
       (await (await import('./suite/replay.ts')).replaySuite(run, this.sourceOf(run.task), this.sandbox));
     const runtime = suite
       ? ((suite.get(0) ?? run.start)?.runtime as Runtime)
-      : await this.sandbox.prepare(run.task.terms.image);
+      : await callsOf(this.sandbox).prepare(run.task.terms.image);
     const pairs = await Promise.all(
       recorded.map(async ({ number, files, execution }) => {
         const replayed = suite ? suite.get(number) : await this.execute(run, files);

@@ -5,7 +5,7 @@ import { canonicalJson } from '../../../shared/digest.ts';
 import type { Runtime } from '../../../shared/formats/observation.ts';
 import { Execution } from '../../../shared/formats/result.ts';
 import { knownChecks, type Task } from '../../../shared/formats/task.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
+import { callsOf, type Sandbox } from '../sandbox/sandbox.ts';
 import { isPrivate, writeAtomically } from '../system/atomic.ts';
 import { cacheFolder, VERSION } from '../system/installation.ts';
 import { executeChecks } from './execute.ts';
@@ -18,7 +18,7 @@ const prunedFolders = new Set<string>();
 
 /** The checks on a task's starting code. If this user has run them on this runtime before, `cachedAt` says when. */
 export async function cachedStart(task: Task, sandbox: Sandbox): Promise<Execution> {
-  const runtime = await sandbox.prepare(task.terms.image);
+  const runtime = await callsOf(sandbox).prepare(task.terms.image);
   const checks = knownChecks(task);
   const isCached =
     process.env.PATCHDESK_CACHE !== 'off' &&

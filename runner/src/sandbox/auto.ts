@@ -2,7 +2,7 @@ import type { Environments } from '../environments/environment.ts';
 import { remember } from '../system/concurrency.ts';
 import { notify } from '../system/events.ts';
 import { DEFAULT_IMAGE, whyNoDocker } from './docker/engine.ts';
-import type { Sandbox } from './sandbox.ts';
+import { callsOf, environmentsOf, type Sandbox } from './sandbox.ts';
 
 type Local = 'docker' | 'wasm';
 
@@ -29,14 +29,16 @@ export async function openAuto(
   const sandboxFor = (image = usual): Promise<Sandbox> => remember(chosen, image, () => choose(image));
 
   async function environments(): Promise<Environments> {
-    return (await remember(opened, 'docker', () => open('docker'))).environments as Environments;
+    return environmentsOf(await remember(opened, 'docker', () => open('docker')));
   }
 
   return {
     name: usualObstacle === null ? 'docker' : 'wasm',
     jobs,
-    prepare: async (image) => (await sandboxFor(image)).prepare(image),
-    execute: async (job, options) => (await sandboxFor(job.image)).execute(job, options),
+    calls: {
+      prepare: async (image) => callsOf(await sandboxFor(image)).prepare(image),
+      execute: async (job, options) => callsOf(await sandboxFor(job.image)).execute(job, options),
+    },
     environments: {
       prepare: async (request) => (await environments()).prepare(request),
       open: async (request, tree) => (await environments()).open(request, tree),

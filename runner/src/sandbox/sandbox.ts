@@ -50,10 +50,8 @@ export interface ExecuteOptions {
   operation?: OperationLog;
 }
 
-export interface Sandbox {
-  readonly name: Runtime['sandbox'];
-  /** How many checks it runs at once. Callers may submit any number of jobs. */
-  readonly jobs: number;
+/** The side of a sandbox that runs checks of calls. */
+export interface Calls {
   /** Makes the sandbox ready for an image, or for its default. Cheap when repeated. Throws `SandboxError`. */
   prepare(image?: string): Promise<Runtime>;
   /**
@@ -61,6 +59,15 @@ export interface Sandbox {
    * Throws `SandboxError` when the sandbox itself is unusable.
    */
   execute(job: Job, options?: ExecuteOptions): Promise<Observation[]>;
+}
+
+/** A back end. It has each of the two sides that it can serve. */
+export interface Sandbox {
+  readonly name: Runtime['sandbox'];
+  /** How many checks it runs at once. Callers may submit any number of jobs. */
+  readonly jobs: number;
+  /** Absent where the sandbox cannot run checks of calls. */
+  readonly calls?: Calls;
   /** Absent where the sandbox cannot run a project's own tests. */
   readonly environments?: Environments;
   close(): Promise<void>;
@@ -78,7 +85,16 @@ export class SandboxError extends Error {
   }
 }
 
-/** The side of a sandbox that runs a project's own tests. Throws `SandboxError` where it has none. */
+/** Throws `SandboxError` where the sandbox cannot run checks of calls. */
+export function callsOf(sandbox: Sandbox): Calls {
+  if (sandbox.calls) return sandbox.calls;
+  throw new SandboxError(
+    'unsupported',
+    `--sandbox ${sandbox.name} runs only a project's own tests. Checks of calls need --sandbox wasm or --sandbox docker.`,
+  );
+}
+
+/** Throws `SandboxError` where the sandbox cannot run a project's own tests. */
 export function environmentsOf(sandbox: Sandbox): Environments {
   if (sandbox.environments) return sandbox.environments;
   throw new SandboxError(

@@ -5,7 +5,7 @@ import { parseValue } from '../../../shared/judge/values/parse.ts';
 import { orNull } from '../../../shared/judge/values/value.ts';
 import { excerpt } from '../../../shared/text.ts';
 import { installedPath } from '../system/installation.ts';
-import { type Sandbox, SandboxError } from './sandbox.ts';
+import { callsOf, type Sandbox, SandboxError } from './sandbox.ts';
 
 export interface ToolCall {
   /** A file in `python/tools/`, without its ending. */
@@ -41,8 +41,8 @@ export async function callTool(
     watch: [],
     freeSleep: true,
   };
-  await sandbox.prepare(image);
-  const [observation] = await sandbox.execute({
+  await callsOf(sandbox).prepare(image);
+  const [observation] = await callsOf(sandbox).execute({
     files: packageOf(module),
     limits: { seconds, memory_mb: 256 },
     image,

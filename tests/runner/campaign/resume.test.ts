@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { exitStatusOf } from '../../../runner/src/campaign/result.ts';
-import { SandboxError } from '../../../runner/src/sandbox/sandbox.ts';
+import { callsOf, SandboxError } from '../../../runner/src/sandbox/sandbox.ts';
 import { RIGHT, useCampaigns, WRONG, withFault } from '../../support/campaign.ts';
 
 const setUp = useCampaigns();
@@ -66,7 +66,7 @@ test.each([
   const { sandbox } = lent;
   lent.sandbox = withFault(sandbox, async (job, options) => [
     { end: { kind: 'fault', fault, detail: 'planted' }, ms: 0 },
-    ...(await sandbox.execute(job, options)).slice(1),
+    ...(await callsOf(sandbox).execute(job, options)).slice(1),
   ]);
   const [first] = (await ask()).runs;
   expect(first).toMatchObject({ outcome, attempts: [{ passed: 2 }] });
@@ -102,7 +102,7 @@ test('a sandbox that goes down stops the calls, and resume checks the stored rep
   const recalled: unknown[] = [];
   lent.sandbox = withFault(sandbox, (job, options) => {
     recalled.push(options?.operation?.recall());
-    return sandbox.execute(job, options);
+    return callsOf(sandbox).execute(job, options);
   });
   expect((await resume()).runs.map(({ outcome }) => outcome)).toEqual(['passed', 'passed']);
   expect([recalled, server.heard.length]).toEqual([[{ id: 'operation-1' }, null], 2]);

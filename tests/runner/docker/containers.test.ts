@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openDocker } from '../../../runner/src/sandbox/docker/open.ts';
+import { callsOf } from '../../../runner/src/sandbox/sandbox.ts';
 import { BASE_IMAGE, hasDocker } from '../../support/docker.ts';
 import { brief, briefly, toJob } from '../../support/jobs.ts';
 import { BLOCKS, SOON, startProxy } from './proxy.ts';
@@ -32,7 +33,7 @@ async function openProxied(jobs = 1) {
 describe.skipIf(!hasDocker)("docker's containers", () => {
   test('a killed container loses the check that it was running, and the rest go on in a new one', async () => {
     const { proxy, sandbox, isBlocked } = await openProxied();
-    const running = sandbox.execute(toJob('', [BLOCKS, '2'], PATIENT));
+    const running = callsOf(sandbox).execute(toJob('', [BLOCKS, '2'], PATIENT));
     await isBlocked();
     await proxy.docker.getContainer(proxy.ids[0] ?? '').kill();
     expect((await running).map(brief)).toEqual(['fault sandbox-lost', '2']);
@@ -41,7 +42,7 @@ describe.skipIf(!hasDocker)("docker's containers", () => {
   test('an abort ends the running and the waiting checks, and closing leaves no container', async () => {
     const { proxy, sandbox, isBlocked } = await openProxied();
     const stop = new AbortController();
-    const running = sandbox.execute(toJob('', [BLOCKS, '2'], PATIENT), { signal: stop.signal });
+    const running = callsOf(sandbox).execute(toJob('', [BLOCKS, '2'], PATIENT), { signal: stop.signal });
     await isBlocked();
     stop.abort();
     expect((await running).map(brief)).toEqual(['fault interrupted', 'fault interrupted']);
@@ -60,7 +61,7 @@ describe.skipIf(!hasDocker)("docker's containers", () => {
 
   test('the engine holds a container to every limit', async () => {
     const { proxy, sandbox } = await openProxied();
-    const runtime = await sandbox.prepare();
+    const runtime = await callsOf(sandbox).prepare();
     const { Config, HostConfig, Mounts, Image } = await proxy.docker.getContainer(proxy.ids[0] ?? '').inspect();
     expect([Config.User, Mounts, Image]).toEqual(['65534:65534', [], runtime.imageDigest]);
     expect(HostConfig).toMatchObject({ NetworkMode: 'none', ReadonlyRootfs: true, PidsLimit: 64, NanoCpus: 1e9 });
@@ -71,7 +72,7 @@ describe.skipIf(!hasDocker)("docker's containers", () => {
 
   test('a check that is held up from outside is not charged for it', async () => {
     const { proxy, sandbox } = await openProxied();
-    await sandbox.prepare();
+    await callsOf(sandbox).prepare();
     const container = proxy.docker.getContainer(proxy.ids[0] ?? '');
     /** Returns null if the pause missed the check, which shows nothing. */
     async function pauseMidway() {

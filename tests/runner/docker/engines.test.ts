@@ -7,6 +7,7 @@ import { openSandbox } from '../../../runner/src/index.ts';
 import { loginFor } from '../../../runner/src/sandbox/docker/config.ts';
 import { connect, whyNoDocker } from '../../../runner/src/sandbox/docker/engine.ts';
 import { followEvents, obtainImage } from '../../../runner/src/sandbox/docker/images.ts';
+import { callsOf } from '../../../runner/src/sandbox/sandbox.ts';
 import { events } from '../../../runner/src/system/events.ts';
 import { scratch } from '../../support/cli.ts';
 import { BASE_IMAGE, hasDocker, NO_ENGINE } from '../../support/docker.ts';
@@ -61,7 +62,7 @@ describe.skipIf(!hasDocker)('another kind of engine', () => {
     ['swap', unsupported('swap', 'Memory limited without swap.')],
   ])('runs checks with no %s limit, and records that', async (name, alteration) => {
     const { sandbox, notes } = await open(alteration);
-    expect((await sandbox.prepare()).engine).toContain(`, no ${name} limit`);
+    expect((await callsOf(sandbox).prepare()).engine).toContain(`, no ${name} limit`);
     expect(await briefly(sandbox, '', ['1 + 1'])).toEqual(['2']);
     expect(notes().includes(`enforces no ${name} limit`)).toBe(name !== 'inode');
   });
@@ -74,14 +75,16 @@ describe.skipIf(!hasDocker)('another kind of engine', () => {
   ])('starts nothing with no %s limit', async (name, alteration) => {
     const { sandbox, lines } = await open(alteration);
     const message = expect.stringMatching(`enforces no ${name} limit.*cgroup v2`);
-    await expect(sandbox.prepare()).rejects.toMatchObject({ reason: 'limit-dropped', message });
+    await expect(callsOf(sandbox).prepare()).rejects.toMatchObject({ reason: 'limit-dropped', message });
     expect(lines).not.toContain('POST /containers//start');
     expect(lines.includes('DELETE /containers/')).toBe(lines.includes('POST /containers/create'));
   });
 
   test("gives its own refusal as the cause, and the image's Python is not blamed", async () => {
     const { sandbox } = await open({ refuse: [/./, 'no space left on device'] });
-    await expect(sandbox.prepare()).rejects.toThrow(/no space left on device\nThat is the engine's refusal[^\n]*$/);
+    await expect(callsOf(sandbox).prepare()).rejects.toThrow(
+      /no space left on device\nThat is the engine's refusal[^\n]*$/,
+    );
   });
 });
 
@@ -128,7 +131,7 @@ describe.skipIf(!hasDocker)("Docker's own settings", () => {
     vi.stubEnv('PATCHDESK_IMAGE', image);
     const sandbox = await openSandbox({ sandbox: 'docker' });
     onTestFinished(() => sandbox.close());
-    expect((await sandbox.prepare()).image).toBe(image);
+    expect((await callsOf(sandbox).prepare()).image).toBe(image);
   });
 });
 

@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../../runner/src/sandbox/docker/engine.ts';
 import { openSandbox } from '../../../runner/src/sandbox/open.ts';
-import type { Sandbox } from '../../../runner/src/sandbox/sandbox.ts';
+import { callsOf, type Sandbox } from '../../../runner/src/sandbox/sandbox.ts';
 import { patchdesk, REPOSITORY, scratch } from '../../support/cli.ts';
 import { NO_ENGINE } from '../../support/docker.ts';
 import { type Run, runIn, treeOf, uniqueSleep } from '../../support/environments.ts';
@@ -185,7 +185,8 @@ print(os.getuid(), os.access(os.environ['PATCHDESK_CHANNEL'], os.R_OK), len(glob
 });
 
 test('host refuses checks of calls, and a campaign refuses host', async () => {
-  await expect((await openSandbox({ sandbox: 'host' })).prepare()).rejects.toThrow('--sandbox wasm');
+  const host = await openSandbox({ sandbox: 'host' });
+  expect(() => callsOf(host)).toThrow('--sandbox wasm');
   const { code, stderr } = await patchdesk(['run', 'task', '--sandbox', 'host']);
   expect(code).toBe(2);
   expect(stderr).toContain('Allowed choices are auto, wasm, docker, nebius, queue.');

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { callsOf } from '../../../runner/src/sandbox/sandbox.ts';
 import { brief, briefly, toJob } from '../../support/jobs.ts';
 import { onEachSandbox } from '../../support/sandboxes.ts';
 
@@ -44,7 +45,7 @@ onEachSandbox((sandbox) => {
 
   test('on a still clock a computed sleep is exact, and equal sleeps end in order', async () => {
     const probes = ['throttle()', 'await in_order()'].map((call) => ({ call, clock: 'still' as const }));
-    const [throttled, ordered] = await sandbox().execute(toJob(SOURCE, probes));
+    const [throttled, ordered] = await callsOf(sandbox()).execute(toJob(SOURCE, probes));
     expect([throttled?.sleeps, ordered && brief(ordered)]).toEqual([[2], 'True']);
   });
 

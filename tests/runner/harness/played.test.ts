@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { callsOf } from '../../../runner/src/sandbox/sandbox.ts';
 import { brief, briefly, toJob } from '../../support/jobs.ts';
 import { onEachSandbox } from '../../support/sandboxes.ts';
 
@@ -57,7 +58,7 @@ onEachSandbox((sandbox) => {
   test('sleep takes no real time and moves every clock', async () => {
     const calls = ['nap()', 'await together()', 'asyncio.run(together())', 'spin()'];
     const probes = calls.map((call) => ({ call, freeSleep: true, clock: 'still' as const }));
-    const seen = await sandbox().execute(toJob(CLOCK, probes));
+    const seen = await callsOf(sandbox()).execute(toJob(CLOCK, probes));
     expect(seen.map((each) => [brief(each), each.sleeps])).toEqual([
       ["(86400.5, 1767312000.5, '2026-01-02T00:00:00.500000+00:00', '2026-01-02')", [86400.5]],
       ['30.0', [30, 10]],
@@ -100,7 +101,7 @@ onEachSandbox((sandbox) => {
     ].map((probe) => ({ api, ...probe }));
     const source =
       'import time\nclass Busy(Exception): pass\ndef swallow(api):\n try: api.fetch(1)\n except Exception: pass';
-    const seen = await sandbox().execute(toJob(source, probes));
+    const seen = await callsOf(sandbox()).execute(toJob(source, probes));
     expect(seen.map((each) => [brief(each), each.calls])).toEqual([
       ["[nan, Decimal('1.0'), time(9, 0, 0, 0)]", ['fetch(size=10, cursor=None)']],
       ['raised Busy', ['send(amount=5)']],
@@ -146,7 +147,7 @@ onEachSandbox((sandbox) => {
       { call: get, http: [{ request: `${home}other` }] },
       { call: get, http: [] },
     ];
-    const seen = await sandbox().execute(toJob(WEB, probes));
+    const seen = await callsOf(sandbox()).execute(toJob(WEB, probes));
     expect(seen.map(brief)).toEqual([
       "(201, 'application/json', ['é'])",
       "(429, '3', b'wait')",

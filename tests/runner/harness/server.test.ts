@@ -1,5 +1,6 @@
 import { brotliDecompressSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { callsOf } from '../../../runner/src/sandbox/sandbox.ts';
 import { requestMismatch } from '../../../shared/judge/http.ts';
 import { brief, toJob } from '../../support/jobs.ts';
 import { onEachSandbox } from '../../support/sandboxes.ts';
@@ -39,7 +40,7 @@ const posted = (call, request_body, more = {}) => ({
 
 onEachSandbox((sandbox) => {
   test('a response has the bytes that its headers declare', async () => {
-    const seen = await sandbox().execute(
+    const seen = await callsOf(sandbox()).execute(
       toJob(CLIENT, [
         answered('get()', { 'Content-Type': 'text/plain; charset=ISO-8859-1' }),
         answered('gzip.decompress(get())', { 'content-encoding': 'gzip', 'Content-Length': '3' }),
@@ -54,7 +55,7 @@ onEachSandbox((sandbox) => {
   });
 
   test('a request is read as a server reads it', async () => {
-    const seen = await sandbox().execute(
+    const seen = await callsOf(sandbox()).execute(
       toJob(CLIENT, [
         posted("upload('Q 1')", FORM, { request_headers: { 'content-type': 'multipart/form-data' } }),
         posted("upload('Q 1')", 'title=Q+1&file=1,2'),

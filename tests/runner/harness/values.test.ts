@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { callsOf } from '../../../runner/src/sandbox/sandbox.ts';
 import { parseValue } from '../../../shared/judge/values/parse.ts';
 import { briefly, toJob } from '../../support/jobs.ts';
 import { onEachSandbox } from '../../support/sandboxes.ts';
@@ -83,9 +84,9 @@ onEachSandbox(
       const source =
         'import json\nclass Bad(KeyError): pass\ndef fail(): raise Bad(object())\ndef read(): json.loads("")';
       const probes = ['fail()', 'read()', { setup: ['import broken'], call: '1' }];
-      const ends = (await sandbox().execute(toJob(source, probes, { files: { 'broken.py': '\n\ndef (' } }))).map(
-        ({ end }) => end,
-      );
+      const ends = (
+        await callsOf(sandbox()).execute(toJob(source, probes, { files: { 'broken.py': '\n\ndef (' } }))
+      ).map(({ end }) => end);
       expect(ends).toMatchObject([
         {
           phase: 'call',
@@ -100,7 +101,7 @@ onEachSandbox(
 
     test('watched variables are reported before and after, also when the call raises', async () => {
       const probe = { setup: ['base = [1]'], call: 'base.append(2) or 1 / 0', watch: ['base'] };
-      const [observation] = await sandbox().execute(toJob('', [probe]));
+      const [observation] = await callsOf(sandbox()).execute(toJob('', [probe]));
       expect(observation?.watched).toEqual([{ name: 'base', before: '[1]', after: '[1, 2]' }]);
     });
 
@@ -123,7 +124,7 @@ onEachSandbox(
         'exit.py': "import atexit, sys\natexit.register(print, 'bye')\nsys.exit('no')",
       };
       const probes = Object.keys(files).map((run) => ({ run, stdin: 'aé\n' }));
-      const seen = await sandbox().execute(toJob('', probes, { files }));
+      const seen = await callsOf(sandbox()).execute(toJob('', probes, { files }));
       expect(seen.map(({ end, stdout, stderr }) => [end, stdout?.text, stderr?.text])).toEqual([
         [{ kind: 'exited', code: 0 }, 'éa\n', undefined],
         [{ kind: 'exited', code: 3 }, 'Aé\n', undefined],

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { executeChecks } from '../../../runner/src/checking/execute.ts';
+import { callsOf } from '../../../runner/src/sandbox/sandbox.ts';
 import { openWasm } from '../../../runner/src/sandbox/wasm/open.ts';
 import { CheckResult } from '../../../shared/formats/result.ts';
 import { briefly } from '../../support/jobs.ts';
@@ -78,7 +79,10 @@ onEachSandbox((sandbox, name) => {
   });
 
   test('the runtime names the sandbox', async () => {
-    expect(await sandbox().prepare()).toMatchObject({ sandbox: name, python: expect.stringMatching(/^3\.\d+\.\d+/) });
+    expect(await callsOf(sandbox()).prepare()).toMatchObject({
+      sandbox: name,
+      python: expect.stringMatching(/^3\.\d+\.\d+/),
+    });
   });
 
   test('each failure has a fingerprint of its own', () => {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { afterAll, afterEach, expect, test, vi } from 'vitest';
 import { Conversation } from '../../../runner/src/sandbox/conversation.ts';
-import type { Job, Sandbox } from '../../../runner/src/sandbox/sandbox.ts';
+import { callsOf, type Job, type Sandbox } from '../../../runner/src/sandbox/sandbox.ts';
 import { openWasm } from '../../../runner/src/sandbox/wasm/open.ts';
 import type { Limits } from '../../../shared/formats/task.ts';
 import { REPOSITORY, scratch } from '../../support/cli.ts';
@@ -41,7 +41,7 @@ function jobOf(calls: string[], limits: Partial<Limits> = {}, setup = ''): Job {
 }
 
 async function endings(job: Job, on: Sandbox = sandbox, signal?: AbortSignal) {
-  return (await on.execute(job, { signal })).map(({ end }) => end);
+  return (await callsOf(on).execute(job, { signal })).map(({ end }) => end);
 }
 
 const returned = (value: string) => ({ kind: 'returned', value });
@@ -52,7 +52,7 @@ function begun() {
 }
 
 test('a worker may read only its own code', async () => {
-  await sandbox.prepare();
+  await callsOf(sandbox).prepare();
   const flags = children.at(-1)?.spawnargs ?? [];
   expect(flags.join(' ')).toMatch(/--(experimental-)?permission .*--disallow-code-generation-from-strings/);
   const grants = flags.filter((flag) => flag.startsWith('--allow-')).map((flag) => flag.replace(/=.*[\\/]/, '='));
@@ -65,7 +65,7 @@ test('a worker may read only its own code', async () => {
 });
 
 test.runIf(process.platform === 'linux')("this version of Node enforces a worker's flags, in a thread", async () => {
-  await sandbox.prepare();
+  await callsOf(sandbox).prepare();
   const worker = children.at(-1);
   const flags = (worker?.spawnargs ?? []).filter((flag) => flag.startsWith('--'));
   const cwd = readlinkSync(`/proc/${worker?.pid}/cwd`);

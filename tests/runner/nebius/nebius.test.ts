@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { openNebius } from '../../../runner/src/sandbox/nebius/open.ts';
-import type { OperationLog, Sandbox } from '../../../runner/src/sandbox/sandbox.ts';
+import { callsOf, type OperationLog, type Sandbox } from '../../../runner/src/sandbox/sandbox.ts';
 import { BASE_IMAGE, hasDocker } from '../../support/docker.ts';
 import { brief, briefly, toJob } from '../../support/jobs.ts';
 import { type Answer, startNebiusServer } from '../../support/nebius-server.ts';
@@ -48,25 +48,25 @@ test("the key's own limit on instances is kept", async () => {
   const body = { permissions: { spawn: true }, limits: { instance_max_concurrency: 3 } };
   server.interfere = async (route) => (route === 'GET /whoami' ? { status: 200, body } : { status: 403 });
   const sandbox = await openNebius({ image: BASE_IMAGE, jobs: 40, allowPaid: true });
-  await expect(sandbox.prepare()).rejects.toMatchObject({ reason: 'service-refused' });
+  await expect(callsOf(sandbox).prepare()).rejects.toMatchObject({ reason: 'service-refused' });
   expect(sandbox.jobs).toBe(3);
 });
 
 test('a key without access is found out before any spawn', async () => {
   server.hasAccess = false;
-  await expect((await open()).prepare()).rejects.toMatchObject({ reason: 'no-permission' });
+  await expect(callsOf(await open()).prepare()).rejects.toMatchObject({ reason: 'no-permission' });
   expect(server.routes).toEqual(['GET /whoami']);
 });
 
 test('a key that the service echoes stays out of the message', async () => {
   vi.stubEnv('NEBIUS_API_KEY', 'a-wrong-key-123');
-  await expect((await open()).prepare()).rejects.toThrow(/status 401, .*Bearer \[key removed\]/);
+  await expect(callsOf(await open()).prepare()).rejects.toThrow(/status 401, .*Bearer \[key removed\]/);
 });
 
 test.each([{ size: 1 }, { sha256: '0'.repeat(64) }])('an upload that comes back with %j is not run', async (change) => {
   answerOn('POST /files', async (serve) => ({ status: 201, body: { ...(await serve()).body, ...change } }));
   server.files.clear();
-  await expect((await open()).prepare()).rejects.toMatchObject({ reason: 'upload-mismatch' });
+  await expect(callsOf(await open()).prepare()).rejects.toMatchObject({ reason: 'upload-mismatch' });
   expect(countSpawns()).toBe(0);
 });
 
@@ -74,7 +74,7 @@ describe.skipIf(!hasDocker)('with instances that really run', () => {
   let sandbox: Sandbox;
   beforeAll(async () => {
     sandbox = await open();
-    await sandbox.prepare();
+    await callsOf(sandbox).prepare();
     server.routes.length = 0;
   });
   afterAll(() => sandbox.close());
@@ -88,7 +88,7 @@ describe.skipIf(!hasDocker)('with instances that really run', () => {
     ];
     const seen = await briefly(sandbox, 'import os # private-source', calls);
     expect(seen).toEqual(['20000', '20001', 'False', 'raised PermissionError']);
-    const image = (await sandbox.prepare()).imageDigest;
+    const image = (await callsOf(sandbox).prepare()).imageDigest;
     expect(server.spawns.at(-1)).toMatchObject({
       image,
       networking: { enabled: false },
@@ -110,7 +110,9 @@ describe.skipIf(!hasDocker)('with instances that really run', () => {
       { api, call: 'print(api.get(date(2026, 1, 2)))', exchange: page('get(date(2026, 1, 1))') },
       { call: "print(urlopen('https://shop.example/?a=1').read())", http },
     ];
-    const seen = await sandbox.execute(toJob('from datetime import date\nfrom urllib.request import urlopen', probes));
+    const seen = await callsOf(sandbox).execute(
+      toJob('from datetime import date\nfrom urllib.request import urlopen', probes),
+    );
     expect(seen.map(brief)).toEqual(["'secret'", "b'secret'", 'stopped', 'stopped', 'stopped']);
     expect(JSON.stringify(seen.slice(2))).not.toContain('secret');
   });
@@ -127,7 +129,9 @@ describe.skipIf(!hasDocker)('with instances that really run', () => {
       answerOn('POST /instances', async () => reply);
       const operation = openLog();
       for (const _ of ['first', 'resumed']) {
-        expect((await sandbox.execute(toJob('', ['1']), { operation })).map(brief)).toEqual(['fault spawn-uncertain']);
+        expect((await callsOf(sandbox).execute(toJob('', ['1']), { operation })).map(brief)).toEqual([
+          'fault spawn-uncertain',
+        ]);
       }
       expect(countSpawns()).toBe(1);
     },
@@ -139,15 +143,15 @@ describe.skipIf(!hasDocker)('with instances that really run', () => {
     );
     const operation = openLog();
     for (const _ of ['first', 'resumed']) {
-      expect((await sandbox.execute(toJob('', ['1']), { operation })).map(brief)).toEqual(['1']);
+      expect((await callsOf(sandbox).execute(toJob('', ['1']), { operation })).map(brief)).toEqual(['1']);
     }
-    expect((await sandbox.execute(toJob('', ['2']), { operation })).map(brief)).toEqual(['fault harness']);
+    expect((await callsOf(sandbox).execute(toJob('', ['2']), { operation })).map(brief)).toEqual(['fault harness']);
     expect(countSpawns()).toBe(2);
   });
 
   test('SUCCESS is no success with a time-out, a signal, a bad exit or a cut report', async () => {
     const operation = openLog();
-    const run = async () => (await sandbox.execute(toJob('', ['1']), { operation })).map(brief);
+    const run = async () => (await callsOf(sandbox).execute(toJob('', ['1']), { operation })).map(brief);
     expect(await run()).toEqual(['1']);
     for (const [from, to, fault] of [
       ['"timed_out":false', '"timed_out":true', 'busy-host'],
@@ -168,7 +172,7 @@ describe.skipIf(!hasDocker)('with instances that really run', () => {
     const stop = new AbortController();
     answerOn('GET /operations', (serve) => serve().finally(() => stop.abort()));
     const job = toJob('import select', ['select.select([], [], [])'], { limits: { seconds: 60, memory_mb: 256 } });
-    expect((await sandbox.execute(job, { signal: stop.signal })).map(brief)).toEqual(['fault interrupted']);
+    expect((await callsOf(sandbox).execute(job, { signal: stop.signal })).map(brief)).toEqual(['fault interrupted']);
     const last = [...server.operations.values()].at(-1);
     await last?.ended;
     expect(last?.state.status).toBe('CANCELLED');

@@ -3,7 +3,7 @@ import { makeMutants } from '../../../runner/src/authoring/validation/mutation.t
 import { exitStatusOf } from '../../../runner/src/authoring/validation/summary.ts';
 import { type ExplainedValidation, toRecord, validateTask } from '../../../runner/src/authoring/validation/validate.ts';
 import { openSandbox } from '../../../runner/src/sandbox/open.ts';
-import type { Job, Sandbox } from '../../../runner/src/sandbox/sandbox.ts';
+import { callsOf, type Job, type Sandbox } from '../../../runner/src/sandbox/sandbox.ts';
 import { InputError } from '../../../runner/src/system/errors.ts';
 import { loadTask } from '../../../runner/src/tasks/load.ts';
 import { Validation } from '../../../shared/formats/validation.ts';
@@ -32,8 +32,10 @@ function watched(interrupts: (job: Job) => boolean): Sandbox {
   return {
     name: sandbox.name,
     jobs: sandbox.jobs,
-    prepare: (image) => sandbox.prepare(image),
-    execute: (job) => sandbox.execute(job, interrupts(job) ? { signal: AbortSignal.abort() } : {}),
+    calls: {
+      prepare: (image) => callsOf(sandbox).prepare(image),
+      execute: (job) => callsOf(sandbox).execute(job, interrupts(job) ? { signal: AbortSignal.abort() } : {}),
+    },
     close: async () => {},
   };
 }

@@ -54,11 +54,13 @@ export async function openDocker({ image: usual = DEFAULT_IMAGE, jobs }: DockerO
   return {
     name: 'docker',
     jobs,
-    prepare: async (image) => (await prepare(image)).runtime,
-    async execute(job, { signal } = {}) {
-      const { image } = await prepare(job.image);
-      const megabytes = Math.max(USUAL_MEGABYTES, job.limits.memory_mb);
-      return dispatcher.execute(job, { image, preload: preloadFor(job), megabytes }, signal);
+    calls: {
+      prepare: async (image) => (await prepare(image)).runtime,
+      async execute(job, { signal } = {}) {
+        const { image } = await prepare(job.image);
+        const megabytes = Math.max(USUAL_MEGABYTES, job.limits.memory_mb);
+        return dispatcher.execute(job, { image, preload: preloadFor(job), megabytes }, signal);
+      },
     },
     environments,
     async close() {

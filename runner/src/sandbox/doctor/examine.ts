@@ -2,7 +2,7 @@ import type { ProbeReport } from '../../../../shared/formats/probes.ts';
 import { notify } from '../../system/events.ts';
 import { whyNoDocker } from '../docker/engine.ts';
 import { type SandboxOptions, withSandbox } from '../open.ts';
-import { type Sandbox, SandboxError } from '../sandbox.ts';
+import { callsOf, type Sandbox, SandboxError } from '../sandbox.ts';
 import { type Canaries, createCanaries, type Reach, reachUnconfined } from './canaries.ts';
 import { probeSource, runProbes } from './probes.ts';
 
@@ -48,7 +48,7 @@ async function examineOne(
   try {
     return await withSandbox({ ...options, sandbox: name, jobs: 1 }, async (sandbox) => {
       notify(`Probing ${name}...`);
-      await sandbox.prepare();
+      await callsOf(sandbox).prepare();
       return { sandbox: name, state: 'probed', ...(await runProbes(sandbox, canaries, await unconfined())) };
     });
   } catch (error) {

@@ -3,7 +3,7 @@ import type { Ending } from '../../../../shared/formats/observation.ts';
 import type { Probe, ProbeReport } from '../../../../shared/formats/probes.ts';
 import type { Limits } from '../../../../shared/formats/task.ts';
 import { installedPath, VERSION } from '../../system/installation.ts';
-import type { Sandbox, Script } from '../sandbox.ts';
+import { callsOf, type Sandbox, type Script } from '../sandbox.ts';
 import type { Canaries, Reach } from './canaries.ts';
 
 const AMPLE: Limits = { seconds: 10, memory_mb: 256 };
@@ -118,7 +118,7 @@ export function probeSource(): string {
 
 /** The sandbox should run one check at a time, so that a check that looks for leftovers follows the one that left them. */
 export async function runProbes(sandbox: Sandbox, canaries: Canaries, unconfined: Reach): Promise<ProbeReport> {
-  const runtime = await sandbox.prepare();
+  const runtime = await callsOf(sandbox).prepare();
   const context = toProbeContext(sandbox, canaries, unconfined);
   const probes: Probe[] = [];
   for (const definition of DEFINITIONS) {
@@ -134,7 +134,11 @@ function toProbeContext(sandbox: Sandbox, canaries: Canaries, unconfined: Reach)
       input: { setup: ['from probes import *', setup], call, watch: [], api: ['fetch()'], freeSleep: false },
       script,
     }));
-    const observations = await sandbox.execute({ files, limits: { ...AMPLE, ...probeChecks[0]?.limits }, checks });
+    const observations = await callsOf(sandbox).execute({
+      files,
+      limits: { ...AMPLE, ...probeChecks[0]?.limits },
+      checks,
+    });
     return observations.map(({ end }) => end);
   };
   const sees: ProbeContext['sees'] = async (probeChecks, stoppedBy) => {

@@ -17,21 +17,12 @@ export function openHost({ jobs }: { jobs: number }): Sandbox {
   return {
     name: 'host',
     jobs,
-    prepare: refuseCalls,
-    execute: refuseCalls,
     environments: {
       prepare: () => (runtime ??= describeHost()),
       open: (request, tree) => slots.open(() => openCopy(request, tree)),
     },
     close: () => slots.close(),
   };
-}
-
-async function refuseCalls(): Promise<never> {
-  throw new SandboxError(
-    'unsupported',
-    "--sandbox host runs only a project's own tests. Checks of calls need --sandbox wasm or --sandbox docker.",
-  );
 }
 
 async function describeHost(): Promise<Runtime> {

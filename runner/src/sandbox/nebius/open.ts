@@ -4,7 +4,14 @@ import { remember } from '../../system/concurrency.ts';
 import { InputError } from '../../system/errors.ts';
 import { DEFAULT_IMAGE } from '../docker/engine.ts';
 import { harnessDigest } from '../harness.ts';
-import { type ExecuteOptions, type Job, type OperationLog, type Sandbox, SandboxError } from '../sandbox.ts';
+import {
+  type Calls,
+  type ExecuteOptions,
+  type Job,
+  type OperationLog,
+  type Sandbox,
+  SandboxError,
+} from '../sandbox.ts';
 import { lost } from '../supervisor/frames.ts';
 import { bootProgram, bootSettings, preloadFor } from '../supervisor/settings.ts';
 import { type Client, connect } from './client.ts';
@@ -46,8 +53,9 @@ function toReference(image: string): string {
   return /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^tag:/i.test(image) ? image : `tag:${image}`;
 }
 
-class Nebius implements Sandbox {
+class Nebius implements Sandbox, Calls {
   readonly name = 'nebius';
+  readonly calls: Calls = this;
   private readonly runtimes = new Map<string, Promise<Runtime>>();
   private readonly uploads = new Map<string, Promise<string>>();
   private readonly active = new Map<AbortController, Promise<unknown>>();

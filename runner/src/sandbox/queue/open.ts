@@ -69,12 +69,14 @@ export async function openQueue(options: QueueOptions): Promise<Sandbox> {
   return {
     name: 'queue',
     jobs,
-    prepare: async (image) => (image === undefined ? usual : remember(runtimes, image, () => askRuntime(image))),
-    async execute(whole, { signal } = {}) {
-      const parts = await limit.map(split(whole), async (job) =>
-        toObservations(job, await deliver({ kind: 'execute', job }, signal)),
-      );
-      return parts.flat();
+    calls: {
+      prepare: async (image) => (image === undefined ? usual : remember(runtimes, image, () => askRuntime(image))),
+      async execute(whole, { signal } = {}) {
+        const parts = await limit.map(split(whole), async (job) =>
+          toObservations(job, await deliver({ kind: 'execute', job }, signal)),
+        );
+        return parts.flat();
+      },
     },
     environments,
     close: () => environments.close().then(() => client.close()),

@@ -7,7 +7,7 @@ import type { Runtime } from '../../../../shared/formats/observation.ts';
 import { excerpt, messageOf } from '../../../../shared/text.ts';
 import { StoppedError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
-import { type Job, type Sandbox, SandboxError } from '../sandbox.ts';
+import { callsOf, type Job, type Sandbox, SandboxError } from '../sandbox.ts';
 import {
   HEARTBEAT_MS,
   MESSAGE_LENGTH,
@@ -50,7 +50,7 @@ export interface WorkerTotals {
 export async function serveQueue(server: QueueServer, sandbox: Sandbox, stop: AbortSignal): Promise<WorkerTotals> {
   const redis = await connect(server);
   try {
-    const totals = { runtime: await sandbox.prepare(), jobs: 0, checks: 0 };
+    const totals = { runtime: await callsOf(sandbox).prepare(), jobs: 0, checks: 0 };
     await work(redis, server, sandbox, totals, stop);
     return totals;
   } finally {
@@ -126,8 +126,12 @@ async function perform(redis: Redis, sandbox: Sandbox, given: unknown): Promise<
   try {
     if (suite && sandbox.environments) return await performSuite(redis, sandbox.environments, suite);
     if (!work) return { kind: 'unable', reason: 'bad-request', message: 'it could not read the job.' };
-    const runtime = await sandbox.prepare(work.kind === 'prepare' ? work.image : work.job.image);
-    return { kind: 'done', runtime, observations: work.kind === 'execute' ? await sandbox.execute(work.job) : [] };
+    const runtime = await callsOf(sandbox).prepare(work.kind === 'prepare' ? work.image : work.job.image);
+    return {
+      kind: 'done',
+      runtime,
+      observations: work.kind === 'execute' ? await callsOf(sandbox).execute(work.job) : [],
+    };
   } catch (error) {
     const reason = error instanceof SandboxError ? error.reason : 'worker-failed';
     return { kind: 'unable', reason, message: excerpt(messageOf(error), MESSAGE_LENGTH) };
@@ -136,7 +140,9 @@ async function perform(redis: Redis, sandbox: Sandbox, given: unknown): Promise<
 
 /** Distinguishes one job that cannot run here from a broken sandbox, which would fail every job that it took. */
 async function passesSelfTest(sandbox: Sandbox): Promise<boolean> {
-  const observations = await sandbox.execute(SELF_TEST).catch(() => []);
+  const observations = await callsOf(sandbox)
+    .execute(SELF_TEST)
+    .catch(() => []);
   return observations[0]?.end.kind === 'returned';
 }
 

@@ -22,10 +22,12 @@ export function openWasm({ jobs }: { jobs: number }): Sandbox {
   return {
     name: 'wasm',
     jobs,
-    prepare,
-    async execute(job, { signal } = {}) {
-      await prepare();
-      return Promise.all(job.checks.map((check) => pool.run(job, check, signal)));
+    calls: {
+      prepare,
+      async execute(job, { signal } = {}) {
+        await prepare();
+        return Promise.all(job.checks.map((check) => pool.run(job, check, signal)));
+      },
     },
     close: () => pool.close(),
   };

@@ -7,7 +7,7 @@ import { assertAnswerable, assertFitsContext } from '../../metering/fit.ts';
 import { everything } from '../../publish/preview.ts';
 import { openSiteEvidence } from '../../publish/site.ts';
 import { openSandbox } from '../../sandbox/open.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { callsOf, type Sandbox } from '../../sandbox/sandbox.ts';
 import { InputError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
 import { tryLock } from '../../system/lock.ts';
@@ -85,7 +85,7 @@ export async function openLive(workspace: Workspace, flags: LiveFlags): Promise<
 async function prepare(sandbox: Sandbox, tasks: LoadedTask[], isPublic: boolean): Promise<void> {
   for (const loaded of tasks.filter(({ task }) => task.terms.suite)) await checkerOf(loaded, sandbox);
   for (const image of new Set(tasks.flatMap(({ task }) => (task.terms.suite ? [] : [task.terms.image])))) {
-    const runtime = await sandbox.prepare(image);
+    const runtime = await callsOf(sandbox).prepare(image);
     if (isPublic && runtime.sandbox === 'wasm') {
       throw new InputError('--public does not start on the wasm sandbox. Use --sandbox docker, nebius or queue.');
     }
