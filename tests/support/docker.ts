@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
+import { buildImage } from '../../runner/src/sandbox/docker/build.ts';
 import { connect, DEFAULT_IMAGE, whyNoDocker } from '../../runner/src/sandbox/docker/engine.ts';
-import { buildImage } from '../../runner/src/sandbox/image/build.ts';
 import { scratch } from './cli.ts';
 
 export const BASE_IMAGE = process.env.PATCHDESK_IMAGE || DEFAULT_IMAGE;

@@ -71,8 +71,3 @@ export class CommandWatch {
 export function quote(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
-
-/** Joins the parts of a search path that are set. */
-export function searchPath(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join(':');
-}

@@ -12,6 +12,9 @@ export interface CopiedFile {
   content: Buffer;
 }
 
+/** What running a project leaves in it, whatever its .gitignore says. */
+export const LITTER = /(^|\/)(\.git|__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis)(\/|$)|\.pyc$/i;
+
 const MOST_LINK_HOPS = 40;
 
 /** The folders above a relative path, the outermost first. */
@@ -49,12 +52,6 @@ export function toPutFiles(files: Record<string, string | Uint8Array>, root: str
     }
     return { path: posix.relative(posix.dirname(root), path), mode: '100644', content: Buffer.from(content) };
   });
-}
-
-/** Whether Python finds the project's packages in `src/`, and not at its root. */
-export function hasSourceFolder(entries: TreeEntry[]): boolean {
-  const has = (pattern: RegExp): boolean => entries.some(({ path }) => pattern.test(path));
-  return has(/^src\/[^/]+\/__init__\.py$/) && !has(/^src\/__init__\.py$/);
 }
 
 function assertFits(entries: TreeEntry[]): void {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import type { ImageRequest } from '../../sandbox/docker/build.ts';
 import { DEFAULT_IMAGE } from '../../sandbox/docker/engine.ts';
-import type { ImageRequest } from '../../sandbox/image/build.ts';
 import { print, printJson } from '../output.ts';
 
 export function register(program: Command): void {
@@ -17,7 +17,7 @@ export function register(program: Command): void {
 }
 
 async function build({ json, ...request }: ImageRequest & { json?: boolean }): Promise<void> {
-  const { buildImage } = await import('../../sandbox/image/build.ts');
+  const { buildImage } = await import('../../sandbox/docker/build.ts');
   const built = await buildImage({ ...request, base: request.base ?? (process.env.PATCHDESK_IMAGE || undefined) });
   if (json) return printJson(built);
   print(`Built ${built.image} on ${built.base}, with Python ${built.python}.`);

@@ -7,10 +7,10 @@ import { pipeline } from 'node:stream/promises';
 import ignore, { type Ignore } from 'ignore';
 import { extract, type Headers } from 'tar-stream';
 import { excerpt } from '../../../../shared/text.ts';
-import { type CopiedFile, foldersOf, readFiles } from '../../environments/copy.ts';
+import { type CopiedFile, foldersOf, LITTER, readFiles } from '../../environments/copy.ts';
+import { ROOT } from '../../environments/image/layout.ts';
 import type { Snapshot, TreeEntry } from '../../system/repository.ts';
 import { fromEngine, statusOf } from '../docker/engine.ts';
-import { ROOT } from '../docker/suite/changes.ts';
 import type { ShellContainer } from '../docker/suite/container.ts';
 
 /** What an agent changed in its copy. `written` may hold files whose content is as it was. */
@@ -20,8 +20,6 @@ const MOST_BYTES = 16 * 1024 * 1024;
 const MOST_FILES = 2000;
 const MOST_IGNORE_FILES = 100;
 const TRANSFER_MS = 600_000;
-/** What running a project leaves in it, whatever its .gitignore says. */
-const LITTER = /(^|\/)(\.git|__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis)(\/|$)|\.pyc$/i;
 
 /**
  * Reads the changes from outside, through the engine, so that neither the agent's git nor any program in its container

@@ -1,15 +1,15 @@
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LogTail, quote, searchPath } from '../../environments/command.ts';
-import { entriesToCopy, hasSourceFolder } from '../../environments/copy.ts';
+import { LogTail, quote } from '../../environments/command.ts';
+import { entriesToCopy } from '../../environments/copy.ts';
+import { changesBetween, plainFile } from '../../environments/image/changes.ts';
+import { HOME, NOBODY, ROOT, SCRATCH } from '../../environments/image/layout.ts';
 import { DISK_BYTES } from '../../environments/limits.ts';
+import { withSources } from '../../environments/variables.ts';
 import type { Snapshot } from '../../system/repository.ts';
 import { fromEngine } from '../docker/engine.ts';
-import { NOBODY } from '../docker/suite/archive.ts';
-import { changesBetween, plainFile, ROOT, SCRATCH } from '../docker/suite/changes.ts';
 import type { ShellContainer } from '../docker/suite/container.ts';
 import type { ProjectImage } from '../docker/suite/images.ts';
-import { HOME } from '../docker/suite/layers.ts';
 import { SandboxError } from '../sandbox.ts';
 import { frameSplitter } from '../supervisor/frames.ts';
 import { type Leavings, readLeavings } from './leavings.ts';
@@ -83,10 +83,14 @@ export async function runSession(
 }
 
 function variablesFor({ entries, env }: ProjectImage, job: AgentJob): Record<string, string> {
-  const PYTHONPATH = searchPath(hasSourceFolder(entries) && `${ROOT}/src`, env.PYTHONPATH);
   const address = `http://127.0.0.1:${RELAY_PORT}/v1`;
   return {
-    ...{ HOME, USER: 'nobody', LANG: env.LANG ?? 'C.UTF-8', ...(PYTHONPATH && { PYTHONPATH }) },
+    ...{
+      HOME,
+      USER: 'nobody',
+      LANG: env.LANG ?? 'C.UTF-8',
+      ...withSources({}, { root: ROOT, entries, inherited: env }),
+    },
     ...{ OPENAI_BASE_URL: address, OPENAI_API_BASE: address, OPENAI_API_KEY: 'unused', PATCHDESK_REQUEST: REQUEST },
     ...{ NO_PROXY: '127.0.0.1', no_proxy: '127.0.0.1', ...job.env },
   };

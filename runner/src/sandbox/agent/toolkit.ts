@@ -2,14 +2,15 @@ import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import type Docker from 'dockerode';
 import { CommandWatch, quote } from '../../environments/command.ts';
+import { plainFile } from '../../environments/image/changes.ts';
+import { installSettings } from '../../environments/image/install-settings.ts';
 import { notify } from '../../system/events.ts';
 import { cacheFolder } from '../../system/installation.ts';
 import { waitForLock } from '../../system/lock.ts';
 import { toScrub } from '../../system/secrets.ts';
 import { type Image, obtainImage } from '../docker/images.ts';
-import { plainFile } from '../docker/suite/changes.ts';
 import { ShellContainer } from '../docker/suite/container.ts';
-import { installNetwork, installSettings } from '../docker/suite/install-settings.ts';
+import { installNetwork } from '../docker/suite/network.ts';
 import { SandboxError } from '../sandbox.ts';
 import { PRESET_COMMAND, type Preset, TOOLKIT } from './presets.ts';
 

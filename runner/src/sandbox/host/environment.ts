@@ -7,13 +7,14 @@ import { constants as system, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../../shared/text.ts';
-import { CommandWatch, INTERRUPTED, searchPath } from '../../environments/command.ts';
-import { entriesToCopy, hasSourceFolder, readFiles, toPutFiles } from '../../environments/copy.ts';
+import { borrowInstalled } from '../../environments/checkout.ts';
+import { CommandWatch, INTERRUPTED } from '../../environments/command.ts';
+import { entriesToCopy, readFiles, toPutFiles } from '../../environments/copy.ts';
 import type { CommandOptions, CommandResult, Environment, EnvironmentRequest } from '../../environments/environment.ts';
+import { collectFiles, commitCopy, writeFiles } from '../../environments/folder.ts';
+import { withSources } from '../../environments/variables.ts';
 import { ifRefused } from '../../system/git.ts';
 import type { Snapshot } from '../../system/repository.ts';
-import { borrowInstalled, commitCopy } from './checkout.ts';
-import { collectFiles, writeFiles } from './copy.ts';
 
 /** A process that left the group can hold the streams open. */
 const DRAIN_MS = 1000;
@@ -42,8 +43,7 @@ export async function openCopy(request: EnvironmentRequest, tree: Snapshot): Pro
     await remove();
     throw error;
   }
-  // The copy comes before an editable install of the user's own checkout.
-  const sources = searchPath(hasSourceFolder(request.start.entries) && join(root, 'src'), root);
+  const sources = { root, entries: request.start.entries, inherited: process.env, isInstalledElsewhere: true };
   const closing = new AbortController();
   let running: Promise<unknown> | undefined;
   return {
@@ -52,8 +52,7 @@ export async function openCopy(request: EnvironmentRequest, tree: Snapshot): Pro
     put: async (more) => writeFiles(top, toPutFiles(more, root, scratch)),
     execute(command, options) {
       const signal = AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]);
-      const PYTHONPATH = searchPath(options.env?.PYTHONPATH, sources, process.env.PYTHONPATH);
-      const result = run(command, top, root, { ...options, signal, env: { ...options.env, PYTHONPATH } });
+      const result = run(command, top, root, { ...options, signal, env: withSources(options.env, sources) });
       running = result.catch(() => {});
       return result;
     },

@@ -1,7 +1,5 @@
-import { execFile } from 'node:child_process';
-import { tmpdir } from 'node:os';
-import { promisify } from 'node:util';
 import type { Runtime } from '../../../../shared/formats/observation.ts';
+import { pythonOnPath } from '../../environments/checkout.ts';
 import { harnessDigest } from '../harness.ts';
 import { type Sandbox, SandboxError } from '../sandbox.ts';
 import { EnvironmentSlots } from '../slots.ts';
@@ -26,8 +24,6 @@ export function openHost({ jobs }: { jobs: number }): Sandbox {
 }
 
 async function describeHost(): Promise<Runtime> {
-  const ask = 'python --version || python3 --version || true';
-  const { stdout } = await promisify(execFile)('/bin/sh', ['-c', ask], { cwd: tmpdir() });
-  const python = /^Python (\S+)/.exec(stdout)?.[1] ?? '';
+  const python = await pythonOnPath();
   return { sandbox: 'host', python, engine: `${process.platform} ${process.arch}`, harness: harnessDigest() };
 }

@@ -9,9 +9,9 @@ import type {
   EnvironmentRequest,
   Environments,
 } from '../../environments/environment.ts';
+import { ROOT, SCRATCH } from '../../environments/image/layout.ts';
 import { remember } from '../../system/concurrency.ts';
 import type { Snapshot } from '../../system/repository.ts';
-import { ROOT, SCRATCH } from '../docker/suite/changes.ts';
 import { SandboxError } from '../sandbox.ts';
 import { EnvironmentSlots } from '../slots.ts';
 import { sendTree } from './blobs.ts';

@@ -1,25 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import { messageOf } from '../../../../../shared/text.ts';
-import {
-  CommandWatch,
-  type End,
-  INTERRUPTED,
-  LogTail,
-  quote,
-  searchPath,
-  TOO_MUCH_OUTPUT,
-} from '../../../environments/command.ts';
-import { type CopiedFile, entriesToCopy, hasSourceFolder, toPutFiles } from '../../../environments/copy.ts';
+import { CommandWatch, type End, INTERRUPTED, LogTail, quote, TOO_MUCH_OUTPUT } from '../../../environments/command.ts';
+import { type CopiedFile, entriesToCopy, toPutFiles } from '../../../environments/copy.ts';
 import type { CommandOptions, CommandResult, Environment, Environments } from '../../../environments/environment.ts';
+import { type Changes, changesBetween, plainFile } from '../../../environments/image/changes.ts';
+import { HOME, NOBODY, ROOT, SCRATCH } from '../../../environments/image/layout.ts';
 import { DISK_BYTES, GIGABYTE, MEMORY_BYTES, MOST_PROCESSES } from '../../../environments/limits.ts';
+import { withSources } from '../../../environments/variables.ts';
 import type { Snapshot } from '../../../system/repository.ts';
 import { EnvironmentSlots } from '../../slots.ts';
-import { NOBODY } from './archive.ts';
-import { type Changes, changesBetween, plainFile, ROOT, SCRATCH } from './changes.ts';
 import { CHANNEL, ShellContainer } from './container.ts';
 import { type ProjectImage, ProjectImages } from './images.ts';
-import { HOME } from './layers.ts';
 
 const DISK_POLL_MS = 2000;
 const REMOVALS = `${SCRATCH}/.removals`;
@@ -77,10 +69,9 @@ async function openContainer(docker: Docker, image: ProjectImage, tree: Snapshot
     put: async (more) => void added.push(...toPutFiles(more, ROOT, SCRATCH)),
     async execute(command, options) {
       const signal = AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]);
-      const sources = hasSourceFolder(image.entries) && `${ROOT}/src`;
-      const PYTHONPATH = searchPath(options.env?.PYTHONPATH, sources, image.env.PYTHONPATH);
+      const own = withSources(options.env, { root: ROOT, entries: image.entries, inherited: image.env });
       const usual = { HOME, USER: 'nobody', LANG: image.env.LANG ?? 'C.UTF-8' };
-      const env = { ...usual, ...options.env, ...(PYTHONPATH && { PYTHONPATH }), PATCHDESK_CHANNEL: CHANNEL };
+      const env = { ...usual, ...own, PATCHDESK_CHANNEL: CHANNEL };
       try {
         await setUp;
         if (added.length > 0) await container.put(added);

@@ -7,6 +7,7 @@ import { messageOf } from '../../../../../shared/text.ts';
 import { entriesToCopy } from '../../../environments/copy.ts';
 import { shapesInstall } from '../../../environments/dependencies.ts';
 import type { EnvironmentRequest } from '../../../environments/environment.ts';
+import { installProject, LAYOUT, type LayerBuilder, settleProject } from '../../../environments/image/layers.ts';
 import { remember } from '../../../system/concurrency.ts';
 import { InputError } from '../../../system/errors.ts';
 import { notify } from '../../../system/events.ts';
@@ -19,9 +20,9 @@ import { describeEngine } from '../create.ts';
 import { fromEngine, statusOf } from '../engine.ts';
 import { type Image, obtainImage } from '../images.ts';
 import { removeAbandoned } from '../pool.ts';
+import { builderIn } from './builder.ts';
 import { ShellContainer } from './container.ts';
-import { installNetwork } from './install-settings.ts';
-import { installProject, LAYOUT, settleProject } from './layers.ts';
+import { installNetwork } from './network.ts';
 
 /** Every image that is built for a project carries this label. Its value is the version of the image's Python. */
 const IMAGE_LABEL = 'patchdesk.environment';
@@ -40,7 +41,7 @@ interface Layer {
   parent: Image;
   network(): Promise<string>;
   /** Returns the version of the image's Python. */
-  build(container: ShellContainer): Promise<string>;
+  build(builder: LayerBuilder): Promise<string>;
 }
 
 /**
@@ -91,7 +92,7 @@ export class ProjectImages {
       inputs: [start.tree],
       parent: installed,
       network: async () => 'none',
-      build: (container) => settleProject(container, start, entries, installed !== base),
+      build: (builder) => settleProject(builder, start, entries, installed !== base),
     });
     const env = Object.fromEntries((Config.Env ?? []).map((line) => line.split(/=(.*)/s, 2)));
     const identity = { python: Config.Labels[IMAGE_LABEL] ?? '', engine, image: base.name };
@@ -113,7 +114,7 @@ export class ProjectImages {
       inputs: [commands, files.map(({ path, id }) => [path, id])],
       parent: base,
       network: () => installNetwork(this.docker),
-      build: (container) => installProject(container, start, entries, commands).then(() => ''),
+      build: (builder) => installProject(builder, start, entries, commands).then(() => ''),
     });
     return { ...base, id: Id };
   }
@@ -144,7 +145,7 @@ export class ProjectImages {
     this.#building.add(container);
     try {
       this.#closing.signal.throwIfAborted();
-      const python = await build(container);
+      const python = await build(builderIn(container));
       // A paused container would outlive a runner that is killed now.
       const options = { repo: 'patchdesk-environment', tag, pause: false, changes: `LABEL ${IMAGE_LABEL}="${python}"` };
       await fromEngine(container.handle.commit(options), COMMIT_MS);

@@ -1,10 +1,8 @@
-import { posix } from 'node:path';
-import { quote } from '../../../environments/command.ts';
-import { type CopiedFile, foldersOf, readFiles } from '../../../environments/copy.ts';
-import type { Snapshot, TreeEntry } from '../../../system/repository.ts';
-
-export const ROOT = '/testbed';
-export const SCRATCH = '/patchdesk-scratch';
+import type { Snapshot, TreeEntry } from '../../system/repository.ts';
+import { bytecodeOf } from '../bytecode.ts';
+import { quote } from '../command.ts';
+import { type CopiedFile, foldersOf, readFiles } from '../copy.ts';
+import { ROOT } from './layout.ts';
 
 /** What turns one tree into another in a container. */
 export interface Changes {
@@ -29,9 +27,9 @@ export async function changesBetween(held: TreeEntry[], wanted: TreeEntry[], tre
   const gone = held.map(({ path }) => path).filter((path) => !paths.has(path) && !isReplaced(path));
   // A folder that is left empty would still be imported, as a namespace package.
   const emptied = [...new Set(gone.flatMap(foldersOf))].filter((folder) => !folders.has(folder));
-  const outdated = [...gone, ...changed.map(({ path }) => path)].filter((path) => path.endsWith('.py'));
+  const outdated = [...gone, ...changed.map(({ path }) => path)];
   const removals = [
-    ...inCalls('rm -rf', [...gone.map(quote), ...outdated.flatMap((path) => bytecodeOf(path, paths))]),
+    ...inCalls('rm -rf', [...gone.map(quote), ...bytecodeOf(outdated, paths)]),
     ...inCalls(
       'rm -rf',
       emptied.map((folder) => quote(`${folder}/__pycache__`)),
@@ -40,11 +38,6 @@ export async function changesBetween(held: TreeEntry[], wanted: TreeEntry[], tre
   ];
   const files = (await readFiles(tree, changed)).map((file) => ({ ...file, path: `${ROOT.slice(1)}/${file.path}` }));
   return { files, removals: removals.join('\n') };
-}
-
-function bytecodeOf(source: string, tracked: Set<string>): string[] {
-  const cached = `${quote(posix.join(posix.dirname(source), '__pycache__', posix.basename(source, 'py')))}*.pyc`;
-  return tracked.has(`${source}c`) ? [cached] : [cached, quote(`${source}c`)];
 }
 
 const WORDS_A_CALL = 200;

@@ -8,9 +8,11 @@ import {
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { type CopiedFile, foldersOf } from '../../environments/copy.ts';
-import { MOST_REPORT_BYTES } from '../../environments/limits.ts';
+import { git } from '../system/git.ts';
+import { type CopiedFile, foldersOf } from './copy.ts';
+import { MOST_REPORT_BYTES } from './limits.ts';
 
 /** Writes files below a folder. A link that stands in the way is replaced, and never followed. */
 export function writeFiles(top: string, files: CopiedFile[]): void {
@@ -53,4 +55,16 @@ export function collectFiles(top: string, paths: string[]): Map<string, Uint8Arr
     }
   }
   return files;
+}
+
+/** Makes the copy a repository of one commit, for tests that call git. None of the user's settings or hooks apply. */
+export async function commitCopy(root: string, files: CopiedFile[]): Promise<void> {
+  const env = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
+  const input = files.flatMap(({ path, mode }) => (mode === '160000' ? [] : `${path}\0`)).join('');
+  const settings = ['user.name=patchdesk', 'user.email=patchdesk@localhost', 'maintenance.auto=false', 'gc.auto=0'];
+  await git(root, ['init', '--quiet', '--template='], { env });
+  await git(root, ['-c', 'core.looseCompression=0', 'update-index', '--add', '-z', '--stdin'], { env, input });
+  await git(root, [...settings.flatMap((each) => ['-c', each]), 'commit', '-q', '--allow-empty', '-m', 'Start'], {
+    env,
+  });
 }

@@ -1,8 +1,9 @@
+import { execFile } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readlinkSync, realpathSync, symlinkSync } from 'node:fs';
-import { devNull } from 'node:os';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { CopiedFile } from '../../environments/copy.ts';
-import { git, ifRefused } from '../../system/git.ts';
+import { promisify } from 'node:util';
+import { git, ifRefused } from '../system/git.ts';
 
 /** What an install leaves among the sources, and the project cannot be imported without. */
 const BUILT = /(^|\/)_{0,2}version_{0,2}\.py$|\.(so|pyd|dylib)$/;
@@ -34,14 +35,9 @@ function linkPackages(from: string, to: string): void {
   }
 }
 
-/** Makes the copy a repository of one commit, for tests that call git. None of the user's settings or hooks apply. */
-export async function commitCopy(root: string, files: CopiedFile[]): Promise<void> {
-  const env = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
-  const input = files.flatMap(({ path, mode }) => (mode === '160000' ? [] : `${path}\0`)).join('');
-  const settings = ['user.name=patchdesk', 'user.email=patchdesk@localhost', 'maintenance.auto=false', 'gc.auto=0'];
-  await git(root, ['init', '--quiet', '--template='], { env });
-  await git(root, ['-c', 'core.looseCompression=0', 'update-index', '--add', '-z', '--stdin'], { env, input });
-  await git(root, [...settings.flatMap((each) => ['-c', each]), 'commit', '-q', '--allow-empty', '-m', 'Start'], {
-    env,
-  });
+/** The version of the Python with which the user's own checkout runs. It is empty where there is none. */
+export async function pythonOnPath(): Promise<string> {
+  const ask = 'python --version || python3 --version || true';
+  const { stdout } = await promisify(execFile)('/bin/sh', ['-c', ask], { cwd: tmpdir() });
+  return /^Python (\S+)/.exec(stdout)?.[1] ?? '';
 }

@@ -2,12 +2,10 @@ import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
-import type Docker from 'dockerode';
-import { percentDecoded } from '../../../../../shared/text.ts';
-import type { CopiedFile } from '../../../environments/copy.ts';
-import { isSecret } from '../../../system/secrets.ts';
-import { readText } from '../../../system/text.ts';
-import { fromEngine } from '../engine.ts';
+import { percentDecoded } from '../../../../shared/text.ts';
+import { isSecret } from '../../system/secrets.ts';
+import { readText } from '../../system/text.ts';
+import type { CopiedFile } from '../copy.ts';
 import { plainFile } from './changes.ts';
 
 /** How this machine reaches its package registries. An install gets it, and no image keeps it. */
@@ -65,13 +63,10 @@ export function installSettings(folder: string): InstallSettings {
   };
 }
 
-/** The engine's bridge, unless it has none or a proxy or registry listens on this machine's loopback. */
-export async function installNetwork(docker: Docker): Promise<string> {
-  if (process.env.PATCHDESK_INSTALL_NETWORK) return process.env.PATCHDESK_INSTALL_NETWORK;
+/** Whether a proxy or a registry listens on this machine's loopback. */
+export function installsOverLoopback(): boolean {
   const addresses = Object.values({ ...installSettings('').env, ...npmSettings() });
-  if (addresses.some((value) => /(\/\/|@)(localhost|127\.[\d.]+|\[::1\])([:/]|$)/.test(value))) return 'host';
-  const networks = await fromEngine(docker.listNetworks());
-  return networks.some(({ Name }) => Name === 'bridge' || Name === 'podman') ? 'bridge' : 'host';
+  return addresses.some((value) => /(\/\/|@)(localhost|127\.[\d.]+|\[::1\])([:/]|$)/.test(value));
 }
 
 function readIfThere(path: string | undefined): string {

@@ -4,16 +4,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type Docker from 'dockerode';
 import { messageOf } from '../../../../shared/text.ts';
+import { fetchWheels, gatherLibraries, Platform } from '../../environments/image/wheels.ts';
 import { InputError, StoppedError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
 import { installedPath } from '../../system/installation.ts';
 import { readText } from '../../system/text.ts';
-import { connect, DEFAULT_IMAGE, fromEngine } from '../docker/engine.ts';
-import { assertImageName, followEvents } from '../docker/images.ts';
-import { openDocker } from '../docker/open.ts';
 import { SandboxError } from '../sandbox.ts';
 import { callTool } from '../tool.ts';
-import { fetchWheels, gatherLibraries, Platform } from './wheels.ts';
+import { connect, DEFAULT_IMAGE, fromEngine } from './engine.ts';
+import { assertImageName, followEvents } from './images.ts';
+import { openDocker } from './open.ts';
 
 export interface ImageRequest {
   requirements: string;
