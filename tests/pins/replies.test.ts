@@ -1,81 +1,66 @@
+// No new run can choose reader 1, so these pins call the readers themselves.
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringify } from 'smol-toml';
-import { expect, test } from 'vitest';
-import { completion, modelServer, ROOT, readJson, released, workspace } from './support.ts';
+import { afterAll, expect, test } from 'vitest';
+import { outlinerOf } from '../../runner/src/checking/outline.ts';
+import { openSandbox } from '../../runner/src/sandbox/open.ts';
+import { type ParsedSubmission, readAnswer } from '../../shared/derive/readers.ts';
+import type { Files } from '../../shared/formats/common.ts';
+import type { Attempt, Policy } from '../../shared/formats/run.ts';
+import type { Task } from '../../shared/formats/task.ts';
+import { expectAsPinned, ROOT, readJson, released } from './support.ts';
 
-interface Attempt {
-  number: number;
-  kind: string;
-  outcome: string;
-  reason: string;
-  exchange?: { reply: string | null; replyFormat: string };
-  proposal: { files: Record<string, string> } | null;
-}
+const sandbox = await openSandbox({ sandbox: 'wasm', jobs: 1 });
+afterAll(() => sandbox.close());
 
-/** Each recorded answer with its correction, if any, and a task that reads replies as the recorded one did. */
-function conversationsOf(bundle: string) {
+/** Each recorded reply of a bundle, with the files that it corrects and what was read out of it. */
+function repliesOf(bundle: string) {
   const folder = join(ROOT, 'evidence', bundle);
-  const { terms } = readJson(folder, 'task.json');
   const hidden = readJson(folder, 'hidden.json');
-  const words = [...terms.examples, ...hidden.task.checks].flatMap(({ setup, call, exchange = [] }) => [
-    setup,
-    call,
-    ...exchange.map((step: { raises?: string }) => step.raises),
-  ]);
-  // Reading looks at the words of the checks. As comments they still count, and cost no time.
-  const setup = [terms.setup, ...words].join('\n').replace(/^/gm, '# ');
-  const task = { editable: terms.editable, function: terms.function, setup };
-  const attempts = (readJson(folder, 'run.json').attempts as Attempt[]).flatMap((attempt) => {
+  const task: Task = { ...readJson(folder, 'task.json'), hidden: hidden.task };
+  const { policy, attempts }: { policy: Policy; attempts: Attempt[] } = readJson(folder, 'run.json');
+  const filesOf = ({ proposal }: Attempt): Files =>
+    Object.fromEntries(
+      Object.entries(proposal?.files ?? {}).map(([path, name]) => [path, readFileSync(join(folder, name), 'utf8')]),
+    );
+  return attempts.flatMap((attempt, place) => {
     const withheld = hidden.exchanges.find((each: { attempt: number }) => each.attempt === attempt.number);
     const { reply, replyFormat } = attempt.exchange ?? withheld.exchange;
     if (reply === null) return [];
-    const changed = Object.entries(attempt.proposal?.files ?? {});
-    const files = Object.fromEntries(changed.map(([path, name]) => [path, readFileSync(join(folder, name), 'utf8')]));
-    const shown = (terms.editable as string[]).filter((path) => path in files || changed.length === 0);
-    const reading = attempt.proposal
-      ? shown.map((path) => [path, (files[path] ?? terms.files[path]).replace(/\n$/, '')])
-      : `${attempt.outcome}: ${attempt.reason}`;
-    return { ...attempt, body: replyFormat === 'text' ? completion(reply) : reply, reading };
+    const text: string = replyFormat === 'text' ? reply : JSON.parse(reply).choices[0].message.content;
+    const base = attempt.kind === 'correction' ? filesOf(attempts[place - 1] as Attempt) : {};
+    return {
+      id: `${bundle.slice(0, 12)}-${attempt.number}`,
+      policy,
+      read: (by: Pick<Policy, 'reader'>) => readAnswer(by, task, { reply: text }, outlinerOf(task, sandbox), base),
+      recorded: attempt.proposal ? filesOf(attempt) : `${attempt.outcome}: ${attempt.reason}`,
+      isTruncated: attempt.outcome === 'truncated',
+    };
   });
-  return attempts
-    .filter(({ kind }) => kind === 'answer')
-    .map((answer) => ({
-      id: `${bundle.slice(0, 12)}-${answer.number}`,
-      task,
-      files: terms.files as Record<string, string>,
-      turns: [answer, ...attempts.filter(({ kind }) => kind === 'correction')],
-    }));
 }
 
-/** A correction's request quotes the files that were read out of the reply before it. */
-function quotedFiles(content: string, soleFile: string) {
-  const blocks = content.matchAll(/^(?:FILE: (.+)\n)?(`{3,})\w*\n([\s\S]*?)\n\2$/gm);
-  return [...blocks].map(([, path = soleFile, , text]) => [path, text]);
+function toReading(read: ParsedSubmission): Files | string {
+  if (read.kind === 'patch') return read.proposal.files;
+  return read.kind === 'question' ? 'clarify: asked' : `rejected: ${read.reason}`;
 }
 
-test('every released reply gives its recorded proposal or rejection', async () => {
-  const conversations = (released('bundles') as string[]).flatMap(conversationsOf);
-  const { runJson, write } = workspace();
-  for (const { id, task, files } of conversations) {
-    const checks = [{ id: 'never', call: '0', returns: '1' }];
-    write(`tasks/${id}/task.toml`, stringify({ title: `Case ${id}`, request: 'Repair it.', ...task, checks }));
-    for (const [path, text] of Object.entries(files)) write(`tasks/${id}/start/${path}`, text);
-  }
-  const server = await modelServer(
-    ({ title, turn }) =>
-      conversations.find(({ id }) => id === title)?.turns[turn]?.body ?? completion('CLARIFY: More?'),
-  );
-  const { runs } = await runJson(['run', 'tasks', ...server.flags, '--corrections', '2']);
+const replies = (released('bundles') as string[]).flatMap(repliesOf);
+/** A reply that was cut short reaches no reader. */
+const whole = replies.filter(({ isTruncated }) => !isTruncated);
 
-  for (const { id, task, turns } of conversations) {
-    const { attempts } = runs.find((run: { task: string }) => run.task === id);
-    const readings = turns.map((_, turn) => {
-      const quoted = server.bodiesOf(id)[turn + 1]?.messages.findLast(({ role }) => role === 'assistant');
-      if (quoted) return quotedFiles(quoted.content, task.editable[0]);
-      return `${attempts[turn]?.outcome}: ${attempts[turn]?.reason}`;
-    });
-    expect.soft(readings, id).toEqual(turns.map(({ reading }) => reading));
+test('every released reply gives its recorded proposal or rejection, by the reader of its run', async () => {
+  expect(replies).toHaveLength(167);
+  for (const { id, policy, read, recorded } of whole) expect.soft(toReading(await read(policy)), id).toEqual(recorded);
+});
+
+test('reader 2 keeps its reading of each', async () => {
+  const lines: string[] = [];
+  for (const { id, read } of whole) {
+    const reading = await read({ reader: 2 });
+    const digest = createHash('sha256').update(JSON.stringify(reading)).digest('hex').slice(0, 16);
+    const kind = reading.kind === 'patch' ? reading.proposal.rule : toReading(reading);
+    lines.push(reading.kind === 'rejected' ? `${id} ${kind}` : `${id} ${kind} ${digest}`);
   }
-  expect(conversations.flatMap(({ turns }) => turns)).toHaveLength(167);
+  await expectAsPinned('readings', lines);
 });

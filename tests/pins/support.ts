@@ -1,4 +1,4 @@
-// The pins see only the built command and API, so that the source may be laid out in any way.
+// Where they can, the pins see only the built command and API, so that the source may be laid out in any way.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -25,6 +25,16 @@ export function expectSame(name: string, actual: unknown) {
   expect(actual).toEqual(released(name));
 }
 
+/** What the defaults give: prompt 2 and reader 2. Stored runs are verified by them, so these files never change. */
+export function expectAsPinned(name: string, lines: string[]) {
+  return expect(`${lines.join('\n')}\n`).toMatchFileSnapshot(join(ROOT, 'tests/pins/defaults', `${name}.txt`));
+}
+
+/** A request as a person can read it in a diff. */
+export function linesOf({ messages, ...settings }: Heard['body']): string[] {
+  return [`=== ${JSON.stringify(settings)}`, ...messages.flatMap(({ role, content }) => [`--- ${role}`, content])];
+}
+
 /** Later releases may add to the list, and may lose nothing from it. */
 export function expectKept(name: string, actual: string[]) {
   const lost = released(name).filter((item: string) => !actual.includes(item));
@@ -47,8 +57,6 @@ export function workspace() {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(PATCHDESK|NEBIUS)_|_API_KEY$/.test(name));
   const env = {
     ...Object.fromEntries(inherited),
-    PATCHDESK_PROMPT: '1',
-    PATCHDESK_READER: '1',
     XDG_CONFIG_HOME: join(folder, 'settings'),
     DOCKER_HOST: `unix://${join(folder, 'no-engine.sock')}`,
   };

@@ -8,7 +8,7 @@ test('each frozen task keeps its contract and its first messages', async () => {
   const shown = await Promise.all(
     readdirSync(TASKS)
       .sort()
-      .map((id) => runJson(['show', join(TASKS, id)])),
+      .map((id) => runJson(['show', join(TASKS, id), '--prompt', '1'])),
   );
   expectSame(
     'tasks',
