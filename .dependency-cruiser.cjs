@@ -22,6 +22,13 @@ const LAYERS = {
   viewer: ['data', 'ui', 'pages', 'shell'],
 };
 
+// What only stored runs and `--prompt 1` need, each with the one module that chooses between its versions.
+const FROZEN = {
+  'reader-1/': 'readers',
+  'prompt-1/': 'request',
+  'response/rules-1[.]ts$': 'delivery',
+};
+
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 
 const layerRules = Object.entries(LAYERS).flatMap(([root, folders]) => [
@@ -37,9 +44,23 @@ const layerRules = Object.entries(LAYERS).flatMap(([root, folders]) => [
   rule('no-folder-outside-the-layers', {}, { path: `^${root}/(?!(${folders.join('|')})/).+/` }),
 ]);
 
+const frozenRules = Object.entries(FROZEN).flatMap(([frozen, chooser]) => [
+  rule(
+    'frozen-code-has-one-importer',
+    { pathNot: `^shared/derive/(${frozen}|${chooser}[.]ts$)` },
+    { path: `^shared/derive/${frozen}` },
+  ),
+  rule(
+    'frozen-code-is-a-leaf',
+    { path: `^shared/derive/${frozen}` },
+    { path: '^shared/derive/(reader-|prompt-|response/rules-)', pathNot: `^shared/derive/${frozen}` },
+  ),
+]);
+
 module.exports = {
   forbidden: [
     ...layerRules,
+    ...frozenRules,
     rule('no-upward-import', { path: '^shared/[^/]+$' }, { path: '^shared/(?!formats/).+/' }),
     rule('no-cycle', {}, { circular: true }),
     rule('no-unresolved-import', {}, { couldNotResolve: true, path: '^\\.' }),

@@ -5,11 +5,11 @@ import type { Attempt, Policy, Run } from '../formats/run.ts';
 import type { Task, Terms } from '../formats/task.ts';
 import { dialectOf } from './dialects.ts';
 import type { Tokens } from './price.ts';
-import { toFeedback as feedback1 } from './prompt-1/feedback.ts';
-import type { Message } from './prompt-1/prompt.ts';
 import * as prompt1 from './prompt-1/prompt.ts';
 import { toFeedback as feedback2 } from './prompt-2/feedback.ts';
 import * as prompt2 from './prompt-2/prompt.ts';
+import { toFeedback as feedback1 } from './wording/feedback.ts';
+import type { Message } from './wording/message.ts';
 
 export const DEFAULT_OUTPUT_TOKENS = 4096;
 /** Room for what a server's chat template adds, such as a system prompt of its own. */
@@ -25,6 +25,9 @@ type Correction = { files: Files; feedback: string };
 interface Prompt {
   messages(terms: Terms, start: Execution | null, correction?: Correction): Message[];
   feedback(task: Task, execution: Execution, mode: Policy['feedback']): string;
+  /** Whether a request tells what the starting code does on the public examples. */
+  showsStart: boolean;
+  asksForEdits(terms: Terms): boolean;
 }
 
 /** By `Policy.prompt`. Verification builds each recorded request again, so a version's words never change. */
@@ -33,11 +36,15 @@ export const PROMPTS: Partial<Record<number, Prompt>> = {
     messages: (terms, _start, last) =>
       last ? prompt1.correctionMessages(terms, last.files, last.feedback) : prompt1.firstMessages(terms),
     feedback: feedback1,
+    showsStart: false,
+    asksForEdits: () => false,
   },
   2: {
     messages: (terms, start, last) =>
       last ? prompt2.correctionMessages(terms, start, last.files, last.feedback) : prompt2.firstMessages(terms, start),
     feedback: feedback2,
+    showsStart: true,
+    asksForEdits: prompt2.asksForEdits,
   },
 };
 

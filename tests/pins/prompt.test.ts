@@ -1,7 +1,17 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { completion, expectAsPinned, expectSame, fenced, linesOf, modelServer, readJson, TASKS, workspace } from './support.ts';
+import {
+  completion,
+  expectAsPinned,
+  expectSame,
+  fenced,
+  linesOf,
+  modelServer,
+  readJson,
+  TASKS,
+  workspace,
+} from './support.ts';
 
 /** Between them they fail for every reason that feedback can name, in public checks and in hidden ones. */
 const FAILING = ['total', 'values', 'exceptions', 'limits', 'effects', 'program', 'api', 'http-address', 'http-body'];

@@ -4,7 +4,7 @@ import { readSource } from '../../runner/src/checking/candidate.ts';
 import { checkCandidate } from '../../runner/src/checking/check.ts';
 import { events } from '../../runner/src/system/events.ts';
 import { loadTask } from '../../runner/src/tasks/load.ts';
-import { firstMessages } from '../../shared/derive/prompt-1/prompt.ts';
+import { promptOf } from '../../shared/derive/request.ts';
 import { knownChecks } from '../../shared/formats/task.ts';
 import { scratch } from '../support/cli.ts';
 import { onEachSandbox } from '../support/sandboxes.ts';
@@ -42,7 +42,8 @@ onEachSandbox((sandbox) => {
     const report = await checkCandidate(loaded, readSource(loaded.task.terms, join(folder, 'reference')), sandbox());
     expect(report.outcome).toBe('passed');
     expect(report.start?.results.map(({ status }) => status)).toEqual(['failed', ...Array(4).fill('passed')]);
-    expect(firstMessages(loaded.task.terms)[0]?.content).toContain('not shown: all.bin, old/latin.csv, unicode.txt');
+    const [request] = promptOf({ prompt: 1 }).messages(loaded.task.terms, null);
+    expect(request?.content).toContain('not shown: all.bin, old/latin.csv, unicode.txt');
   });
 });
 

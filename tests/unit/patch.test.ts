@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readPatch } from '../../runner/src/checking/candidate.ts';
-import { applyDiff } from '../../shared/derive/reader-1/diff.ts';
+import { applyDiff } from '../../shared/derive/answer/diff.ts';
 import { diffFiles, toPatch } from '../../shared/present/export/patch.ts';
 import { describeRemoved, removedBy } from '../../shared/present/removed.ts';
 import { toPlainText } from '../../shared/text.ts';

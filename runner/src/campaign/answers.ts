@@ -1,8 +1,7 @@
-import { PROMPT_VERSION } from '../../../shared/derive/prompt-1/prompt.ts';
+import { LATEST_READER } from '../../../shared/derive/readers.ts';
 import type { Files } from '../../../shared/formats/common.ts';
 import { type Approach, type Origin, type Policy, SAVED_CHECKS } from '../../../shared/formats/run.ts';
 import { selectAttempt } from '../../../shared/judge/outcome.ts';
-import { chooseReader } from '../checking/reader.ts';
 import { type CheckReport, toUnchecked } from '../checking/report.ts';
 import { withJournal } from '../journal/journal.ts';
 import { CampaignSettings } from '../journal/records.ts';
@@ -24,7 +23,6 @@ export interface AnswerCampaign {
   orders: Required<Order>[];
   /** How several answers of one run are taken. By default, each after the first is a correction. */
   approach?: Approach;
-  reader?: string;
   maxSeconds?: number;
   wholeSuite?: number;
   group?: string;
@@ -34,15 +32,16 @@ export interface AnswerCampaign {
 }
 
 /** `most` is the most answers that any run has. */
-export function policyOfAnswers(approach: Approach, most: number, reader?: string): Policy {
+export function policyOfAnswers(approach: Approach, most: number): Policy {
   return {
     approach,
     samples: approach === 'sample' ? most : 1,
     corrections: approach === 'correct' ? most - 1 : 0,
     feedback: 'exceptions',
     ...{ maxOutputTokens: null, temperature: null, thinking: null, timeoutSeconds: null },
-    prompt: PROMPT_VERSION,
-    ...chooseReader(reader),
+    // No prompt was sent, but a policy must name one. Comparisons would take another number for a difference.
+    prompt: 1,
+    reader: LATEST_READER,
   };
 }
 
@@ -53,7 +52,7 @@ export async function recordAnswers(recording: AnswerCampaign): Promise<Campaign
   const approach = recording.approach ?? (most > 1 ? 'correct' : 'single');
   const settings = CampaignSettings.parse({
     origin,
-    policy: { ...policyOfAnswers(approach, most, recording.reader), ...(wholeSuite && { wholeSuite }) },
+    policy: { ...policyOfAnswers(approach, most), ...(wholeSuite && { wholeSuite }) },
     caps: { usd: null, calls: null, tokens: null, seconds: recording.maxSeconds ?? null },
     calling: null,
     sandbox: recording.sandboxOptions ?? {},

@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { applyDiff } from '../../../shared/derive/reader-1/diff.ts';
-import { soleTarget } from '../../../shared/derive/reader-1/names.ts';
+import { applyDiff } from '../../../shared/derive/answer/diff.ts';
+import { soleTarget } from '../../../shared/derive/answer/target.ts';
 import { Rejection } from '../../../shared/derive/rejection.ts';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Terms } from '../../../shared/formats/task.ts';
@@ -30,7 +30,7 @@ export function readSource(terms: Terms, path: string): Files {
   return { [target]: text };
 }
 
-/** The project's files as the folder has them, and any new module beside them, which the gates will refuse. */
+/** The project's files as the folder has them, and any new module beside them, which admission will refuse. */
 function readFolder(terms: Terms, folder: string): Files {
   const entryAt = (path: string) => statSync(join(folder, path), { throwIfNoEntry: false });
   const known = Object.keys(terms.files).filter((path) => entryAt(path)?.isFile());

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Described, type Outliner } from '../../../shared/derive/reader-1/outline.ts';
+import { Described, type Outliner } from '../../../shared/derive/answer/outline.ts';
 import type { Task } from '../../../shared/formats/task.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { callTool } from '../sandbox/tool.ts';

@@ -1,4 +1,3 @@
-import { firstMessages } from '../../../shared/derive/prompt-1/prompt.ts';
 import type { Policy } from '../../../shared/formats/run.ts';
 import type { Task } from '../../../shared/formats/task.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -33,8 +32,9 @@ export async function withCurrentPrice(
 /** A key must not reach a model as part of a task, and should not cross a network in the clear. */
 export function guardKeys(tasks: Task[], { secrets, wire }: Connection): void {
   for (const { id, terms } of tasks) {
-    const sent = firstMessages(terms).map(({ content }) => content);
-    if (!secrets.some((secret) => sent.some((text) => text.includes(secret)))) continue;
+    const { title, request, requirements, api, setup, examples, files, binary = {} } = terms;
+    const sent = JSON.stringify([title, request, requirements, api, setup, examples, files, Object.keys(binary)]);
+    if (!secrets.some((secret) => sent.includes(JSON.stringify(secret).slice(1, -1)))) continue;
     const file = Object.keys(terms.files).find((path) => secrets.some((secret) => terms.files[path]?.includes(secret)));
     throw new InputError(
       `Task ${id}: ${file ?? 'task.toml'} holds an API key, which would be sent. Take it out first.`,

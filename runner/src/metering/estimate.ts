@@ -1,9 +1,8 @@
 import { costOf, type Price, type Tokens, toPico } from '../../../shared/derive/price.ts';
-import { FEEDBACK_LIMIT } from '../../../shared/derive/prompt-1/feedback.ts';
 import { CHANGE_LIMIT } from '../../../shared/derive/prompt-2/change.ts';
 import { mostObserved } from '../../../shared/derive/prompt-2/examples.ts';
-import { asksForEdits } from '../../../shared/derive/prompt-2/prompt.ts';
 import { allowanceOf, promptOf, worstTokens } from '../../../shared/derive/request.ts';
+import { FEEDBACK_LIMIT } from '../../../shared/derive/wording/feedback.ts';
 import { utf8 } from '../../../shared/digest.ts';
 import { type AgentPolicy, agentName } from '../../../shared/formats/agent.ts';
 import type { Policy } from '../../../shared/formats/run.ts';
@@ -35,9 +34,9 @@ export interface Estimate extends WorstCase {
 }
 
 function worstCallsOf(terms: Terms, policy: Policy): Tokens[] {
-  const { messages } = promptOf(policy);
-  const observed = policy.prompt > 1 ? mostObserved(terms) : 0;
-  const change = policy.prompt > 1 && asksForEdits(terms) ? CHANGE_LIMIT : 0;
+  const { messages, showsStart, asksForEdits } = promptOf(policy);
+  const observed = showsStart ? mostObserved(terms) : 0;
+  const change = asksForEdits(terms) ? CHANGE_LIMIT : 0;
   const plus = ({ input, output }: Tokens, more: number): Tokens => ({ input: input + more, output });
   const first = plus(worstTokens(messages(terms, null), policy), observed);
   // The files that a correction shows are at most the starting ones and a whole reply.

@@ -1,6 +1,5 @@
-import { asksForEdits } from '../../../shared/derive/prompt-2/prompt.ts';
 import { formatReplacement } from '../../../shared/derive/reader-2/replace.ts';
-import { allowanceOf, messagesFor } from '../../../shared/derive/request.ts';
+import { allowanceOf, messagesFor, promptOf } from '../../../shared/derive/request.ts';
 import { fewestTokensOf, SMALLEST_CONTEXT } from '../../../shared/derive/response/cut-prompt.ts';
 import type { Policy } from '../../../shared/formats/run.ts';
 import type { Task } from '../../../shared/formats/task.ts';
@@ -68,7 +67,7 @@ function needOf(task: Task, policy: Policy): Need {
       .map(({ content }) => content)
       .join('\n'),
   );
-  if (policy.prompt > 1 && asksForEdits(terms))
+  if (promptOf(policy).asksForEdits(terms))
     return { id, request, reply: fewestTokensOf(formatReplacement('a', 'b')), answer: 'one edit' };
   const wholes = terms.editable.map((path) => ({
     reply: fewestTokensOf(terms.files[path] ?? ''),

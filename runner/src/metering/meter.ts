@@ -2,8 +2,8 @@ import { FINAL_REFUSALS, PASSING_REFUSALS, STOPS_CAMPAIGN } from '../../../share
 import { isOverrun } from '../../../shared/derive/charge.ts';
 import { type Delivery, LATEST_RULES, type ParsedReply, readDelivery } from '../../../shared/derive/delivery.ts';
 import type { Tokens } from '../../../shared/derive/price.ts';
-import type { Message } from '../../../shared/derive/prompt-1/prompt.ts';
 import { toChatBody, worstTokens } from '../../../shared/derive/request.ts';
+import type { Message } from '../../../shared/derive/wording/message.ts';
 import { type CallRecord, toReservation } from '../journal/calls.ts';
 import type { Campaign } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';

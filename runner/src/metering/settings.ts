@@ -1,7 +1,7 @@
 import type { Price } from '../../../shared/derive/price.ts';
+import { LATEST_READER } from '../../../shared/derive/readers.ts';
 import { DEFAULT_OUTPUT_TOKENS, LATEST_PROMPT, PROMPTS } from '../../../shared/derive/request.ts';
 import type { Approach, Policy } from '../../../shared/formats/run.ts';
-import { chooseReader } from '../checking/reader.ts';
 import type { Caps, ModelSettings } from '../journal/records.ts';
 import { InputError } from '../system/errors.ts';
 import { isLoopback } from '../system/network.ts';
@@ -32,7 +32,6 @@ export interface ModelFlags extends SpendingFlags, Partial<EndpointFlags> {
   samples?: number;
   corrections?: number;
   feedback?: Policy['feedback'];
-  reader?: string;
   prompt?: string;
   contextTokens?: number;
 }
@@ -67,7 +66,7 @@ export function toPolicy(flags: ModelFlags): Policy {
     ...(flags.reasoningEffort && { reasoningEffort: flags.reasoningEffort }),
     timeoutSeconds: flags.timeout ?? DEFAULT_TIMEOUT_SECONDS,
     prompt: choosePrompt(flags.prompt),
-    ...chooseReader(flags.reader),
+    reader: LATEST_READER,
   };
 }
 

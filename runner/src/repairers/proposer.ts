@@ -1,5 +1,5 @@
-import type { Message } from '../../../shared/derive/prompt-1/prompt.ts';
 import type { Submission } from '../../../shared/derive/readers.ts';
+import type { Message } from '../../../shared/derive/wording/message.ts';
 import type { Outcome } from '../../../shared/formats/result.ts';
 import type { Attempt, Call, Transcript } from '../../../shared/formats/run.ts';
 import type { Stop } from '../journal/records.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { toContract } from '../../../shared/contract.ts';
-import { fileDefining } from '../../../shared/derive/reader-1/names.ts';
+import { fileDefining } from '../../../shared/derive/answer/target.ts';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { HiddenSuite } from '../../../shared/formats/suite.ts';
 import type { Task } from '../../../shared/formats/task.ts';

@@ -1,8 +1,8 @@
 // The words of an agent's request. Verification builds them again, so a version's words never change.
 import type { Attempt, Policy } from '../../formats/run.ts';
 import type { Task, Terms } from '../../formats/task.ts';
-import { exampleOf, labelled } from '../prompt-1/prompt.ts';
 import { toFeedback } from '../prompt-2/feedback.ts';
+import { exampleOf, labelled } from '../wording/checks.ts';
 
 export const AGENT_PROMPT = 1;
 

@@ -1,15 +1,9 @@
+// Prompt 1. Verification builds each recorded request again, so these words never change.
 import { fencedBlock } from '../../escape.ts';
 import type { Files } from '../../formats/common.ts';
-import type { Check, Terms } from '../../formats/task.ts';
-import { describeExpected, describeInput, trafficRows } from './words.ts';
-
-export interface Message {
-  role: 'user' | 'assistant';
-  content: string;
-}
-
-/** Recorded in each run's policy. Raise it with any change to the words that a model is sent. */
-export const PROMPT_VERSION = 1;
+import type { Terms } from '../../formats/task.ts';
+import { exampleOf, labelled } from '../wording/checks.ts';
+import type { Message } from '../wording/message.ts';
 
 /** The first request of every approach. It takes the terms alone, so nothing hidden is within its reach. */
 export function firstMessages(terms: Terms): Message[] {
@@ -43,20 +37,6 @@ export function correctionMessages(terms: Terms, changed: Files, feedback: strin
     { role: 'assistant', content: blocks.join('\n\n') },
     { role: 'user', content: `${feedback}\n\nCorrect the code. ${replyFormat(terms)}` },
   ];
-}
-
-/** A public check's input and what it expects. */
-export function exampleOf(terms: Terms, check: Check): string {
-  const traffic = trafficRows(terms, check).map(({ expected, answer }) => `\n  ${expected} -> ${answer}`);
-  return [
-    labelled('Input', describeInput(check)),
-    ...(traffic.length > 0 ? [`Makes exactly these calls:${traffic.join('')}`] : []),
-    labelled('Expected', describeExpected(check)),
-  ].join('\n');
-}
-
-export function labelled(label: string, text: string): string {
-  return text.includes('\n') ? `${label}:\n${text.replace(/^/gm, '  ')}` : `${label}: ${text}`;
 }
 
 function examplesOf(terms: Terms): string {

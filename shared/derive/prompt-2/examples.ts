@@ -1,7 +1,6 @@
 import type { CheckResult, Execution } from '../../formats/result.ts';
 import type { Check, Terms } from '../../formats/task.ts';
-import { exampleOf, labelled } from '../prompt-1/prompt.ts';
-import { describeObserved, trafficRows } from '../prompt-1/words.ts';
+import { describeObserved, exampleOf, labelled, trafficRows } from '../wording/checks.ts';
 import { cut } from './files.ts';
 
 const MOST_FAULTS_SHOWN = 5;

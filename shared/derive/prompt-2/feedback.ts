@@ -1,13 +1,13 @@
 import type { Execution } from '../../formats/result.ts';
 import type { Policy } from '../../formats/run.ts';
 import type { Task } from '../../formats/task.ts';
-import { FEEDBACK_LIMIT, toFeedback as ofChecks } from '../prompt-1/feedback.ts';
+import { FEEDBACK_LIMIT, toFeedback as ofChecks } from '../wording/feedback.ts';
 import { cut } from './files.ts';
 
 const NAMED_TESTS = 20;
 const WORD = /[\p{L}\p{N}_]+/gu;
 
-/** Prompt 1's feedback, and for a suite the tests that the repair broke. */
+/** The feedback on checks, and for a suite the tests that the repair broke. */
 export function toFeedback(task: Task, execution: Execution, mode: Policy['feedback']): string {
   const broken = execution.suite?.findings.regressed ?? [];
   const names = mode === 'counts' ? [] : publicNames(task, broken).slice(0, NAMED_TESTS);

@@ -2,7 +2,7 @@
 import type { Files } from '../../formats/common.ts';
 import type { Execution } from '../../formats/result.ts';
 import type { Terms } from '../../formats/task.ts';
-import type { Message } from '../prompt-1/prompt.ts';
+import type { Message } from '../wording/message.ts';
 import { describeChange } from './change.ts';
 import { describeExamples } from './examples.ts';
 import { describeReadOnly, fenced } from './files.ts';

@@ -1,9 +1,10 @@
 import type { Files } from '../../formats/common.ts';
 import type { Task } from '../../formats/task.ts';
 import { toPlainText } from '../../text.ts';
+import { definedNames, soleTarget } from '../answer/target.ts';
 import { Rejection } from '../rejection.ts';
 import { type Block, isPython } from './fences.ts';
-import { definedNames, neededNames, soleTarget } from './names.ts';
+import { neededNames } from './names.ts';
 
 /** Chooses one block for each file by a fixed rule. It never runs or compiles a block to choose it. */
 export function chooseBlocks(task: Task, blocks: Block[]): Files {
@@ -30,7 +31,7 @@ function targetOf(task: Task, block: Block): string | undefined {
 }
 
 function chooseBlock(task: Task, path: string, all: Block[]): Block | undefined {
-  // The gates refuse a file that the project does not have, whichever block stands for it.
+  // Admission refuses a file that the project does not have, whichever block stands for it.
   if (!Object.hasOwn(task.terms.files, path)) return all.at(-1);
   const start = task.terms.files[path] ?? '';
   const needed = neededNames(task, path);

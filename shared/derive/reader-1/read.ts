@@ -2,19 +2,14 @@ import type { Files } from '../../formats/common.ts';
 import type { Proposal } from '../../formats/run.ts';
 import type { Task } from '../../formats/task.ts';
 import { toPlainText } from '../../text.ts';
+import { admitFiles } from '../answer/admission.ts';
+import { definitionOf, type Outline, type Outliner } from '../answer/outline.ts';
+import type { Answer, ParsedSubmission } from '../answer/reader.ts';
+import { fileDefining, soleTarget } from '../answer/target.ts';
 import { Rejection } from '../rejection.ts';
-import { admitFiles, assertSignature, assertSyntax } from './admission.ts';
-import { fileDefining, neededNames, soleTarget, wordsOfChecks } from './names.ts';
-import { definitionOf, type Outliner } from './outline.ts';
+import { neededNames, wordsOfChecks } from './names.ts';
 import { type Edit, type Question, readReply } from './reply.ts';
 import { isWholeFile, splice } from './splice.ts';
-
-export type Submission = { reply: string } | { source: string } | { completion: string } | { files: Files };
-
-export type ParsedSubmission =
-  | { kind: 'patch'; proposal: Proposal; summary?: string }
-  | Question
-  | { kind: 'rejected'; reason: string; detail: string };
 
 /**
  * Takes an answer whole or rejects it whole. None of its code runs. On a correction, `base` is the previous
@@ -22,14 +17,14 @@ export type ParsedSubmission =
  */
 export async function readProposal(
   task: Task,
-  answer: Submission,
+  answer: Answer,
   outline: Outliner,
   base: Files = {},
 ): Promise<ParsedSubmission> {
   try {
     const edit = await toEdit(task, answer, outline, base);
     if (edit.kind === 'question') return edit;
-    const proposal = await passGates(task, edit, outline, base);
+    const proposal = await admit(task, edit, outline, base);
     return { kind: 'patch', proposal, ...(edit.summary && { summary: edit.summary }) };
   } catch (error) {
     if (error instanceof Rejection) return { kind: 'rejected', reason: error.reason, detail: error.message };
@@ -37,7 +32,7 @@ export async function readProposal(
   }
 }
 
-async function toEdit(task: Task, answer: Submission, outline: Outliner, base: Files): Promise<Edit | Question> {
+async function toEdit(task: Task, answer: Answer, outline: Outliner, base: Files): Promise<Edit | Question> {
   if ('reply' in answer) return readReply(task, answer.reply, base);
   if ('files' in answer) return { kind: 'edit', rule: 'files', files: answer.files };
   const path = soleTarget(task.terms);
@@ -58,13 +53,13 @@ async function headerOf(task: Task, path: string, outline: Outliner): Promise<st
   return `${start.text.split('\n').slice(0, end).join('\n')}\n`;
 }
 
-async function passGates(task: Task, edit: Edit, outline: Outliner, base: Files): Promise<Proposal> {
+async function admit(task: Task, edit: Edit, outline: Outliner, base: Files): Promise<Proposal> {
   const { terms } = task;
   const files = admitFiles(terms, edit.files);
   const sources = Object.entries(files).filter(([path, text]) => path.endsWith('.py') && text !== terms.files[path]);
   const name = terms.function ?? '';
   const home = sources.find(([path]) => path === fileDefining(terms, name))?.[0];
-  // Earlier proposals kept the signature, so the file as it now stands serves both gates.
+  // Earlier proposals kept the signature, so the file as it now stands serves for the signature and for the splice.
   const texts = [...sources.map(([, text]) => text), ...(home ? [base[home] ?? terms.files[home] ?? ''] : [])];
   const outlines = await outline(texts);
   const current = outlines[sources.length];
@@ -83,4 +78,19 @@ async function passGates(task: Task, edit: Edit, outline: Outliner, base: Files)
   }
   const all = Object.entries({ ...base, ...files });
   return { files: Object.fromEntries(all.filter(([path, text]) => text !== terms.files[path])), rule };
+}
+
+function assertSyntax(path: string, { error }: Outline): void {
+  if (error) throw new Rejection('bad-syntax', `${path}${error.line ? `, line ${error.line}` : ''}: ${error.message}`);
+}
+
+function assertSignature(name: string, start: Outline, changed: Outline): void {
+  const [before, after] = [start, changed].map((outline) => definitionOf(outline, name));
+  if (!after) throw new Rejection('signature-changed', `The function ${name} is no longer defined.`);
+  if (before?.signature && before.signature !== after.signature) {
+    throw new Rejection(
+      'signature-changed',
+      `The signature ${before.signature} must stay, but it is ${after.signature ?? 'no longer a def'}.`,
+    );
+  }
 }

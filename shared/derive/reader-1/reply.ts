@@ -1,12 +1,13 @@
 import type { Files } from '../../formats/common.ts';
 import type { Task } from '../../formats/task.ts';
 import { excerpt, toPlainText } from '../../text.ts';
+import { applyDiff } from '../answer/diff.ts';
+import { soleTarget } from '../answer/target.ts';
 import { Rejection } from '../rejection.ts';
 import { chooseBlocks, isQuoted } from './blocks.ts';
-import { applyDiff, holdsDiff, isDiff, recountHunks } from './diff.ts';
+import { holdsDiff, isDiff, recountHunks } from './diff.ts';
 import { type Block, splitReply } from './fences.ts';
 import { type JsonAnswer, readJsonAnswer } from './json.ts';
-import { soleTarget } from './names.ts';
 
 const WORDS_LIMIT = 2000;
 const CLARIFY = /^[ \t#*>`]*CLARIFY[*`]*:[*` \t]*(?!\s*(?:none|n\/a)\.?[ \t]*$)/im;
@@ -19,7 +20,7 @@ export interface Edit {
 }
 export type Question = { kind: 'question'; question: string };
 
-/** What a reply's text proposes, before any gate. `base` holds the changes that a correction builds on. */
+/** What a reply's text proposes, before admission. `base` holds the changes that a correction builds on. */
 export function readReply(task: Task, reply: string, base: Files = {}): Edit | Question {
   const { blocks, prose } = splitReply(toPlainText(reply));
   const jsonBlocks = blocks.filter(({ language, path }) => !path && (language === 'json' || language === ''));

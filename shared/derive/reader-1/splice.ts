@@ -1,5 +1,5 @@
+import { definitionOf, type Outline, type Statement } from '../answer/outline.ts';
 import { wordsOf } from './names.ts';
-import { definitionOf, type Outline, type Statement } from './outline.ts';
 
 /** Whether a block can stand as the whole file: all that it leaves out is imports that nothing mentions. */
 export function isWholeFile(start: Outline, block: Outline, checkWords: Set<string>): boolean {

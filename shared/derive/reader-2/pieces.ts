@@ -1,7 +1,7 @@
 import type { Files } from '../../formats/common.ts';
 import type { Terms } from '../../formats/task.ts';
 import { excerpt } from '../../text.ts';
-import { soleTarget } from '../reader-1/names.ts';
+import { soleTarget } from '../answer/target.ts';
 import { Rejection } from '../rejection.ts';
 import { type Block, isPython, languageOf } from './blocks.ts';
 import { isDiff, outdentDiff, readDiff } from './diff.ts';

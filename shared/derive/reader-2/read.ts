@@ -1,16 +1,16 @@
 import type { Files } from '../../formats/common.ts';
 import type { Terms } from '../../formats/task.ts';
 import { toPlainText } from '../../text.ts';
-import { admitFiles } from '../reader-1/admission.ts';
-import { fileDefining, soleTarget } from '../reader-1/names.ts';
-import type { ParsedSubmission, Submission } from '../reader-1/read.ts';
+import { admitFiles } from '../answer/admission.ts';
+import type { Answer, ParsedSubmission } from '../answer/reader.ts';
+import { fileDefining, soleTarget } from '../answer/target.ts';
 import { Rejection } from '../rejection.ts';
 import { publicWords } from './names.ts';
 import { bodyOf, linesOf, parse, type Statement, signatureOf, splitHeader, toText } from './python.ts';
 import { type Edit, type Question, readReply } from './reply.ts';
 
 /** Takes an answer whole or rejects it whole, from the public terms alone. `base` is the proposal that it corrects. */
-export function readSubmission(terms: Terms, answer: Submission, base: Files = {}): ParsedSubmission {
+export function readSubmission(terms: Terms, answer: Answer, base: Files = {}): ParsedSubmission {
   try {
     const edit = toEdit(terms, answer, base);
     if (edit.kind === 'question') return edit;
@@ -24,7 +24,7 @@ export function readSubmission(terms: Terms, answer: Submission, base: Files = {
   }
 }
 
-function toEdit(terms: Terms, answer: Submission, base: Files): Edit | Question {
+function toEdit(terms: Terms, answer: Answer, base: Files): Edit | Question {
   if ('reply' in answer) return readReply(terms, answer.reply, base);
   if ('files' in answer) return { kind: 'edit', rule: 'files', files: answer.files };
   const path = soleTarget(terms);

@@ -22,7 +22,7 @@ export interface Edit {
 }
 export type Question = { kind: 'question'; question: string };
 
-/** What a reply's text proposes, before any gate. `base` holds the changes that a correction builds on. */
+/** What a reply's text proposes, before admission. `base` holds the changes that a correction builds on. */
 export function readReply(terms: Terms, reply: string, base: Files): Edit | Question {
   const text = toPlainText(reply);
   const whole = readJsonAnswer(text);

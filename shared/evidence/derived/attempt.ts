@@ -33,14 +33,14 @@ const BY_ORIGIN: Record<Run['origin'], Derivation> = {
 export async function deriveAttempt(
   run: Run,
   place: number,
-  { plan, original }: Pick<AttemptContext, 'plan' | 'original'>,
+  given: Pick<AttemptContext, 'reader' | 'plan' | 'original'>,
 ): Promise<Finding[]> {
   const attempt = run.attempts[place] as Attempt;
   const { exchange } = attempt;
   if (!exchange) return deriveWithheld(run, attempt);
   const failed = run.policy.approach === 'correct' ? run.attempts[place - 1] : undefined;
-  const context = { run, attempt, exchange, failed, base: failed?.proposal?.files ?? {}, plan, original };
-  const copy = run.follows ? deriveCopy(exchange, original?.exchange) : null;
+  const context = { run, attempt, exchange, failed, base: failed?.proposal?.files ?? {}, ...given };
+  const copy = run.follows ? deriveCopy(exchange, given.original?.exchange) : null;
   if (!run.policy.agent && (attempt.agent || exchange.trajectory)) {
     return [contradicted('request', "It holds an agent's record, and its policy names no agent.")];
   }

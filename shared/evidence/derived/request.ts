@@ -1,6 +1,6 @@
 import { dialectOf } from '../../derive/dialects.ts';
-import type { Message } from '../../derive/prompt-1/prompt.ts';
 import { messagesFor, PROMPTS, toChatBody } from '../../derive/request.ts';
+import type { Message } from '../../derive/wording/message.ts';
 import { canonicalJson } from '../../digest.ts';
 import type { Attempt, Run, Transcript } from '../../formats/run.ts';
 import { jsonIn } from '../../text.ts';
@@ -10,7 +10,8 @@ import { isRedactionOf, unlessRedacted } from './redaction.ts';
 /** Builds a live attempt's request again. `messages` are given when they are the ones that were sent. */
 export function deriveRequest(run: Run, request: string, failed?: Attempt): { finding: Finding; messages?: Message[] } {
   const { policy, provider, model } = run;
-  if (!PROMPTS[policy.prompt] || !dialectOf(provider)) return { finding: notDerived('request', 'newer') };
+  const prompt = PROMPTS[policy.prompt];
+  if (!prompt || !dialectOf(provider)) return { finding: notDerived('request', 'newer') };
   const messages = messagesFor(run, failed);
   const body = toChatBody(run, policy, messages);
   const expected = JSON.stringify(body);
@@ -19,7 +20,7 @@ export function deriveRequest(run: Run, request: string, failed?: Attempt): { fi
   const [sent, built] = [jsonIn(request) ?? {}, body] as Record<string, unknown>[];
   const other = Object.keys({ ...built }).filter((key) => canonicalJson(sent?.[key]) !== canonicalJson(built?.[key]));
   const detail = `Its request is not the one that the task and the policy give: it has other ${other.join(', ') || 'fields'}.`;
-  const examples = new Set(policy.prompt > 1 ? run.task.terms.examples.map(({ id }) => id) : []);
+  const examples = new Set(prompt.showsStart ? run.task.terms.examples.map(({ id }) => id) : []);
   const observed = run.start?.results.filter(({ id }) => examples.has(id));
   return { finding: unlessRedacted(contradicted('request', detail), [model, observed, failed?.execution]) };
 }

@@ -1,3 +1,4 @@
+import { readerOf } from '../../derive/readers.ts';
 import type { Run } from '../../formats/run.ts';
 import { excerpt } from '../../text.ts';
 import { RUN } from '../bundle/format.ts';
@@ -28,13 +29,15 @@ const PROBLEMS: Record<Part, [Question, ProblemCode]> = {
 /** Derives again all of a run that follows from its recorded bytes and its plan. It runs no code. */
 export async function deriveRun(run: Run, context: RunContext): Promise<{ findings: Finding[]; problems: Problem[] }> {
   const { plan, firstRun, replies = new RepeatedReplies() } = context;
+  const reader = readerOf(run.policy);
   const otherKind = findKindMismatch(run);
   const findings = [
     derivePlan(run, context),
     otherKind ? contradicted('attempts', otherKind) : deriveAttempts(run, run.policy, context),
   ];
   for (const [place, attempt] of run.attempts.entries()) {
-    const ofAttempt = await deriveAttempt(run, place, { plan, original: firstRun?.attempts[place] }).catch((error) => [
+    const original = firstRun?.attempts[place];
+    const ofAttempt = await deriveAttempt(run, place, { reader, plan, original }).catch((error) => [
       // The runner reads a task strictly, but a forged one can hold anything.
       contradicted('request', `It cannot be derived (${excerpt(String(error), 200)}).`),
     ]);

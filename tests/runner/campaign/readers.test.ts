@@ -9,12 +9,12 @@ const cases = readFileSync(join(CASES, 'answers.jsonl'), 'utf8')
   .split('\n')
   .map((line) => JSON.parse(line));
 
-async function outcomesOf(answers, flags = []) {
+async function outcomesOf(answers) {
   const cwd = scratch({
     'answers.jsonl': answers.map((each, at) => JSON.stringify({ ...each, model: `m${at}` })).join('\n'),
   });
   const result = await patchdesk(
-    ['run', join(CASES, 'tasks'), '--answers', 'answers.jsonl', '--sandbox', 'wasm', '--json', ...flags],
+    ['run', join(CASES, 'tasks'), '--answers', 'answers.jsonl', '--sandbox', 'wasm', '--json'],
     { cwd },
   );
   return answers.map((_, at) => result.json().runs.find(({ model }) => model === `m${at}`));
@@ -30,9 +30,4 @@ test('replies in the shapes that models write give the outcome that they mean', 
   expect(runs.slice(2).map(({ outcome }) => outcome)).toEqual(cases.map((each) => each.expect.split('|')[0]));
   expect(runs[0].attempts).toMatchObject([{ outcome: 'rejected', reason: 'bad-syntax' }]);
   expect(runs[1]).toMatchObject({ outcome: 'failed', removed: [{ path: 'ship.py', name: 'label' }] });
-});
-
-test('--reader 1 keeps the first rules', async () => {
-  const [run] = await outcomesOf(cases.slice(0, 1), ['--reader', '1']);
-  expect(run.outcome).toBe('failed');
 });

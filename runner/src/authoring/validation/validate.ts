@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { readProposal } from '../../../../shared/derive/reader-1/read.ts';
+import { LATEST_READER, readAnswer } from '../../../../shared/derive/readers.ts';
 import type { Files } from '../../../../shared/formats/common.ts';
 import type { Execution } from '../../../../shared/formats/result.ts';
 import { isValid, type NearMiss, type Validation } from '../../../../shared/formats/validation.ts';
@@ -122,7 +122,7 @@ async function testReference(loaded: LoadedTask, sandbox: Sandbox): Promise<Refe
   const [first, second, read] = await Promise.all([
     execute(),
     execute(),
-    readProposal(task, { files: reference }, outlinerOf(task, sandbox)),
+    readAnswer({ reader: LATEST_READER }, task, { files: reference }, outlinerOf(task, sandbox)),
   ]);
   // Only a strict preflight looks at the reference's own imports, and refuses a missing one with advice.
   if (lacksModule(first)) await preflight(loaded, sandbox, { strict: true });

@@ -115,8 +115,8 @@ function wholeSuiteOf({ chosen }: Selection, { wholeSuite, wholeSuiteSeconds }: 
 }
 
 function record(selection: Selection, flags: Flags): Promise<CampaignResult> {
-  const { approach, reader, maxSeconds } = flags;
-  const settings = { approach, reader, maxSeconds, wholeSuite: wholeSuiteOf(selection, flags) };
+  const { approach, maxSeconds } = flags;
+  const settings = { approach, maxSeconds, wholeSuite: wholeSuiteOf(selection, flags) };
   const recording = { ...ordersOf(selection, flags), workspace: workspaceAt(flags), ...settings };
   return lendSandbox(flags, (sandbox, signal) =>
     recordAnswers({ ...recording, sandbox, sandboxOptions: flags, signal }),

@@ -99,9 +99,6 @@ export function addModelFlags(command: Command, { several = false } = {}): Comma
     .optionsGroup('Approach:')
     .addOption(choice('--approach <name>', 'how to ask (default: correct)', Approach.options))
     .addOption(promptOption())
-    .addOption(
-      choice('--reader <version>', 'the rules for reading replies (default: 2; env: PATCHDESK_READER)', ['1', '2']),
-    )
     .option('--samples <n>', `answers that sample draws (default: ${DEFAULT_SAMPLES})`, wholeNumber(1, MOST_ATTEMPTS))
     .option('--corrections <n>', 'corrections that correct allows (default: 1)', wholeNumber(0, MOST_ATTEMPTS))
     .addOption(

@@ -1,9 +1,9 @@
+// The rules that admit a proposal. Every reader uses them, so what they give may not change.
 import { utf8 } from '../../digest.ts';
 import type { Files } from '../../formats/common.ts';
 import type { Terms } from '../../formats/task.ts';
 import { excerpt } from '../../text.ts';
 import { Rejection } from '../rejection.ts';
-import { definitionOf, type Outline } from './outline.ts';
 
 const GROWTH_LIMIT_BYTES = 128 * 1024;
 
@@ -25,19 +25,4 @@ export function admitFiles(terms: Terms, files: Files): Files {
     admitted[path] = text;
   }
   return admitted;
-}
-
-export function assertSyntax(path: string, { error }: Outline): void {
-  if (error) throw new Rejection('bad-syntax', `${path}${error.line ? `, line ${error.line}` : ''}: ${error.message}`);
-}
-
-export function assertSignature(name: string, start: Outline, changed: Outline): void {
-  const [before, after] = [start, changed].map((outline) => definitionOf(outline, name));
-  if (!after) throw new Rejection('signature-changed', `The function ${name} is no longer defined.`);
-  if (before?.signature && before.signature !== after.signature) {
-    throw new Rejection(
-      'signature-changed',
-      `The signature ${before.signature} must stay, but it is ${after.signature ?? 'no longer a def'}.`,
-    );
-  }
 }

@@ -1,4 +1,4 @@
-// How prompt 1 words a check. Pages and the terminal have words of their own, which may change. These may not.
+// How every prompt words a check. Pages and the terminal have words of their own, which may change. These may not.
 import type { HttpRequest, Observation } from '../../formats/observation.ts';
 import type { Check, ExchangeStep, HttpStep, Terms } from '../../formats/task.ts';
 import { isSameCall } from '../../judge/exchange.ts';
@@ -28,13 +28,27 @@ export function reasonOf(reason: string): string {
   return REASONS[reason] ?? reason;
 }
 
+/** A public check's input and what it expects. */
+export function exampleOf(terms: Terms, check: Check): string {
+  const traffic = trafficRows(terms, check).map(({ expected, answer }) => `\n  ${expected} -> ${answer}`);
+  return [
+    labelled('Input', describeInput(check)),
+    ...(traffic.length > 0 ? [`Makes exactly these calls:${traffic.join('')}`] : []),
+    labelled('Expected', describeExpected(check)),
+  ].join('\n');
+}
+
+export function labelled(label: string, text: string): string {
+  return text.includes('\n') ? `${label}:\n${text.replace(/^/gm, '  ')}` : `${label}: ${text}`;
+}
+
 /** A check's input, as the Python or the command that it runs. */
-export function describeInput(check: Check): string {
+function describeInput(check: Check): string {
   const program = `python ${check.run}${check.stdin ? ` with input ${formatText(check.stdin)}` : ''}`;
   return [check.setup?.trim(), check.call ?? program].filter(Boolean).join('\n');
 }
 
-export function describeExpected(check: Check): string {
+function describeExpected(check: Check): string {
   const message = check.message === undefined ? '' : `: ${check.message}`;
   const parts = [
     check.returns,

@@ -1,3 +1,4 @@
+// Every prompt's feedback on checks. Verification builds it again, so these words never change.
 import { groupBy } from '../../collections.ts';
 import type { Observation } from '../../formats/observation.ts';
 import type { CheckResult, Execution } from '../../formats/result.ts';
@@ -5,9 +6,8 @@ import type { Policy } from '../../formats/run.ts';
 import { type Check, knownChecks, type Task, type Terms } from '../../formats/task.ts';
 import { countPassed } from '../../judge/outcome.ts';
 import { excerpt } from '../../text.ts';
+import { describeObserved, exampleOf, labelled, reasonOf, trafficRows } from './checks.ts';
 import { toHiddenMask } from './hidden-values.ts';
-import { exampleOf, labelled } from './prompt.ts';
-import { describeObserved, reasonOf, trafficRows } from './words.ts';
 
 /** No feedback is longer, in characters, whatever the candidate prints or raises. */
 export const FEEDBACK_LIMIT = 6000;
