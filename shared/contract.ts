@@ -1,8 +1,8 @@
+import type { ZodMiniType } from 'zod/mini';
 import { digestOf } from './digest.ts';
 import type { Files } from './formats/common.ts';
 import type { Check, Hidden, Terms } from './formats/task.ts';
 import * as v1 from './formats/v1/task.ts';
-import { formatOf, LATEST_FORMAT, withFormat } from './formats/version.ts';
 
 export type Draft = Omit<Terms, 'format' | 'outline' | 'examples' | 'hidden'> & {
   salt?: string;
@@ -21,14 +21,20 @@ export async function toContract(draft: Draft): Promise<{ contract: string; term
     checks: checks.filter((check) => !check.public),
     ...(hiddenSuite && { suite: hiddenSuite }),
   };
-  const terms: Terms = withFormat(v1.Terms, {
+  const shown = {
     ...rest,
     outline: checks.map((check) => ({ id: check.id, covers: check.covers, public: check.public })),
     examples: checks.filter((check) => check.public),
     hidden: await digestOf(hidden),
-  });
-  if (formatOf(v1.Hidden, hidden) !== 1) terms.format = LATEST_FORMAT;
+  };
+  const isFormat1 = fits(v1.Terms, { format: 1, ...shown }) && fits(v1.Hidden, hidden);
+  const terms: Terms = { format: isFormat1 ? 1 : 2, ...shown };
   return { contract: await digestOf(terms), terms, hidden };
+}
+
+/** The value is tested as JSON, which leaves out undefined members. */
+function fits(schema: ZodMiniType, value: unknown): boolean {
+  return schema.safeParse(JSON.parse(JSON.stringify(value))).success;
 }
 
 /** The whole project: the starting files with the changed ones replaced. */

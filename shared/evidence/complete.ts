@@ -1,6 +1,6 @@
 import type { Plan } from '../formats/run.ts';
 import type { IndexContents } from './index/contents.ts';
-import { type ListedRun, maskedName } from './index/format.ts';
+import { type Listed, type ListedChange, type ListedRun, maskedName } from './index/format.ts';
 import type { Problem } from './problems.ts';
 
 type Planned = { plan: Plan; run: Plan['runs'][number] };
@@ -23,20 +23,34 @@ export function checkPlans(index: IndexContents): Problem[] {
     }
   }
   for (const [id, listed] of index.runs) {
-    const mismatch = findPlanMismatch(listed, planned, index);
+    const mismatch = findStateMismatch(listed) ?? findPlanMismatch(listed, planned, index);
     if (mismatch) report('unplanned-run', listed.bundle ?? 'index', `Run ${id} ${mismatch}.`);
+  }
+  for (const [id, listed] of index.changes) {
+    const mismatch = findChangeMismatch(listed);
+    if (mismatch) report('malformed', listed.bundle ?? 'index', `Change ${id} ${mismatch}.`);
   }
   return problems;
 }
 
+function findStateMismatch({ bundle, state, reason }: Listed): string | null {
+  const isShown = state !== 'private' && state !== 'held-back' && state !== 'retracted';
+  return (isShown ? bundle : reason) ? null : `is listed as ${state} without its ${isShown ? 'bundle' : 'reason'}`;
+}
+
+function findChangeMismatch(listed: ListedChange): string | null {
+  const { state } = listed;
+  return state === 'sealed' || state === 'disclosed'
+    ? `is listed as ${state}, and has nothing to withhold`
+    : findStateMismatch(listed);
+}
+
 function findPlanMismatch(
-  { summary, bundle, state, reason }: ListedRun,
+  { summary, bundle, state }: ListedRun,
   allPlanned: Map<string, Planned>,
   index: IndexContents,
 ): string | null {
   const planned = allPlanned.get(summary.id);
-  const isShown = state !== 'private' && state !== 'held-back' && state !== 'retracted';
-  if (isShown ? !bundle : !reason) return `is listed as ${state} without its ${isShown ? 'bundle' : 'reason'}`;
   if (summary.follows !== undefined) {
     if (planned) return 'is planned, and so cannot be a later verification';
     const first = index.runs.get(summary.follows)?.summary;

@@ -1,7 +1,8 @@
+import type { Change } from '../formats/change.ts';
 import type { Run } from '../formats/run.ts';
 import type { Derived, Finding } from './derived/findings.ts';
 import type { RepeatedReplies } from './derived/replies.ts';
-import type { ListedRun, RunState } from './index/format.ts';
+import type { Listed, RunState } from './index/format.ts';
 import type { EvidenceIndex } from './index/open.ts';
 import type { Answers, Problem } from './problems.ts';
 import type { SignedReceipt } from './witness/receipt.ts';
@@ -20,9 +21,9 @@ export interface BundleOptions {
   /** The bundle's folder in the source: its id by default, `''` when the source is the bundle itself. */
   folder?: string;
   /** What the index says of it. Without this, "complete" is unknown. */
-  listed?: ListedRun;
+  listed?: Listed;
   /** Called only for a sealed bundle without `listed`, to avoid requesting a file that is withheld. */
-  whenSealed?: () => Promise<ListedRun | undefined>;
+  whenSealed?: () => Promise<Listed | undefined>;
   /** Fingerprints that the reader trusts. */
   pinned?: readonly string[];
   /** The index that lists it. Without this, nothing is derived from its plan. */
@@ -53,6 +54,8 @@ export interface BundleReport {
   answeredAs: string[];
   /** `null` unless every file that it is read from has verified. The other four answers can still be "no". */
   run: Run | null;
+  /** Likewise, for a gated change. One that format 2 stored as a run has both, and is shown as a change. */
+  change: Change | null;
   /** The verified bytes by name, the manifest and its signature among them. */
   bytes: Map<string, Uint8Array>;
 }
@@ -69,7 +72,7 @@ export interface EvidenceOptions extends WitnessOptions {
   /** Names of earlier heads that this index must extend. */
   since?: readonly string[];
   onProgress?: (done: number, total: number) => void;
-  onBundle?: (report: BundleReport, listed: ListedRun | undefined) => void | Promise<void>;
+  onBundle?: (report: BundleReport, listed: Listed | undefined) => void | Promise<void>;
   signal?: AbortSignal;
 }
 
@@ -84,6 +87,8 @@ export interface EvidenceReport {
   heads: string[];
   bundles: number;
   runs: Partial<Record<RunState | 'unfinished' | 'missing', number>>;
+  /** Gated changes. Those that format 2 stored as runs are among `runs`. */
+  changes: Partial<Record<RunState, number>>;
   checks: { recomputed: number; withheld: number };
   derived: Derived;
   /** The runs in which a server answered as another model than was asked for. */

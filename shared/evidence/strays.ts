@@ -41,9 +41,9 @@ export async function findStrays(source: Source, index: EvidenceIndex): Promise<
   const pending = await readPending(source);
   strays.isInterrupted = pending.size > 0;
   const folders = (await source.list('')).flatMap(({ name }) => toBundleId(name) ?? []);
-  strays.bundles = folders.filter((bundle) => !index.get(bundle) && !pending.has(bundle));
+  strays.bundles = folders.filter((bundle) => !index.getRecord(bundle) && !pending.has(bundle));
   for (const bundle of index.isWhole ? strays.bundles : []) strays.problems.push(unlistedBundle(bundle));
-  const retracted = folders.filter((bundle) => index.get(bundle)?.state === 'retracted').length;
+  const retracted = folders.filter((bundle) => index.getRecord(bundle)?.state === 'retracted').length;
   const advice = 'Run patchdesk publish to mend that.';
   if (retracted > 0) strays.notes.push(`Files of ${plural(retracted, 'retracted run')} are still here. ${advice}`);
   if (strays.isInterrupted) strays.notes.push(`A publish did not finish. What it has not listed is ignored. ${advice}`);

@@ -38,20 +38,20 @@ export async function verifyEvidence(source: Source, options: EvidenceOptions = 
   addFindings(report.derived, ofListing);
   const replies = new RepeatedReplies();
   const replays = new Replays(index, options.receipts);
-  const listed = [...index.runs.values()].flatMap((run) => (hasFiles(run) ? [run.bundle] : []));
+  const listed = index.records().flatMap((each) => (hasFiles(each) ? [each.bundle] : []));
   const work = [...listed.reverse(), ...strays.bundles];
   for (let at = 0; at < work.length; at += PARALLEL_BUNDLES) {
     options.signal?.throwIfAborted();
     const batch = work.slice(at, at + PARALLEL_BUNDLES);
     const verified = await Promise.all(
       batch.map((bundle) =>
-        verifyBundle(source, bundle, { listed: index.get(bundle), pinned: options.pinned, index, replies }),
+        verifyBundle(source, bundle, { listed: index.getRecord(bundle), pinned: options.pinned, index, replies }),
       ),
     );
     for (const bundle of verified) {
       addBundle(report, bundle);
       await addReplays(report, bundle, replays, options);
-      await options.onBundle?.(bundle, index.get(bundle.bundle ?? ''));
+      await options.onBundle?.(bundle, index.getRecord(bundle.bundle ?? ''));
     }
     options.onProgress?.(report.bundles, work.length);
   }
@@ -70,6 +70,7 @@ export function reportOnBundle(bundle: BundleReport): EvidenceReport {
     heads: [],
     bundles: 1,
     runs: bundle.run ? { [bundle.sealed ? 'sealed' : 'published']: 1 } : {},
+    changes: bundle.change && !bundle.run ? { published: 1 } : {},
     checks: bundle.checks,
     derived: {},
     otherModels: [],
@@ -95,6 +96,8 @@ function startReport(index: EvidenceIndex, problems: Problem[], notes: string[])
   const runs: EvidenceReport['runs'] = {};
   for (const { state } of [...index.runs.values(), ...(index.isWhole ? index.absentRuns() : [])])
     increment(runs, state);
+  const changes: EvidenceReport['changes'] = {};
+  for (const { state } of index.changes.values()) increment(changes, state);
   // What an unread part of the index lists is not verified, so no answer can be a plain yes.
   const unread: Partial<Answers> = { intact: 'unknown', bound: 'unknown', verdicts: 'unknown', signed: 'unknown' };
   const atBest = index.isWhole && index.exists ? {} : unread;
@@ -104,6 +107,9 @@ function startReport(index: EvidenceIndex, problems: Problem[], notes: string[])
       `The outcome of ${plural(fileless, 'private, held-back or retracted run')} is signed and not recomputed.`,
     );
   }
+  const unshown = [...index.changes.values()].filter((change) => !hasFiles(change)).length;
+  if (unshown > 0)
+    notes.push(`The outcome of ${plural(unshown, 'held-back or retracted change')} is signed and not recomputed.`);
   return {
     answers: toAnswers(problems, { ...atBest, complete: runs.unfinished ? 'partly' : 'yes' }),
     problems,
@@ -112,6 +118,7 @@ function startReport(index: EvidenceIndex, problems: Problem[], notes: string[])
     heads: index.chains.map(({ name }) => name),
     bundles: 0,
     runs,
+    changes,
     checks: { recomputed: 0, withheld: 0 },
     derived: {},
     otherModels: [],

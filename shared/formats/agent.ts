@@ -1,6 +1,5 @@
 import * as z from 'zod/mini';
-import { Count, Digest, NonNegative, PositiveInt, Usd } from './common.ts';
-import { Reason } from './v1/result.ts';
+import { Count, Digest, NonNegative, PositiveInt, Reason, Usd } from './common.ts';
 
 /** Which agent repairs, and the limits of each of its runs. */
 export const AgentPolicy = z.strictObject({

@@ -1,8 +1,17 @@
 import * as z from 'zod/mini';
+import { Time } from './common.ts';
 import { Runtime } from './observation.ts';
-import * as v1 from './v1/reports.ts';
 
-export const Probe = z.extend(v1.Probe, {});
+export const Probe = z.strictObject({
+  id: z.string(),
+  title: z.string(),
+  result: z.enum(['held', 'leaked', 'inconclusive']),
+  /** Whether the same probe saw its canary when it was handed one. Without that, `held` would mean nothing. */
+  control: z.boolean(),
+  detail: z.string(),
+});
 export type Probe = z.infer<typeof Probe>;
-export const ProbeReport = z.extend(v1.ProbeReport, { runtime: Runtime, probes: z.array(Probe) });
+
+/** The isolation probes of one sandbox, as `doctor` ran them. */
+export const ProbeReport = z.strictObject({ at: Time, runner: z.string(), runtime: Runtime, probes: z.array(Probe) });
 export type ProbeReport = z.infer<typeof ProbeReport>;

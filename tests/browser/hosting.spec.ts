@@ -125,7 +125,7 @@ test('a bundle from a newer version says so', async ({ page, visit, host, fixtur
   guard.allowFailedRequests();
   host.evidence = fixture.copyEvidence();
   const manifest = JSON.parse(readFileSync(join(host.evidence, fixture.run(FAILED).bundle, 'manifest.json'), 'utf8'));
-  const newer = JSON.stringify({ ...manifest, predicate: { ...manifest.predicate, format: 3 } });
+  const newer = JSON.stringify({ ...manifest, predicate: { ...manifest.predicate, format: 4 } });
   const bundle = await sha256(newer);
   mkdirSync(join(host.evidence, bundle));
   writeFileSync(join(host.evidence, bundle, 'manifest.json'), newer);

@@ -3,22 +3,19 @@ import { digestOf } from '../../digest.ts';
 import type { Execution } from '../../formats/result.ts';
 import type { Proposal } from '../../formats/run.ts';
 import type { Check, Task } from '../../formats/task.ts';
-import * as v1 from '../../formats/v1/task.ts';
-import { formatOf } from '../../formats/version.ts';
 import type { Problem } from '../problems.ts';
-import { formatSums, HIDDEN, MANIFEST, type Manifest, RUN, SUMS, TASK } from './format.ts';
+import { formatSums, HIDDEN, MANIFEST, type Manifest, RUN, type RunManifest, SUMS, TASK } from './format.ts';
 import { toBinds } from './pack.ts';
 import type { Unpacked } from './unpack.ts';
 
 type Expect = (holds: boolean, file: string, otherwise: string) => void;
 
 /** Checks that the parts of a record name each other, so that none was taken from another run or task. */
-export async function checkBinding(manifest: Manifest, unpacked: Unpacked, sums?: Uint8Array): Promise<Problem[]> {
+export async function checkBinding(manifest: RunManifest, unpacked: Unpacked): Promise<Problem[]> {
   const problems: Problem[] = [];
   const expect: Expect = (holds, file, detail) => {
     if (!holds) problems.push({ question: 'bound', code: 'unbound', file, detail });
   };
-  expect(new TextDecoder().decode(sums) === formatSums(manifest.subject), SUMS, 'It disagrees with the manifest.');
   await checkContract(manifest, unpacked, expect);
   checkOutline(unpacked.run.task, expect);
   await checkAttempts(unpacked, expect);
@@ -26,7 +23,12 @@ export async function checkBinding(manifest: Manifest, unpacked: Unpacked, sums?
   return problems;
 }
 
-async function checkContract({ predicate, subject }: Manifest, unpacked: Unpacked, expect: Expect): Promise<void> {
+export function checkSums({ subject }: Manifest, files: Map<string, Uint8Array>): Problem[] {
+  if (new TextDecoder().decode(files.get(SUMS)) === formatSums(subject)) return [];
+  return [{ question: 'bound', code: 'unbound', file: SUMS, detail: 'It disagrees with the manifest.' }];
+}
+
+async function checkContract({ predicate, subject }: RunManifest, unpacked: Unpacked, expect: Expect): Promise<void> {
   const { run, stored, hidden, contract } = unpacked;
   expect(run.task.contract === contract, TASK, 'Its contract is not the digest of its terms.');
   expect(stored.contract === contract && stored.task === run.task.id, RUN, 'It names another task or contract.');
@@ -39,8 +41,6 @@ async function checkContract({ predicate, subject }: Manifest, unpacked: Unpacke
   if (!hidden) return;
   expect(hidden.run === run.id, HIDDEN, 'It belongs to another run.');
   expect((await digestOf(hidden.task)) === run.task.terms.hidden, HIDDEN, "Its checks are not the contract's.");
-  const fitsTerms = hidden.format === 1 || formatOf(v1.Hidden, hidden.task) <= run.task.terms.format;
-  expect(fitsTerms, HIDDEN, "Its checks have a later format than the contract's.");
 }
 
 function haveSameIds(a: { id: string }[], b: { id: string }[]): boolean {

@@ -1,61 +1,103 @@
 import * as z from 'zod/mini';
-import { Count, Digest } from '../../formats/common.ts';
+import { Change } from '../../formats/change.ts';
+import { Count, Digest, Id, ProjectPath } from '../../formats/common.ts';
 import { Observation } from '../../formats/observation.ts';
 import { CheckResult } from '../../formats/result.ts';
 import { Attempt, Proposal, Run, Transcript } from '../../formats/run.ts';
 import { SuiteTry } from '../../formats/suite.ts';
 import { Hidden, Task } from '../../formats/task.ts';
-import * as v1 from '../../formats/v1/bundle.ts';
-import { LATEST_FORMAT, versioned } from '../../formats/version.ts';
+import { Format, LATEST_FORMAT } from '../../formats/version.ts';
 
 export const MANIFEST = 'manifest.json';
 export const SIGNATURE = 'manifest.dsse.json';
 export const TASK = 'task.json';
 export const RUN = 'run.json';
 export const HIDDEN = 'hidden.json';
+export const CHANGE = 'change.json';
 export const SUMS = 'SHA256SUMS';
 /** It cancels the seal, so it can only make a verifier stricter and needs no signature. */
 export const DISCLOSED = 'disclosed.txt';
 export const DISCLOSED_TEXT = `This bundle was sealed and has been disclosed. ${HIDDEN} must be present.\n`;
 
 export const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
-export const PREDICATE_TYPE = 'urn:patchdesk:run';
+export const RUN_TYPE = 'urn:patchdesk:run';
+export const CHANGE_TYPE = 'urn:patchdesk:change';
 export const MANIFEST_TYPE = 'application/vnd.in-toto+json';
 export const SEAL_TYPE = 'application/vnd.patchdesk.seal+json';
 
-export type Subject = z.infer<typeof v1.Subject>;
-const Binds = z.extend(v1.Binds, { trajectory: z.optional(Digest) });
-export type Binds = z.infer<typeof Binds>;
+/** A bundle is flat, and its names are plain: none can leave the folder or name another origin. */
+const FileName = z.string().check(z.regex(/^[A-Za-z0-9][\w.-]{0,99}$/, 'must be a plain file name within the bundle'));
 
-/** Its `format` is the highest among the bundle's files, so an older reader stops at the manifest. */
-export const Manifest = z.extend(v1.Manifest, {
-  predicate: z.extend(v1.Manifest.shape.predicate, { format: z.literal([1, LATEST_FORMAT]) }),
+const Subject = z.object({
+  name: FileName,
+  digest: z.object({ sha256: Digest }),
+  annotations: z.object({ size: Count }),
 });
+export type Subject = z.infer<typeof Subject>;
+
+/** An in-toto Statement, whose readers ignore fields that they do not know. */
+const Statement = z.object({ _type: z.literal(STATEMENT_TYPE), subject: z.array(Subject).check(z.maxLength(2000)) });
+const RunManifest = z.extend(Statement, {
+  predicateType: z.literal(RUN_TYPE),
+  predicate: z.object({ format: Format, run: Id, contract: Digest }),
+});
+export type RunManifest = z.infer<typeof RunManifest>;
+const ChangeManifest = z.extend(Statement, {
+  predicateType: z.literal(CHANGE_TYPE),
+  predicate: z.object({ format: z.literal(LATEST_FORMAT), change: Id }),
+});
+export type ChangeManifest = z.infer<typeof ChangeManifest>;
+export const Manifest = z.discriminatedUnion('predicateType', [RunManifest, ChangeManifest]);
 export type Manifest = z.infer<typeof Manifest>;
 
-export const TaskFile = versioned(v1.TaskFile, z.omit(Task, { hidden: true }).shape);
+export const Seal = z.strictObject({ format: Format, bundle: Digest, withheld: z.tuple([z.literal(HIDDEN)]) });
+
+export const ChangeFile = z.strictObject({ format: z.literal(LATEST_FORMAT), ...Change.shape });
+
+export const TaskFile = z.strictObject({ format: Format, ...z.omit(Task, { hidden: true }).shape });
 export type TaskFile = z.infer<typeof TaskFile>;
+
+const Binds = z.strictObject({
+  contract: Digest,
+  request: z.nullable(Digest),
+  reply: z.nullable(Digest),
+  proposal: z.nullable(Digest),
+  trajectory: z.optional(Digest),
+});
+export type Binds = z.infer<typeof Binds>;
 
 const StoredTranscript = z.extend(Transcript, { binds: Binds });
 const StoredAttempt = z.extend(Attempt, {
   exchange: z.optional(StoredTranscript),
-  proposal: z.nullable(z.extend(Proposal, { files: v1.StoredAttempt.shape.proposal.def.innerType.shape.files })),
+  /** `files` gives, for each path in the project, the bundle's file that holds its text. */
+  proposal: z.nullable(z.extend(Proposal, { files: z.record(ProjectPath, FileName) })),
 });
 export type StoredAttempt = z.infer<typeof StoredAttempt>;
 
-export const RunFile = versioned(v1.RunFile, {
-  ...z.omit(Run, { task: true }).shape,
+export const RunFile = z.extend(Run, {
+  format: Format,
+  task: z.string(),
+  contract: Digest,
   attempts: z.array(StoredAttempt).check(z.minLength(1)),
 });
 export type RunFile = z.infer<typeof RunFile>;
 
 const HiddenResult = z.extend(z.omit(CheckResult, { status: true, reason: true }), { observation: Observation });
-export const HiddenFile = versioned(v1.HiddenFile, {
+const HiddenExecution = z.strictObject({
+  /** 0 is the starting code. */
+  attempt: Count,
+  candidate: Digest,
+  results: z.array(HiddenResult),
+  tries: z.optional(z.array(SuiteTry)),
+});
+export const HiddenFile = z.strictObject({
+  format: Format,
+  nonce: Digest,
+  run: Id,
   task: Hidden,
-  executions: z.array(
-    z.extend(v1.HiddenExecution, { results: z.array(HiddenResult), tries: z.optional(z.array(SuiteTry)) }),
-  ),
+  executions: z.array(HiddenExecution),
   exchanges: z.array(z.strictObject({ attempt: Count, exchange: StoredTranscript })),
+  padding: z.string(),
 });
 export type HiddenFile = z.infer<typeof HiddenFile>;
 

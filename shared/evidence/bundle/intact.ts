@@ -1,5 +1,5 @@
 import { sha256 } from '../../digest.ts';
-import type { ListedRun } from '../index/format.ts';
+import type { Listed } from '../index/format.ts';
 import { assertKnownFormat, parseAs, parseJson, toText } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { EvidenceError, type Problem, type ProblemCode, toProblem } from '../problems.ts';
@@ -70,7 +70,7 @@ export async function checkIntact(
   source: Source,
   { subject }: Manifest,
   hasSeal: boolean,
-  listed?: ListedRun,
+  listed?: Listed,
 ): Promise<{ files: CheckedFile[]; sealed: boolean }> {
   const present = (await source.list?.(''))?.map(({ name }) => name);
   const sealed = await isWithheld(source, present, hasSeal, listed);
@@ -96,7 +96,7 @@ async function isWithheld(
   source: Source,
   present: string[] | undefined,
   hasSeal: boolean,
-  listed?: ListedRun,
+  listed?: Listed,
 ): Promise<boolean> {
   if (listed ? listed.state !== 'sealed' : !hasSeal) return false;
   if (present) return !present.includes(HIDDEN) && !present.includes(DISCLOSED);

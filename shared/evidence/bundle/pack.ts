@@ -1,8 +1,7 @@
 import { digestOf, sha256, utf8 } from '../../digest.ts';
 import type { Execution } from '../../formats/result.ts';
 import type { Attempt, Run } from '../../formats/run.ts';
-import * as v1 from '../../formats/v1/bundle.ts';
-import { type Format, LATEST_FORMAT, withFormat } from '../../formats/version.ts';
+import { LATEST_FORMAT } from '../../formats/version.ts';
 import { formatJson, formatWithholdable } from '../json.ts';
 import { type Signer, toEnvelope } from '../signature.ts';
 import {
@@ -13,8 +12,8 @@ import {
   MANIFEST,
   MANIFEST_TYPE,
   type Manifest,
-  PREDICATE_TYPE,
   RUN,
+  RUN_TYPE,
   type RunFile,
   SEAL_TYPE,
   SIGNATURE,
@@ -41,7 +40,8 @@ export async function packRun(run: Run): Promise<Packed> {
   const hiddenIds = new Set(hiddenChecks.checks.map(({ id }) => id));
   const hidden: HiddenParts = { executions: [], exchanges: [] };
   const sources: Record<string, string> = {};
-  const stored: Omit<RunFile, 'format'> = {
+  const stored: RunFile = {
+    format: LATEST_FORMAT,
     ...facts,
     task: task.id,
     contract: task.contract,
@@ -60,12 +60,15 @@ export async function packRun(run: Run): Promise<Packed> {
       execution: splitExecution(attempt.number, attempt.execution, hiddenIds, hidden),
     });
   }
-  const taskFile = withFormat(v1.TaskFile, publicTask);
-  const runFile = withFormat(v1.RunFile, stored);
-  const hiddenFile = formatWithholdable(v1.HiddenFile, { run: run.id, task: hiddenChecks, ...hidden });
-  const format = [taskFile, runFile, hiddenFile].every((file) => file.format === 1) ? 1 : LATEST_FORMAT;
-  const content = { [TASK]: formatJson(taskFile), [RUN]: formatJson(runFile), ...sources, [HIDDEN]: hiddenFile.text };
-  return addManifest(run.id, task.contract, content, format);
+  return addManifest(
+    { predicateType: RUN_TYPE, predicate: { format: LATEST_FORMAT, run: run.id, contract: task.contract } },
+    {
+      [TASK]: formatJson({ format: LATEST_FORMAT, ...publicTask }),
+      [RUN]: formatJson(stored),
+      ...sources,
+      [HIDDEN]: formatWithholdable({ run: run.id, task: hiddenChecks, ...hidden }),
+    },
+  );
 }
 
 export async function toBinds(contract: string, { exchange, proposal }: Attempt): Promise<Binds> {
@@ -117,10 +120,8 @@ function storeProposal({ number, proposal }: Attempt, sources: Record<string, st
 }
 
 export async function addManifest(
-  run: string,
-  contract: string,
+  { predicateType, predicate }: Pick<Manifest, 'predicateType' | 'predicate'>,
   content: Record<string, string>,
-  format: Format = 1,
 ): Promise<Packed> {
   const toSubject = async ([name, text]: [string, string]): Promise<Subject> => {
     const bytes = utf8(text);
@@ -131,9 +132,9 @@ export async function addManifest(
   const manifest = formatJson({
     _type: STATEMENT_TYPE,
     subject: [...subjects, await toSubject([SUMS, sums])],
-    predicateType: PREDICATE_TYPE,
-    predicate: { format, run, contract },
-  } satisfies Manifest);
+    predicateType,
+    predicate,
+  });
   return { bundle: await sha256(manifest), files: { ...content, [SUMS]: sums, [MANIFEST]: manifest } };
 }
 
@@ -141,7 +142,11 @@ export async function addManifest(
 export function signBundle({ bundle, files }: Packed, signer: Signer, isSealed = false): Record<string, string> {
   const envelope = toEnvelope(signer, MANIFEST_TYPE, utf8(files[MANIFEST] ?? ''));
   if (!isSealed) return { ...files, [SIGNATURE]: formatJson(envelope) };
-  const seal = toEnvelope(signer, SEAL_TYPE, utf8(JSON.stringify({ format: 1, bundle, withheld: [HIDDEN] })));
+  const seal = toEnvelope(
+    signer,
+    SEAL_TYPE,
+    utf8(JSON.stringify({ format: LATEST_FORMAT, bundle, withheld: [HIDDEN] })),
+  );
   const { [HIDDEN]: _withheld, ...shown } = files;
   return { ...shown, [SIGNATURE]: formatJson({ ...envelope, seal }) };
 }

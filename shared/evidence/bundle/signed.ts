@@ -1,14 +1,13 @@
 import { sha256 } from '../../digest.ts';
 import { SignatureFile } from '../../formats/envelope.ts';
-import { Seal } from '../../formats/v1/bundle.ts';
-import type { ListedRun } from '../index/format.ts';
+import type { Listed } from '../index/format.ts';
 import { readJson } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { EvidenceError, type Problem, toProblem } from '../problems.ts';
 import { openEnvelope } from '../signature.ts';
 import type { Source } from '../sources/source.ts';
 import { readFile } from '../sources/source.ts';
-import { MANIFEST_TYPE, SEAL_TYPE, SIGNATURE } from './format.ts';
+import { MANIFEST_TYPE, SEAL_TYPE, Seal, SIGNATURE } from './format.ts';
 import { type CheckedFile, refused, verified } from './intact.ts';
 
 interface Signature {
@@ -45,7 +44,7 @@ async function openSignature(bytes: Uint8Array, bundle: string): Promise<Signatu
 }
 
 /** Checks that the signature agrees with the bundle's entry in the index. */
-export function checkListing({ signers, hasSeal }: Signature, listed?: ListedRun): Problem[] {
+export function checkListing({ signers, hasSeal }: Signature, listed?: Listed): Problem[] {
   if (signers.length === 0 || !listed) return [];
   const problems: Problem[] = [];
   // Whoever holds the hidden file can disclose it, also after the first key was lost.

@@ -41,9 +41,6 @@ export async function unpackRun(manifest: Manifest, files: Map<string, Uint8Arra
   const stored = readJson(RunFile, requireFile(files, RUN), RUN);
   const hiddenBytes = files.get(HIDDEN);
   const hidden = hiddenBytes && readJson(HiddenFile, hiddenBytes, HIDDEN);
-  if (manifest.predicate.format === 1 && [task, stored, hidden].some((file) => file && file.format !== 1)) {
-    throw new EvidenceError('malformed', MANIFEST, 'It has format 1, and lists a file of a later format.');
-  }
   const executions = new Map(hidden?.executions.map((each) => [each.attempt, each]));
   const exchanges = new Map(hidden?.exchanges.map((each) => [each.attempt, each.exchange]));
   const used = new Set<string>();
@@ -72,10 +69,10 @@ export async function unpackRun(manifest: Manifest, files: Map<string, Uint8Arra
   return { run, stored, hidden, contract, binds };
 }
 
-function requireFile(files: Map<string, Uint8Array>, name: string): Uint8Array {
+export function requireFile(files: Map<string, Uint8Array>, name: string): Uint8Array {
   const bytes = files.get(name);
   if (bytes) return bytes;
-  throw new EvidenceError('malformed', MANIFEST, `It does not list ${name}, which the run needs.`);
+  throw new EvidenceError('malformed', MANIFEST, `It does not list ${name}, which its record needs.`);
 }
 
 async function readTask(

@@ -1,11 +1,12 @@
 import { isSameJson } from '../../digest.ts';
 import type { CheckResult, Execution } from '../../formats/result.ts';
-import type { Attempt, Run, RunSummary } from '../../formats/run.ts';
+import type { Attempt, Run } from '../../formats/run.ts';
 import { type Check, knownChecks, type Terms } from '../../formats/task.ts';
 import { outcomeOf, selectAttempt } from '../../judge/outcome.ts';
 import { toResult } from '../../judge/status.ts';
 import { summarizeRun } from '../../judge/summary.ts';
 import { excerpt } from '../../text.ts';
+import type { Listed } from '../index/format.ts';
 import type { Problem } from '../problems.ts';
 import { RUN } from './format.ts';
 
@@ -15,7 +16,7 @@ export interface Recomputed {
 }
 
 /** Computes every status, fingerprint and outcome again, and the index's summary if there is one. */
-export async function recomputeVerdicts(run: Run, listed?: RunSummary): Promise<Recomputed> {
+export async function recomputeVerdicts(run: Run, listed?: Listed['summary']): Promise<Recomputed> {
   const mismatches: string[] = [];
   const checks = { recomputed: 0, withheld: 0 };
   const known = new Map(knownChecks(run.task).map((check) => [check.id, check]));

@@ -1,9 +1,8 @@
 import { sha256, utf8 } from '../../digest.ts';
-import * as v1 from '../../formats/v1/index.ts';
-import { type Format, formatOf, withFormat } from '../../formats/version.ts';
+import { LATEST_FORMAT } from '../../formats/version.ts';
 import { type Signer, toEnvelope } from '../signature.ts';
 import type { Source } from '../sources/source.ts';
-import { type Chain, charactersOf, readSegmentLines, type Segment } from './chain.ts';
+import { type Chain, charactersOf, readSegmentLines } from './chain.ts';
 import { countEntry, sumTotals } from './contents.ts';
 import { type Entry, HEAD_TYPE, type Head, headPath, nameOfHead, segmentPath } from './format.ts';
 
@@ -31,33 +30,30 @@ export async function appendEntries(
   const old = 'chain' in start ? start.chain.head : { chain: start.id, preview: start.preview, segments: [] };
   const totals = sumTotals('totals' in old ? [old.totals] : []);
   const segments: Head['segments'] = [...old.segments];
-  const formats = entries.map((entry) => formatOf(v1.Entry, entry));
   const files = new Map<string, string>();
   const replaced: string[] = [];
-  // A header never changes, as earlier heads sign it. So an entry of a later format starts a new segment.
-  const takes = ({ format, lines }: Segment, next?: Format): boolean => !!next && next <= format && !isFull(lines);
-  let open: Segment | undefined;
+  let open: string[] | undefined;
   if ('chain' in start) {
     replaced.push(headPath(start.chain.name));
     const last = await readSegmentLines(start.source, start.chain, segments.length - 1);
-    if (takes(last, formats[0])) {
-      open = last;
+    // A header never changes, as earlier heads sign it. So a segment of an earlier format stays closed.
+    if (last.format === LATEST_FORMAT && !isFull(last.lines)) {
+      open = last.lines;
       replaced.push(segmentPath(segments.pop()?.digest ?? ''));
     }
   }
   for (const [number, entry] of entries.entries()) {
-    const header = { format: formats[number] ?? 1, chain: old.chain, previous: segments.at(-1)?.digest ?? null };
-    open ??= { format: header.format, lines: [JSON.stringify(header)] };
-    open.lines.push(JSON.stringify(entry));
+    open ??= [JSON.stringify({ format: LATEST_FORMAT, chain: old.chain, previous: segments.at(-1)?.digest ?? null })];
+    open.push(JSON.stringify(entry));
     countEntry(totals, entry);
-    if (takes(open, formats[number + 1])) continue;
-    const text = `${open.lines.join('\n')}\n`;
+    if (number + 1 < entries.length && !isFull(open)) continue;
+    const text = `${open.join('\n')}\n`;
     const digest = await sha256(text);
     files.set(segmentPath(digest), text);
-    segments.push({ digest, entries: open.lines.length - 1, at });
+    segments.push({ digest, entries: open.length - 1, at });
     open = undefined;
   }
-  const head = withFormat(v1.Head, { chain: old.chain, at, segments, totals, preview: old.preview });
+  const head: Head = { format: LATEST_FORMAT, chain: old.chain, at, segments, totals, preview: old.preview };
   const name = nameOfHead(head);
   files.set(headPath(name), `${JSON.stringify(toEnvelope(signer, HEAD_TYPE, utf8(JSON.stringify(head))))}\n`);
   return { chain: { name, signer: signer.fingerprint, head }, files, replaced };

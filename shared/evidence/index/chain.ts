@@ -1,5 +1,4 @@
 import { Envelope } from '../../formats/envelope.ts';
-import * as v1 from '../../formats/v1/index.ts';
 import type { Format } from '../../formats/version.ts';
 import { parseAs, parseJson, readJson, toText } from '../json.ts';
 import { LIMITS } from '../limits.ts';
@@ -59,7 +58,7 @@ export async function readSegment(
   onSize?: (characters: number, path: string) => void,
 ): Promise<Entry[]> {
   const path = segmentPath(chain.head.segments[position]?.digest ?? '');
-  const { format, lines } = await readSegmentLines(source, chain, position);
+  const { lines } = await readSegmentLines(source, chain, position);
   onSize?.(charactersOf(lines), path);
-  return lines.slice(1).map((line) => parseAs<Entry>(format === 1 ? v1.Entry : Entry, parseJson(line, path), path));
+  return lines.slice(1).map((line) => parseAs(Entry, parseJson(line, path), path));
 }

@@ -5,8 +5,10 @@ import type { Plan } from '../../formats/run.ts';
 import type { Problem } from '../problems.ts';
 import {
   type Entry,
+  type Listed,
+  type ListedChange,
   type ListedRun,
-  type RunEntry,
+  type RecordEntry,
   RunState,
   survivorsPath,
   type Totals,
@@ -19,6 +21,7 @@ export type AbsentRun = Plan['runs'][number] & { campaign: string; state: 'unfin
 /** What index entries add up to. The result is the same in whatever order they arrive. */
 export class IndexContents {
   readonly runs = new Map<string, ListedRun>();
+  readonly changes = new Map<string, ListedChange>();
   readonly plans = new Map<string, Plan>();
   readonly validations: ValidationEntry[] = [];
   readonly probes: ProbeReport[] = [];
@@ -33,7 +36,8 @@ export class IndexContents {
   private readonly seen = new Set<string>();
 
   add(entry: Entry, signer: string, file: string): void {
-    if (entry.kind === 'run') this.addRun({ ...entry, signer }, file);
+    if (entry.kind === 'run') this.addRecord(this.runs, { ...entry, signer }, file);
+    else if (entry.kind === 'change') this.addRecord(this.changes, { ...entry, signer }, file);
     else if (entry.kind === 'plan') this.addPlan(entry.plan, file);
     else if (entry.kind === 'validation') this.addValidation(entry);
     else if (entry.kind === 'unfinished') for (const id of entry.runs) this.unfinished.add(id);
@@ -45,6 +49,15 @@ export class IndexContents {
   /** Among the runs that are loaded, by the id of the run or of its bundle. */
   get(id: string): ListedRun | undefined {
     return this.runs.get(this.idsByBundle.get(id) ?? id);
+  }
+
+  /** The same among the runs and the changes. */
+  getRecord(id: string): Listed | undefined {
+    return this.get(id) ?? this.changes.get(this.idsByBundle.get(id) ?? id);
+  }
+
+  records(): Listed[] {
+    return [...this.runs.values(), ...this.changes.values()];
   }
 
   /** Whether this probe report or receipt is listed. */
@@ -79,13 +92,13 @@ export class IndexContents {
     );
   }
 
-  private addRun(run: ListedRun, file: string): void {
-    const { id } = run.summary;
-    const known = this.runs.get(id);
-    if (known && !agree(known, run)) this.conflict(file, `run ${id}`);
-    if (run.bundle) this.idsByBundle.set(run.bundle, id);
-    const rank = ({ state }: RunEntry): number => RunState.options.indexOf(state);
-    if (!known || rank(run) > rank(known)) this.runs.set(id, run);
+  private addRecord<T extends Listed>(records: Map<string, T>, record: T, file: string): void {
+    const { id } = record.summary;
+    const known = records.get(id) ?? this.getRecord(id);
+    if (known && !agree(known, record)) this.conflict(file, `${record.kind} ${id}`);
+    if (record.bundle) this.idsByBundle.set(record.bundle, id);
+    const rank = ({ state }: RecordEntry): number => RunState.options.indexOf(state);
+    if (known?.kind !== record.kind || rank(record) > rank(known)) records.set(id, record);
   }
 
   private addPlan(plan: Plan, file: string): void {
@@ -117,10 +130,15 @@ export class IndexContents {
   }
 }
 
-/** A later entry may change where a run's files are, and never the run's outcome. */
-function agree(a: RunEntry, b: RunEntry): boolean {
-  const outcomeFields = ({ bundle, summary }: RunEntry): unknown =>
-    a.bundle && b.bundle ? [bundle, summary] : [summary.contract, summary.outcome, summary.attempts];
+/** A later entry may change where a record's files are, and never its outcome. */
+function agree(a: RecordEntry, b: RecordEntry): boolean {
+  const outcomeFields = (entry: RecordEntry): unknown => {
+    if (a.bundle && b.bundle) return [entry.bundle, entry.summary];
+    if (entry.kind === 'run') return [entry.summary.contract, entry.summary.outcome, entry.summary.attempts];
+    // Without a bundle, its words may be redacted.
+    const { repository: _repository, title: _title, author: _author, ...facts } = entry.summary;
+    return facts;
+  };
   return canonicalJson(outcomeFields(a)) === canonicalJson(outcomeFields(b));
 }
 
@@ -146,13 +164,20 @@ export function countEntry(totals: Totals, entry: Entry): void {
   for (const { outcome } of entry.summary.attempts) increment(totals.attemptOutcomes, outcome);
 }
 
-export function sumTotals(all: Totals[]): Totals {
+/** Names whose count comes to zero are left out. */
+export function sumTotals(added: Totals[], subtracted: Totals[] = []): Totals {
   const sum = noTotals();
-  for (const totals of all) {
-    for (const key of ['campaigns', 'planned', 'runs', 'attempts'] as const) sum[key] += totals[key];
+  const add = (totals: Totals, sign: number): void => {
+    for (const key of ['campaigns', 'planned', 'runs', 'attempts'] as const) sum[key] += sign * totals[key];
     for (const key of ['runOutcomes', 'attemptOutcomes', 'origins'] as const) {
-      for (const [name, amount] of Object.entries(totals[key])) increment<string>(sum[key], name, amount);
+      const counts: Partial<Record<string, number>> = sum[key];
+      for (const [name, amount] of Object.entries(totals[key])) {
+        increment(counts, name, sign * amount);
+        if (counts[name] === 0) delete counts[name];
+      }
     }
-  }
+  };
+  for (const totals of added) add(totals, 1);
+  for (const totals of subtracted) add(totals, -1);
   return sum;
 }

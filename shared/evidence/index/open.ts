@@ -4,7 +4,7 @@ import { collectProblem, EvidenceError, type Problem, toProblem } from '../probl
 import type { Source } from '../sources/source.ts';
 import { type Chain, readChain, readSegment } from './chain.ts';
 import { countEntry, IndexContents, noTotals, sumTotals } from './contents.ts';
-import { type Entry, headPath, type ListedRun, segmentPath, type Totals } from './format.ts';
+import { type Entry, headPath, type Listed, type ListedRun, segmentPath, type Totals } from './format.ts';
 import { findHeads, type HeadNames } from './heads.ts';
 
 interface Cursor {
@@ -83,12 +83,18 @@ export class EvidenceIndex extends IndexContents {
     return this;
   }
 
-  /** Loads segments until one lists this bundle or run. */
+  /** Loads segments until one lists this run or its bundle. */
   async find(id: string): Promise<ListedRun | undefined> {
-    while (!this.get(id) && (await this.loadNext()));
-    // In one chain the newest entry wins. Among several, an entry in another chain may outrank it.
-    if (this.chains.length > 1 && this.get(id)?.state === 'sealed') await this.loadAll();
+    await this.findRecord(id);
     return this.get(id);
+  }
+
+  /** The same for a run or a change. */
+  async findRecord(id: string): Promise<Listed | undefined> {
+    while (!this.getRecord(id) && (await this.loadNext()));
+    // In one chain the newest entry wins. Among several, an entry in another chain may outrank it.
+    if (this.chains.length > 1 && this.getRecord(id)?.state === 'sealed') await this.loadAll();
+    return this.getRecord(id);
   }
 
   private async loadNewest(): Promise<boolean> {

@@ -1,15 +1,18 @@
 import * as z from 'zod/mini';
-import * as v1 from '../../formats/v1/index.ts';
+import { Digest } from '../../formats/common.ts';
 import { NearMiss, Survivor } from '../../formats/validation.ts';
-import { versioned } from '../../formats/version.ts';
+import { Format } from '../../formats/version.ts';
 import { formatWithholdable, readJson } from '../json.ts';
 import type { Source } from '../sources/source.ts';
 import { readByDigest } from '../sources/source.ts';
 import { survivorsPath, type ValidationEntry } from './format.ts';
 
-const SurvivorsFile = versioned(v1.SurvivorsFile, {
+const SurvivorsFile = z.strictObject({
+  format: Format,
+  nonce: Digest,
   survivors: z.array(Survivor),
   nearMisses: z.optional(z.array(NearMiss)),
+  padding: z.string(),
 });
 
 /** The wrong code that a validation tried. It gives the reference and the checks away, so sealing withholds it. */
@@ -21,7 +24,7 @@ export interface WrongCode {
 }
 
 export function formatWrongCode({ survivors, nearMisses }: WrongCode): string {
-  return formatWithholdable(v1.SurvivorsFile, { survivors, ...(nearMisses?.[0] && { nearMisses }) }).text;
+  return formatWithholdable({ survivors, ...(nearMisses?.[0] && { nearMisses }) });
 }
 
 export async function readWrongCode(source: Source, { survivors }: ValidationEntry): Promise<WrongCode | 'withheld'> {

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { utf8 } from '../../digest.ts';
 import { Envelope } from '../../formats/envelope.ts';
 import { Receipt } from '../../formats/receipt.ts';
-import { LATEST_FORMAT } from '../../formats/version.ts';
+import { Format, LATEST_FORMAT } from '../../formats/version.ts';
 import { parseAs, parseJson, readJson } from '../json.ts';
 import { EvidenceError } from '../problems.ts';
 import { openEnvelope, type Signer, toEnvelope } from '../signature.ts';
@@ -12,7 +12,7 @@ export const LONGEST_WHERE = 300;
 
 /** `where` is the witness's own account of where it replayed, such as the address of a CI job. */
 const Payload = z.strictObject({
-  format: z.literal(2),
+  format: Format,
   receipt: Receipt,
   where: z.optional(z.string().check(z.maxLength(LONGEST_WHERE))),
 });

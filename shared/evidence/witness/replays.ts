@@ -24,7 +24,7 @@ export class Replays {
   private readonly publishers: Set<string>;
 
   constructor(index: IndexContents | undefined, brought: readonly SignedReceipt[] = []) {
-    this.publishers = new Set([...(index?.runs.values() ?? [])].map(({ signer }) => signer));
+    this.publishers = new Set(index?.records().map(({ signer }) => signer));
     this.listed = groupBy(index?.receipts ?? [], ({ receipt }) => receipt.bundle);
     this.witnessed = groupBy(index?.witnesses ?? [], ({ bundle }) => bundle);
     this.brought = groupBy([...brought], ({ receipt }) => receipt.bundle);

@@ -1,5 +1,6 @@
+// A task's terms in format 1. They never change: a task that fits them keeps the contract that it had in that format.
 import * as z from 'zod/mini';
-import { Digest, Files, Literal, NonNegative, PositiveInt, ProjectPath } from './common.ts';
+import { Digest, Files, Literal, NonNegative, PositiveInt, ProjectPath } from '../common.ts';
 
 /** One expected call on `api`. `raises` is a Python expression that the check's own names resolve. */
 export const ExchangeStep = z.strictObject({
@@ -8,6 +9,7 @@ export const ExchangeStep = z.strictObject({
   returns: z.optional(Literal),
   raises: z.optional(z.string()),
 });
+export type ExchangeStep = z.infer<typeof ExchangeStep>;
 
 export const HttpHeaders = z.record(z.string(), z.string());
 
@@ -23,11 +25,14 @@ export const HttpStep = z.strictObject({
   body: z.optional(z.string()),
   raises: z.optional(z.string()),
 });
+export type HttpStep = z.infer<typeof HttpStep>;
 
 export const Match = z.enum(['exact', 'equal', 'unordered']);
+export type Match = z.infer<typeof Match>;
 
 /** What anyone may know of a check, even a sealed one. */
 export const CheckOutline = z.strictObject({ id: z.string(), covers: z.array(z.string()), public: z.boolean() });
+export type CheckOutline = z.infer<typeof CheckOutline>;
 
 /** One input (`call` or `run`) and its expected outcome (`returns`, `raises` or `prints`). */
 export const Check = z.extend(CheckOutline, {
@@ -52,8 +57,10 @@ export const Limits = z.strictObject({
   seconds: z.number().check(z.positive()),
   memory_mb: PositiveInt,
 });
+export type Limits = z.infer<typeof Limits>;
 
 export const Decision = z.enum(['clarify', 'patch']);
+export type Decision = z.infer<typeof Decision>;
 
 /** The half of a contract that is always published. The contract is the digest of its canonical JSON. */
 export const Terms = z.strictObject({
@@ -78,15 +85,3 @@ export const Terms = z.strictObject({
 
 /** The half of a contract that sealing withholds. */
 export const Hidden = z.strictObject({ salt: z.optional(z.string()), checks: z.array(Check) });
-
-export const Task = z.strictObject({
-  id: z.string(),
-  tags: z.array(z.string()),
-  private: z.boolean(),
-  contract: Digest,
-  terms: Terms,
-  /** Editable files as they were saved, where a BOM or CRLF sets them apart from the terms. Patches are made for these. */
-  originals: z.optional(Files),
-  /** Absent when it was read from sealed evidence. */
-  hidden: z.optional(Hidden),
-});

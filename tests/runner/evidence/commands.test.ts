@@ -72,7 +72,7 @@ test('a zip verifies from disk and from a URL, and a changed file in it is named
 
 test('a bundle from a newer version is called that, and not changed', async () => {
   const manifest = readFileSync(join(workspace.evidence, published.runs[0]?.bundle ?? '', 'manifest.json'), 'utf8');
-  const newer = manifest.replace('"format": 1', '"format": 3');
+  const newer = manifest.replace('"format": 3', '"format": 4');
   const bundle = await sha256(newer);
   const { code, stdout } = await patchdesk(['verify', bundle], {
     cwd: scratch({ [`${bundle}/manifest.json`]: newer }),

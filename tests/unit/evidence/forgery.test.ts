@@ -93,10 +93,10 @@ test.each<[string, string, string | RegExp, string, string]>([
   ['another outcome of the run', 'run.json', '"outcome": "passed"', '"outcome": "failed"', 'verdicts'],
 ])('a bundle signed anew with %s is caught', async (_, name, from, to, question) => {
   const run = await sampleRun('one', { tries: ['*', '+'] });
-  const { 'manifest.json': _manifest, SHA256SUMS: _sums, ...files } = (await packRun(run)).files;
+  const { 'manifest.json': manifest, SHA256SUMS: _sums, ...files } = (await packRun(run)).files;
   const changed = files[name]?.replace(from, to) ?? '';
   expect(changed).not.toBe(files[name]);
-  const packed = await addManifest(run.id, run.task.contract, { ...files, [name]: changed });
+  const packed = await addManifest(JSON.parse(manifest), { ...files, [name]: changed });
   const { answers } = await verifyFiles(packed.bundle, signBundle(packed, forger));
   expect(answers).toMatchObject({ intact: 'yes', signed: 'yes', [question]: 'no' });
 });

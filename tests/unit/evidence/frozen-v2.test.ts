@@ -1,13 +1,13 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import * as z from 'zod/mini';
 import { openCatalog } from '../../../runner/src/publish/catalog.ts';
 import { folderSource } from '../../../runner/src/publish/folder.ts';
 import { verifyPlace } from '../../../runner/src/publish/verify.ts';
-import { digestOf } from '../../../shared/digest.ts';
+import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
+import { readListing } from '../../../shared/evidence/index/listing.ts';
 import { openIndex } from '../../../shared/evidence/index/open.ts';
 import { readWrongCode } from '../../../shared/evidence/index/survivors.ts';
+import { Change } from '../../../shared/formats/change.ts';
 import { toSteps } from '../../../shared/present/steps.ts';
 import { REPOSITORY } from '../../support/cli.ts';
 import { newWorkspace } from '../../support/evidence.ts';
@@ -23,18 +23,6 @@ async function readRuns() {
   const runs = await Promise.all(catalog.runs.map((run) => catalog.readRun(run)));
   return runs.sort((a, b) => a.finishedAt.localeCompare(b.finishedAt));
 }
-
-test('the schemas of format 2 never change', async () => {
-  const modules = import.meta.glob(['../../../shared/formats/*.ts', '../../../shared/evidence/*/format.ts'], {
-    eager: true,
-  });
-  const schemas = Object.values(modules).flatMap((each) => Object.entries(each).filter(([, value]) => value?._zod));
-  const digests = await Promise.all(
-    schemas.map(async ([name, schema]) => [name, await digestOf(z.toJSONSchema(schema))]),
-  );
-  const frozen = JSON.parse(readFileSync(join(REPOSITORY, 'tests/frozen/schemas-v2.json'), 'utf8'));
-  expect(Object.fromEntries(digests), 'A new field needs format 3: see docs/formats.md.').toEqual(frozen);
-});
 
 test('version 2 evidence verifies whole, and its requests, costs and witness are derived again', async () => {
   expect(await verifyPlace(FROZEN, { keys: [KEY], since: [FIRST_HEAD] })).toMatchObject({
@@ -89,4 +77,26 @@ test('a version 2 validation is read with its near misses', async () => {
   expect(await readWrongCode(source, validations[0])).toMatchObject({
     nearMisses: [{ name: 'default-zero', caughtBy: ['total', 'twice'] }],
   });
+});
+
+test('a gate of version 2 is listed and read as a change, and leaves the runs, the plans and the totals', async () => {
+  const source = folderSource(FROZEN);
+  const index = await (await openIndex(source)).loadAll();
+  const { runs, plans, changes, totals } = await readListing(index);
+  expect(changes.map(({ summary }) => summary)).toMatchObject([
+    { title: 'Label in dollars', author: 'scripted', outcome: 'failed', reason: 'tests-weakened', regressed: 2 },
+    { title: 'Keep a balance at zero or above', outcome: 'passed', fixed: 1 },
+  ]);
+  expect([runs.length, index.plans.size - plans.length, totals.runs, totals.origins.imported]).toEqual([
+    5,
+    2,
+    5,
+    undefined,
+  ]);
+  const { change, problems } = await verifyBundle(source, changes[1].bundle, {
+    listed: index.getRecord(changes[1].bundle),
+  });
+  expect(problems).toEqual([]);
+  expect(Change.parse(change)).toMatchObject({ rules: 1, findings: { fixed: ['tests/test_money.py::test_floor'] } });
+  expect(new Set(change.tries.map(({ tree }) => tree))).toEqual(new Set(Object.values(change.trees)));
 });

@@ -123,7 +123,7 @@ function mutate(value: unknown, place: number, choice: number) {
 
 test('well-signed nonsense in any file of a bundle gives a report, never an exception', async () => {
   const run = await sampleRun('one', { tries: ['*', '+'] });
-  const { 'manifest.json': _manifest, SHA256SUMS: _sums, ...files } = (await packRun(run)).files;
+  const { 'manifest.json': manifest, SHA256SUMS: _sums, ...files } = (await packRun(run)).files;
   const reached = new Set<string>();
   await fc.assert(
     fc.asyncProperty(
@@ -132,7 +132,7 @@ test('well-signed nonsense in any file of a bundle gives a report, never an exce
       fc.nat(),
       async (name, a, b) => {
         const text = JSON.stringify(mutate(JSON.parse(files[name] ?? ''), a, b));
-        const packed = await addManifest(run.id, run.task.contract, { ...files, [name]: text });
+        const packed = await addManifest(JSON.parse(manifest), { ...files, [name]: text });
         for (const { code } of (await verifyFiles(packed.bundle, signBundle(packed, operator))).problems)
           reached.add(code);
       },

@@ -20,6 +20,7 @@ interface Options {
 }
 
 const ENTRY_NAMES = {
+  change: 'gated change',
   plan: 'campaign plan',
   validation: 'validation',
   probes: 'probe report',

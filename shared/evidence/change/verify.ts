@@ -1,0 +1,56 @@
+import { isSameJson } from '../../digest.ts';
+import { type Change, GATE_RULES } from '../../formats/change.ts';
+import { findUnpatchedFile, splitPatch } from '../../judge/suite/patch.ts';
+import { excerpt } from '../../text.ts';
+import { CHANGE, ChangeFile, type ChangeManifest, MANIFEST } from '../bundle/format.ts';
+import { requireFile } from '../bundle/unpack.ts';
+import type { Listed } from '../index/format.ts';
+import { readJson } from '../json.ts';
+import { EvidenceError, type Problem } from '../problems.ts';
+import type { BundleReport } from '../reports.ts';
+import { summarizeChange } from './summary.ts';
+
+/** Reads a change out of files that have verified against the manifest, and judges its tries again. */
+export function checkChange(
+  { predicate }: ChangeManifest,
+  files: Map<string, Uint8Array>,
+  listed?: Listed['summary'],
+): Pick<BundleReport, 'change' | 'checks' | 'problems'> {
+  const change = readChange(files);
+  const problems: Problem[] = [];
+  const report = (question: Problem['question'], code: Problem['code'], detail: string | null, file = CHANGE): void => {
+    if (detail) problems.push({ question, code, file, detail });
+  };
+  if (predicate.change !== change.id) report('bound', 'unbound', 'It names another change.', MANIFEST);
+  report('bound', 'unbound', guarded(change, findDiffMismatch));
+  report('verdicts', 'newer-format', 'This version of patchdesk cannot judge it again.');
+  if (listed && !isSameJson(listed, summarizeChange(change)))
+    report('verdicts', 'wrong-summary', 'The summary in the index is not the summary of this change.');
+  return { change, checks: { recomputed: 0, withheld: 0 }, problems };
+}
+
+function readChange(files: Map<string, Uint8Array>): Change {
+  const { format: _format, ...change } = readJson(ChangeFile, requireFile(files, CHANGE), CHANGE);
+  if (change.rules !== GATE_RULES)
+    throw new EvidenceError('malformed', CHANGE, `It names rules ${change.rules}, which judged only runs of format 2.`);
+  if (!change.analysis) return change;
+  const detail = 'It holds an analysis, which this version of patchdesk cannot check; update it.';
+  throw new EvidenceError('newer-format', CHANGE, detail);
+}
+
+/** A forged record can hold anything, such as a tree with no try. */
+function guarded(change: Change, find: (change: Change) => string | null): string | null {
+  try {
+    return find(change);
+  } catch (error) {
+    return `It cannot be judged (${excerpt(String(error), 200)}).`;
+  }
+}
+
+function findDiffMismatch({ diff: { patch, before, after } }: Change): string | null {
+  const touched = new Set(splitPatch(patch).map(({ from }) => from));
+  const path =
+    Object.keys(before).find((each) => !touched.has(each)) ??
+    findUnpatchedFile({ rule: 'patch', files: after, change: { patch, before } });
+  return path === undefined ? null : `It has a text of ${excerpt(path, 200)} that its patch does not give.`;
+}
