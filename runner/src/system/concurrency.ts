@@ -1,18 +1,15 @@
+import pLimit from 'p-limit';
+
 /** Works through items in order, `width` at a time. After a failure it starts no more, and waits for the rest. */
 export async function inPool<T>(
   items: readonly T[],
   width: number,
   work: (item: T, index: number) => Promise<void>,
 ): Promise<void> {
-  const queue = items.entries();
   const failures: unknown[] = [];
-  const worker = async (): Promise<void> => {
-    for (const [index, item] of queue) {
-      if (failures.length > 0) return;
-      await work(item, index).catch((error) => failures.push(error));
-    }
-  };
-  await Promise.all(Array.from({ length: Math.min(width, items.length) }, worker));
+  await pLimit(width).map(items, async (item, index) => {
+    if (failures.length === 0) await work(item, index).catch((error) => failures.push(error));
+  });
   if (failures.length > 0) throw failures[0];
 }
 
