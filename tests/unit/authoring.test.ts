@@ -33,14 +33,37 @@ it('writes any text as TOML that reads back the same, and finds where each state
     const statements = [`a = ${formatString(one)} # it's [\n`, `b = [\n${formatString(other)},\n]`];
     expect(parse(statements.join(''))).toEqual({ a: one, b: [other] });
     const locate = locateFields(statements.join(''));
-    const found = ['a', 'b'].map((key) => statements.join('').slice(...(locate([key])?.range ?? [])));
-    expect(found).toEqual([`a = ${formatString(one)}`, statements[1]]);
+    const lines = statements.join('').split(/(?<=\n)/);
+    const found = [locate(['a']), locate(['b'])].map((at) => at && lines.slice(at.first - 1, at.last).join(''));
+    expect(found).toEqual(statements);
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });
 
-it('names a bad field even where its line cannot be found', () => {
-  expect(() => parseTaskFile('task.toml', 'title = 2021-02-30')).toThrow('task.toml: title: must be text in quotes');
+it('finds a field in lists of tables, and takes no text in a string for one', () => {
+  const locate = locateFields(`\ufeff[[checks]]
+setup = """
+[[checks]]
+call = 'no'"""
+[[checks.http]]
+[[ "checks" ]] # the second
+[[checks.http]]
+[[checks.http]]
+headers.accept = 'a'
+[checks.http.query]
+page = 1`);
+  const http = ['checks', 1, 'http', 1];
+  const paths = [
+    ['checks', 1],
+    [...http, 'headers', 'accept'],
+    [...http, 'query', 'page'],
+    ['checks', 0, 'call'],
+  ];
+  expect(paths.map((path) => locate(path)?.first)).toEqual([6, 9, 11, undefined]);
+});
+
+it('names the line of a date that no calendar has', () => {
+  expect(() => parseTaskFile('task.toml', 'title = 2021-02-30')).toThrow('task.toml:1: title: must be text in quotes');
 });
 
 it('ships a current schema (scripts/write-schema.ts renews it)', () => {

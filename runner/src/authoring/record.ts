@@ -134,7 +134,7 @@ function withRecorded(path: string, text: string, { terms }: Task, { recorded }:
     const check = ['checks', terms.outline.findIndex((each) => each.id === id)];
     const field = locate([...check, 'call']) ?? locate([...check, 'run']);
     if (!field) throw new InputError(`${path}: --record needs each check as a [[checks]] table of its own.`);
-    const at = field.loc.end.line - 1;
+    const at = field.last - 1;
     const added = [RECORDED_MARK, ...toLines(expected), ''].join('\n').replaceAll('\n', lineEnd);
     lines[at] += (lines[at]?.endsWith('\n') ? '' : lineEnd) + added;
   }

@@ -27,14 +27,9 @@ export class Faults {
 
   /** Returns the line of the field, or of the nearest table or field around it. */
   private lineOf(path: FieldPath): number | undefined {
-    try {
-      this.locate ??= locateFields(this.text);
-    } catch {
-      // This parser is stricter than the one that read the task, for example on the date 2021-02-30.
-      return undefined;
-    }
+    this.locate ??= locateFields(this.text);
     if (path.length === 0) return undefined;
-    return (this.locate(path) ?? this.locate([...path, 0]))?.loc.start.line ?? this.lineOf(path.slice(0, -1));
+    return (this.locate(path) ?? this.locate([...path, 0]))?.first ?? this.lineOf(path.slice(0, -1));
   }
 
   private nameOf(path: FieldPath): string {
