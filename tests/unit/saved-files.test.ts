@@ -6,6 +6,7 @@ import { readProblems } from '../../runner/src/authoring/humanevalfix.ts';
 import { readPatch, readSource } from '../../runner/src/checking/candidate.ts';
 import { fetchWheels, type Platform } from '../../runner/src/environments/image/wheels.ts';
 import { readAnswers } from '../../runner/src/repairers/answers-file.ts';
+import { readText } from '../../runner/src/system/text.ts';
 import { loadTask } from '../../runner/src/tasks/load.ts';
 import { diffFiles } from '../../shared/present/export/patch.ts';
 import { scratch } from '../support/cli.ts';
@@ -65,6 +66,15 @@ describe.each(Object.keys(READERS) as Format[])('%s', (format) => {
   test('names the line that is not UTF-8', async () => {
     await expect(read(Buffer.from(text, 'latin1'))).rejects.toThrow(/:\d+: this is not UTF-8 text/);
   });
+});
+
+test('a replacement character that was saved is text, and one for bad bytes is not', () => {
+  const text = 'a\nb \ufffd\n';
+  const utf16 = () => Buffer.from(`\ufeff${text}`, 'utf16le');
+  for (const bytes of [Buffer.from(text), utf16(), utf16().swap16()]) expect(readText(saved(bytes))).toBe(text);
+  for (const bytes of [utf16().subarray(0, 7), Buffer.from('\ufeffa\n\ud800b', 'utf16le')]) {
+    expect(() => readText(saved(bytes))).toThrow('filé:2: this is not UTF-8 text');
+  }
 });
 
 const MAIL = `From ${'a'.repeat(40)} Mon Sep 17 00:00:00 2001\nSubject: Fix\n\n--- why\n---\ndiff --git a/money.py b/money.py\n`;

@@ -1,3 +1,5 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { toPlainText } from '../../../shared/text.ts';
 import type { Snapshot } from '../system/repository.ts';
 
 const MANIFESTS = [
@@ -34,7 +36,8 @@ export function shapesInstall(path: string, commands: string[]): boolean {
 /** The text of a plain file in a tree, or undefined. */
 export async function textIn(tree: Snapshot, path: string): Promise<string | undefined> {
   const entry = tree.entries.find((each) => each.path === path && each.mode.startsWith('100'));
-  return entry && new TextDecoder().decode((await tree.read([entry]))[0]).replaceAll('\r\n', '\n');
+  const [bytes] = entry ? await tree.read([entry]) : [];
+  return bytes && toPlainText(legacyHookDecode(bytes));
 }
 
 /** A copy has no tags, so a build that takes its version from them is given one. */

@@ -5,7 +5,7 @@ import { type Files, isProjectPath } from '../../../shared/formats/common.ts';
 import type { Terms } from '../../../shared/formats/task.ts';
 import { toPlainText } from '../../../shared/text.ts';
 import { InputError } from '../system/errors.ts';
-import { decodeText } from '../system/text.ts';
+import { decodeAsSaved } from '../system/text.ts';
 
 export const PROJECT_LIMITS = { files: 2000, bytes: 8 * 1024 * 1024 };
 
@@ -62,7 +62,7 @@ export function isSameText({ files }: Terms, path: string, plain: string): boole
 /** `folder` names the file's place in an error. */
 export function toSavedText(saved: SavedFiles, path: string, folder: string): string {
   const content = saved[path] ?? '';
-  return typeof content === 'string' ? content : decodeText(content, join(folder, path));
+  return typeof content === 'string' ? content : decodeAsSaved(content, join(folder, path));
 }
 
 export interface StartingFiles {

@@ -26,6 +26,7 @@ const CERTIFICATE_VARIABLES = [
   'GIT_SSL_CAINFO',
   'NODE_EXTRA_CA_CERTS',
 ];
+const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 const PIP_SETTING = /^(index-url|extra-index-url|trusted-host|proxy|cert)\s*[=:](.*(?:\n[ \t]+\S.*)*)/gm;
 const NPM_SETTING = /^((?:@[^:\s]+:)?registry|(?:https-|no)?proxy|cafile|\/\/\S+?:\w+)\s*=(.*)/gm;
 
@@ -37,9 +38,9 @@ export function installSettings(folder: string): InstallSettings {
   const env = { ...pip, ...Object.fromEntries(passed) };
   const bundles = new Set([PIP_CERT, cafile, ...CERTIFICATE_VARIABLES.map((name) => process.env[name])]);
   // Only certificates are taken, as such a file may also hold a private key.
-  const certificates = [...bundles].flatMap(
-    (path) => readIfThere(path).match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [],
-  );
+  const certificates = [...bundles]
+    .filter(isFile)
+    .flatMap((path) => readFileSync(path, 'utf8').match(CERTIFICATE) ?? []);
   const trust = certificates.length > 0 ? CERTIFICATE_VARIABLES.map((name) => [name, `${folder}/ca.pem`]) : [];
   const npmrc = Object.entries(npm).map(([name, value]) => `${name}=${value}\n`);
   return {
@@ -69,9 +70,8 @@ export function installsOverLoopback(): boolean {
   return addresses.some((value) => /(\/\/|@)(localhost|127\.[\d.]+|\[::1\])([:/]|$)/.test(value));
 }
 
-function readIfThere(path: string | undefined): string {
-  if (!path || !statSync(path, { throwIfNoEntry: false })?.isFile()) return '';
-  return /\.(conf|ini)$|npmrc$/.test(path) ? readText(path) : readFileSync(path, 'latin1');
+function isFile(path: string | undefined): path is string {
+  return Boolean(path && statSync(path, { throwIfNoEntry: false })?.isFile());
 }
 
 /** The settings of pip's files as variables. A later file overrides an earlier one, as in pip. */
@@ -79,7 +79,7 @@ function pipSettings(): Record<string, string> {
   const { XDG_CONFIG_HOME = join(homedir(), '.config'), APPDATA, PIP_CONFIG_FILE } = process.env;
   const folders = ['/etc', join(homedir(), '.pip'), join(XDG_CONFIG_HOME, 'pip')];
   const paths = [...folders.map((each) => join(each, 'pip.conf')), APPDATA && join(APPDATA, 'pip/pip.ini')];
-  const found = [...paths, PIP_CONFIG_FILE].flatMap((path) => [...readIfThere(path).matchAll(PIP_SETTING)]);
+  const found = [...paths, PIP_CONFIG_FILE].filter(isFile).flatMap((path) => [...readText(path).matchAll(PIP_SETTING)]);
   return Object.fromEntries(
     found.map(([, name = '', value = '']) => [
       `PIP_${name.toUpperCase().replaceAll('-', '_')}`,
@@ -91,7 +91,8 @@ function pipSettings(): Record<string, string> {
 /** The registries of the user's .npmrc with their tokens. A token for the public registry could publish, and stays out. */
 function npmSettings(): Record<string, string> {
   const { npm_config_userconfig: lower, NPM_CONFIG_USERCONFIG: upper } = process.env;
-  const found = [...readIfThere(upper ?? lower ?? join(homedir(), '.npmrc')).matchAll(NPM_SETTING)];
+  const path = upper ?? lower ?? join(homedir(), '.npmrc');
+  const found = isFile(path) ? [...readText(path).matchAll(NPM_SETTING)] : [];
   const expand = (value: string): string => value.trim().replace(/\$\{(\w+)\}/g, (_, name) => process.env[name] ?? '');
   const pairs = found.map(([, name = '', value = '']) => [name, expand(value)] as const);
   return Object.fromEntries(pairs.filter(([name]) => !/^\/\/[^/]*\b(npmjs|yarnpkg)\./.test(name)));
