@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { completion, expectSame, FROZEN, modelServer, RIGHT, workspace } from './support.ts';
+import { completion, expectSame, FROZEN, modelServer, RIGHT, readJson, workspace } from './support.ts';
 
 /**
  * The release was interrupted in this campaign. Run `a` is finished, `b` holds a wrong reply and `c` a right one, both
@@ -26,6 +26,8 @@ test('a stopped journal resumes without asking twice, and its runs publish and v
   expectSame('requests-resumed', ['b', 'd', 'e'].flatMap(server.bodiesOf));
 
   await run(['publish']);
+  const policies = runs.map(({ bundle }) => readJson(folder, 'evidence', bundle, 'run.json').policy);
+  expect(policies.map(({ prompt, reader = 1 }) => [prompt, reader])).toEqual(Array(5).fill([1, 1]));
   const report = await runJson(['verify', 'evidence']);
   expect(report).toMatchObject({ intact: true, bound: true, verdicts: true, complete: true, problems: [] });
   const replayed = await runJson(['replay', 'evidence', '--yes', '--sandbox', 'wasm']);

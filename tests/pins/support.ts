@@ -35,9 +35,12 @@ export function linesOf({ messages, ...settings }: Heard['body']): string[] {
   return [`=== ${JSON.stringify(settings)}`, ...messages.flatMap(({ role, content }) => [`--- ${role}`, content])];
 }
 
-/** Later releases may add to the list, and may lose nothing from it. */
+/** What has been deleted on purpose. CHANGELOG.md gives the upgrade step for each. */
+const DELETED = ['init --tests VALUE'];
+
+/** Later releases may add to the list, and may lose nothing else from it. */
 export function expectKept(name: string, actual: string[]) {
-  const lost = released(name).filter((item: string) => !actual.includes(item));
+  const lost = released(name).filter((item: string) => !actual.includes(item) && !DELETED.includes(item));
   expect.soft(lost, `lost from ${name}`).toEqual([]);
 }
 

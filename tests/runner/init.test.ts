@@ -105,22 +105,21 @@ describe('a new task', () => {
     expect(describeCreated(folder, created, trial)).toContain('A model is sent all 147 KiB');
   });
 
-  it('names the set-up of a conftest.py, and comments out the tests that the reference fails without it', async () => {
-    const tree = scratch({
-      'maths.py': FAULTY,
-      'right.py': RIGHT,
-      'tests/conftest.py': 'import pytest\n@pytest.fixture(autouse=True)\ndef mock_it(): ...\n',
-      'tests/unit/test_maths.py': 'from maths import double\ndef test_mocked():\n    assert double(1) == "mock"\n',
-    });
-    const options = { reference: join(tree, 'right.py'), tests: [join(tree, 'tests/unit/test_maths.py')] };
-    const { folder, created, trial } = await init({ from: join(tree, 'maths.py'), ...options });
-    expect(created.skipped).toEqual([
-      { file: expect.stringMatching(/conftest\.py$/), line: 3, reason: 'mock_it: the checks do not run this set-up' },
-    ]);
-    expect([created.disproved, trial]).toEqual([['mocked'], { total: 1, start: ['double'], reference: [] }]);
+  it('comments out the examples that the reference fails', async () => {
+    const shown = 'def shown():\n    """\n    >>> shown()\n    7\n    """\n';
+    const tree = scratch({ 'maths.py': FAULTY + shown, 'right.py': RIGHT + shown });
+    const { folder, created, trial } = await init({ from: join(tree, 'maths.py'), reference: join(tree, 'right.py') });
+    expect([created.disproved, trial]).toEqual([['shown'], { total: 1, start: ['double'], reference: [] }]);
     expect(readFileSync(join(folder, 'task.toml'), 'utf8')).toContain(
-      'fails this check.\n# [[checks]]\n# id = "mocked"',
+      'fails this check.\n# [[checks]]\n# id = "shown"',
     );
+  });
+
+  it('is not made of test files: --tests points to --commit and the gate', async () => {
+    const cwd = scratch({ 'maths.py': FAULTY, 'test_maths.py': '' });
+    const result = await patchdesk(['init', 'task', '--from', 'maths.py', '--tests', 'test_maths.py'], { cwd });
+    expect(result).toMatchObject({ code: 2, stderr: expect.stringMatching(/--commit REF.*check --base REF/) });
+    expect(existsSync(join(cwd, 'task'))).toBe(false);
   });
 
   it('runs none of the code on this machine', async () => {
@@ -140,7 +139,6 @@ describe('a new task', () => {
     [{ function: 'duble' }, 'Did you mean "double"?'],
     [{ function: 'get' }, 'Client.get is a method'],
     [{ editable: ['math.py'] }, 'Did you mean "maths.py"?'],
-    [{ tests: ['absent.py'] }, '--tests absent.py: there is no such file'],
     [{ reference: 'absent.py' }, 'absent.py: there is no such file'],
     [{ from: 'absent' }, '--from absent: there is no such file'],
   ])('refuses %j and writes nothing', async (options, message) => {

@@ -1,4 +1,4 @@
-"""Makes checks out of a project's doctests and test files, without running either."""
+"""Makes checks out of a project's doctests, without running them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import TypedDict
 
 from .from_doctests import convert_doctests
-from .from_tests import TestFile, inherited_by, is_test
 from .scenario import Fields, Findings, Project
 from .statements import keeps_state, names_bound
 from .survey import describe, imports_of
@@ -21,49 +20,29 @@ class Source(TypedDict):
 
 class Request(TypedDict):
     sources: list[Source]
-    tests: list[Source]
     main: str
     # Folders at the top of the project, which import as packages even with no __init__.py.
     folders: list[str]
 
 
 def convert(request: Request) -> dict[str, list[Fields]]:
-    everything = [Findings(source["file"]) for source in [*request["sources"], *request["tests"]]]
+    everything = [Findings(source["file"]) for source in request["sources"]]
     parsed = [
         (source, tree, findings)
-        for source, findings in zip([*request["sources"], *request["tests"]], everything)
+        for source, findings in zip(request["sources"], everything)
         if (tree := parse(source["text"], findings))
     ]
-    modules = {source["module"]: tree for source, tree, _ in parsed if source in request["sources"]}
+    modules = {source["module"]: tree for source, tree, _ in parsed}
     project = describe_project(modules, request["main"], request["folders"])
     for source, tree, findings in parsed:
-        if source in request["tests"]:
-            TestFile(tree, source["module"].rpartition(".")[0], project, findings).convert()
-        else:
-            convert_doctests(tree, source["module"], project, findings)
+        convert_doctests(tree, source["module"], project, findings)
     return {
         "cases": [case for findings in everything for case in findings.cases],
         "skipped": [
             entry for findings in everything for entry in sorted(findings.skipped, key=lambda each: each["line"])
         ],
-        "tests": [
-            {"file": source["file"], **span}
-            for source, tree, _ in parsed
-            for span in (tests_in(tree.body) if source in request["tests"] else doctests_in(tree))
-        ],
+        "docstrings": [{"file": source["file"], **span} for source, tree, _ in parsed for span in doctests_in(tree)],
     }
-
-
-def tests_in(body: list[ast.stmt]) -> Iterator[Fields]:
-    """The lines of each test function, and of each class that may inherit more tests."""
-    for node in body:
-        if inherited_by(node):
-            yield {"first": node.lineno, "last": node.lineno, "inherits": True}
-        if isinstance(node, ast.ClassDef):
-            yield from tests_in(node.body)
-        elif is_test(node):
-            first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
-            yield {"first": first, "last": node.end_lineno}
 
 
 def doctests_in(tree: ast.Module) -> Iterator[Fields]:

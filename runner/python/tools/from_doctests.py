@@ -45,7 +45,7 @@ def convert_doctests(tree: ast.Module, module: str, project: Project, findings: 
             try:
                 fields = convert_example(example, scenario, printers, keeps_result)
                 if fields:
-                    findings.add(first_line + example.lineno, name, {**fields, "public": True})
+                    findings.add(first_line + example.lineno, name, fields)
             except (Unconvertible, SyntaxError) as reason:
                 why = "it is not valid Python" if isinstance(reason, SyntaxError) else reason
                 findings.skip(first_line + example.lineno, f"{name}: {why}")
@@ -94,7 +94,7 @@ def convert_example(
 
 def require_names(statements: list[ast.stmt], scenario: Scenario) -> None:
     """Many docstrings only illustrate, with a `client` that the reader is to imagine. No repair could pass those."""
-    known = {name for each in [*scenario.definitions, *scenario.steps] for name in names_bound(each)}
+    known = {name for each in [*scenario.imports, *scenario.steps] for name in names_bound(each)}
     missing = names_needed(statements) - known - vars(builtins).keys()
     if missing and "*" not in known:
         raise Unconvertible(f"it uses {min(missing)}, which neither the module nor an earlier example defines")

@@ -1,4 +1,4 @@
-"""Holds what a test has done so far, and gives each check the setup that lets it stand alone."""
+"""Holds what a docstring's examples have done so far, and gives each check the setup that lets it stand alone."""
 
 from __future__ import annotations
 
@@ -53,17 +53,15 @@ class Findings:
 
 
 class Scenario:
-    def __init__(self, project: Project, definitions: list[ast.stmt]) -> None:
+    def __init__(self, project: Project, imports: list[ast.stmt]) -> None:
         self.project = project
-        # A check repeats only those definitions that it uses, but every step.
-        self.definitions = definitions
+        # A check repeats only those imports that it uses, but every step.
+        self.imports = imports
         self.steps: list[ast.stmt] = []
 
     def replay(self, call: ast.expr, may_raise: bool = False) -> None:
-        """Later claims must meet whatever this call has changed."""
-        assigned = [
-            each for each in [*self.definitions, *self.steps] if not isinstance(each, (ast.Import, ast.ImportFrom))
-        ]
+        """Later examples must meet whatever this call has changed."""
+        assigned = [each for each in self.steps if not isinstance(each, (ast.Import, ast.ImportFrom))]
         variables = {name for each in assigned for name in names_bound(each)}
         constants = {name for name, value in self.known_values().items() if is_immutable(value)}
         changeable = (names_used(call) & variables) - constants
@@ -75,7 +73,7 @@ class Scenario:
     def known_values(self, call: ast.expr | None = None) -> dict[str, ast.expr]:
         """The variables that still hold the fixed value that was assigned to them."""
         known: dict[str, ast.expr] = {}
-        for statement in [*self.definitions, *self.steps, *([ast.Expr(call)] if call else [])]:
+        for statement in [*self.steps, *([ast.Expr(call)] if call else [])]:
             name, value = assignment_of(statement) or ("", None)
             value = value and substitute(value, known)
             # A list or a dict may be changed by any code that is handed it.
@@ -93,7 +91,7 @@ class Scenario:
             return {"returns": ast.unparse(value)}
         if not is_fixed(value):
             return None
-        setup = self.with_definitions([step for step in self.steps if not runs_code(step)], value)
+        setup = self.with_imports([step for step in self.steps if not runs_code(step)], value)
         return {"build": {"setup": setup, "call": ast.unparse(value)}}
 
     def input(self, call: ast.expr) -> Fields:
@@ -103,36 +101,24 @@ class Scenario:
             call, steps = last[1], steps[:-1]
         else:
             call = substitute(call, self.values_for(call))
-        needed, kept = names_used(call, *self.helpers()), []
+        needed, kept = names_used(call), []
         for step in reversed(steps):
             assigned = assignment_of(step)
             # An expected value that was given a name must not reach the candidate's process.
             if not assigned or assigned[0] in needed or not is_fixed(assigned[1]):
                 kept.append(step)
                 needed |= names_used(step)
-        return {"setup": self.with_definitions(kept[::-1], call), "call": ast.unparse(call)}
+        return {"setup": self.with_imports(kept[::-1], call), "call": ast.unparse(call)}
 
     def values_for(self, call: ast.expr) -> dict[str, ast.expr]:
         uses = [node.id for node in ast.walk(call) if isinstance(node, ast.Name)]
-        shared = names_used(*self.helpers())
         known = {name: value for name, value in self.known_values().items() if is_literal(value)}
-        return {
-            name: value
-            for name, value in known.items()
-            if is_immutable(value) or (uses.count(name) == 1 and name not in shared)
-        }
+        return {name: value for name, value in known.items() if is_immutable(value) or uses.count(name) == 1}
 
-    def helpers(self) -> list[ast.stmt]:
-        """The definitions that may read a variable when they are called."""
-        return [each for each in self.definitions if not assignment_of(each)]
-
-    def with_definitions(self, steps: list[ast.stmt], call: ast.expr) -> str:
+    def with_imports(self, steps: list[ast.stmt], call: ast.expr) -> str:
         needed = names_used(call, *steps) | {"*"}
-        chosen: list[ast.stmt] = []
-        while added := [each for each in self.definitions if each not in chosen and names_bound(each) & needed]:
-            chosen += added
-            needed |= names_used(*added)
-        statements = [each for each in self.definitions if each in chosen and not self.is_in_task_setup(each)] + steps
+        statements = [each for each in self.imports if names_bound(each) & needed and not self.is_in_task_setup(each)]
+        statements += steps
         self.require_imports(statements)
         return source_of(statements)
 

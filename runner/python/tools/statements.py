@@ -1,4 +1,4 @@
-"""Small questions about statements and expressions, for turning tests into checks."""
+"""Small questions about statements and expressions, for turning doctests into checks."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ NAMED_VALUES = {"inf", "nan", "pi", "utc"}
 
 
 class Unconvertible(Exception):
-    """Its message says why a test cannot become a check."""
+    """Its message says why an example cannot become a check."""
 
 
 def names_used(*nodes: ast.AST) -> set[str]:
@@ -45,7 +45,7 @@ def names_needed(statements: list[ast.stmt]) -> set[str]:
 
 
 def last_name(node: ast.expr) -> str:
-    """`raises` for `pytest.raises`, and for a call of it."""
+    """`date` for `datetime.date`, and for a call of it."""
     if isinstance(node, ast.Call):
         return last_name(node.func)
     return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""

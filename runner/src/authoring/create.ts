@@ -6,7 +6,7 @@ import { executeChecks } from '../checking/execute.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { writeFolderAtomically } from '../system/atomic.ts';
 import { formatSchema, SCHEMA_FILE } from '../tasks/file.ts';
-import { convertTests, countRepresented, toFreshId } from './cases.ts';
+import { convertDoctests, countRepresented, toFreshId } from './cases.ts';
 import { toPortablePath } from './exclusions.ts';
 import { type HarImport, readHar } from './har/exchange.ts';
 import { type Layout, toLayout } from './layout.ts';
@@ -20,7 +20,6 @@ export interface CreateOptions {
   root?: string;
   function?: string;
   editable?: string[];
-  tests?: string[];
   call?: string[];
   har?: string;
   harOnly?: string;
@@ -37,7 +36,7 @@ export interface Created extends Recording {
   bytes: number;
   editable: string[];
   leftOut: Project['leftOut'];
-  /** The ids of the checks that came from doctests and test files. */
+  /** The ids of the checks that came from doctests. */
   converted: string[];
   represented?: Represented;
   skipped: Skipped[];
@@ -48,9 +47,9 @@ export interface Created extends Recording {
   har?: Omit<HarImport, 'steps'> & { steps: number };
 }
 
-/** Makes a task folder out of an author's code and tests. It appears whole or not at all. */
+/** Makes a task folder out of an author's code and its doctests. It appears whole or not at all. */
 export async function createTask(folder: string, options: CreateOptions, sandbox: Sandbox): Promise<Created> {
-  const { tests = [], image } = options;
+  const { image } = options;
   const exchange = options.har === undefined ? undefined : readHar(options.har, options.harOnly);
   const tools = new Tools(sandbox, image);
   const project = await readProject({ ...options, withheld: withheldPaths(folder, options) }, tools);
@@ -64,7 +63,7 @@ export async function createTask(folder: string, options: CreateOptions, sandbox
 
   const { task: bare } = await read([importEntry(layout)]);
   const reference = options.reference === undefined ? null : readReference(options.reference, bare.terms);
-  const conversion = await convertTests({ project, layout, task: bare }, tests, tools);
+  const conversion = await convertDoctests({ project, layout, task: bare }, tools);
   const { checks, skipped } = conversion;
   const converted = checks.map(({ check, file, line }): Entry => ({ check, comment: `From ${file}:${line}` }));
   const calls = callEntries(options, layout, exchange?.steps, converted);
@@ -98,12 +97,11 @@ export async function createTask(folder: string, options: CreateOptions, sandbox
   };
 }
 
-function withheldPaths(folder: string, { tests = [], har, reference }: CreateOptions): [string, string][] {
+function withheldPaths(folder: string, { har, reference }: CreateOptions): [string, string][] {
   const paths: [string | undefined, string][] = [
     [folder, 'it is the task itself'],
     [reference, 'it is the reference'],
     [har, 'it may hold credentials'],
-    ...tests.map((path): [string, string] => [path, 'its tests became checks']),
   ];
   return paths.filter((pair): pair is [string, string] => pair[0] !== undefined);
 }
@@ -126,7 +124,7 @@ function withExpected({ check, comment }: Entry, { recorded }: Recording): Entry
 }
 
 /**
- * An example that only illustrates, or a test that relies on a mock, fails on working code too.
+ * An example that only illustrates fails on working code too.
  * If every one fails, the fault is more likely in the reference or the sandbox, and all are kept.
  */
 async function failedByReference(task: Task, entries: Entry[], reference: Files, sandbox: Sandbox): Promise<string[]> {

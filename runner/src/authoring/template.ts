@@ -85,7 +85,7 @@ ${image ? `image = ${formatString(image)}` : '# image = "my-python:3.12"'}
 private = true
 # Keeps sealed checks from being guessed from the contract.
 salt = "${randomBytes(16).toString('hex')}"
-${copiedFrom ? `\n# \`check\` warns when start/ no longer matches this folder.\ncopied_from = ${formatString(copiedFrom)}\n` : ''}${represented ? `\n# Every result says how many of your tests the checks stand for.\nconverted = ${formatField(represented)}\n` : ''}
+${copiedFrom ? `\n# \`check\` warns when start/ no longer matches this folder.\ncopied_from = ${formatString(copiedFrom)}\n` : ''}${represented ? `\n# Every result says how many of your doctests the checks stand for.\nconverted = ${formatField(represented)}\n` : ''}
 # For each check.
 [limits]
 seconds = 5

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import type { Files } from '../../../shared/formats/common.ts';
-import { Match } from '../../../shared/formats/task.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { callTool } from '../sandbox/tool.ts';
 
@@ -14,29 +13,25 @@ const Snippet = z.object({ setup: z.string(), call: z.string() });
 const Case = Place.extend({
   ...Snippet.shape,
   name: z.string(),
-  public: z.boolean().optional(),
   returns: z.string().optional(),
   /** Python that makes the expected value, where that is more than a literal. */
   build: Snippet.optional(),
   raises: z.string().optional(),
   message: z.string().optional(),
-  match: z.optional(Match),
-  tolerance: z.number().optional(),
 });
 export type Case = z.infer<typeof Case>;
 
 const Skipped = Place.extend({ reason: z.string() });
 export type Skipped = z.infer<typeof Skipped>;
 
-/** The lines of a test function or of a docstring with examples. */
-const TestSpan = z.object({ file: z.string(), first: z.int(), last: z.int(), inherits: z.boolean().optional() });
-export type TestSpan = z.infer<typeof TestSpan>;
+/** The lines of a docstring with examples. */
+const Docstring = z.object({ file: z.string(), first: z.int(), last: z.int() });
+export type Docstring = z.infer<typeof Docstring>;
 
-const Conversion = z.object({ cases: z.array(Case), skipped: z.array(Skipped), tests: z.array(TestSpan) });
+const Conversion = z.object({ cases: z.array(Case), skipped: z.array(Skipped), docstrings: z.array(Docstring) });
 export type Conversion = z.infer<typeof Conversion>;
 
 export interface Source {
-  /** The name that the author knows it by. */
   file: string;
   module: string;
   text: string;
@@ -53,7 +48,7 @@ export class Tools {
     return z.record(z.string(), Survey).parse(await this.call('survey', sources));
   }
 
-  async convert(request: { sources: Source[]; tests: Source[]; main: string; folders: string[] }): Promise<Conversion> {
+  async convert(request: { sources: Source[]; main: string; folders: string[] }): Promise<Conversion> {
     return Conversion.parse(await this.call('convert', request));
   }
 

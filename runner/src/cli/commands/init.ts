@@ -15,21 +15,28 @@ import { addSuiteFlags, assertNoneOf, SUITE_FLAGS, toSuiteFlags } from '../flags
 import { print, printJson } from '../output.ts';
 import { describeCreated, describeRecording } from '../print/init.ts';
 
-type InitOptions = Partial<CreateOptions> & SandboxOrHostOptions & SuiteFlags & { commit?: string; json?: boolean };
+type InitOptions = Partial<CreateOptions> &
+  SandboxOrHostOptions &
+  SuiteFlags & { commit?: string; tests?: string; json?: boolean };
 
-const FOR_NEW_TASKS = ['function', 'tests', 'editable', 'root', 'call', 'har'] as const;
+const FOR_NEW_TASKS = ['function', 'editable', 'root', 'call', 'har'] as const;
+
+const NO_TEST_FILES =
+  '--tests is gone, because a patch could pass the converted checks and still fail the tests. To run your tests as ' +
+  'they are, make a task out of a fix with `patchdesk init DIR --commit REF`, or gate a change with ' +
+  '`patchdesk check --base REF`.';
 
 const EXAMPLES = `
 Examples:
   patchdesk init my-task --commit HEAD~3
-  patchdesk init my-task --from client.py --function list_orders --tests test_client.py
+  patchdesk init my-task --from client.py --function list_orders
   patchdesk init my-task --from client.py --har orders.har --call "list_orders()" --reference old.py --record
   patchdesk init my-task --record`;
 
 export function register(program: Command): void {
   const command = program
     .command('init')
-    .description('make a task out of a commit, or out of your own code, its doctests and its tests')
+    .description('make a task out of a commit, or out of your own code and its doctests')
     .argument('<dir>', 'the new task folder; with --record alone, an existing one')
     .addOption(
       new Option(
@@ -39,7 +46,7 @@ export function register(program: Command): void {
     )
     .option('--from <path>', 'a Python file, taken with the local modules that it imports, or a folder')
     .option('--function <name>', 'the top-level function to repair')
-    .option('--tests <file>', 'a pytest or unittest file to turn into checks (repeatable)', collect)
+    .addOption(new Option('--tests <file>').hideHelp())
     .option('--editable <path>', 'a file that a repair may change (repeatable)', collect)
     .option('--root <dir>', 'the folder that paths are relative to (default: the top of the git work tree)')
     .option('--call <expression>', 'add a check of this call, for --record to complete (repeatable)', collect)
@@ -53,6 +60,7 @@ export function register(program: Command): void {
 
 async function init(folder: string, options: InitOptions, command: Command): Promise<void> {
   const { from, commit } = options;
+  if (options.tests !== undefined) throw new InputError(NO_TEST_FILES);
   if (commit !== undefined) return fromCommit(folder, commit, toSuiteFlags(options, command));
   assertNoneOf(SUITE_FLAGS, command, '--commit');
   if (options.harOnly !== undefined && options.har === undefined) throw new InputError('--har-only needs --har FILE.');

@@ -10,7 +10,7 @@ const MOST_NAMES = 8;
 /** At about four bytes a token, more than this overflows a context of 32,000 tokens. */
 const LARGE_PROJECT_KIB = 128;
 const GATE_ADVICE =
-  'A patch can pass converted checks and still fail your tests. To run those as they are, use `patchdesk check --base REF`.';
+  'A patch can pass these checks and still fail your tests. To run those, use `patchdesk check --base REF`.';
 
 export function describeCreated(folder: string, created: Created, trial: Trial): string {
   const { files, root, editable, leftOut, converted, skipped, disproved, unfinished } = created;
@@ -23,7 +23,7 @@ export function describeCreated(folder: string, created: Created, trial: Trial):
       'Left out:',
       leftOut.map(({ path, reason }) => `${path}: ${reason}`),
     ),
-    ...(converted.length > 0 ? [`Made ${plural(converted.length, 'check')} from doctests and tests.`] : []),
+    ...(converted.length > 0 ? [`Made ${plural(converted.length, 'check')} from doctests.`] : []),
     ...[describeConverted({ converted: created.represented }) ?? []].flat(),
     ...describeSkipped(skipped),
     ...describeHar(created),
