@@ -13,7 +13,7 @@ export async function crawl(link: string, workspace: Workspace) {
   const { tasks = [] } = (await client.send('api/live')).json;
   const paths = ['', 'site.json', ...tasks.map(({ id }: { id: string }) => `api/live/tasks/${id}`)];
   for (const stored of outbox.runs.all()) {
-    const names = [...Object.keys(outbox.readBundle(stored).files), 'HIDDEN.JSON', 'manifest.dsse.json'];
+    const names = [...Object.keys(outbox.readBundle(stored.summary.id).files), 'HIDDEN.JSON', 'manifest.dsse.json'];
     paths.push(...names.map((name) => `evidence/${stored.bundle}/${name}`), `api/live/runs/${stored.summary.id}`);
     paths.push(`evidence/..%2f.patchdesk/outbox/runs/${stored.summary.id}.jsonl`);
   }

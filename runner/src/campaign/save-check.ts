@@ -1,3 +1,4 @@
+import type { Change } from '../../../shared/formats/change.ts';
 import { type Attempt, type Plan, type Run, SAVED_CHECKS } from '../../../shared/formats/run.ts';
 import type { Task } from '../../../shared/formats/task.ts';
 import type { CheckReport } from '../checking/report.ts';
@@ -10,8 +11,8 @@ import { policyOfAnswers } from './answers.ts';
 import { newCampaignId, newRunId } from './start.ts';
 
 /**
- * Keeps a finished check of a suite as a campaign of one run, and returns the run's id. It needs no journal: nothing
- * was paid for, and a gate has no folder from which to resume.
+ * Keeps a finished check of a task as a campaign of one run, and returns the run's id. It needs no journal: nothing
+ * was paid for, and nothing is left to resume.
  */
 export async function saveCheck(
   workspace: Workspace,
@@ -20,7 +21,7 @@ export async function saveCheck(
   author: string,
   startedAt: string,
 ): Promise<string> {
-  const { outcome, reason, start, execution, proposal } = report;
+  const { outcome, reason, start, execution, proposal, exchange = NO_TRANSCRIPT } = report;
   const [id, campaign, finishedAt] = [newRunId(), newCampaignId(), new Date().toISOString()];
   const terms = { origin: 'imported', provider: null, policy: policyOfAnswers('single', 1) } as const;
   const plan: Plan = {
@@ -34,7 +35,7 @@ export async function saveCheck(
     outcome,
     reason,
     calls: [],
-    exchange: NO_TRANSCRIPT,
+    exchange,
     proposal,
     execution,
   };
@@ -50,4 +51,10 @@ export async function saveCheck(
   await outbox.addPlan(plan, { secrets, privateContracts: task.private ? [task.contract] : [] });
   await outbox.addRun(run, { secrets });
   return id;
+}
+
+/** Keeps a gated change, to export or publish, and returns its id. */
+export async function saveChange(workspace: Workspace, change: Change): Promise<string> {
+  await openOutbox(workspace).addChange(change, { secrets: knownKeys() });
+  return change.id;
 }

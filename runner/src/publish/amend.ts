@@ -1,49 +1,79 @@
 import { DISCLOSED, DISCLOSED_TEXT, HIDDEN } from '../../../shared/evidence/bundle/format.ts';
 import { signBundle } from '../../../shared/evidence/bundle/pack.ts';
-import type { Entry, ListedRun, RunEntry } from '../../../shared/evidence/index/format.ts';
+import {
+  type Entry,
+  type Listed,
+  type ListedRun,
+  nameOf,
+  type RecordEntry,
+  type RunState,
+} from '../../../shared/evidence/index/format.ts';
 import type { Signer } from '../../../shared/evidence/signature.ts';
 import { InputError } from '../system/errors.ts';
 import type { Workspace } from '../system/workspace.ts';
 import { findSecret, validationEntries } from './append/entries.ts';
 import { transact } from './append/transaction.ts';
-import { openCatalog } from './catalog.ts';
+import { type CatalogRecord, openCatalog } from './catalog.ts';
 import { loadSigner } from './keys.ts';
 import { type Outbox, openOutbox } from './outbox.ts';
 import { verifyFiles } from './packed.ts';
 import { Scanner } from './sanitize/scanner.ts';
 
+interface Amended {
+  id: string;
+  bundle: string | null;
+  state: RunState;
+  /** False for one that had this state already. */
+  changed: boolean;
+}
+
+/** The runs and gated changes that were named, in their new state. */
 export interface Amendment {
-  /** The runs that were named, in their new state. `changed` is false for one that had it already. */
-  runs: { id: string; task: string; bundle: string | null; state: RunEntry['state']; changed: boolean }[];
+  runs: (Amended & { task: string })[];
+  changes: (Amended & { repository: string })[];
   warnings: string[];
   heads: string[];
 }
 
-function restate({ bundle, summary }: ListedRun, state: RunEntry['state'], reason?: string): RunEntry {
-  return { kind: 'run', at: new Date().toISOString(), state, bundle, summary, reason, again: true };
+function restate({ signer: _signer, ...listed }: Listed, state: RunState, reason?: string): RecordEntry {
+  const entry = { ...listed, at: new Date().toISOString(), state, reason };
+  return entry.kind === 'run' ? { ...entry, again: true } : entry;
 }
 
+/** `stateOf` gives the new state of a record. */
 function describe(
-  { summary, bundle, state }: Pick<RunEntry, 'summary' | 'bundle' | 'state'>,
-  changed: boolean,
-): Amendment['runs'][number] {
-  return { id: summary.id, task: summary.task, bundle, state, changed };
+  records: CatalogRecord[],
+  stateOf: (record: CatalogRecord) => RunState,
+): Pick<Amendment, 'runs' | 'changes'> {
+  const amended = (record: CatalogRecord): Amended => {
+    const state = stateOf(record);
+    return { id: record.summary.id, bundle: record.bundle, state, changed: state !== record.state };
+  };
+  return {
+    runs: records.flatMap((each) => (each.kind === 'run' ? { ...amended(each), task: each.summary.task } : [])),
+    changes: records.flatMap((each) =>
+      each.kind === 'change' ? { ...amended(each), repository: each.summary.repository } : [],
+    ),
+  };
 }
 
 /** Adds the hidden files of sealed runs, and the surviving mutants of their tasks. No bundle's id changes. */
 export async function disclose(workspace: Workspace, names: string[] | 'all', key?: Signer): Promise<Amendment> {
   const catalog = await openCatalog(workspace);
-  const named = names === 'all' ? catalog.runs.filter(({ state }) => state === 'sealed') : names.map(catalog.findRun);
+  const named =
+    names === 'all'
+      ? [...catalog.runs, ...catalog.changes].filter(({ state }) => state === 'sealed')
+      : [...new Set(names.map(catalog.find))];
   const other = named.find(({ state }) => !['sealed', 'disclosed', 'published'].includes(state));
-  if (other)
-    throw new InputError(`Run ${other.summary.id} is ${other.state}, not sealed, so there is nothing to disclose.`);
-  if (named.length === 0) return { runs: [], warnings: [], heads: [] };
+  if (other) throw new InputError(`${nameOf(other)} is ${other.state}, not sealed, so there is nothing to disclose.`);
+  if (named.length === 0) return { runs: [], changes: [], warnings: [], heads: [] };
   const signer = key ?? loadSigner();
   const outbox = openOutbox(workspace);
   return transact(workspace, async (transaction) => {
     const { index } = transaction;
-    const runs = [...new Set(named)].flatMap(({ summary }) => index.runs.get(summary.id) ?? []);
-    const sealed = runs.filter(({ state }) => state === 'sealed');
+    const sealed = named
+      .flatMap(({ summary }) => index.runs.get(summary.id) ?? [])
+      .filter(({ state }) => state === 'sealed');
     const scanner = new Scanner();
     for (const run of sealed) {
       transaction.stageFile(`${run.bundle}/${HIDDEN}`, await readHidden(outbox, run, signer, scanner));
@@ -60,7 +90,7 @@ export async function disclose(workspace: Workspace, names: string[] | 'all', ke
       (run) => run.state === 'sealed' && contracts.has(run.summary.contract),
     );
     return {
-      runs: runs.map((run) => describe(index.runs.get(run.summary.id) ?? run, run.state === 'sealed')),
+      ...describe(named, ({ summary, state }) => index.getRecord(summary.id)?.state ?? state),
       warnings: [...new Set(exposed.map(({ summary }) => summary.task))].map(
         (task) => `Other runs of ${task} are still sealed, and share the checks that are now public.`,
       ),
@@ -80,7 +110,7 @@ async function readHidden(
       `The hidden file of run ${summary.id} is not here. Disclose it from the folder where it was run.`,
     );
   }
-  const packed = outbox.readBundle(outbox.runs.read(summary.id));
+  const packed = outbox.readBundle(summary.id);
   const [problem] = (await verifyFiles(bundle ?? '', signBundle(packed, signer))).problems;
   if (problem)
     throw outbox.runs.damaged(summary.id, `It is not the bundle that was sealed. ${problem.file}: ${problem.detail}`);
@@ -90,18 +120,17 @@ async function readHidden(
   return hidden;
 }
 
-/** Removes runs' files. Their outcomes stay in the index, with the reason. */
+/** Removes the files of runs and changes. Their outcomes stay in the index, with the reason. */
 export async function retract(workspace: Workspace, names: string[], why: string, key?: Signer): Promise<Amendment> {
   const catalog = await openCatalog(workspace);
-  const named = [...new Set(names.map(catalog.findRun))];
+  const named = [...new Set(names.map(catalog.find))];
   const other = named.find(({ state }) => state === 'private' || state === 'held-back');
-  if (other)
-    throw new InputError(`Run ${other.summary.id} is ${other.state}, so it has no published files to take down.`);
+  if (other) throw new InputError(`${nameOf(other)} is ${other.state}, so it has no published files to take down.`);
   const reason = new Scanner().redact(why);
   const signer = key ?? loadSigner();
   const outbox = openOutbox(workspace);
   return transact(workspace, async (transaction) => {
-    const listed = named.flatMap(({ summary }) => transaction.index.runs.get(summary.id) ?? []);
+    const listed = named.flatMap(({ summary }) => transaction.index.getRecord(summary.id) ?? []);
     const entries = listed.filter(({ state }) => state !== 'retracted').map((run) => restate(run, 'retracted', reason));
     if (entries.length > 0) await transaction.commit(entries, signer);
     for (const { summary } of named) outbox.retractions.add(summary.id, { reason });
@@ -111,7 +140,6 @@ export async function retract(workspace: Workspace, names: string[], why: string
         ? ['The next publish lists the outcome of a run that was not yet published.']
         : []),
     ];
-    const runs = named.map((run) => describe({ ...run, state: 'retracted' }, run.state !== 'retracted'));
-    return { runs, warnings, heads: transaction.heads };
+    return { ...describe(named, () => 'retracted'), warnings, heads: transaction.heads };
   });
 }

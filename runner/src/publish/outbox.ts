@@ -3,9 +3,12 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { digestOf } from '../../../shared/digest.ts';
 import { type Packed, packRun } from '../../../shared/evidence/bundle/pack.ts';
+import { packChange } from '../../../shared/evidence/change/pack.ts';
+import { summarizeChange } from '../../../shared/evidence/change/summary.ts';
 import { ValidationEntry } from '../../../shared/evidence/index/format.ts';
 import { formatWrongCode } from '../../../shared/evidence/index/survivors.ts';
 import type { SignedReceipt } from '../../../shared/evidence/witness/receipt.ts';
+import { Change, ChangeSummary } from '../../../shared/formats/change.ts';
 import { Digest } from '../../../shared/formats/common.ts';
 import { Envelope } from '../../../shared/formats/envelope.ts';
 import { ProbeReport } from '../../../shared/formats/probes.ts';
@@ -15,6 +18,7 @@ import { Validation } from '../../../shared/formats/validation.ts';
 import { summarizeRun } from '../../../shared/judge/summary.ts';
 import { createState, type Workspace } from '../system/workspace.ts';
 import { RecordStore } from './record-store.ts';
+import { sanitizeChange } from './sanitize/change.ts';
 import { sanitizeRun } from './sanitize/run.ts';
 import { Scanner } from './sanitize/scanner.ts';
 
@@ -27,6 +31,9 @@ const StoredRun = z.object({
   heldSummary: z.optional(RunSummary),
 });
 export type StoredRun = z.infer<typeof StoredRun>;
+
+const StoredChange = z.object({ bundle: Digest, summary: ChangeSummary, hold: z.string().nullable() });
+export type StoredChange = z.infer<typeof StoredChange>;
 
 const StoredPlan = z.object({ plan: Plan, privateContracts: z.array(Digest) });
 const StoredValidation = z.object({
@@ -51,6 +58,7 @@ export function openOutbox(workspace: Workspace): Outbox {
  */
 export class Outbox {
   readonly runs: RecordStore<StoredRun>;
+  readonly changes: RecordStore<StoredChange>;
   readonly plans: RecordStore<z.infer<typeof StoredPlan>>;
   readonly validations: RecordStore<z.infer<typeof StoredValidation>>;
   readonly probes: RecordStore<{ probes: ProbeReport }>;
@@ -65,6 +73,7 @@ export class Outbox {
     const shelf = <T>(name: string, schema: z.ZodType<T>): RecordStore<T> =>
       new RecordStore(join(workspace.state, 'outbox', name), schema, () => createState(workspace));
     this.runs = shelf('runs', StoredRun);
+    this.changes = shelf('changes', StoredChange);
     this.plans = shelf('plans', StoredPlan);
     this.validations = shelf('validations', StoredValidation);
     this.probes = shelf('probes', z.object({ probes: ProbeReport }));
@@ -101,8 +110,24 @@ export class Outbox {
     return this.runs.add(run.id, { bundle, summary, private: run.task.private, hold, heldSummary }, files);
   }
 
-  readBundle({ bundle, summary }: StoredRun): Packed {
-    return { bundle, files: this.runs.readBulk(summary.id, BundleFiles) };
+  async addChange(gated: Change, options: Secrets = {}): Promise<StoredChange> {
+    const { change, hold } = sanitizeChange(Change.parse(gated), this.scanner(options));
+    const { bundle, files } = await packChange(change);
+    return this.changes.add(change.id, { bundle, summary: summarizeChange(change), hold }, files);
+  }
+
+  /** Whether it holds a run or a change of this id. */
+  has(id: string): boolean {
+    return this.runs.has(id) || this.changes.has(id);
+  }
+
+  shelfOf(id: string): RecordStore<StoredRun> | RecordStore<StoredChange> {
+    return this.changes.has(id) ? this.changes : this.runs;
+  }
+
+  readBundle(id: string): Packed {
+    const shelf = this.shelfOf(id);
+    return { bundle: shelf.read(id).bundle, files: shelf.readBulk(id, BundleFiles) };
   }
 
   async addValidation(record: Validation): Promise<void> {

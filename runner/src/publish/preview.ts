@@ -1,7 +1,13 @@
 import { utf8 } from '../../../shared/digest.ts';
 import { signBundle } from '../../../shared/evidence/bundle/pack.ts';
 import { appendEntries, type ChainStart } from '../../../shared/evidence/index/append.ts';
-import { byFinish, type Entry, type RunEntry } from '../../../shared/evidence/index/format.ts';
+import {
+  byFinish,
+  type ChangeEntry,
+  type Entry,
+  type RecordEntry,
+  type RunEntry,
+} from '../../../shared/evidence/index/format.ts';
 import type { EvidenceIndex } from '../../../shared/evidence/index/open.ts';
 import type { Signer } from '../../../shared/evidence/signature.ts';
 import { memorySource } from '../../../shared/evidence/sources/memory.ts';
@@ -16,7 +22,7 @@ export type Selection = (outbox: Outbox, index: EvidenceIndex, signer: Signer, a
 export class Preview {
   /** The chain's files. Replaced ones stay, since a page may still be reading by an earlier head. */
   readonly files = new Map<string, Uint8Array>();
-  private readonly runsByBundle = new Map<string | null, RunEntry>();
+  private readonly byBundle = new Map<string | null, RecordEntry>();
   private readonly retractions: string;
   private start: ChainStart;
 
@@ -50,40 +56,51 @@ export class Preview {
     for (const [path, text] of [...added.files, ...files]) this.files.set(path, utf8(text));
     for (const entry of added.entries) {
       index.add(entry, signer.fingerprint, 'the outbox');
-      if (entry.kind === 'run') this.runsByBundle.set(entry.bundle, entry);
+      if (entry.kind === 'run' || entry.kind === 'change') this.byBundle.set(entry.bundle, entry);
     }
     this.start = { chain, source: memorySource(this.files) };
   }
 
   hasBundle(bundle: string): boolean {
-    return this.runsByBundle.has(bundle);
+    return this.byBundle.has(bundle);
   }
 
   /** The files of a bundle, or `null` for one that the preview does not list. */
   readBundle(bundle: string): Record<string, string> | null {
-    const run = this.runsByBundle.get(bundle);
-    if (!run) return null;
-    const packed = this.outbox.readBundle(this.outbox.runs.read(run.summary.id));
-    return signBundle(packed, this.signer, run.state === 'sealed');
+    const entry = this.byBundle.get(bundle);
+    return entry ? signBundle(this.outbox.readBundle(entry.summary.id), this.signer, entry.state === 'sealed') : null;
   }
 }
 
 /** The whole outbox, private and held-back runs too. It is for the owner alone. */
 export const everything: Selection = async (outbox, index, _signer, at) => {
-  const runs = outbox.runs.names().flatMap((id): RunEntry[] => {
-    const listed = index.runs.get(id);
-    if (listed?.bundle || listed?.state === 'retracted') return [];
-    const { bundle, summary } = outbox.runs.read(id);
-    return [{ kind: 'run', at, state: 'unpublished', bundle, summary, again: listed ? true : undefined }];
-  });
-  const ids = new Set(runs.flatMap(({ summary, bundle }) => [summary.id, bundle]));
-  const isListed = (id: string): boolean => ids.has(id) || index.get(id) !== undefined;
+  const isNew = (id: string): boolean => {
+    const listed = index.getRecord(id);
+    return !listed?.bundle && listed?.state !== 'retracted';
+  };
+  const runs = outbox.runs
+    .names()
+    .filter(isNew)
+    .map((id): RunEntry => {
+      const { bundle, summary } = outbox.runs.read(id);
+      return { kind: 'run', at, state: 'unpublished', bundle, summary, again: index.runs.has(id) || undefined };
+    });
+  const changes = outbox.changes
+    .names()
+    .filter(isNew)
+    .map((id): ChangeEntry => {
+      const { bundle, summary } = outbox.changes.read(id);
+      return { kind: 'change', at, state: 'unpublished', bundle, summary };
+    });
+  const ids = new Set([...runs, ...changes].flatMap(({ summary, bundle }) => [summary.id, bundle]));
+  const isListed = (id: string): boolean => ids.has(id) || index.getRecord(id) !== undefined;
   const plans = outbox.plans.names().filter((id) => !index.plans.has(id));
   const validations = await validationEntries(outbox, index, at, (_, wasListed) => (wasListed ? 'skip' : 'show'));
   const entries: Entry[] = [
     ...plans.flatMap((id) => planEntries(outbox.plans.read(id).plan, isListed, at)),
     ...validations.entries,
     ...reportEntries(outbox, index, isListed, at),
+    ...changes.sort(byFinish),
     ...runs.sort(byFinish),
   ];
   return { entries, files: validations.files };

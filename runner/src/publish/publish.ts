@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { byFinish, type Entry, type RunEntry } from '../../../shared/evidence/index/format.ts';
+import { byFinish, type ChangeEntry, type Entry, type RunEntry } from '../../../shared/evidence/index/format.ts';
 import type { EvidenceIndex } from '../../../shared/evidence/index/open.ts';
 import type { Signer } from '../../../shared/evidence/signature.ts';
 import type { Task } from '../../../shared/formats/task.ts';
@@ -11,6 +11,7 @@ import {
   findSecret,
   maskPlan,
   planEntries,
+  prepareChange,
   prepareRun,
   type RunContext,
   reportEntries,
@@ -75,18 +76,22 @@ async function gather(
   // One open run would give away the checks of every sealed run of its task.
   const isSealed = (contract: string): boolean => seal || sealed.has(contract);
   const warnings = new Set<string>();
+  const context = { outbox, scanner, signer, at, isSealed };
 
   // Runs are listed before plans are, so a campaign that starts meanwhile cannot show a run without its plan.
-  const runs = await stageRuns(index, stage, { outbox, scanner, signer, at, isSealed }, (task) => {
+  const runs = await stageRuns(index, stage, context, (task) => {
     for (const warning of sealWarnings(task, seal, open)) warnings.add(warning);
   });
+  const changes = await stageChanges(index, stage, context);
+  if (seal && changes.some(({ bundle }) => bundle))
+    warnings.add('A gated change has no hidden checks, so --seal withholds nothing of it.');
   const plans = newPlans(outbox, index, runs, scanner, at);
   const validations = await validationEntries(outbox, index, at, (validation, isListed) => {
     if (validation.private || isListed) return 'skip';
     return isSealed(validation.contract) ? 'withhold' : 'show';
   });
-  const bundles = new Set(runs.map(({ bundle }) => bundle));
-  const hasBundle = (bundle: string): boolean => bundles.has(bundle) || index.get(bundle) !== undefined;
+  const bundles = new Set([...runs, ...changes].map(({ bundle }) => bundle));
+  const hasBundle = (bundle: string): boolean => bundles.has(bundle) || index.getRecord(bundle) !== undefined;
   const records = [...validations.entries, ...reportEntries(outbox, index, hasBundle, at)];
 
   const secret = findSecret({ ...Object.fromEntries(validations.files), 'a report': JSON.stringify(records) }, scanner);
@@ -94,7 +99,7 @@ async function gather(
     throw new InputError(`Nothing was published: there is ${secret}. Remove its file from .patchdesk/outbox.`);
   for (const [path, text] of validations.files) stage.stageFile(path, text);
   // Runs go last, so that the newest segment, which a reader loads first, has runs to show.
-  return { entries: [...plans, ...records, ...runs], warnings: [...warnings] };
+  return { entries: [...plans, ...records, ...changes, ...runs], warnings: [...warnings] };
 }
 
 async function stageRuns(
@@ -114,6 +119,17 @@ async function stageRuns(
     progress.advance();
   }
   progress.finish();
+  return entries.sort(byFinish);
+}
+
+async function stageChanges(index: EvidenceIndex, stage: Stage, context: RunContext): Promise<ChangeEntry[]> {
+  const { changes } = context.outbox;
+  const entries: ChangeEntry[] = [];
+  for (const id of changes.names().filter((each) => !index.changes.has(each))) {
+    const { entry, bundle } = await prepareChange(changes.read(id), context);
+    if (bundle) stage.stageBundle(bundle.id, bundle.files);
+    entries.push(entry);
+  }
   return entries.sort(byFinish);
 }
 

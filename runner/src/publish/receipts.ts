@@ -56,7 +56,7 @@ export async function acceptReceipts(workspace: Workspace, places: string[]): Pr
   const receipts = await loadReceipts(places);
   const outbox = openOutbox(workspace);
   const index = await (await openIndex(folderSource(workspace.evidence))).loadAll();
-  const known = receipts.filter(({ receipt }) => index.get(receipt.bundle) || outbox.hasRun(receipt.run));
+  const known = receipts.filter(({ receipt }) => index.getRecord(receipt.bundle) || outbox.has(receipt.run));
   if (known.length === 0)
     throw new InputError(`${places.join(', ')}: no receipt is of a run in ${workspace.evidence}.`);
   for (const receipt of known) await outbox.addWitness(receipt);

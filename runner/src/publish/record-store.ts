@@ -1,6 +1,7 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { LATEST_FORMAT } from '../../../shared/formats/version.ts';
 import { createOnce } from '../system/atomic.ts';
 import { InputError } from '../system/errors.ts';
 
@@ -31,7 +32,7 @@ export class RecordStore<T> {
   /** Returns the stored record: this one, or the one that was there first. */
   add(name: string, record: T, bulk?: unknown): T {
     this.beforeWriting();
-    const text = `${JSON.stringify({ format: 1, ...record })}\n${bulk === undefined ? '' : `${JSON.stringify(bulk)}\n`}`;
+    const text = `${JSON.stringify({ format: LATEST_FORMAT, ...record })}\n${bulk === undefined ? '' : `${JSON.stringify(bulk)}\n`}`;
     return createOnce(this.pathOf(name), text, 0o600) ? record : this.read(name);
   }
 

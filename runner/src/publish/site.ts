@@ -78,7 +78,7 @@ export class SiteEvidence {
       ...index.survivorPaths(),
       ...(preview?.files.keys() ?? []),
     ]);
-    for (const run of index.runs.values()) {
+    for (const run of index.records()) {
       if (!hasFiles(run)) continue;
       const previewed = preview?.readBundle(run.bundle);
       const names = previewed
@@ -114,7 +114,7 @@ export class SiteEvidence {
   private isShown(path: string): boolean {
     const [, bundle, name] = BUNDLE_FILE.exec(path) ?? [];
     if (!bundle) return INDEX_FILE.test(path) || this.view.index.survivorPaths().includes(path);
-    const run = this.view.index.get(bundle);
+    const run = this.view.index.getRecord(bundle);
     const isWithheld = run?.state === 'sealed' && [HIDDEN, DISCLOSED].includes(name?.toLowerCase() ?? '');
     return run !== undefined && hasFiles(run) && !isWithheld;
   }

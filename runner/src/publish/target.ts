@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { MANIFEST, toBundleId } from '../../../shared/evidence/bundle/format.ts';
 import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
-import { HEADS_LIST, hasFiles, type ListedRun } from '../../../shared/evidence/index/format.ts';
+import { HEADS_LIST, hasFiles, type Listed, nameOf } from '../../../shared/evidence/index/format.ts';
 import { type EvidenceIndex, openIndex } from '../../../shared/evidence/index/open.ts';
 import { LIMITS } from '../../../shared/evidence/limits.ts';
 import { locate } from '../../../shared/evidence/locate.ts';
@@ -21,7 +21,7 @@ export type Target =
       kind: 'bundle';
       source: Source;
       bundle: string | null;
-      listed?: ListedRun;
+      listed?: Listed;
       index?: EvidenceIndex;
       problems?: Problem[];
     };
@@ -48,13 +48,13 @@ export async function verifyTargetBundle(
   return { ...report, answers: { ...report.answers, complete }, problems: [...report.problems, ...problems] };
 }
 
-/** The report of each run that has files, oldest first. Use a report's `run` only when it has no problems. */
+/** The report of each run and change that has files. Use a report's record only when it has no problems. */
 export async function* verifiedRuns(target: Target): AsyncGenerator<BundleReport> {
   if (target.kind === 'bundle') return yield await verifyTargetBundle(target);
   const index = await (await openIndex(target.source)).loadAll();
   const [problem] = index.problems;
   if (problem) throw new InputError(`${problem.file}: ${problem.detail} Run patchdesk verify for the whole picture.`);
-  for (const listed of [...index.runs.values()].reverse()) {
+  for (const listed of index.records().reverse()) {
     if (hasFiles(listed)) yield await verifyBundle(target.source, listed.bundle, { listed, index });
   }
 }
@@ -76,7 +76,7 @@ async function openFolder(path: string): Promise<Target | null> {
   if (found?.kind !== 'bundle' || found.bundle !== basename(path)) return found;
   // A bundle verifies alone. Where its index lies beside it, that can answer the fifth question too.
   const index = await openIndex(folderSource(dirname(path)));
-  const listed = await index.find(found.bundle);
+  const listed = await index.findRecord(found.bundle);
   return listed && hasFiles(listed) ? { ...found, listed, index } : found;
 }
 
@@ -98,7 +98,7 @@ async function openUrl(place: string): Promise<Target | null> {
     if (reading.kind === 'missing') return null;
     throw new (reading.code === 'not-loaded' ? StoppedError : InputError)(`${place}: ${reading.detail}`);
   }
-  const run = /^#\/runs?\/([a-z0-9-]+)/.exec(url.hash)?.[1];
+  const run = /^#\/(?:run|change)s?\/([a-z0-9-]+)/.exec(url.hash)?.[1];
   url.pathname = url.pathname.replace(/\/(index\.html|manifest\.json)$/, '/');
   const bundle = toBundleId(basename(url.pathname));
   if (bundle) return { kind: 'bundle', source: urlSource(url), bundle };
@@ -120,11 +120,11 @@ async function findEvidence(site: Source, place: string): Promise<Source | null>
 
 async function openListedRun(evidence: Source, id: string): Promise<Target> {
   const index = await openIndex(evidence);
-  const listed = await index.find(id);
+  const listed = await index.findRecord(id);
   if (listed && !hasFiles(listed))
-    throw new InputError(`Run ${id} is ${listed.state}, so it has no files. ${listed.reason}`);
+    throw new InputError(`${nameOf(listed)} is ${listed.state}, so it has no files. ${listed.reason}`);
   const bundle = listed?.bundle ?? toBundleId(id);
-  if (!bundle) throw new InputError(`The site lists no run ${id}.`);
+  if (!bundle) throw new InputError(`The site lists no run or change ${id}.`);
   const problems = [...index.problems, ...(!listed && index.isWhole ? [unlistedBundle(bundle)] : [])];
   return { kind: 'bundle', source: subSource(evidence, bundle), bundle, listed, index, problems };
 }

@@ -157,6 +157,11 @@ export function hasFiles<T extends Pick<RecordEntry, 'bundle' | 'state'>>(entry:
   return entry.bundle !== null && entry.state !== 'retracted';
 }
 
+/** How a message that begins with a run or a change calls it. */
+export function nameOf({ kind, summary }: Pick<RecordEntry, 'kind' | 'summary'>): string {
+  return `${kind === 'run' ? 'Run' : 'Change'} ${summary.id}`;
+}
+
 /** The placeholder for a private task's name. It differs from task to task. */
 export function maskedName(contract: string): string {
   return `private-${contract.slice(0, 8)}`;

@@ -18,8 +18,7 @@ const KEY = '26ae414b6bbdf7999cefc5bea52990b689263f0a62ba0be2d74082e5ac55b3f3';
 const WITNESS = '27f30ab3c480cda8c443e28ea36a2574c04e9f66885fd7216e867f45355e3720';
 const FIRST_HEAD = '26ae414bde4a00e5-12-8983261d839e8a386c4507ab1695a455480a4e864639aab971be701eb1b558c5';
 
-async function readRuns() {
-  const catalog = await openCatalog({ ...newWorkspace(), evidence: FROZEN });
+async function readRuns(catalog) {
   const runs = await Promise.all(catalog.runs.map((run) => catalog.readRun(run)));
   return runs.sort((a, b) => a.finishedAt.localeCompare(b.finishedAt));
 }
@@ -36,7 +35,8 @@ test('version 2 evidence verifies whole, and its requests, costs and witness are
 });
 
 test('each kind of version 2 run is read with what it adds', async () => {
-  const runs = await readRuns();
+  const catalog = await openCatalog({ ...newWorkspace(), evidence: FROZEN });
+  const runs = await readRuns(catalog);
   const of = (test) => runs.filter(test);
   expect(of(({ task }) => task.id === 'data')).toMatchObject([
     {
@@ -49,7 +49,8 @@ test('each kind of version 2 run is read with what it adds', async () => {
     },
   ]);
   const suiteOf = ({ attempts }) => attempts.at(-1).execution.suite;
-  expect(of(({ task }) => task.terms.suite?.gate).map(suiteOf)).toMatchObject([
+  expect(of(({ task }) => task.terms.suite?.gate)).toEqual([]);
+  expect(await Promise.all(catalog.changes.map(catalog.readChange))).toMatchObject([
     { findings: { outcome: 'passed', fixed: ['tests/test_money.py::test_floor'] } },
     {
       findings: { reason: 'tests-weakened' },

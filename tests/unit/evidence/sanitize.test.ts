@@ -66,7 +66,7 @@ test('planted secrets appear nowhere in the output, and do appear when sanitizin
   });
   const listed = catalog.findRun('one');
   expect(listed).toMatchObject({ state: 'published', summary: { model: '[redacted:home]/models/tiny.gguf' } });
-  expect(findMarkers([...files, await catalog.zipRun(listed)], markers)).toEqual([]);
+  expect(findMarkers([...files, await catalog.zip(listed)], markers)).toEqual([]);
   const reply = JSON.parse((await catalog.readRun(listed)).attempts[0]?.exchange?.reply ?? '');
   expect(reply.choices[0].message.content).toContain('Authorization: Bearer [redacted:authorization]\n');
 
@@ -99,7 +99,7 @@ describe('a secret that cannot be redacted holds the run back, with its outcome 
       reason: expect.stringContaining(place),
     });
     expect(findMarkers(files, [KNOWN, RANDOM, PEM.split('\n')[1] ?? ''])).toEqual([]);
-    await expect(catalog.zipRun(catalog.findRun('one'))).rejects.toThrow(/held-back/);
+    await expect(catalog.zip(catalog.findRun('one'))).rejects.toThrow(/held-back/);
   });
 
   test('also one that the environment shows only when publishing', async () => {

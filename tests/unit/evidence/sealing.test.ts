@@ -37,7 +37,7 @@ async function outputOf(workspace: ReturnType<typeof newWorkspace>) {
   const site = scratch();
   await writeSiteEvidence(await openSiteEvidence(workspace), site);
   const catalog = await openCatalog(workspace);
-  const zips = await Promise.all(catalog.runs.map(catalog.zipRun));
+  const zips = await Promise.all(catalog.runs.map(catalog.zip));
   return [...readTree(workspace.evidence).values(), ...readTree(site).values(), ...zips];
 }
 
@@ -52,7 +52,7 @@ test('sealed output holds no marker, in text, base64 or zips; open output holds 
 test('sealed checks show as withheld and not recomputed, in a folder, alone and in a zip', async () => {
   const { workspace, bundle } = await published(true);
   const catalog = await openCatalog(workspace);
-  const zip = join(scratch({ 'run.zip': await catalog.zipRun(catalog.findRun(bundle)) }), 'run.zip');
+  const zip = join(scratch({ 'run.zip': await catalog.zip(catalog.findRun(bundle)) }), 'run.zip');
   for (const place of [workspace.evidence, alone(workspace.evidence, bundle), zip]) {
     expect(await verifyPlace(place)).toMatchObject({ answers: { intact: 'yes', verdicts: 'partly' }, problems: [] });
   }

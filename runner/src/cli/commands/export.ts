@@ -59,7 +59,7 @@ async function exportRun(name: string, options: ExportOptions): Promise<void> {
   const toContent = {
     patch: () => toCheckedPatch(run, attempt),
     markdown: () => toMarkdown(run, { bundle: listed.bundle ?? undefined, attempt }),
-    zip: () => catalog.zipRun(listed),
+    zip: () => catalog.zip(listed),
   };
   const content = await toContent[format]();
   if (out) writeAtomically(out, content);

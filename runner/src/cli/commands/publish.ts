@@ -9,7 +9,7 @@ import { workspaceAt } from '../../system/workspace.ts';
 import { evidenceOption } from '../flags/common.ts';
 import { receiptsOption } from '../flags/receipts.ts';
 import { note, print, printJson } from '../output.ts';
-import { describeRuns, oneLine, printHeads } from '../print/evidence.ts';
+import { describeRecords, oneLine, printHeads } from '../print/evidence.ts';
 
 interface Options {
   seal?: boolean;
@@ -20,7 +20,6 @@ interface Options {
 }
 
 const ENTRY_NAMES = {
-  change: 'gated change',
   plan: 'campaign plan',
   validation: 'validation',
   probes: 'probe report',
@@ -58,6 +57,8 @@ function toAdvice(entry: Entry): string[] {
     const runs = plural(entry.runs.length, 'unfinished run');
     return [`Campaign ${entry.campaign} has ${runs}, listed as such. Run patchdesk resume, then publish again.`];
   }
+  if (entry.kind === 'change' && entry.state === 'held-back')
+    return [`The files of change ${entry.summary.id} (${entry.summary.title}) are held back. ${entry.reason}`];
   if (entry.kind !== 'run' || entry.state !== 'held-back') return [];
   return [`The files of run ${entry.summary.id} (${entry.summary.task}) are held back. ${entry.reason}`];
 }
@@ -68,20 +69,27 @@ function toJson({ entries, warnings, signer, heads }: Publication): object {
     const { summary, state, bundle, reason } = entry;
     return { id: summary.id, task: summary.task, outcome: summary.outcome, state, bundle, reason };
   });
+  const changes = entries.flatMap((entry) => {
+    if (entry.kind !== 'change') return [];
+    const { summary, state, bundle, reason } = entry;
+    return { id: summary.id, repository: summary.repository, outcome: summary.outcome, state, bundle, reason };
+  });
   const unfinished = entries.flatMap((entry) => (entry.kind === 'unfinished' ? entry.runs : []));
-  return { signer, head: heads.join(',') || null, heads, entries: entries.length, runs, unfinished, warnings };
+  return { signer, head: heads.join(',') || null, heads, entries: entries.length, runs, changes, unfinished, warnings };
 }
 
 function printPublication({ entries, signer, heads }: Publication, { dryRun, evidence = 'evidence' }: Options): void {
   const runs: EvidenceReport['runs'] = {};
+  const changes: EvidenceReport['changes'] = {};
   const others: Partial<Record<string, number>> = {};
   for (const entry of entries) {
     if (entry.kind === 'run') increment(runs, entry.state);
+    else if (entry.kind === 'change') increment(changes, entry.state);
     else if (entry.kind === 'unfinished') increment(runs, 'unfinished', entry.runs.length);
     else increment(others, ENTRY_NAMES[entry.kind]);
   }
   const parts = Object.entries(others).map(([name, count = 0]) => plural(count, name));
-  if (Object.keys(runs).length > 0) parts.unshift(describeRuns(runs));
+  parts.unshift(...describeRecords({ runs, changes }));
   if (entries.length === 0) print('Nothing new to publish.');
   else print(`${dryRun ? 'Would add' : 'Added'} to ${evidence}: ${parts.join(', ')}.`);
   if (signer) print(`Signer ${signer}`);

@@ -13,7 +13,7 @@ export function register(program: Command): void {
     .description(
       'Remove the bundle from the evidence folder, for good. Its outcome stays in the index and still counts.',
     )
-    .argument('<run...>', 'the id of a run or bundle, or its beginning')
+    .argument('<run...>', 'the id of a run, gated change or bundle, or its beginning')
     .option('--reason <text>', 'why; it is published', toReason, 'The operator gave no reason.')
     .addOption(evidenceOption())
     .option('--json', 'print the result as JSON')

@@ -15,11 +15,16 @@ export function oneLine(text: string): string {
   return text.replaceAll('\n', '\\n');
 }
 
-export function describeRuns(runs: EvidenceReport['runs']): string {
+function describeStates(runs: EvidenceReport['runs'], noun: string): string {
   const counts = Object.entries(runs) as [keyof typeof runs, number][];
   const total = counts.reduce((sum, [, count]) => sum + count, 0);
   const parts = counts.map(([state, count]) => `${count} ${STATE_LABELS[state].toLowerCase()}`);
-  return total === 0 ? 'No runs' : `${plural(total, 'run')} (${parts.join(', ')})`;
+  return total === 0 ? '' : `${plural(total, noun)} (${parts.join(', ')})`;
+}
+
+/** A phrase for the runs and one for the gated changes, each only if there are any. */
+export function describeRecords({ runs, changes }: Pick<EvidenceReport, 'runs' | 'changes'>): string[] {
+  return [describeStates(runs, 'run'), describeStates(changes, 'gated change')].filter(Boolean);
 }
 
 export function printHeads(heads: string[]): void {
@@ -27,7 +32,7 @@ export function printHeads(heads: string[]): void {
 }
 
 export function printVerification(report: EvidenceReport): void {
-  const { answers, problems, notes, signers, heads, runs, checks, witnesses } = report;
+  const { answers, problems, notes, signers, heads, checks, witnesses } = report;
   for (const { file, code, detail, expected, found } of problems.slice(0, MOST_PROBLEMS)) {
     print(oneLine(`${file}: ${detail} [${code}]`));
     if (expected) print(`  expected ${expected}\n  found    ${found}`);
@@ -40,7 +45,9 @@ export function printVerification(report: EvidenceReport): void {
   print();
   printDerived(report);
   const withheld = checks.withheld > 0 ? `, ${checks.withheld} withheld and not recomputed` : '';
-  print(`${describeRuns(runs)}. ${plural(checks.recomputed, 'check result')} recomputed${withheld}.`);
+  print(
+    `${describeRecords(report).join(', ') || 'No runs'}. ${plural(checks.recomputed, 'check result')} recomputed${withheld}.`,
+  );
   for (const text of notes) print(text);
   for (const { fingerprint, pinned } of signers) {
     print(`Signer ${fingerprint} (${pinned ? 'pinned' : 'not pinned, so it proves no identity; pin it with --key'})`);
@@ -70,7 +77,10 @@ export function printAmendment(amendment: Amendment, asJson: boolean | undefined
     for (const { id, task, state, changed } of amendment.runs) {
       print(oneLine(`Run ${id} of ${task} ${changed ? 'is now' : 'was already'} ${state}.`));
     }
-    if (amendment.runs.length === 0) print('No run is sealed.');
+    for (const { id, repository, state, changed } of amendment.changes) {
+      print(oneLine(`Change ${id} of ${repository} ${changed ? 'is now' : 'was already'} ${state}.`));
+    }
+    if (amendment.runs.length + amendment.changes.length === 0) print('No run is sealed.');
     printHeads(amendment.heads);
   }
 }

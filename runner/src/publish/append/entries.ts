@@ -1,11 +1,20 @@
 import { canonicalJson, sha256 } from '../../../../shared/digest.ts';
-import { signBundle } from '../../../../shared/evidence/bundle/pack.ts';
+import { type Packed, signBundle } from '../../../../shared/evidence/bundle/pack.ts';
+import { summarizeChange } from '../../../../shared/evidence/change/summary.ts';
 import type { IndexContents } from '../../../../shared/evidence/index/contents.ts';
-import { type Entry, maskedName, type RunEntry, survivorsPath } from '../../../../shared/evidence/index/format.ts';
+import {
+  type ChangeEntry,
+  type Entry,
+  maskedName,
+  type RecordEntry,
+  type RunEntry,
+  survivorsPath,
+} from '../../../../shared/evidence/index/format.ts';
+import type { BundleReport } from '../../../../shared/evidence/reports.ts';
 import type { Signer } from '../../../../shared/evidence/signature.ts';
 import type { Plan, Run } from '../../../../shared/formats/run.ts';
 import { summarizeRun } from '../../../../shared/judge/summary.ts';
-import type { Outbox, StoredRun } from '../outbox.ts';
+import type { Outbox, StoredChange, StoredRun } from '../outbox.ts';
 import { verifyFiles } from '../packed.ts';
 import type { Scanner } from '../sanitize/scanner.ts';
 
@@ -85,42 +94,73 @@ export interface RunContext {
 }
 
 export type PreparedRun = { entry: RunEntry; bundle?: { id: string; files: Record<string, string>; run: Run } };
+export type PreparedChange = { entry: ChangeEntry; bundle?: { id: string; files: Record<string, string> } };
 
 /** Decides how a run is listed. Whatever keeps its files back, its outcome is listed all the same. */
 export async function prepareRun(stored: StoredRun, context: RunContext): Promise<PreparedRun> {
-  const { outbox, scanner, signer, at } = context;
-  const { summary } = stored;
-  const withoutFiles = (
-    state: RunEntry['state'],
-    reason: string,
-    shown = stored.heldSummary ?? summary,
-  ): PreparedRun => ({
-    entry: { kind: 'run', at, state, bundle: null, summary: scanner.redactAll(shown), reason },
+  const { scanner, signer, at } = context;
+  const { summary, heldSummary = summary } = stored;
+  const withoutFiles = (kept: KeptBack, shown: RunEntry['summary']): PreparedRun => ({
+    entry: { kind: 'run', at, state: kept.state, bundle: null, summary: scanner.redactAll(shown), reason: kept.reason },
   });
   if (stored.private) {
     const masked = { ...summary, task: maskedName(summary.contract), title: 'A private task' };
-    return withoutFiles('private', 'Its task is private.', masked);
+    return withoutFiles({ state: 'private', reason: 'Its task is private.' }, masked);
   }
-  if (outbox.retractions.has(summary.id)) return withoutFiles('retracted', outbox.retractions.read(summary.id).reason);
-  if (stored.hold) return withoutFiles('held-back', stored.hold);
-
-  const packed = outbox.readBundle(stored);
-  const secret = findSecret(packed.files, scanner);
-  if (secret) return withoutFiles('held-back', `Publishing found ${secret}.`);
-
-  const whole = signBundle(packed, signer);
-  const { run, problems } = await verifyFiles(packed.bundle, whole);
-  const [problem] = problems;
-  if (problem?.code === 'too-large') return withoutFiles('held-back', `${problem.file}: ${problem.detail}`);
-  if (problem) throw outbox.runs.damaged(summary.id, `Its bundle does not verify. ${problem.file}: ${problem.detail}`);
-  if (!run || canonicalJson(await summarizeRun(run)) !== canonicalJson(summary)) {
-    throw outbox.runs.damaged(summary.id, 'Its summary is not that of its bundle.');
-  }
+  const cleared = await clearBundle(stored, context);
+  if ('reason' in cleared) return withoutFiles(cleared, heldSummary);
+  const {
+    packed,
+    files,
+    report: { run },
+  } = cleared;
+  if (!run || canonicalJson(await summarizeRun(run)) !== canonicalJson(summary))
+    throw context.outbox.runs.damaged(summary.id, OTHER_SUMMARY);
   const isSealed = context.isSealed(summary.contract);
   return {
     entry: { kind: 'run', at, state: isSealed ? 'sealed' : 'published', bundle: packed.bundle, summary },
-    bundle: { id: packed.bundle, files: isSealed ? signBundle(packed, signer, true) : whole, run },
+    bundle: { id: packed.bundle, files: isSealed ? signBundle(packed, signer, true) : files, run },
   };
+}
+
+/** The same for a gated change, which has no hidden checks to seal. */
+export async function prepareChange(stored: StoredChange, context: RunContext): Promise<PreparedChange> {
+  const { outbox, scanner, at } = context;
+  const { summary, bundle } = stored;
+  const cleared = await clearBundle(stored, context);
+  if ('reason' in cleared)
+    return { entry: { kind: 'change', at, ...cleared, bundle: null, summary: scanner.redactAll(summary) } };
+  const { change } = cleared.report;
+  if (!change || canonicalJson(summarizeChange(change)) !== canonicalJson(summary))
+    throw outbox.changes.damaged(summary.id, OTHER_SUMMARY);
+  return {
+    entry: { kind: 'change', at, state: 'published', bundle, summary },
+    bundle: { id: bundle, files: cleared.files },
+  };
+}
+
+const OTHER_SUMMARY = 'Its summary is not that of its bundle.';
+
+type KeptBack = { state: RecordEntry['state']; reason: string };
+type Cleared = { packed: Packed; files: Record<string, string>; report: BundleReport };
+
+/** Signs and verifies a stored bundle, or says why its files stay here. */
+async function clearBundle(
+  { summary: { id }, hold }: StoredRun | StoredChange,
+  { outbox, scanner, signer }: RunContext,
+): Promise<Cleared | KeptBack> {
+  if (outbox.retractions.has(id)) return { state: 'retracted', reason: outbox.retractions.read(id).reason };
+  if (hold) return { state: 'held-back', reason: hold };
+  const packed = outbox.readBundle(id);
+  const secret = findSecret(packed.files, scanner);
+  if (secret) return { state: 'held-back', reason: `Publishing found ${secret}.` };
+  const files = signBundle(packed, signer);
+  const report = await verifyFiles(packed.bundle, files);
+  const [problem] = report.problems;
+  if (!problem) return { packed, files, report };
+  const reason = `${problem.file}: ${problem.detail}`;
+  if (problem.code === 'too-large') return { state: 'held-back', reason };
+  throw outbox.shelfOf(id).damaged(id, `Its bundle does not verify. ${reason}`);
 }
 
 /** Scans once more what is about to be written, for the secrets that the environment holds now. */

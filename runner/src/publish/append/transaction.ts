@@ -103,9 +103,9 @@ export class Transaction {
     this.lock.renew();
     const shown = new Set(this.index.survivorPaths());
     for (const path of await readPending(folderSource(this.root))) {
-      if (REMOVABLE.test(path) && !this.index.get(path) && !shown.has(path)) this.remove(path);
+      if (REMOVABLE.test(path) && !this.index.getRecord(path) && !shown.has(path)) this.remove(path);
     }
-    for (const { state, bundle } of this.index.runs.values()) if (state === 'retracted' && bundle) this.remove(bundle);
+    for (const { state, bundle } of this.index.records()) if (state === 'retracted' && bundle) this.remove(bundle);
     for (const name of readdirSync(join(this.root, STAGING))) if (!isTicket(name)) this.remove(`${STAGING}/${name}`);
     if (this.heads.length > 0) this.replace(HEADS_LIST, formatHeadsList(this.heads));
   }

@@ -11,7 +11,7 @@ export interface Sanitized {
   hold: string | null;
 }
 
-type Redact = <T>(value: T) => T;
+export type Redact = <T>(value: T) => T;
 
 /**
  * Redacts the words around a run. The task, the proposals and all that a verdict is computed from are never altered,
@@ -51,7 +51,7 @@ export function sanitizeRun(run: Run, scanner: Scanner): Sanitized {
   return { run: sanitized, hold: scanner.findCertain(allFixed, '') && findPlace(fixed, scanner) };
 }
 
-function findPlace(fixed: [string, string][], scanner: Scanner): string | null {
+export function findPlace(fixed: [string, string][], scanner: Scanner): string | null {
   for (const [place, text] of fixed) {
     const found = scanner.findCertain(text, place);
     if (found) return `Redacting ${found} would alter source code or a compared value.`;
@@ -60,7 +60,7 @@ function findPlace(fixed: [string, string][], scanner: Scanner): string | null {
 }
 
 /** No verdict is read from what a test printed. */
-function redactTry(each: SuiteTry, redact: Redact): SuiteTry {
+export function redactTry(each: SuiteTry, redact: Redact): SuiteTry {
   const { end, outside, problem, log, outputs } = each;
   const said = outputs.map(({ id, text }) => ({ id, text: redact(text) }));
   return { ...each, ...redact({ end, outside, problem, log }), outputs: said };
@@ -111,7 +111,7 @@ function comparedParts({ end, stdout, calls, requests, watched }: Observation, c
   return parts;
 }
 
-function stringsOf(value: unknown): string {
+export function stringsOf(value: unknown): string {
   if (typeof value === 'string') return value;
   return typeof value === 'object' && value !== null ? Object.values(value).map(stringsOf).join(' ') : '';
 }
