@@ -25,6 +25,9 @@ export function isTicket(name: string): boolean {
 /**
  * Each contender leaves a ticket and then looks for others. Whoever sees none holds the lock. Tickets are never
  * reused, so clearing a dead process's ticket cannot take the lock from a living one.
+ *
+ * `system/lock.ts` cannot serve here. Its file must stay for good, and an evidence folder is published as it stands. It
+ * also holds between hosts only where the file system passes locks on, while a ticket needs only a shared folder.
  */
 export async function acquireLock(folder: string): Promise<PublishLock> {
   const name = `lock_${HOST}_${process.pid}_${randomUUID()}`;
