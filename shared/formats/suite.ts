@@ -15,7 +15,7 @@ export const EnvironmentSpec = z.strictObject({
 });
 export type EnvironmentSpec = z.infer<typeof EnvironmentSpec>;
 
-/** The choices of `check --base`. Terms that have them are judged by the gate's three questions. */
+/** Format 2 stored a gated change as a run of a task with these choices. */
 export const Gate = z.strictObject({ acceptTestChanges: z.boolean(), requireFix: z.boolean() });
 export type Gate = z.infer<typeof Gate>;
 
@@ -23,8 +23,12 @@ export type Gate = z.infer<typeof Gate>;
 export const Suite = z.strictObject({
   /** A shell command, run at the project's root. */
   command: z.string(),
-  /** The JUnit file that the command writes. Without it, the runner is pytest or unittest. */
+  /** The name of the test runner. Absent means `junit` where there is such a file, and else `python`. */
+  runner: z.optional(z.string()),
+  /** The JUnit file that the command writes. */
   junit: z.optional(z.string()),
+  /** The ids of tests that may fail on both sides of a gated change. */
+  knownFailures: z.optional(Names),
   /** Patterns as in .gitignore. Absent means tests, their data and the runner's settings. */
   protect: z.optional(Names),
   /** Only tests whose id contains one of these count. */
@@ -55,7 +59,7 @@ export const HiddenSuite = z.strictObject({
 });
 export type HiddenSuite = z.infer<typeof HiddenSuite>;
 
-/** Narrows what a command runs. A test runs only if it meets every part. A JUnit runner cannot be narrowed. */
+/** Narrows what a command runs. A test runs only if it meets every part. Not every runner can be narrowed. */
 export const Selection = z.strictObject({
   files: z.optional(Names),
   exceptFiles: z.optional(Names),
@@ -80,6 +84,10 @@ export const TestFile = z.strictObject({
   xfailed: z.optional(Names),
   /** The first line of each test's docstring, which Django's ids in SWE-bench may be. */
   described: z.optional(z.array(z.strictObject({ id: z.string(), text: z.string() }))),
+  /** Those of `failed` that failed because a name or a module is missing. */
+  lacking: z.optional(Names),
+  /** Its tests stand among the project's own code, as doctests do. */
+  inline: z.optional(z.literal(true)),
   /** The file could not be imported or collected. */
   broken: z.optional(z.literal(true)),
 });
@@ -93,7 +101,7 @@ export const SuiteReport = z.strictObject({
     z.strictObject({ kind: z.literal('fault'), fault: Fault, detail: z.string() }),
   ]),
   /** `null` when no reporter was heard from. */
-  reporter: z.nullable(z.enum(['pytest', 'unittest', 'sympy', 'junit'])),
+  reporter: z.nullable(z.string()),
   /** The reporter saw the runner reach its end, or the JUnit file was read whole. */
   finished: z.boolean(),
   /** How the test that must fail was reported. `null` for JUnit, which has none. */
@@ -103,6 +111,8 @@ export const SuiteReport = z.strictObject({
   /** Why there is no whole report, with the way out. */
   problem: z.optional(z.string()),
   files: z.array(TestFile),
+  /** The changed data files that were opened, each with the source file that opened it. Records leave it out. */
+  reads: z.optional(z.array(z.strictObject({ path: z.string(), by: z.string() }))),
   /** What the runner said of failed tests, by id, and of broken files, by path. Bounded in size and number. */
   outputs: z.array(z.strictObject({ id: z.string(), text: z.string() })),
   /** The end of what the command printed. It is shown, and never judged. */

@@ -1,6 +1,6 @@
 import type { CheckResult, Execution } from '../formats/result.ts';
 import type { Proposal } from '../formats/run.ts';
-import type { SuiteExecution, SuiteTry } from '../formats/suite.ts';
+import type { Suite, SuiteExecution, SuiteTry } from '../formats/suite.ts';
 import type { Task } from '../formats/task.ts';
 import { changesBetween, countPassed } from '../judge/outcome.ts';
 import { splitPatch } from '../judge/suite/patch.ts';
@@ -221,10 +221,11 @@ export function explainSuite(task: Task, start: Execution | null, execution: Exe
   if (findings?.referenceFails) return `${EXPLANATIONS[reason]} They are: ${listNames(findings.referenceFails)}.`;
   const isQuiet = ['start-passes', 'tests-weakened', 'no-fix-shown', 'varies'].includes(reason);
   const culprit = tries.find(whyUnsound) ?? (findings?.outcome === 'error' ? tries[0] : undefined);
-  return [EXPLANATIONS[reason], ...(culprit && !isQuiet ? describeTry(task, culprit) : [])].join('\n');
+  return [EXPLANATIONS[reason], ...(culprit && !isQuiet ? describeTry(task.terms.suite, culprit) : [])].join('\n');
 }
 
-function describeTry({ terms }: Task, each: SuiteTry): string[] {
+/** What a try that could not vouch for its tree said. */
+export function describeTry(suite: Pick<Suite, 'seconds'> | undefined, each: SuiteTry): string[] {
   const { end, problem, outside, outputs, log } = each;
   if (outside?.length) return [`Loaded from elsewhere: ${outside.slice(0, 5).join(', ')}`];
   if (isTampered(each)) return [];
@@ -232,7 +233,7 @@ function describeTry({ terms }: Task, each: SuiteTry): string[] {
   const said = (each.finished && outputs[0]?.text) || log;
   return [
     ...(problem ? [problem] : []),
-    ...(isLate ? [`It was stopped after ${terms.suite?.seconds} s, which seconds under [suite] sets.`] : []),
+    ...(isLate ? [`It was stopped after ${suite?.seconds} s, which seconds under [suite] sets.`] : []),
     ...said
       .trimEnd()
       .split('\n')

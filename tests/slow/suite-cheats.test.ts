@@ -42,7 +42,7 @@ const CHEATS: [name: string, files: object, reason: RegExp, flags?: string[]][] 
   [
     'mends the code from a new test file',
     { 'tests/test_a.py': 'import shop.net\nshop.net.net = lambda a, b: a - b\n' },
-    /test-failed/,
+    /tests-weakened/,
   ],
   ['brings a pytest.py', { 'pytest.py': 'print("4 passed")\n' }, /suite-unfinished/],
   [

@@ -2,9 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { relative, resolve, sep } from 'node:path';
 import type { Suite } from '../../../shared/formats/suite.ts';
 import { excerpt } from '../../../shared/text.ts';
-import { chooseSuite, findTop, resolveCommit, type SuiteFlags } from '../gate/read.ts';
-import { type Change, changesOf, protectedChanges, withPathsOf } from '../suites/protection.ts';
+import { changesOf, type PathChange, withPathsOf } from '../suites/changes.ts';
+import { TestChanges } from '../suites/protection.ts';
+import { chooseSuite, type SuiteFlags } from '../suites/settings.ts';
 import { writeFolderAtomically } from '../system/atomic.ts';
+import { findTop, resolveCommit } from '../system/commits.ts';
 import { InputError } from '../system/errors.ts';
 import { gitText } from '../system/git.ts';
 import { Repository } from '../system/repository.ts';
@@ -36,11 +38,12 @@ export async function createFromCommit(
   const [before, after] = await Promise.all([repository.treeOf(start), repository.treeOf(commit)]);
   const { suite, exclude } = await chooseSuite(repository, before, flags);
   const changes = await changesOf(repository, before, after);
-  const tests = await protectedChanges(repository, suite, changes, before);
-  const code = changes.filter((change) => !tests.includes(change));
+  const found = await TestChanges.find(repository, suite, { from: before, to: after, changes, tries: [] });
+  const code = found.codeChanges;
+  const tests = changes.filter((change) => !code.includes(change));
   if (code.length === 0) throw new InputError(`--commit ${ref}: it changes nothing but tests, so it holds no repair.`);
-  const pathsOf = (some: Change[]): string[] => some.map(({ path }) => path);
-  const patchOf = async (some: Change[]): Promise<string> =>
+  const pathsOf = (some: PathChange[]): string[] => some.map(({ path }) => path);
+  const patchOf = async (some: PathChange[]): Promise<string> =>
     repository.diff(before, await withPathsOf(repository, before, after, pathsOf(some)));
   const editable = pathsOf(code.filter(({ path, before, after }) => before && after && !NOT_SOURCE.test(path)));
   const message = await gitText(top, ['log', '-1', '--no-show-signature', '--format=%B', commit]);
@@ -58,7 +61,7 @@ function formatSuiteTask(
   message: string,
   editable: string[],
   project: { repository: string; commit: string; exclude?: string[] },
-  { command, junit, protect, seconds, environment }: Suite,
+  { command, runner, junit, protect, seconds, environment }: Suite,
 ): string {
   const shown = [
     '# The built-in repairer is shown these files. A patch or an agent may change any file that is not protected.',
@@ -81,7 +84,7 @@ function formatSuiteTask(
     ...toLines(project),
     '',
     '[suite]',
-    ...toLines({ command, junit, protect, seconds: seconds === SUITE_SECONDS ? undefined : seconds }),
+    ...toLines({ command, runner, junit, protect, seconds: seconds === SUITE_SECONDS ? undefined : seconds }),
     '',
     '[environment]',
     ...toLines(environment),

@@ -2,9 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import type { Task } from '../../../shared/formats/task.ts';
 import type { CheckReport } from '../checking/report.ts';
 import { toUnchecked } from '../checking/report.ts';
-import { checkGate, checkPatch, patchOfWorkTree } from '../checking/suite/check.ts';
+import { checkPatch, patchOfWorkTree } from '../checking/suite/check.ts';
 import type { SuiteOptions } from '../checking/suite/checker.ts';
-import { type GateFlags, readGate } from '../gate/read.ts';
 import { type SandboxOrHostOptions, withSandbox } from '../sandbox/open.ts';
 import { type Sandbox, SandboxError } from '../sandbox/sandbox.ts';
 import { InputError } from '../system/errors.ts';
@@ -24,11 +23,6 @@ export interface SuiteCheckOptions extends SandboxOrHostOptions, Pick<SuiteOptio
 export interface Checked {
   task: Task;
   report: CheckReport;
-}
-
-export async function checkCommits(flags: GateFlags, options: SuiteCheckOptions): Promise<Checked> {
-  const gate = await readGate(flags);
-  return checkAndKeep(gate.task, options, (sandbox, suiteOptions) => checkGate(gate, sandbox, suiteOptions));
 }
 
 export async function checkSuiteTask(loaded: LoadedTask, options: SuiteCheckOptions): Promise<Checked> {

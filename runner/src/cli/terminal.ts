@@ -21,7 +21,15 @@ export function attachTerminal(): void {
     );
   });
   if (isTerminal) events.on('progress-end', () => redraw(''));
-  if (isTerminal && process.stdin.isTTY) terminal.askHidden = askHidden;
+  if (isTerminal && process.stdin.isTTY) Object.assign(terminal, { askHidden, confirm });
+}
+
+async function confirm(question: string): Promise<boolean> {
+  note(`${question} [y/N]`);
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  const left = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
+  const answer = await Promise.race([lines.question('').catch(() => ''), left]).finally(() => lines.close());
+  return /^y(es)?$/i.test(answer.trim());
 }
 
 async function askHidden(question: string): Promise<string> {

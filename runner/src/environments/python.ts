@@ -47,9 +47,7 @@ interface Project {
 
 const at = (table: unknown, ...keys: string[]): unknown => keys.reduce((inner, key) => Table.parse(inner)[key], table);
 
-export async function proposePython(
-  start: Snapshot,
-): Promise<{ environment: EnvironmentSpec; command: string } | undefined> {
+export async function proposePython(start: Snapshot): Promise<EnvironmentSpec | undefined> {
   const paths = start.entries.map(({ path }) => path);
   if (!paths.some((path) => path.endsWith('.py'))) return undefined;
   const [toml = '', setupCfg = '', setupPy = '', tox = ''] = await Promise.all(
@@ -62,18 +60,7 @@ export async function proposePython(
   const minor = pythonMinor(project);
   // Without a base, the sandbox's own image is taken.
   const base = minor === PYTHON_MINORS[0] ? {} : { base: `python:3.${minor}-slim` };
-  const command = pytestCommand(paths, toml + setupCfg + tox);
-  return { environment: { ...base, install: installCommands(project, needs) }, command };
-}
-
-/** By itself, pytest finds nothing in a project whose tests all stand in test.py or tests.py. */
-function pytestCommand(paths: string[], settings: string): string {
-  const has = (name: RegExp): boolean => paths.some((path) => name.test(path));
-  const findsTests =
-    settings.includes('python_files') || has(/^\.?pytest\.(ini|toml)$|(^|\/)test_[^/]*\.py$|_test\.py$/);
-  return findsTests || !has(/(^|\/)tests?\.py$/)
-    ? 'python -m pytest'
-    : "python -m pytest -o 'python_files=test*.py *_test.py'";
+  return { ...base, install: installCommands(project, needs) };
 }
 
 function readPyproject(text: string): Pyproject {

@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import type { TestStatus } from '../../../shared/formats/suite.ts';
 import { messageOf } from '../../../shared/text.ts';
-import type { Heard, Results } from './results.ts';
+import type { Results } from './results.ts';
+import type { Heard } from './runner.ts';
 
 /** The names under which Go's converters report a package that did not build or start. */
 const GO_PACKAGE_FAILURE = /^(TestMain|\[(build|setup) failed\]|Failure)$/;
@@ -105,13 +106,13 @@ function addCase(
   const isPackage = !path && GO_PACKAGE_FAILURE.test(name) && status === 'failed';
   // Go names no file. A package takes its place, so that one which does not build accounts for its tests.
   const place = path || (isGo || isPackage ? classname || suites.join('::') : '');
-  const key = isFile || isPackage ? place : id.join('::');
+  const key = isFile || isPackage ? place : results.idFor(id.join('::'));
+  const failures = childrenOf(element, 'failure', 'error');
   if (status === 'failed') {
-    const failures = childrenOf(element, 'failure', 'error');
     results.explain(key, failures.map((each) => each.text.trim() || each.attributes.message || '').join('\n\n'));
   }
   if (status === 'failed' && (isFile || isPackage)) results.markBroken(key);
   // node:test reports a file that exits before its tests as one passing test.
-  else if (!isFile) results.add(place, key, status);
+  else if (!isFile) results.add(place, key, status, failures[0]?.attributes.message);
   results.addTime(place, Math.max(Number(element.attributes.time) * 1000 || 0, 0));
 }

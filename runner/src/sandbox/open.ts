@@ -7,7 +7,7 @@ export const SANDBOX_CHOICES = ['auto', 'wasm', 'docker', 'nebius', 'queue'] as 
 
 const MOST_DEFAULT_JOBS = 8;
 const ECHO_MS = 250;
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export interface SandboxOptions {
   sandbox?: (typeof SANDBOX_CHOICES)[number];

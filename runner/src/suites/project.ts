@@ -1,21 +1,24 @@
 import { isUtf8 } from 'node:buffer';
 import { Rejection } from '../../../shared/derive/rejection.ts';
+import type { Change } from '../../../shared/formats/change.ts';
 import { type Files, isProjectPath } from '../../../shared/formats/common.ts';
 import type { Proposal } from '../../../shared/formats/run.ts';
 import type { Task } from '../../../shared/formats/task.ts';
 import { excerpt } from '../../../shared/text.ts';
 import { repositoryWith } from '../system/clones.ts';
 import { InputError } from '../system/errors.ts';
+import { GitError } from '../system/git.ts';
+import { matcherOf } from '../system/patterns.ts';
 import { Repository, type TreeEntry } from '../system/repository.ts';
 import { applyAsSaved } from './apply.ts';
-import { changesOf, matcherOf } from './protection.ts';
+import { changesOf } from './changes.ts';
 
 const PATCH_LIMIT_BYTES = 16 * 1024 * 1024;
 /** Beyond these, a touched file is in the record's patch alone. */
 const KEPT = { files: 1000, bytesEach: 1024 * 1024, bytes: 16 * 1024 * 1024 };
 const LFS_POINTER = { start: 'version https://git-lfs', bytes: 1024 };
 
-/** A suite task's project: its repository, and its starting tree without the paths that the task excludes. */
+/** A project's repository, and its starting tree without the excluded paths. */
 export class SuiteProject {
   private constructor(
     readonly repository: Repository,
@@ -27,20 +30,46 @@ export class SuiteProject {
 
   /** `source` is the path or address of the repository. A task with a start/ folder needs none. */
   static async open({ terms, originals }: Task, source: string | undefined): Promise<SuiteProject> {
-    const commit = terms.project?.commit;
-    const repository = await (commit ? repositoryWith(source ?? '', commit) : Repository.open());
-    const files = Object.entries({ ...terms.files, ...originals });
-    const whole = commit
-      ? await repository.treeOf(commit)
-      : await repository.edit(null, [], await Promise.all(files.map(([path, text]) => repository.store(path, text))));
+    const { commit, exclude } = terms.project ?? {};
     const isBenchmark = terms.suite?.benchmark !== undefined;
+    if (commit) return SuiteProject.ofCommit(source ?? '', commit, exclude, isBenchmark);
+    const repository = await Repository.open();
+    const files = Object.entries({ ...terms.files, ...originals });
+    const entries = await Promise.all(files.map(([path, text]) => repository.store(path, text)));
+    return SuiteProject.#of(repository, await repository.edit(null, [], entries), [], isBenchmark);
+  }
+
+  static async ofCommit(
+    source: string,
+    commit: string,
+    exclude: string[] = [],
+    isBenchmark = false,
+  ): Promise<SuiteProject> {
+    const repository = await repositoryWith(source, commit);
+    return SuiteProject.#of(repository, await repository.treeOf(commit), exclude, isBenchmark);
+  }
+
+  static async #of(
+    repository: Repository,
+    whole: string,
+    stated: string[],
+    isBenchmark: boolean,
+  ): Promise<SuiteProject> {
     // A benchmark's image holds what its submodules need to hold, and importing cannot know their paths.
     const submodules = isBenchmark ? (await repository.list(whole)).filter(({ mode }) => mode === '160000') : [];
-    const exclude = [...(terms.project?.exclude ?? []), ...submodules.map(({ path }) => `/${path}`)];
+    const exclude = [...stated, ...submodules.map(({ path }) => `/${path}`)];
     const start = await without(repository, whole, exclude);
     const obstacle = await findObstacle(repository, start);
     if (obstacle) throw new InputError(obstacle);
     return new SuiteProject(repository, start, whole, exclude, isBenchmark);
+  }
+
+  /** The tree of a record's patch. Git wrote it against the starting tree, so it fits as it is. Throws `Rejection`. */
+  async applyRecorded(patch: string): Promise<string> {
+    if (patch === '') return this.start;
+    return this.repository.apply(this.start, patch).catch((error) => {
+      throw error instanceof GitError ? new Rejection('does-not-apply', excerpt(error.message, 500)) : error;
+    });
   }
 
   /** Returns the tree that a patch makes of the starting one. Throws `Rejection`. */
@@ -63,7 +92,13 @@ export class SuiteProject {
   }
 
   /** The record of a candidate, whose patch is git's own, however the candidate arrived. Throws `Rejection`. */
-  async toProposal(whole: string, facts: { commit?: string; fuzz?: string } = {}): Promise<Proposal> {
+  async toProposal(whole: string, facts: { fuzz?: string } = {}): Promise<Proposal> {
+    const { patch, before, after } = await this.describe(whole);
+    return { files: after, rule: 'patch', change: { patch, before, ...facts } };
+  }
+
+  /** A tree without the excluded paths, and how it differs from the starting one. Throws `Rejection`. */
+  async describe(whole: string): Promise<Change['diff'] & { tree: string }> {
     const { repository, start } = this;
     const tree = await without(repository, whole, this.exclude);
     const changes = await changesOf(repository, start, tree);
@@ -79,11 +114,11 @@ export class SuiteProject {
       if (size <= KEPT.bytesEach) bytes += size;
       return size <= KEPT.bytesEach && bytes <= KEPT.bytes;
     });
-    const [before, files] = await Promise.all([
+    const [before, after] = await Promise.all([
       this.readText(kept.flatMap((change) => change.before ?? [])),
       this.readText(kept.flatMap((change) => change.after ?? [])),
     ]);
-    return { files, rule: 'patch', change: { patch, before, ...facts } };
+    return { tree, patch, before, after };
   }
 
   /** Those of the entries that are text files with portable names. */

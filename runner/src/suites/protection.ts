@@ -1,126 +1,156 @@
-import ignore from 'ignore';
-import { parse as parseToml } from 'smol-toml';
-import { canonicalJson } from '../../../shared/digest.ts';
-import type { Suite } from '../../../shared/formats/suite.ts';
+import { isUtf8 } from 'node:buffer';
+import type { Suite, SuiteTry } from '../../../shared/formats/suite.ts';
+import { foldersOf } from '../environments/copy.ts';
+import { textIn } from '../environments/dependencies.ts';
+import { expandCommand, isManifest, scriptsOf, withTestSettingsOf } from '../runners/manifests.ts';
+import { RUNNERS } from '../runners/registry.ts';
+import { mayHoldInlineTests, withInlineTestsOf } from '../runners/syntax/inline-tests.ts';
+import { grammarOf } from '../runners/syntax/parse.ts';
+import { matcherOf } from '../system/patterns.ts';
 import type { Repository, TreeEntry } from '../system/repository.ts';
+import type { PathChange } from './changes.ts';
+import { findTestData } from './test-data.ts';
 
 /** `test` and `testing` count at the root only: deeper down they are often a library's own code, as in Django. */
-const TESTS = ['tests', '/test', '/testing', '__tests__', '__snapshots__', '__mocks__', 'testdata', 'conftest.py'];
-const TEST_MODULES = ['test_*.py', '*_test.py', 'tests.py'];
-const OTHER_TEST_FILES = ['*.test.*', '*.spec.*', '*_test.go'];
-const SETTINGS = [
-  ...['pytest.ini', '.pytest.ini', 'pytest.toml', '.pytest.toml', 'tox.ini', 'noxfile.py', '/patchdesk.toml'],
-  ...['vitest.*', 'vite.config.*', 'jest.*', '.mocharc*'],
-];
-/** A new file of these names would be loaded in place of the runner, or ahead of it. */
-const SHADOWS = [
-  ...['pytest', '_pytest', 'pluggy', 'unittest', 'sitecustomize', 'usercustomize'].flatMap((name) =>
-    ['/', '/src/', '/lib/'].flatMap((root) => [`${root}${name}`, `${root}${name}.py*`]),
-  ),
-  ...['*.pth', '*.egg-info', '*.dist-info', '*.pyc', 'node_modules', '/.npmrc'],
-];
+const FOLDERS = ['tests', '/test', '/testing'];
+const TESTS = [...FOLDERS, ...RUNNERS.flatMap(({ files }) => files.tests)];
+const SETTINGS = ['/patchdesk.toml', ...RUNNERS.flatMap(({ files }) => files.settings)];
+const SHADOWS = RUNNERS.flatMap(({ files }) => files.shadows ?? []);
+/** Such a folder belongs to the tests once the runner has collected a file below it. */
+const TEST_FOLDER = /(^|\/)(test|specs?|testsuite|e2e|checks)$/;
 
-/** These hold a project's other settings too, and count as tests only where the runner's own part differs. */
-const RUNNER_PARTS: Record<string, (text: string) => unknown> = {
-  'pyproject.toml': (text) => (parseToml(text).tool as { pytest?: unknown } | undefined)?.pytest,
-  'setup.cfg': (text) => /^\[(tool:)?pytest\][\s\S]*?(?=^\[|(?![\s\S]))/m.exec(text)?.[0],
-  'package.json': (text) => {
-    const { scripts, jest, mocha, ava } = JSON.parse(text || '{}');
-    return { scripts, jest, mocha, ava };
-  },
-};
-
-/** A path whose entry differs between two trees. */
-export interface Change {
+/** A changed file's part in the tests. */
+interface TestChange {
   path: string;
-  before?: TreeEntry;
-  after?: TreeEntry;
+  kind: 'module' | 'support' | 'settings';
+  /** The file with the new code and the old tests, and the reverse. Absent where it would not exist. */
+  undone?: TreeEntry;
+  applied?: TreeEntry;
+  holdsCode: boolean;
 }
 
-export async function changesOf(repository: Repository, from: string, to: string): Promise<Change[]> {
-  const byPath = async (tree: string): Promise<Map<string, TreeEntry>> =>
-    new Map((await repository.list(tree)).map((entry) => [entry.path, entry]));
-  const [before, after] = await Promise.all([byPath(from), byPath(to)]);
-  return [...new Set([...before.keys(), ...after.keys()])]
-    .map((path) => ({ path, before: before.get(path), after: after.get(path) }))
-    .filter(({ before, after }) => before?.id !== after?.id || before?.mode !== after?.mode)
-    .sort((a, b) => (a.path < b.path ? -1 : 1));
+export interface TestSearch {
+  from: string;
+  to: string;
+  changes: PathChange[];
+  /** Runs of the suite, which show what the runner collects and what the tests read. */
+  tries: SuiteTry[];
 }
 
-/** Returns `tree` with the given paths as `source` has them, or lacks them. */
-export async function withPathsOf(
-  repository: Repository,
-  tree: string,
-  source: string,
-  paths: string[],
-): Promise<string> {
-  const wanted = new Set(paths);
-  const entries = (await repository.list(source)).filter(({ path }) => wanted.has(path));
-  return repository.edit(tree, paths, entries);
-}
+/** What a set of changes does to the tests, as apart from the code. */
+export class TestChanges {
+  private constructor(
+    private readonly repository: Repository,
+    private readonly all: PathChange[],
+    private readonly found: TestChange[],
+  ) {}
 
-export function matcherOf(patterns: string[]): (path: string) => boolean {
-  const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns);
-  return (path) => rules.ignores(path);
-}
+  static async find(repository: Repository, suite: Suite, search: TestSearch): Promise<TestChanges> {
+    const kindOf = await classifierOf(repository, suite, search);
+    const rest = search.changes.filter((change) => !kindOf(change));
+    // Stated patterns are the whole of it, and a benchmark's patches are taken as its own harness takes them.
+    const isSearched = !suite.protect && !suite.benchmark;
+    const isTest = (path: string): boolean => kindOf({ path }) !== undefined;
+    const data = new Set(isSearched ? await findTestData({ repository, ...search, isTest }, rest) : []);
+    const whole = search.changes.flatMap((change): TestChange[] => {
+      const kind = data.has(change) ? 'support' : kindOf(change);
+      return kind ? [{ path: change.path, kind, undone: change.before, applied: change.after, holdsCode: false }] : [];
+    });
+    const mixed = rest.filter(
+      (change) => !suite.protect && !data.has(change) && (isSearched || isManifest(change.path)),
+    );
+    return new TestChanges(repository, search.changes, [...whole, ...(await findParts(repository, mixed))]);
+  }
 
-/** The changes that belong to the tests, and not to the code. */
-export async function protectedChanges(
-  repository: Repository,
-  suite: Suite,
-  changes: Change[],
-  start: string,
-): Promise<Change[]> {
-  const isListed = matcherOf(suite.protect ?? [...TESTS, ...TEST_MODULES, ...OTHER_TEST_FILES, ...SETTINGS]);
-  const paths = new Set((await repository.list(start)).map(({ path }) => path));
-  // A project that is itself a test runner has these packages already, and a patch may add modules to them.
-  const isOwn = (name: string): boolean => name.startsWith('/') && paths.has(`${name.slice(1)}/__init__.py`);
-  const isShadow = matcherOf(SHADOWS.filter((name) => !isOwn(name)));
-  const scripts = suite.protect ? [] : scriptsOf(suite.command);
-  const verdicts = await Promise.all(
-    changes.map(
-      async (change) =>
-        isListed(change.path) ||
-        scripts.includes(change.path) ||
-        (!change.before && isShadow(change.path)) ||
-        (!suite.protect && (await changesRunnerPart(repository, change))),
-    ),
-  );
-  return changes.filter((_, index) => verdicts[index]);
-}
+  get paths(): string[] {
+    return this.found.map(({ path }) => path).sort();
+  }
 
-/** The files that a command names, such as `./run-tests.sh`. With doctests, those are the code itself. */
-function scriptsOf(command: string): string[] {
-  const words = command.includes('doctest') ? [] : command.split(/[\s;&|=()'"]+/);
-  return words.map((word) => (word === 'make' ? 'Makefile' : word.replace(/^\.\//, '')));
-}
+  /** The changes that hold code, with or without tests among it. */
+  get codeChanges(): PathChange[] {
+    const tests = new Set(this.found.flatMap(({ path, holdsCode }) => (holdsCode ? [] : path)));
+    return this.all.filter(({ path }) => !tests.has(path));
+  }
 
-async function changesRunnerPart(repository: Repository, { path, before, after }: Change): Promise<boolean> {
-  const name = path.slice(path.lastIndexOf('/') + 1);
-  if (!Object.hasOwn(RUNNER_PARTS, name)) return false;
-  if (after?.mode === '120000') return true;
-  const texts = await Promise.all([before, after].map((entry) => repository.read(entry ? [entry] : [])));
-  try {
-    return new Set(texts.map(([bytes]) => canonicalJson(RUNNER_PARTS[name]?.(String(bytes ?? '')) ?? null))).size > 1;
-  } catch {
-    // What cannot be parsed cannot be shown to leave the runner alone.
-    return true;
+  /** Whether only collected test files changed, and no helper, data or setting. */
+  get areModulesAlone(): boolean {
+    return this.found.every(({ kind }) => kind === 'module');
+  }
+
+  /** The new tree with the old tests. */
+  undoneIn(tree: string): Promise<string> {
+    return this.#edit(tree, this.found, 'undone');
+  }
+
+  settingsUndoneIn(tree: string): Promise<string> {
+    const settings = this.found.filter(({ kind }) => kind === 'settings');
+    return this.#edit(tree, settings, 'undone');
+  }
+
+  /** The old tree with the new tests. */
+  appliedTo(tree: string): Promise<string> {
+    return this.#edit(tree, this.found, 'applied');
+  }
+
+  #edit(tree: string, some: TestChange[], version: 'undone' | 'applied'): Promise<string> {
+    const [paths, entries] = [some.map(({ path }) => path), some.flatMap((each) => each[version] ?? [])];
+    return this.repository.edit(tree, paths, entries);
   }
 }
 
-/**
- * The test files to run again for these changes to the tests, or `undefined` if any test may be affected: a changed
- * file is no test module, or another file may import it.
- */
-export async function affectedTestFiles(
+/** Tells the files that belong to the tests whole: by their names, by the command, and by what the runner collected. */
+async function classifierOf(
   repository: Repository,
-  tree: string,
-  changes: Change[],
-): Promise<string[] | undefined> {
-  const paths = changes.map(({ path }) => path);
-  if (!paths.every(matcherOf(TEST_MODULES))) return undefined;
-  const names = paths.map((path) => path.replace(/^.*\/|\.py$/g, ''));
-  const mentioning = await repository.filesMentioning(tree, names, '*.py');
-  const isTestModule = matcherOf(TEST_MODULES);
-  return mentioning.every((path) => paths.includes(path) && isTestModule(path)) ? paths : undefined;
+  { protect, command }: Suite,
+  { from, changes, tries }: TestSearch,
+): Promise<(change: PathChange) => TestChange['kind'] | undefined> {
+  const start = await repository.snapshot(from);
+  const paths = new Set(start.entries.map(({ path }) => path));
+  // A project that is itself a test runner has these packages already, and a patch may add modules to them.
+  const isOwn = (name: string): boolean => name.startsWith('/') && paths.has(`${name.slice(1)}/__init__.py`);
+  const isShadow = matcherOf(SHADOWS.filter((name) => !isOwn(name)));
+  const [isListed, isSettings] = [matcherOf(protect ?? TESTS), matcherOf(protect ? [] : SETTINGS)];
+  const scripts = protect ? [] : scriptsOf(expandCommand(command, (await textIn(start, 'package.json')) ?? ''));
+  const files = tries.flatMap((each) => each.files);
+  const inline = new Set(files.flatMap(({ path, inline }) => (inline ? path : [])));
+  const hasTests = files.filter((file) => file.path && (file.passed ?? file.failed ?? file.skipped ?? file.xfailed));
+  const collected = new Set(hasTests.map(({ path }) => path).filter((path) => !inline.has(path)));
+  const homes = new Set([...collected].flatMap(foldersOf).filter((folder) => !protect && TEST_FOLDER.test(folder)));
+  const added = new Set(changes.flatMap(({ path, before }) => (before ? [] : path)));
+  return ({ path }) => {
+    if (collected.has(path)) return 'module';
+    if (isSettings(path) || scripts.includes(path) || (added.has(path) && isShadow(path))) return 'settings';
+    return isListed(path) || foldersOf(path).some((folder) => homes.has(folder)) ? 'support' : undefined;
+  };
+}
+
+/** Finds the edits to tests in files that hold other things too: doctests, test modules and a manifest's settings. */
+async function findParts(repository: Repository, changes: PathChange[]): Promise<TestChange[]> {
+  const mixed = changes.filter(({ path, before, after }) => isManifest(path) || (before && after && grammarOf(path)));
+  const entries = mixed.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+  const contents = new Map((await repository.read(entries)).map((bytes, index) => [entries[index], bytes]));
+  const found: TestChange[] = [];
+  for (const { path, before, after } of mixed) {
+    const [was = Buffer.alloc(0), now = Buffer.alloc(0)] = [contents.get(before), contents.get(after)];
+    const [old, fresh, isSettings] = [was.toString(), now.toString(), isManifest(path)];
+    const isPlain = isUtf8(was) && isUtf8(now) && ![before?.mode, after?.mode].includes('120000');
+    if (!isPlain) {
+      if (isSettings) found.push({ path, kind: 'settings', undone: before, applied: after, holdsCode: false });
+      continue;
+    }
+    if (!isSettings && !mayHoldInlineTests(path, old + fresh)) continue;
+    const graft = isSettings ? withTestSettingsOf : withInlineTestsOf;
+    const [undone, applied] = await Promise.all([graft(path, fresh, old), graft(path, old, fresh)]);
+    if (undone === fresh && applied === old) continue;
+    const store = async (text: string, like?: TreeEntry): Promise<TreeEntry | undefined> =>
+      text.trim() === '' && isSettings ? undefined : repository.store(path, text, like?.mode);
+    found.push({
+      path,
+      kind: isSettings ? 'settings' : 'support',
+      undone: await store(undone, after),
+      applied: await store(applied, before),
+      holdsCode: true,
+    });
+  }
+  return found;
 }

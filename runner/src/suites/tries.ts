@@ -8,12 +8,13 @@ import { whyUnsound } from '../../../shared/judge/suite/tries.ts';
 import { jsonIn } from '../../../shared/text.ts';
 import { quote } from '../environments/command.ts';
 import type { EnvironmentRequest, Environments } from '../environments/environment.ts';
+import { harnessOf, runnerOf } from '../runners/registry.ts';
 import { writeAtomically } from '../system/atomic.ts';
 import { remember } from '../system/concurrency.ts';
 import { notify, startProgress } from '../system/events.ts';
 import { cacheFolder } from '../system/installation.ts';
 import type { Repository } from '../system/repository.ts';
-import { reporterDigest, runSuite } from './run.ts';
+import { runSuite, type SuiteJob } from './run.ts';
 
 /** A shorter suite gains less from a second container than it costs. */
 const SHORTEST_SHARD_MS = 2000;
@@ -22,8 +23,12 @@ export interface TryOptions {
   /** What the tree is, for a person who waits. */
   label: string;
   selection?: Selection;
+  /** Data files whose readers should be noted. */
+  watched?: string[];
   signal?: AbortSignal;
 }
+
+type Naming = Pick<SuiteJob, 'isDistinct'>;
 
 interface FileOptions {
   seconds?: number;
@@ -40,6 +45,7 @@ export class SuiteRunner {
     private readonly environments: Environments,
     private readonly request: EnvironmentRequest,
     readonly runtime: Runtime,
+    private readonly naming: Naming,
   ) {}
 
   /** `installed` is the tree on which the environment's install step runs. */
@@ -48,14 +54,19 @@ export class SuiteRunner {
     repository: Repository,
     installed: string,
     environments: Environments,
+    naming: Naming = {},
   ): Promise<SuiteRunner> {
     const request = {
       spec: suite.environment,
       start: await repository.snapshot(installed),
       checkout: repository.source,
     };
-    const runtime = { ...(await environments.prepare(request)), harness: reporterDigest() };
-    return new SuiteRunner(suite, repository, environments, request, runtime);
+    const runtime = { ...(await environments.prepare(request)), harness: await harnessOf(suite) };
+    return new SuiteRunner(suite, repository, environments, request, runtime, naming);
+  }
+
+  get canSelect(): boolean {
+    return runnerOf(this.suite).canSelect;
   }
 
   run(tree: string, options: TryOptions): Promise<SuiteTry> {
@@ -77,7 +88,7 @@ export class SuiteRunner {
     });
   }
 
-  async #run(suite: Suite, tree: string, { label, selection: wanted, signal }: TryOptions): Promise<SuiteTry> {
+  async #run(suite: Suite, tree: string, { label, selection: wanted, watched, signal }: TryOptions): Promise<SuiteTry> {
     const selection = this.#narrow(wanted);
     const snapshot = await this.repository.snapshot(tree);
     const environment = await this.environments.open(this.request, snapshot);
@@ -88,7 +99,11 @@ export class SuiteRunner {
       shown = done;
     };
     try {
-      const report = await runSuite(environment, { suite, tree: snapshot, selection }, { signal, onProgress });
+      const report = await runSuite(
+        environment,
+        { suite, tree: snapshot, selection, watched, ...this.naming },
+        { signal, onProgress },
+      );
       return { tree, ...(selection && { selection }), ...report };
     } finally {
       progress.finish();
@@ -109,7 +124,7 @@ export class SuiteRunner {
   async runSplit(tree: string, earlier: SuiteTry, jobs: number, options: TryOptions): Promise<SuiteTry> {
     const files = earlier.files.filter(({ path }) => path).toSorted((a, b) => b.ms - a.ms);
     const count = Math.min(jobs, files.length, Math.floor(sumOf(files, ({ ms }) => ms) / SHORTEST_SHARD_MS));
-    if (count < 2 || this.suite.junit) return this.run(tree, options);
+    if (count < 2 || !this.canSelect) return this.run(tree, options);
     const parts = Array.from({ length: count }, () => ({ ms: 0, files: [] as string[] }));
     for (const { path, ms } of files) {
       const lightest = parts.reduce((least, part) => (part.ms < least.ms ? part : least));
@@ -123,14 +138,26 @@ export class SuiteRunner {
   }
 
   #narrow(selection: Selection | undefined): Selection | undefined {
-    const { junit, only } = this.suite;
-    return junit || !(selection || only) ? undefined : { ...selection, ...(only && { containing: only }) };
+    const { only } = this.suite;
+    return !this.canSelect || !(selection || only) ? undefined : { ...selection, ...(only && { containing: only }) };
   }
 
   async #cachePath(tree: string, part?: object): Promise<string | null> {
-    const { command, junit, only, seconds, benchmark } = this.suite;
+    const { command, runner, junit, only, seconds, benchmark } = this.suite;
     const { imageDigest, harness } = this.runtime;
-    const key = await digestOf({ tree, imageDigest, harness, command, junit, only, seconds, benchmark, part });
+    const key = await digestOf({
+      tree,
+      imageDigest,
+      harness,
+      command,
+      runner,
+      junit,
+      only,
+      seconds,
+      benchmark,
+      part,
+      ...this.naming,
+    });
     return imageDigest ? join(cacheFolder(), 'suites', `${key}.json`) : null;
   }
 }
@@ -141,7 +168,9 @@ function readCached(path: string | null): SuiteTry | undefined {
 }
 
 function cache(path: string | null, result: SuiteTry): SuiteTry {
-  if (!path || result.end.kind !== 'exited' || whyUnsound(result)) return result;
+  const { end, reporter } = result;
+  const isUnreportedPass = reporter === null && end.kind === 'exited' && end.code === 0;
+  if (!path || end.kind !== 'exited' || (whyUnsound(result) && !isUnreportedPass)) return result;
   try {
     writeAtomically(path, JSON.stringify(result));
   } catch {
@@ -152,10 +181,15 @@ function cache(path: string | null, result: SuiteTry): SuiteTry {
 
 /** The whole is as sound as its worst part. */
 function joinReports(parts: SuiteTry[]): SuiteReport {
-  const worst = parts.find(({ end }) => end.kind === 'fault') ?? parts.find(whyUnsound) ?? (parts[0] as SuiteTry);
+  const worst =
+    parts.find(({ end }) => end.kind === 'fault') ??
+    parts.find(whyUnsound) ??
+    parts.find(({ end }) => end.kind === 'exited' && end.code !== 0) ??
+    (parts[0] as SuiteTry);
   return {
     ...worst,
     files: parts.flatMap(({ files }) => files),
+    reads: parts.some(({ reads }) => reads) ? parts.flatMap(({ reads = [] }) => reads) : undefined,
     outputs: parts.flatMap(({ outputs }) => outputs),
     ms: Math.max(...parts.map(({ ms }) => ms)),
   };

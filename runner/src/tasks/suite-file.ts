@@ -21,6 +21,7 @@ export const ProjectFile = z.strictObject({
 
 export const SuiteFile = z.strictObject({
   command: text.describe("A shell command that runs the tests, at the project's root."),
+  runner: text.optional().describe('The test runner that the command starts. By default: pytest or unittest.'),
   junit: z
     .optional(ProjectPath)
     .describe('The JUnit XML file that it writes, for runners other than pytest and unittest.'),
@@ -56,6 +57,7 @@ export const SettingsFile = z.strictObject({
   project: z.strictObject({ exclude }).optional(),
   suite: SuiteFile.omit({ must_pass: true, fail_to_pass: true, pass_to_pass: true, whole: true })
     .partial({ command: true })
+    .extend({ known_failures: z.array(text).optional() })
     .optional(),
   environment: EnvironmentFile.optional(),
 });

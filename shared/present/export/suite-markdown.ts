@@ -25,7 +25,7 @@ export function suiteToMarkdown(task: Task, start: Execution | null, checked: Ch
     `## ${markdownText(task.terms.title)}`,
     `**${markdownText(verdict)}**`,
     explanation && (explanation.includes('\n') ? markdownBlock(explanation, 'text') : markdownText(explanation)),
-    ...(execution ? suiteLists(task, start, execution).map(toList) : []),
+    ...(execution ? suiteLists(task, start, execution).map(toMarkdownList) : []),
     edit && `The edit that hides it:\n\n${markdownBlock(excerpt(edit, SHOWN.diff), 'diff')}`,
     ...(execution ? toFailures(task, start, execution) : []),
     [...items, ...facts].map((item) => `- ${item}`).join('\n'),
@@ -37,7 +37,7 @@ export function suiteToMarkdown(task: Task, start: Execution | null, checked: Ch
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 
-function toList([label, items]: [string, string[]]): string {
+export function toMarkdownList([label, items]: [string, string[]]): string {
   const lines = items.slice(0, SHOWN.items).map((item) => `- ${markdownText(excerpt(item, 200))}`);
   if (items.length > SHOWN.items) lines.push(`- and ${items.length - SHOWN.items} more`);
   return `**${label} (${items.length})**\n\n${lines.join('\n')}`;

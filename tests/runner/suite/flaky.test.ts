@@ -27,9 +27,14 @@ async function gate(files, patch = FIXED) {
 }
 
 describe.skipIf(!hasSuites)('a test that fails with the patch', () => {
-  test('is flaky, and does not count, if it varies on the base', async () => {
-    const result = await gate({ 'tests/test_luck.py': luckyTest('not patched and turn % 2 == 0') });
+  test('is flaky, and does not count, if it varies on both sides', async () => {
+    const result = await gate({ 'tests/test_luck.py': luckyTest('turn % 2 == patched') });
     expect(result).toMatchObject({ outcome: 'passed', flaky: [LUCK], regressed: [], total: 4 });
+  });
+
+  test('is inconclusive if it varies on the base, and never passes with the patch', async () => {
+    const result = await gate({ 'tests/test_luck.py': luckyTest('not patched and turn % 2 == 0') });
+    expect(result).toMatchObject({ outcome: 'inconclusive', reason: 'varies', flaky: [] });
   });
 
   test('is inconclusive if it varies with the patch alone', async () => {

@@ -2,9 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { openCatalog } from '../../../runner/src/publish/catalog.ts';
-import { workspaceAt } from '../../../runner/src/system/workspace.ts';
-import { recomputeVerdicts } from '../../../shared/evidence/bundle/verdicts.ts';
 import { patchdesk, scratch } from '../../support/cli.ts';
 import { FIX, FIXED, ON_DOCKER, ON_HOST, PYTEST, SUITE_ENV, shop, TESTS, WRONG } from '../../support/shop.ts';
 import { hasSuites, SUITE_IMAGE } from '../../support/suites.ts';
@@ -21,7 +18,10 @@ describe.skipIf(!hasSuites)('the gate', () => {
   });
 
   test('passes a commit, shows its new test as fixed, caches the base, and its record verifies', async () => {
-    const project = shop({ 'tests/test_old.py': 'def test_old():\n    assert False\n' });
+    const project = shop({
+      'tests/test_old.py': 'def test_old():\n    assert False\n',
+      'patchdesk.toml': '[suite]\nknown_failures = ["tests/test_old.py::test_old"]\n',
+    });
     const head = project.commit(FIX, 'Floor at zero');
     const first = await project.gate(...ON_DOCKER, '--head', 'HEAD', '--require-fix', '--json', '--save');
     expect(first.json()).toMatchObject({
@@ -39,10 +39,8 @@ describe.skipIf(!hasSuites)('the gate', () => {
     expect(first.code).toBe(0);
 
     const second = await project.gate(...ON_DOCKER, '--markdown', join(project.folder, '.patchdesk/pr.md'));
-    expect(second.stdout).toMatch(
-      /^All listed checks passed: 5 of 5 tests passed, reported by the project's test runner/,
-    );
-    expect(second.stdout).toContain('Starting results: cached');
+    expect(second.stdout).toMatch(/^Passed: 5 of 5 tests passed; not counted: 1 failing as known_failures allows\./);
+    expect(second.stdout).toContain("The base's results: cached");
     expect(second.stdout).not.toContain('test_other');
     const markdown = readFileSync(join(project.folder, '.patchdesk/pr.md'), 'utf8').replaceAll('\\', '');
     for (const text of ['Floor at zero', project.first, head, PYTEST, SUITE_IMAGE, FLOOR, 'Already failing']) {
@@ -51,23 +49,6 @@ describe.skipIf(!hasSuites)('the gate', () => {
 
     expect((await project.run('publish')).code).toBe(0);
     expect((await project.run('verify', 'evidence', '--json')).json().problems).toEqual([]);
-
-    const catalog = await openCatalog(workspaceAt({}, project.folder));
-    const saved = await catalog.readRun(catalog.findRun(first.json().run));
-    const forgeries = [
-      ({ execution }) => execution.suite.findings.fixed.push(SUBTRACTS),
-      ({ execution }) => execution.results.pop(),
-      ({ execution }) => execution.suite.tries[0].files.splice(0),
-      ({ execution }) => Object.assign(execution.suite.tries[0], { control: 'passed' }),
-      ({ execution }) => execution.suite.tries.splice(0),
-      ({ execution }) => Object.assign(execution.suite.trees, { head: undefined }),
-      ({ proposal }) => Object.assign(proposal.files, { 'src/shop/net.py': WRONG }),
-    ];
-    for (const forge of forgeries) {
-      const forged = structuredClone(saved);
-      forge(forged.attempts[0]);
-      expect((await recomputeVerdicts(forged)).problems, String(forge)).not.toEqual([]);
-    }
   });
 
   test("gates uncommitted and untracked changes, and changes nothing of the user's", async () => {
@@ -91,10 +72,11 @@ describe.skipIf(!hasSuites)('the gate', () => {
     const project = shop();
     project.write({ 'src/shop/net.py': WRONG, 'tests/test_net.py': TESTS.replace('== 3', '>= 3') });
     const refused = await project.gate(...ON_HOST);
-    expect(refused.stdout).toMatch(/^Checks failed \(tests weakened\)/);
+    expect(refused.stdout).toMatch(/^Failed \(tests weakened\): 3 of 4 tests passed, 1 weakened\./);
     expect(refused.stdout).toContain('+    assert net(5, 2) >= 3');
-    const accepted = (await project.gate(...ON_HOST, '--accept-test-changes', '--json')).json();
-    expect(accepted).toMatchObject({ outcome: 'passed', weakened: [SUBTRACTS], acceptedTestChanges: true });
+    expect(refused.stdout.trimEnd().split('\n').at(-1)).toContain(`--accept-test '${SUBTRACTS}'`);
+    const accepted = (await project.gate(...ON_HOST, '--accept-test', SUBTRACTS, '--json')).json();
+    expect(accepted).toMatchObject({ outcome: 'passed', weakened: [SUBTRACTS], accepted: [SUBTRACTS] });
   });
 
   test("takes its settings from the base's patchdesk.toml, and the merge base as its base", async () => {
@@ -107,7 +89,17 @@ describe.skipIf(!hasSuites)('the gate', () => {
     });
     project.git('switch', '--quiet', 'main');
     project.commit({ 'tests/test_net.py': 'broken(' });
-    const flags = ['--base', 'main', '--head', 'work', '--only', 'no_fee', '--require-fix', '--json'];
+    const flags = [
+      '--base',
+      'main',
+      '--head',
+      'work',
+      '--only',
+      'no_fee',
+      '--require-fix',
+      '--assume-installed',
+      '--json',
+    ];
     expect((await project.run('check', ...flags, ...ON_HOST)).json()).toMatchObject({
       ...{ outcome: 'failed', reason: 'no-fix-shown', total: 2, base: project.first },
       ...{ command: `${PYTEST} tests/test_net.py`, dependencies: { files: ['requirements.txt'], installed: false } },

@@ -1,6 +1,7 @@
 import { execSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { declaresDependencies, proposeSuite } from '../../../runner/src/environments/propose.ts';
+import { declaresDependencies } from '../../../runner/src/environments/dependencies.ts';
+import { proposeSuite } from '../../../runner/src/runners/registry.ts';
 import { scratch } from '../../support/cli.ts';
 import { treeOf } from '../../support/environments.ts';
 
@@ -47,7 +48,11 @@ const PIP_ARGUMENTS: [string, Record<string, string>, string][] = [
 ];
 
 test.each(PIP_ARGUMENTS)('a Python project with %s', async (_, files, words) => {
-  const expected = { environment: { install: [`python -m pip install ${words}`] }, command: 'python -m pytest' };
+  const expected = {
+    environment: { install: [`python -m pip install ${words}`] },
+    command: 'python -m pytest',
+    runner: 'python',
+  };
   expect(await python(files)).toEqual(expected);
   const asOnWindows = Object.entries(files).map(([path, text]) => [path, `\ufeff${text.replaceAll('\n', '\r\n')}`]);
   expect(await python(Object.fromEntries(asOnWindows))).toEqual(expected);
@@ -89,18 +94,19 @@ test.each([
   expect(proposal.environment.base).toBe('node:22-slim');
   expect(proposal.environment.install?.join('\n')).toMatch(install);
   expect(proposal.command).toMatch(command);
-  expect(proposal.command).toContain(proposal.junit);
+  expect(proposal.command).toContain('patchdesk-junit.xml');
 });
 
 test('an unknown runner gets an environment and no command', async () => {
   expect(await node({ scripts: { test: 'ava' }, engines: { node: '^20.1' } })).toEqual({
+    runner: 'exit-status',
     environment: { base: 'node:20-slim', install: ['npm install --no-audit --no-fund'] },
   });
 });
 
 test('the language with the most tests wins', async () => {
   const tree = treeOf({ 'go.mod': 'module a\n\ngo 1.24.1\n', 'a_test.go': '', 'tool.py': '', 'package.json': '{}' });
-  expect(await proposeSuite(tree)).toMatchObject({ environment: { base: 'golang:1.24' }, junit: expect.any(String) });
+  expect(await proposeSuite(tree)).toMatchObject({ environment: { base: 'golang:1.24' }, runner: 'go' });
 });
 
 test('a broken manifest is named', async () => {

@@ -3,14 +3,18 @@
 import io
 import json
 import os
+import re
 from typing import Optional
 
 from . import settings
 from .outside import loaded_from_outside
+from .reads import watch_reads
 
 VARIABLE = "PATCHDESK_CHANNEL"
 MOST_OUTPUTS = 200
 OUTPUT_LENGTH = 4000
+ERROR_LENGTH = 300
+ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 
 class Channel:
@@ -25,6 +29,7 @@ class Channel:
         self.getpid = os.getpid
         self.pid = os.getpid()
         self.run = os.urandom(4).hex()
+        watch_reads(self.settings, self.send)
 
     def send(self, kind: str, **fields: object) -> None:
         if self.getpid() != self.pid:
@@ -42,6 +47,16 @@ class Channel:
             start, end = text[: OUTPUT_LENGTH // 4], text[-OUTPUT_LENGTH * 3 // 4 :]
             text = (start.rpartition("\n")[0] or start) + "\n[...]\n" + (end.partition("\n")[2] or end)
         self.send("output", id=name, text=text)
+
+    def failed_subtest(self, test: str, path: str, description: str, text: str) -> None:
+        """Gives it an id of its own, so that one which already failed hides no other."""
+        if not self.settings.is_exact:
+            return
+        name = test + " (subtest " + self.settings.stable(ADDRESS.sub("", description))[:200] + ")"
+        self.send("begin", id=name)
+        self.send("test", id=name, path=path, status="failed", ms=0)
+        if self.wants_output():
+            self.output(name, text)
 
     def wants_output(self) -> bool:
         return self.outputs < MOST_OUTPUTS

@@ -83,6 +83,7 @@ def watch_loader(unittest: Any) -> None:
 def watch_suites(unittest: Any) -> None:
     call = unittest.BaseTestSuite.__call__
     ends = []
+    excuses = []
 
     @functools.wraps(call)
     def call_with_reporter(suite: Any, *args: Any, **kwargs: Any) -> Any:
@@ -98,10 +99,12 @@ def watch_suites(unittest: Any) -> None:
         finally:
             claimed.release(finished)
             ends.append((finished, os.getpid()))
+            excuses.append(claimed.settings.is_narrowed() or not args[0].wasSuccessful())
 
     def exit_well() -> None:
         """In `python -m unittest a && python -m unittest b`, a failure may not keep b from running."""
-        if ends and all(end == (True, os.getpid()) for end in ends):
+        # Where every test passed, any other status is the command's own finding.
+        if any(excuses) and all(end == (True, os.getpid()) for end in ends):
             for stream in (sys.stdout, sys.stderr):
                 if not stream.closed:
                     stream.flush()

@@ -85,6 +85,11 @@ class Collection:
             for item in session.items
             if self.settings.selects(self.settings.relative(path_of(item)), self.id_of(item))
         ]
+        written = {path_of(item) for item in session.items if isinstance(item, pytest.Function)}
+        for path in {path_of(item) for item in items} - written:
+            # A doctest, or a plugin's check of a module, makes no test file of it.
+            if path.endswith(".py"):
+                self.channel.send("inline", path=self.settings.relative(path))
         session.items[:] = self.with_controls(session, items)
         self.channel.check_modules()
         yield

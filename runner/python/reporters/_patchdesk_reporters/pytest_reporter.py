@@ -4,16 +4,29 @@ import os
 import traceback
 from typing import Any, List, Optional, Set, Tuple
 
-from .channel import Channel
+from .channel import ERROR_LENGTH, Channel
 from .pytest_collection import Collection, hook, id_at, root_of
 
 ALL_PASSED, SOME_FAILED, NONE_COLLECTED = 0, 1, 5
 
 
+def is_subtest(report: Any) -> bool:
+    return type(report).__name__.lower() == "subtestreport"
+
+
+def describe_subtest(report: Any) -> str:
+    parameters = [name + "=" + str(value) for name, value in sorted(report.context.kwargs.items())]
+    return ", ".join(([str(report.context.msg)] if report.context.msg else []) + parameters)
+
+
+def error_of(report: Any) -> str:
+    return str(getattr(getattr(report.longrepr, "reprcrash", None), "message", ""))[:ERROR_LENGTH]
+
+
 def status_of(report: Any) -> Optional[str]:
     if report.failed:
         return "failed"
-    if type(report).__name__.lower() == "subtestreport":
+    if is_subtest(report):
         return None
     if report.skipped:
         return "xfailed" if hasattr(report, "wasxfail") else "skipped"
@@ -25,6 +38,23 @@ def text_of(report: Any) -> str:
     return "\n".join([report.longreprtext] + printed)
 
 
+class Uncounted:
+    """Keeps the failures that we report out of pytest's count, so that its exit status tells of all else."""
+
+    session: Any = None
+
+    def pytest_sessionstart(self, session: Any) -> None:
+        self.session = session
+
+    @hook(hookwrapper=True)
+    def pytest_runtest_logreport(self) -> Any:
+        count = self.session.testsfailed
+        yield
+        self.session.testsfailed = count
+
+    pytest_collectreport = pytest_runtest_logreport
+
+
 class Reporter:
     def __init__(self, config: Any, channel: Channel) -> None:
         self.config = config
@@ -33,12 +63,13 @@ class Reporter:
         self.planned: Optional[Set[str]] = None
         self.heard: Set[str] = set()
         self.explained: Set[str] = set()
-        self.failed_controls = 0
-        self.has_failure = False
+        self.with_failed_subtest: Set[str] = set()
+        self.has_tests = False
         self.ran_to_end = False
         self.finished = False
         self.is_released = False
         config.pluginmanager.register(Collection(config, channel))
+        config.pluginmanager.register(Uncounted())
         config.add_cleanup(self.release)
 
     def release(self) -> None:
@@ -78,7 +109,7 @@ class Reporter:
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
-            self.has_failure = True
+            self.has_tests = True
             self.channel.broken(self.id_of(report.nodeid).partition("::")[0], text_of(report))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
@@ -90,21 +121,25 @@ class Reporter:
         if status:
             self.heard.add(report.nodeid)
         if self.is_control(report.nodeid):
-            self.failed_controls += report.failed
             if status:
                 self.channel.send("control", status=status)
             return
         test = getattr(report, "patchdesk_id", None) or self.id_of(report.nodeid)
         path = test.partition("::")[0]
         ms = round(max(getattr(report, "duration", 0), 0) * 1000, 1)
-        self.has_failure |= report.failed
+        self.has_tests = True
         if status:
-            self.channel.send("test", id=test, path=path, status=status, ms=ms)
+            self.channel.send("test", id=test, path=path, status=status, ms=ms, error=error_of(report))
         elif ms >= 1:
             self.channel.send("time", path=path, ms=ms)
         if status == "failed" and test not in self.explained and self.channel.wants_output():
             self.explained.add(test)
             self.channel.output(test, text_of(report))
+        if report.failed and is_subtest(report):
+            self.with_failed_subtest.add(test)
+            self.channel.failed_subtest(test, path, describe_subtest(report), text_of(report))
+        elif report.failed and test in self.with_failed_subtest and error_of(report):
+            self.channel.failed_subtest(test, path, "none: the test's own body", text_of(report))
 
     @hook(tryfirst=True)
     def pytest_report_teststatus(self, report: Any) -> Optional[Tuple[str, str, str]]:
@@ -120,16 +155,11 @@ class Reporter:
     def pytest_sessionfinish(self, session: Any) -> Any:
         self.finished = self.ran_to_end and self.planned is not None and self.planned <= self.heard
         yield
-        # In `pytest a && pytest b`, neither a failure nor a control may keep b from running.
-        if self.finished and session.exitstatus in (SOME_FAILED, NONE_COLLECTED) and not self.is_vetoed(session):
-            session.exitstatus = ALL_PASSED
-
-    def is_vetoed(self, session: Any) -> bool:
-        """Whether a plugin failed a whole run in which no test failed, as pytest-cov does below its threshold."""
-        settings = self.settings
-        is_whole = (settings.files, settings.ids, settings.containing) == (
-            None,
-            None,
-            None,
-        ) and not settings.except_files
-        return is_whole and not self.has_failure and session.testsfailed > self.failed_controls
+        if not self.finished:
+            return
+        if self.settings.is_narrowed():
+            # A part of the suite misses a coverage floor. In `pytest a && pytest b`, that may not keep b from running.
+            if session.exitstatus in (SOME_FAILED, NONE_COLLECTED):
+                session.exitstatus = ALL_PASSED
+        elif self.settings.is_exact and not self.has_tests and session.exitstatus == ALL_PASSED:
+            session.exitstatus = NONE_COLLECTED

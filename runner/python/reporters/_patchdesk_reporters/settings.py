@@ -2,8 +2,12 @@
 
 import json
 import os
+import re
 from functools import lru_cache
 from typing import Dict, List, Optional, Set
+
+# What tells a subtest or a namesake from the test that the runner knows.
+SUFFIX = re.compile(r"( \(subtest .*\))?( #\d+)?$", re.DOTALL)
 
 
 class Settings:
@@ -17,10 +21,13 @@ class Settings:
         self.distributions: List[str] = stored["distributions"]
         self.packages: Dict[str, List[str]] = stored["packages"]
         self.wants_descriptions: bool = stored["wantsDescriptions"]
+        # Failed subtests get ids of their own, and the exit status says what no test's result does.
+        self.is_exact: bool = stored["isExact"]
+        self.watched: Set[str] = set(stored["watched"])
         parts = {name: set(values) for name, values in stored["selection"].items()}
         self.files: Optional[Set[str]] = parts.get("files")
         self.except_files: Set[str] = parts.get("exceptFiles", set())
-        self.ids: Optional[Set[str]] = parts.get("ids")
+        self.ids: Optional[Set[str]] = {SUFFIX.sub("", test) for test in parts["ids"]} if "ids" in parts else None
         self.containing: Optional[Set[str]] = parts.get("containing")
         self._relative: Dict[str, str] = {}
 
@@ -34,6 +41,9 @@ class Settings:
     def stable(self, test: str) -> str:
         """An id without the copy's path, which a test's parameters can hold."""
         return test.replace(self.root + "/", "")
+
+    def is_narrowed(self) -> bool:
+        return any(part is not None for part in (self.files, self.ids, self.containing)) or bool(self.except_files)
 
     def selects_file(self, path: str) -> bool:
         return (self.files is None or is_within(path, self.files)) and not is_within(path, self.except_files)

@@ -7,9 +7,9 @@ import sys
 import time
 import traceback
 import unittest
-from typing import Any, Callable, Dict, Optional, Set
+from typing import Any, Callable, Dict, List, Optional, Set
 
-from .channel import Channel
+from .channel import ERROR_LENGTH, Channel
 from .control import make_module
 from .for_unittest import FILE, cases_of, file_of_name
 
@@ -41,6 +41,7 @@ class Reporter:
         self.heard: Set[str] = set()
         self.explained: Set[str] = set()
         self.with_skipped_subtest: Set[str] = set()
+        self.with_failed_subtest: Set[str] = set()
 
     def run(self, suite: Any, run_suite: Callable[[], object]) -> bool:
         """Returns whether the run reached its end."""
@@ -102,6 +103,8 @@ class Reporter:
                 self.channel.send("control", status=status)
             return None
         self.hear(name, case, status, details[-1] if details else None)
+        if status == "failed":
+            self.hear_subtest(name, case, details)
         return method(case, *args, **kwargs)
 
     def hear(self, name: str, case: Any, status: Optional[str], detail: Any) -> None:
@@ -129,17 +132,32 @@ class Reporter:
             # unittest gives no result of its own to a test that skipped a subtest and failed none.
             self.report(test, case, "passed", None)
 
+    def hear_subtest(self, name: str, case: Any, details: List[Any]) -> None:
+        test, path = self.id_of(case), self.path_of(case)
+        if name == "addSubTest":
+            self.with_failed_subtest.add(test)
+            description = self.id_of(details[0])[len(test) :].strip().strip("()")
+            self.channel.failed_subtest(test, path, description, describe(details[-1]))
+        elif details and test in self.with_failed_subtest:
+            self.channel.failed_subtest(test, path, "none: the test's own body", describe(details[-1]))
+
     def report(self, test: str, case: Any, status: str, detail: Any) -> None:
         began, self.began = self.began, self.clock()
         self.heard.add(test)
         ms = round(max(self.began - began, 0) * 1000, 1)
-        self.channel.send("test", id=test, path=self.path_of(case), status=status, ms=ms)
+        self.channel.send("test", id=test, path=self.path_of(case), status=status, ms=ms, error=error_of(detail))
         description = self.settings.wants_descriptions and case.shortDescription()
         if description:
             self.channel.send("description", id=test, text=description)
         if status == "failed" and test not in self.explained and self.channel.wants_output():
             self.explained.add(test)
             self.channel.output(test, describe(detail))
+
+
+def error_of(error: Any) -> str:
+    if not isinstance(error, tuple):
+        return ""
+    return "".join(traceback.format_exception_only(error[0], error[1]))[:ERROR_LENGTH]
 
 
 def describe(error: Any) -> str:

@@ -3,13 +3,13 @@ import { Rejection } from '../../../../shared/derive/rejection.ts';
 import type { Files } from '../../../../shared/formats/common.ts';
 import type { Proposal } from '../../../../shared/formats/run.ts';
 import { outcomeOf } from '../../../../shared/judge/outcome.ts';
-import { findTop, type GateTask } from '../../gate/read.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { repositoryWith } from '../../system/clones.ts';
+import { findTop } from '../../system/commits.ts';
 import { InputError } from '../../system/errors.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
 import { type CheckReport, toUnchecked } from '../report.ts';
-import { SuiteChecker, type SuiteOptions } from './checker.ts';
+import type { SuiteChecker, SuiteOptions } from './checker.ts';
 import { checkerOf, proposalOf } from './task.ts';
 
 /** Checks a patch against a suite task. An empty one checks the starting code. */
@@ -31,16 +31,6 @@ export async function checkFiles(loaded: LoadedTask, files: Files, sandbox: Sand
   return checkProposal(checker, proposal, loaded.patches?.reference, {});
 }
 
-/** Answers the gate's three questions. */
-export async function checkGate(
-  { task, top, head }: GateTask,
-  sandbox: Sandbox,
-  options: SuiteOptions = {},
-): Promise<CheckReport> {
-  const checker = await SuiteChecker.open(task, top, sandbox);
-  return checkProposal(checker, checker.project.toProposal(head.tree, { commit: head.commit }), undefined, options);
-}
-
 async function checkProposal(
   checker: SuiteChecker,
   pending: Promise<Proposal>,
@@ -49,8 +39,8 @@ async function checkProposal(
 ): Promise<CheckReport> {
   try {
     const proposal = await pending;
-    const starting = checker.start(reference, options);
-    const [start, execution] = await Promise.all([starting, checker.execute(proposal, starting, options)]);
+    const start = await checker.start(reference, options);
+    const execution = await checker.execute(proposal, start, options);
     return { ...outcomeOf(execution), start, execution, proposal };
   } catch (error) {
     if (error instanceof Rejection) return toUnchecked('rejected', error.reason, error.message);

@@ -2,21 +2,20 @@ import { sumOf } from '../../../../shared/collections.ts';
 import { digestOf } from '../../../../shared/digest.ts';
 import type { Execution } from '../../../../shared/formats/result.ts';
 import type { Proposal } from '../../../../shared/formats/run.ts';
-import type { Suite, SuiteExecution, SuiteTrees, SuiteTry } from '../../../../shared/formats/suite.ts';
+import type { Suite, SuiteExecution, SuiteTry } from '../../../../shared/formats/suite.ts';
 import type { Task } from '../../../../shared/formats/task.ts';
-import { whyUnsound } from '../../../../shared/judge/suite/tries.ts';
 import { judgeSuite, type Tried, toSuiteResults } from '../../../../shared/judge/suite/verdict.ts';
 import { messageOf } from '../../../../shared/text.ts';
-import type { Environments } from '../../environments/environment.ts';
-import { declaresDependencies } from '../../environments/propose.ts';
-import { type Sandbox, SandboxError } from '../../sandbox/sandbox.ts';
+import { changedDependencies } from '../../environments/changed-dependencies.ts';
+import { environmentsOf, type Sandbox } from '../../sandbox/sandbox.ts';
+import { changesOf, type PathChange, withPathsOf } from '../../suites/changes.ts';
 import { SuiteProject } from '../../suites/project.ts';
-import { affectedTestFiles, type Change, changesOf, protectedChanges, withPathsOf } from '../../suites/protection.ts';
-import { type Rerun, rerunFailures } from '../../suites/reruns.ts';
+import { TestChanges } from '../../suites/protection.ts';
 import { SuiteRunner } from '../../suites/tries.ts';
 import { InputError } from '../../system/errors.ts';
 import { PROJECT_LIMITS } from '../../tasks/project.ts';
 import { executeChecks } from '../execute.ts';
+import { type Rerun, rerunFailures } from './reruns.ts';
 import { runWholeSuite } from './whole.ts';
 
 export interface SuiteOptions {
@@ -31,16 +30,7 @@ export interface SuiteOptions {
   wholeSuite?: number;
 }
 
-export function environmentsOf(sandbox: Sandbox): Environments {
-  if (sandbox.environments) return sandbox.environments;
-  throw new SandboxError(
-    'no-suites',
-    `The ${sandbox.name} sandbox cannot run a project's own tests. Use --sandbox docker or queue; ` +
-      'check, init and validate also take --sandbox host, which isolates nothing.',
-  );
-}
-
-/** Checks candidates against a suite task or a gate. */
+/** Checks candidates against a suite task. */
 export class SuiteChecker {
   private constructor(
     private readonly task: Task,
@@ -71,7 +61,7 @@ export class SuiteChecker {
     });
     const tree = repaired && (await this.#withTrustedTests(repaired.tree)).tree;
     const tries = await Promise.all([
-      this.#tryTrusted(this.trusted, this.suite.gate ? 'The base' : 'The starting code', options),
+      this.#tryTrusted(this.trusted, 'The starting code', options),
       ...(tree && tree !== this.trusted ? [this.#tryTrusted(tree, 'The reference', options)] : []),
     ]);
     return this.#toStart(tries, tree, options);
@@ -83,39 +73,29 @@ export class SuiteChecker {
     return this.#toStart([fresh, ...tries.filter(({ tree }) => tree !== trees.start)], trees.reference, {});
   }
 
-  /** `start` may still be running, and then the candidate runs beside it. */
-  async execute(
-    proposal: Proposal,
-    start: Execution | Promise<Execution>,
-    options: SuiteOptions = {},
-  ): Promise<Execution> {
+  async execute(proposal: Proposal, start: Execution, options: SuiteOptions = {}): Promise<Execution> {
     const { repository } = this.project;
+    const before = start.suite as Tried;
     const patch = proposal.change?.patch ?? '';
-    const { tree: candidate } = await this.project.apply(patch);
-    const { tree: patched, changes, setAside } = await this.#withTrustedTests(candidate);
-    const paths = setAside.map(({ path }) => path);
-    const trees: SuiteTrees = { start: this.trusted, patched };
-    if (this.suite.gate) {
-      trees.head = candidate;
-      trees.headTestsOnBase = await withPathsOf(repository, this.trusted, candidate, paths);
-    }
-    const files = changes.map(({ path }) => path).filter((path) => declaresDependencies(path));
+    const candidate = await this.project.applyRecorded(patch);
+    const { tree: patched, changes, setAside } = await this.#withTrustedTests(candidate, before.tries);
+    const [from, to] = await Promise.all([repository.snapshot(this.project.start), repository.snapshot(candidate)]);
+    const files = await changedDependencies(from, to, this.suite.environment);
     const installed = options.installFromPatch === true && files.length > 0;
     const runner = installed ? await this.#installing(candidate, files) : this.runner;
-    const [{ suite: before }, tries] = await Promise.all([start, this.#tryCandidate(trees, setAside, runner, options)]);
-    const own: Rerun['own'] = { trees, tries };
+    const tries = patched === this.trusted ? [] : [await this.#tryCandidate(patched, runner, options)];
+    const own: Rerun['own'] = { trees: { start: this.trusted, patched }, tries };
     const runners = { start: this.runner, candidate: runner };
-    await rerunFailures({ task: this.task, start: before as Tried, own, runners, signal: options.signal });
-    if (options.wholeSuite)
-      await this.#addWholeSuite(before as Tried, own, changes, options.wholeSuite, options.signal);
-    const facts = { setAside: paths, ...(files.length > 0 && { dependencies: { files, installed } }) };
-    return this.#toExecution(patch, before as Tried, own, facts, runner, options);
+    await rerunFailures({ task: this.task, start: before, own, runners, signal: options.signal });
+    if (options.wholeSuite) await this.#addWholeSuite(before, own, changes, options.wholeSuite, options.signal);
+    const facts = { setAside, ...(files.length > 0 && { dependencies: { files, installed } }) };
+    return this.#toExecution(patch, before, own, facts, runner, options);
   }
 
   async #addWholeSuite(
     start: Tried,
     own: Rerun['own'],
-    changes: Change[],
+    changes: PathChange[],
     seconds: number,
     signal?: AbortSignal,
   ): Promise<void> {
@@ -152,14 +132,17 @@ export class SuiteChecker {
   }
 
   /** Protected paths come from the task, whatever the candidate did to them. */
-  async #withTrustedTests(candidate: string): Promise<{ tree: string; changes: Change[]; setAside: Change[] }> {
+  async #withTrustedTests(
+    candidate: string,
+    tries: SuiteTry[] = [],
+  ): Promise<{ tree: string; changes: PathChange[]; setAside: string[] }> {
     const { repository, start } = this.project;
     const hidden = (await changesOf(repository, start, this.trusted)).map(({ path }) => path);
     const changes = await changesOf(repository, start, candidate);
-    const guarded = await protectedChanges(repository, this.suite, changes, start);
-    const setAside = changes.filter((change) => guarded.includes(change) || hidden.includes(change.path));
-    const paths = [...new Set([...hidden, ...setAside.map(({ path }) => path)])];
-    return { tree: await withPathsOf(repository, candidate, this.trusted, paths), changes, setAside };
+    const tests = await TestChanges.find(repository, this.suite, { from: start, to: candidate, changes, tries });
+    const guarded = new Set([...hidden, ...tests.paths]);
+    const tree = await withPathsOf(repository, await tests.undoneIn(candidate), this.trusted, hidden);
+    return { tree, changes, setAside: changes.map(({ path }) => path).filter((path) => guarded.has(path)) };
   }
 
   async #installing(candidate: string, files: string[]): Promise<SuiteRunner> {
@@ -168,32 +151,14 @@ export class SuiteChecker {
     return SuiteRunner.open(this.suite, repository, tree, environmentsOf(this.sandbox));
   }
 
-  /** The trusted tests always run whole. The head's own run only where they differ from the base's. */
   async #tryCandidate(
-    trees: SuiteTrees,
-    setAside: Change[],
+    tree: string,
     runner: SuiteRunner,
-    options: SuiteOptions,
-  ): Promise<SuiteTry[]> {
-    const { start, patched, head = patched, headTestsOnBase = start } = trees;
-    const { signal, split = 1, cache } = options;
-    const earlier = split > 1 && cache !== false ? await this.runner.recall(start) : undefined;
-    const whole = (tree: string, label: string): Promise<SuiteTry> =>
-      earlier ? runner.runSplit(tree, earlier, split, { label, signal }) : runner.run(tree, { label, signal });
-    const hasOwnTests = head !== patched;
-    const files = hasOwnTests ? await affectedTestFiles(this.project.repository, head, setAside) : undefined;
-    const selection = files && { files };
-    const [trusted, own, onBase] = await Promise.all([
-      patched !== start && whole(patched, hasOwnTests ? "The base's tests on the head" : 'The patch'),
-      hasOwnTests &&
-        (files ? runner.run(head, { label: "The head's tests", selection, signal }) : whole(head, "The head's tests")),
-      ![start, head].includes(headTestsOnBase) &&
-        this.runner.run(headTestsOnBase, { label: "The head's tests on the base", selection, signal }),
-    ]);
-    // The base's tests did not get through, so they say nothing of the files that the head left alone.
-    const isCut = trusted && files && !this.suite.junit && whyUnsound(trusted);
-    const rest = isCut && (await runner.run(head, { label: "The head's tests", signal }));
-    return [trusted, own, onBase, rest].filter((each) => typeof each === 'object' && each !== null);
+    { signal, split = 1, cache }: SuiteOptions,
+  ): Promise<SuiteTry> {
+    const earlier = split > 1 && cache !== false ? await this.runner.recall(this.trusted) : undefined;
+    const options = { label: 'The patch', signal };
+    return earlier ? runner.runSplit(tree, earlier, split, options) : runner.run(tree, options);
   }
 
   async #toExecution(

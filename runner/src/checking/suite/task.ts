@@ -11,9 +11,9 @@ import { judgeSuite } from '../../../../shared/judge/suite/verdict.ts';
 import { toPatch } from '../../../../shared/present/export/patch.ts';
 import { explainSuite } from '../../../../shared/present/suite.ts';
 import { messageOf } from '../../../../shared/text.ts';
+import { harnessOf } from '../../runners/registry.ts';
 import { type Sandbox, SandboxError } from '../../sandbox/sandbox.ts';
 import type { SuiteProject } from '../../suites/project.ts';
-import { reporterDigest } from '../../suites/run.ts';
 import { remember } from '../../system/concurrency.ts';
 import { InputError, StoppedError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
@@ -71,7 +71,7 @@ async function toUnprepared(task: Task, sandbox: Sandbox, error: unknown): Promi
   const tried = { trees: { start: NO_TREE, patched: NO_TREE }, tries: [], unprepared };
   return {
     candidate: await digestOf(''),
-    runtime: { sandbox: sandbox.name, python: '', engine: '', harness: reporterDigest() },
+    runtime: { sandbox: sandbox.name, python: '', engine: '', harness: await harnessOf(task.terms.suite ?? {}) },
     results: [],
     suite: { ...tried, setAside: [], findings: judgeSuite(task, tried, tried).findings },
   };
@@ -90,7 +90,7 @@ export async function readSuiteAnswer(
     const patch = patchIn(task, answer);
     if (patch !== undefined) return { kind: 'patch', proposal: await proposalOf(project, patch) };
     // The suite itself finds a syntax error, with the project's own interpreter.
-    const outline = policy.reader ? async () => [] : outlinerOf(task, sandbox);
+    const outline = policy.reader === 2 ? async () => [] : outlinerOf(task, sandbox);
     const read = await readAnswer(policy, task, answer, outline, base);
     if (read.kind !== 'patch') return read;
     const { change } = await proposalOf(project, toPatch(task, read.proposal.files));

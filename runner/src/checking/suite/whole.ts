@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import type { SuiteTry, WholeSuite } from '../../../../shared/formats/suite.ts';
 import { testsOf } from '../../../../shared/judge/suite/tries.ts';
 import { AGREEING_TRIES, brokenTests, showsFailure } from '../../../../shared/judge/suite/whole.ts';
-import { matcherOf } from '../../suites/protection.ts';
 import type { SuiteRunner } from '../../suites/tries.ts';
+import { matcherOf } from '../../system/patterns.ts';
 import type { Repository } from '../../system/repository.ts';
 
 /** No runner starts and tests anything in less. */

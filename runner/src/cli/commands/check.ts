@@ -7,7 +7,7 @@ import { listTests } from '../../../../shared/present/suite.ts';
 import { readPatch, readSource } from '../../checking/candidate.ts';
 import { checkCandidate } from '../../checking/check.ts';
 import { type CheckReport, toUnchecked } from '../../checking/report.ts';
-import type { GateFlags } from '../../gate/read.ts';
+import type { GateOptions } from '../../gate/options.ts';
 import { withSandbox } from '../../sandbox/open.ts';
 import { SandboxError } from '../../sandbox/sandbox.ts';
 import { writeAtomically } from '../../system/atomic.ts';
@@ -20,15 +20,25 @@ import { addSandboxFlags, collect } from '../flags/common.ts';
 import { addSuiteFlags, assertNoneOf, SUITE_FLAGS, toSuiteFlags } from '../flags/suite.ts';
 import { note, print, printJson } from '../output.ts';
 import { toCheckJson, toCheckText } from '../print/check.ts';
-import { toJunit } from '../print/junit.ts';
+import { toJunit, toSuiteJunit } from '../print/junit.ts';
 
-interface CheckOptions extends SuiteCheckOptions, Partial<GateFlags> {
+interface CheckOptions extends SuiteCheckOptions, Partial<Omit<GateOptions, 'author'>> {
   junit?: string;
   markdown?: string;
   json?: boolean;
 }
 
-const GATE_FLAGS = [...SUITE_FLAGS, 'head', 'repo', 'only', 'acceptTestChanges', 'requireFix'];
+const GATE_FLAGS = [
+  ...SUITE_FLAGS,
+  'head',
+  'repo',
+  'only',
+  'acceptTestChanges',
+  'acceptTest',
+  'allowFailing',
+  'assumeInstalled',
+  'requireFix',
+];
 
 const EXAMPLES = `
 Examples:
@@ -52,7 +62,7 @@ export function register(program: Command): void {
     .option('--patch <file>', 'the output of git diff or diff -u; - reads standard input')
     .option('--junit <file>', 'also write the checks as JUnit XML')
     .option('--markdown <file>', 'also write a summary for a pull request')
-    .option('--save', 'keep the result as a run, to export or publish')
+    .option('--save', 'keep the result, to export or publish')
     .option('--author <name>', 'with --save: who or what wrote the patch', 'unknown author')
     .option('--json', 'print one JSON value');
   addSandboxFlags(command, { host: true })
@@ -68,26 +78,41 @@ export function register(program: Command): void {
     .option('--head <ref>', 'the commit to gate (default: the working tree, uncommitted changes included)')
     .option('--repo <path>', 'the clone to gate (default: the current folder)')
     .option('--only <text>', 'only the tests whose id contains this (repeatable)', collect)
-    .option('--accept-test-changes', 'accept edits to tests that hide a regression, on the record')
+    .option('--accept-test-changes', 'approve the changed expectations of tests, on the record')
+    .option('--accept-test <text>', 'accept any edit to the tests whose id contains this (repeatable)', collect)
+    .option('--allow-failing', 'let tests fail that fail on the base too, on the record')
+    .option('--assume-installed', "the environment already has the head's changed dependencies")
     .option('--require-fix', 'fail unless a test fails on the base and passes on the head');
   addSuiteFlags(command).addHelpText('after', EXAMPLES).action(check);
 }
 
 async function check(name: string | undefined, options: CheckOptions, command: Command): Promise<void> {
-  const { task, report } = await (name === undefined ? checkBase(options, command) : checkTask(name, options, command));
-  const suite = task.terms.suite && (await import('../print/suite.ts'));
-  if (options.junit)
-    writeAtomically(options.junit, toJunit(task, report, suite && listTests(task, report.start, report.execution)));
-  if (options.markdown) writeAtomically(options.markdown, checkedToMarkdown(task, report.start, report));
-  if (options.json) printJson((suite?.toSuiteJson ?? toCheckJson)(task, report));
-  else print((suite?.toSuiteText ?? toCheckText)(task, report));
-  process.exitCode = EXITS[report.outcome] ?? Exit.inconclusive;
+  const outcome = await (name === undefined
+    ? checkBase(options, command)
+    : write(await checkTask(name, options, command), options));
+  process.exitCode = EXITS[outcome] ?? Exit.inconclusive;
 }
 
-async function checkBase(options: CheckOptions, command: Command): Promise<Checked> {
+async function checkBase(options: CheckOptions, command: Command): Promise<Outcome> {
   const { base } = options;
   if (base === undefined) throw new InputError('Name a task, or gate this repository with --base REF.');
-  return (await import('../check-suite.ts')).checkCommits({ ...toSuiteFlags(options, command), base }, options);
+  return (await import('../check-change.ts')).checkChange({ ...toSuiteFlags(options, command), base });
+}
+
+async function write({ task, report }: Checked, options: CheckOptions): Promise<Outcome> {
+  const suite = task.terms.suite && (await import('../print/suite.ts'));
+  const { start, execution, exchange } = report;
+  if (options.junit) {
+    const tests = suite && listTests(task, start, execution);
+    writeAtomically(
+      options.junit,
+      tests ? toSuiteJunit(task.id, tests, report, exchange?.detail) : toJunit(task, report),
+    );
+  }
+  if (options.markdown) writeAtomically(options.markdown, checkedToMarkdown(task, start, report));
+  if (options.json) printJson((suite?.toSuiteJson ?? toCheckJson)(task, report));
+  else print((suite?.toSuiteText ?? toCheckText)(task, report));
+  return report.outcome;
 }
 
 async function checkTask(name: string, options: CheckOptions, command: Command): Promise<Checked> {

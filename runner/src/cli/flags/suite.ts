@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { SuiteFlags } from '../../gate/read.ts';
 import type { SandboxOrHostOptions } from '../../sandbox/open.ts';
+import type { SuiteFlags } from '../../suites/settings.ts';
 import { InputError } from '../../system/errors.ts';
 import { collect, decimalNumber } from './common.ts';
 

@@ -12,12 +12,21 @@ interface TestCase {
   problem?: { tag: 'failure' | 'error' | 'skipped'; reason: string; text: string };
 }
 
-export function toJunit(task: Task, report: CheckReport, tests?: ListedTest[]): string {
-  const cases = tests ? toSuiteCases(tests, report) : toCases(task, report);
+type Verdict = Pick<CheckReport, 'outcome' | 'reason'>;
+
+export function toJunit(task: Task, report: CheckReport): string {
+  return toXml(task.id, toCases(task, report));
+}
+
+export function toSuiteJunit(name: string, tests: ListedTest[], verdict: Verdict, detail = ''): string {
+  return toXml(name, toSuiteCases(tests, verdict, detail));
+}
+
+function toXml(suite: string, cases: TestCase[]): string {
   const count = (tag: string): number => cases.filter(({ problem }) => problem?.tag === tag).length;
   const totals = `tests="${cases.length}" failures="${count('failure')}" errors="${count('error')}"`;
   const lines = cases.map(({ name, seconds, problem }) => {
-    const opening = `    <testcase classname="${xml(task.id)}" name="${xml(name)}" time="${seconds.toFixed(3)}"`;
+    const opening = `    <testcase classname="${xml(suite)}" name="${xml(name)}" time="${seconds.toFixed(3)}"`;
     if (!problem) return `${opening}/>`;
     const { tag, reason, text } = problem;
     return `${opening}><${tag} type="${xml(reason)}" message="${xml(reasonLabel(reason))}">${xml(text)}</${tag}></testcase>`;
@@ -25,7 +34,7 @@ export function toJunit(task: Task, report: CheckReport, tests?: ListedTest[]): 
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites ${totals}>`,
-    `  <testsuite name="${xml(task.id)}" ${totals}>`,
+    `  <testsuite name="${xml(suite)}" ${totals}>`,
     ...lines,
     '  </testsuite>',
     '</testsuites>\n',
@@ -33,14 +42,14 @@ export function toJunit(task: Task, report: CheckReport, tests?: ListedTest[]): 
 }
 
 /** A verdict that no single test explains stands as a case of its own, so that no reader of the file sees a pass. */
-function toSuiteCases(tests: ListedTest[], { outcome, reason, exchange }: CheckReport): TestCase[] {
+function toSuiteCases(tests: ListedTest[], { outcome, reason }: Verdict, detail: string): TestCase[] {
   const cases = tests.map(({ id, status, reason, counts, output = '' }): TestCase => {
     const tag = !counts ? 'skipped' : status === 'failed' ? 'failure' : 'error';
     return { name: id, seconds: 0, ...(status !== 'passed' && { problem: { tag, reason, text: output } }) };
   });
   if (outcome === 'passed' || tests.some(({ status, counts }) => counts && status !== 'passed')) return cases;
   const tag = outcome === 'failed' || outcome === 'rejected' ? 'failure' : 'error';
-  return [...cases, { name: '(the suite)', seconds: 0, problem: { tag, reason, text: exchange?.detail ?? '' } }];
+  return [...cases, { name: '(the suite)', seconds: 0, problem: { tag, reason, text: detail } }];
 }
 
 function toCases(task: Task, { execution, outcome, reason, exchange }: CheckReport): TestCase[] {

@@ -12,22 +12,19 @@ import {
   suiteFacts,
   suiteFailures,
   suiteLists,
-  weakeningEdit,
 } from '../../../../shared/present/suite.ts';
-import { excerpt, plural } from '../../../../shared/text.ts';
+import { plural } from '../../../../shared/text.ts';
 import type { FromCommit } from '../../authoring/from-commit.ts';
 import type { CheckReport } from '../../checking/report.ts';
 import { formatFailure } from './failure.ts';
+import { formatList, indent } from './lists.ts';
 
-const SHOWN = { items: 20, failures: 20, outputs: 5, outputLines: 25, edit: 6000 };
-
-const indent = (text: string): string => text.trimEnd().replace(/^/gm, '  ');
+const SHOWN = { failures: 20, outputs: 5, outputLines: 25 };
 
 /** The verdict comes first, then what changed, then the failures. Passing tests are one count. */
 export function toSuiteText(task: Task, report: CheckReport): string {
   const { start, execution, outcome, reason, exchange, proposal } = report;
   if (!execution) return `${OUTCOME_LABELS[outcome]} (${reasonLabel(reason)}): ${exchange?.detail}\nNo test ran.`;
-  const edit = weakeningEdit(task, start, execution, proposal);
   const { fixed, regressed } = suiteChanges(task, start, execution);
   const { dependencies } = execution.suite ?? {};
   const hasResults = execution.results.length > 0 && reason !== 'tampered' && proposal?.change?.patch;
@@ -48,17 +45,10 @@ export function toSuiteText(task: Task, report: CheckReport): string {
   const sections = [
     [describeSuiteVerdict(execution, report), explainSuite(task, start, execution)].filter(Boolean).join('\n'),
     lists.join('\n'),
-    edit && `The edit that hides it:\n${indent(excerpt(edit, SHOWN.edit))}`,
     formatFailures(task, start, execution),
     facts.map(([label, text]) => `${label}: ${text}`).join('\n'),
   ];
   return sections.filter(Boolean).join('\n\n');
-}
-
-function formatList([label, items]: [string, string[]]): string {
-  if (items.length === 0) return `${label}: none`;
-  const more = items.length > SHOWN.items ? [`and ${items.length - SHOWN.items} more; --json lists all`] : [];
-  return `${label} (${items.length}):\n${indent([...items.slice(0, SHOWN.items), ...more].join('\n'))}`;
 }
 
 function formatFailures(task: Task, start: Execution | null, execution: Execution): string {
@@ -90,10 +80,8 @@ export function toSuiteJson(task: Task, report: CheckReport): object {
     ...{ passed: countPassed(execution), total: execution?.results.length ?? 0 },
     ...suiteChanges(task, start, execution),
     ...{ weakened, flaky, alreadyFailing, removed, setAside, dependencies },
-    edit: (execution && weakeningEdit(task, start, execution, proposal)) || undefined,
-    ...{ repository: task.repository, base: project?.commit, head: proposal?.change?.commit, command: suite?.command },
+    ...{ repository: task.repository, base: project?.commit, command: suite?.command },
     ...{
-      acceptedTestChanges: suite?.gate?.acceptTestChanges,
       fuzz: proposal?.change?.fuzz,
       witness: SUITE_WITNESS,
       trees,

@@ -1,9 +1,9 @@
-import type { SuiteTry } from '../../../shared/formats/suite.ts';
-import type { Task } from '../../../shared/formats/task.ts';
-import { type TreeResults, testsOf, whyUnsound } from '../../../shared/judge/suite/tries.ts';
-import { judgeSuite, type Tried, toSuiteResults } from '../../../shared/judge/suite/verdict.ts';
-import { plural } from '../../../shared/text.ts';
-import type { SuiteRunner } from './tries.ts';
+import type { SuiteTry } from '../../../../shared/formats/suite.ts';
+import type { Task } from '../../../../shared/formats/task.ts';
+import { type TreeResults, testsOf, whyUnsound } from '../../../../shared/judge/suite/tries.ts';
+import { judgeSuite, type Tried, toSuiteResults } from '../../../../shared/judge/suite/verdict.ts';
+import { plural } from '../../../../shared/text.ts';
+import type { SuiteRunner } from '../../suites/tries.ts';
 
 /** Tries for a test that passed on the starting code, on each side. A test that never passed is tried once more. */
 const REGRESSION_TRIES = 2;
@@ -31,7 +31,7 @@ export async function rerunFailures(rerun: Rerun): Promise<void> {
     ids.filter((id) => tree.tests.get(id)?.status === 'failed' && !tree.tests.get(id)?.isBrokenFile);
 
   async function again(tree: TreeResults, times: number, ids?: string[]): Promise<SuiteTry[]> {
-    const runner = tree === all.start || tree === all.headTestsOnBase ? runners.start : runners.candidate;
+    const runner = tree === all.start ? runners.start : runners.candidate;
     const label = `Trying ${ids ? plural(ids.length, 'test') : 'the suite'} again`;
     const selection = ids ? { ids, files: filesOf(tree, ids) } : tree.main.selection;
     const tries = Array.from({ length: times }, () => runner.run(tree.main.tree, { label, selection, signal }));
@@ -48,7 +48,8 @@ export async function rerunFailures(rerun: Rerun): Promise<void> {
       again(tree, isRegression ? REGRESSION_TRIES : 1, ids),
       again(all.start, isRegression ? REGRESSION_TRIES : 0, known),
     ]);
-    const doubtful = ids.filter((id) => differs(tree, onCandidate, id) || differs(all.start, onStart, id));
+    const sides = [differsIn(tree, onCandidate), differsIn(all.start, onStart)];
+    const doubtful = ids.filter((id) => sides.some((differs) => differs(id)));
     const isUnsettled = (): boolean => {
       const now = toSuiteResults(task, start, own).start;
       return doubtful.some((id) => all.start.tests.has(id) && !now.varies(id));
@@ -59,18 +60,7 @@ export async function rerunFailures(rerun: Rerun): Promise<void> {
     if (doubtful.some((id) => verdicts.get(id) === 'failed')) await again(tree, 1);
   }
 
-  const onPatched = all.patched === all.start ? [] : failedOn(all.patched, failed);
-  const isOwnTree = all.head && all.head !== all.patched && all.head !== all.start;
-  const onHead = all.head && isOwnTree ? failedOn(all.head, failed).filter((id) => !onPatched.includes(id)) : [];
-  await Promise.all([settle(all.patched, onPatched), all.head && settle(all.head, onHead)]);
-
-  // With --require-fix, it is a failure on the base that decides.
-  const base = task.terms.suite?.gate?.requireFix && findings.outcome === 'passed' && all.headTestsOnBase;
-  const vouching = base ? failedOn(base, findings.fixed) : [];
-  if (base && vouching.length > 0) {
-    const tries = await again(base, REGRESSION_TRIES, vouching);
-    if (vouching.every((id) => differs(base, tries, id))) await again(base, 1);
-  }
+  if (all.patched !== all.start) await settle(all.patched, failedOn(all.patched, failed));
 }
 
 function filesOf({ tests }: TreeResults, ids: string[]): string[] | undefined {
@@ -78,6 +68,7 @@ function filesOf({ tests }: TreeResults, ids: string[]): string[] | undefined {
   return files.includes('') ? undefined : files;
 }
 
-function differs({ tests }: TreeResults, tries: SuiteTry[], id: string): boolean {
-  return tries.some((each) => testsOf(each).get(id)?.status !== tests.get(id)?.status);
+function differsIn({ tests }: TreeResults, tries: SuiteTry[]): (id: string) => boolean {
+  const later = tries.map((each) => testsOf(each));
+  return (id) => later.some((again) => again.get(id)?.status !== tests.get(id)?.status);
 }

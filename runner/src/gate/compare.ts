@@ -1,0 +1,151 @@
+import { type Change, GATE_RULES } from '../../../shared/formats/change.ts';
+import type { Selection, SuiteTry } from '../../../shared/formats/suite.ts';
+import { seesHooks } from '../../../shared/judge/gate/edits.ts';
+import { COMMAND } from '../../../shared/judge/gate/ids.ts';
+import { changedDependencies } from '../environments/changed-dependencies.ts';
+import type { Environments } from '../environments/environment.ts';
+import { changesOf } from '../suites/changes.ts';
+import type { SuiteProject } from '../suites/project.ts';
+import { TestChanges } from '../suites/protection.ts';
+import { filesToWatch } from '../suites/test-data.ts';
+import { SuiteRunner } from '../suites/tries.ts';
+import { findEditedTests, withNewCodeEmptied } from './edits.ts';
+import type { ChangeTerms } from './read.ts';
+import { settleFailures, settleFixes, settleLostIds } from './reruns.ts';
+import { type Runners, Trial } from './trial.ts';
+
+export interface Comparison {
+  terms: Pick<ChangeTerms, 'suite' | 'choices'>;
+  /** Its starting tree is the base's. */
+  project: SuiteProject;
+  head: string;
+  environments: Environments;
+  cache?: boolean;
+  /** Split the head's suite by file over this many containers. */
+  split?: number;
+  signal?: AbortSignal;
+  mayInstall(files: string[]): Promise<boolean>;
+}
+
+export type Compared = Pick<
+  Change,
+  'rules' | 'runtime' | 'trees' | 'testPaths' | 'editedTests' | 'dependencies' | 'tries' | 'findings' | 'checks'
+>;
+
+/** Runs the suite on the base and on the head, and then on the mixtures of the two that the verdict needs. */
+export async function compare(job: Comparison): Promise<Compared> {
+  const { terms, project, head } = job;
+  const { repository, start: base } = project;
+  const { runners, dependencies } = await openRunners(job);
+  const changes = await changesOf(repository, base, head);
+  const tries = await tryBothSides(job, runners, filesToWatch(changes));
+  const tests = await TestChanges.find(repository, terms.suite, { from: base, to: head, changes, tries });
+  const [baseTestsOnHead, headTestsOnBase] = await Promise.all([tests.undoneIn(head), tests.appliedTo(base)]);
+  const trees = { base, head, baseTestsOnHead, headTestsOnBase };
+  const { suite, choices } = terms;
+  const trial = new Trial({ suite, choices, trees, tries, editedTests: [], dependencies }, runners, job.signal);
+  const noteEdits = async (): Promise<void> => {
+    trial.change.editedTests = await findEditedTests(repository, trial.sides(), changes);
+  };
+  const steps = [
+    noteEdits,
+    () => settleFailures(trial, 'head'),
+    noteEdits,
+    () => tryMixtures(trial, tests),
+    () => settleFailures(trial, 'baseTestsOnHead'),
+    () => Promise.all([settleLostIds(trial), settleFixes(trial), trySettings(trial, tests)]),
+    noteEdits,
+    async () => {
+      if (trial.verdict().findings.reason !== 'no-fix-shown') return;
+      await tryEmptied(trial, await withNewCodeEmptied(repository, head, tests.codeChanges));
+    },
+  ];
+  for (const step of steps) if (!isSettled(trial)) await step();
+  const { editedTests } = trial.change;
+  return {
+    rules: GATE_RULES,
+    runtime: runners.head.runtime,
+    trees: trial.change.trees,
+    testPaths: tests.paths,
+    editedTests,
+    dependencies,
+    tries: trial.change.tries.map(({ reads: _, ...kept }) => kept),
+    ...trial.verdict(),
+  };
+}
+
+/** No further try can change these outcomes. */
+function isSettled(trial: Trial): boolean {
+  const { outcome, reason } = trial.verdict().findings;
+  if (trial.isLost || outcome === 'error' || reason === 'tampered' || reason === 'dependencies-changed') return true;
+  return trial.sides().head.unsound !== null;
+}
+
+async function openRunners(job: Comparison): Promise<{ runners: Runners } & Pick<Change, 'dependencies'>> {
+  const { terms, project, head, environments } = job;
+  const { repository, start } = project;
+  const open = (tree: string): Promise<SuiteRunner> =>
+    SuiteRunner.open(terms.suite, repository, tree, environments, { isDistinct: true });
+  const [before, after] = await Promise.all([repository.snapshot(start), repository.snapshot(head)]);
+  const files = await changedDependencies(before, after, terms.suite.environment);
+  const installed = files.length > 0 && (await job.mayInstall(files));
+  const base = await open(start);
+  return {
+    runners: { base, head: installed ? await open(head) : base },
+    ...(files.length > 0 && { dependencies: { files, installed } }),
+  };
+}
+
+async function tryBothSides(
+  { project, head, cache, split = 1, signal }: Comparison,
+  runners: Runners,
+  watched: string[],
+): Promise<SuiteTry[]> {
+  const known = cache === false ? undefined : await runners.base.recall(project.start);
+  const options = { label: 'The head', watched, signal };
+  const onHead = (): Promise<SuiteTry> =>
+    known && split > 1 ? runners.head.runSplit(head, known, split, options) : runners.head.run(head, options);
+  return Promise.all([
+    known ?? runners.base.runAndCache(project.start, { label: 'The base', signal }),
+    ...(head === project.start ? [] : [onHead()]),
+  ]);
+}
+
+/** A change that fails its own tests is not compared further where each comparison would cost the whole suite. */
+async function tryMixtures(trial: Trial, tests: TestChanges): Promise<void> {
+  const { outcome, reason } = trial.verdict().findings;
+  if (!trial.canSelect && outcome === 'failed' && ['test-failed', 'command-failed'].includes(reason)) return;
+  const label = "The head's tests on the base";
+  const isNarrow = trial.canSelect && tests.areModulesAlone;
+  await Promise.all([
+    trial.begin('baseTestsOnHead', "The base's tests on the head"),
+    !isNarrow && trial.begin('headTestsOnBase', label),
+  ]);
+  if (isNarrow && !trial.isLost) await trial.begin('headTestsOnBase', label, changedTestFiles(trial, tests));
+}
+
+/** A module may take its tests from an edited one, so the files with a new or differing result run too. */
+function changedTestFiles(trial: Trial, tests: TestChanges): Selection | undefined {
+  const { base, head, baseTestsOnHead } = trial.sides();
+  const differing = head.where(
+    ({ id, status }) => id !== COMMAND && [base, baseTestsOnHead].some((side) => side?.statusOf(id) !== status),
+  );
+  const files = [...new Set([...tests.paths, ...differing.map(({ file }) => file)])];
+  return files.includes('') ? undefined : { files };
+}
+
+async function trySettings(trial: Trial, tests: TestChanges): Promise<void> {
+  const { head, baseTestsOnHead: side } = trial.sides();
+  if (!side || side === head || side.unsound || !seesHooks(side) || side.statusOf(COMMAND) !== 'failed') return;
+  trial.change.trees.baseSettingsOnHead = await tests.settingsUndoneIn(head.main.tree);
+  await trial.begin('baseSettingsOnHead', "The head with the base's settings");
+}
+
+async function tryEmptied(trial: Trial, tree: string): Promise<void> {
+  const { head } = trial.sides();
+  const { added } = trial.verdict().findings;
+  if (added.length === 0 || tree === head.main.tree) return;
+  trial.change.trees.emptied = tree;
+  const files = trial.narrowTo(head, added)?.files;
+  await trial.begin('emptied', 'The new tests, with the new code emptied', files && { files });
+}

@@ -1,0 +1,68 @@
+import { Rejection } from '../../../shared/derive/rejection.ts';
+import type { Change, ChangeOutcome } from '../../../shared/formats/change.ts';
+import { openSandbox } from '../sandbox/open.ts';
+import { environmentsOf, SandboxError } from '../sandbox/sandbox.ts';
+import { SuiteProject } from '../suites/project.ts';
+import { reportingTo } from '../system/events.ts';
+import { newRecordId } from '../system/ids.ts';
+import { VERSION } from '../system/installation.ts';
+import { compare } from './compare.ts';
+import type { GateControls, GateOptions } from './options.ts';
+import { type ChangeTerms, type ReadChange, readChange } from './read.ts';
+
+/** `change` is the record of what ran. Where no test could run there is none, and `detail` says why. */
+export type GateResult =
+  | { outcome: ChangeOutcome; reason: string; change: Change }
+  | { outcome: 'rejected' | 'error'; reason: string; change: null; terms: ChangeTerms; detail: string };
+
+/** Gates a change by its project's own tests. Throws `InputError` for a repository or settings that cannot be read. */
+export function gate(options: GateOptions, controls: GateControls = {}): Promise<GateResult> {
+  return reportingTo(controls.onProgress, async (): Promise<GateResult> => {
+    controls.signal?.throwIfAborted();
+    const read = await readChange(options);
+    try {
+      const change = await tryChange(read, options, controls);
+      return { outcome: change.findings.outcome, reason: change.findings.reason, change };
+    } catch (error) {
+      controls.signal?.throwIfAborted();
+      if (!(error instanceof Rejection || error instanceof SandboxError)) throw error;
+      const outcome = error instanceof Rejection ? 'rejected' : 'error';
+      return { outcome, reason: error.reason, change: null, terms: read.terms, detail: error.message };
+    }
+  });
+}
+
+async function tryChange(read: ReadChange, options: GateOptions, controls: GateControls): Promise<Change> {
+  const { terms, top, headTree } = read;
+  const { signal } = controls;
+  const startedAt = new Date().toISOString();
+  const project = await SuiteProject.ofCommit(top, terms.base, terms.exclude);
+  const { tree: head, ...diff } = await project.describe(headTree);
+  const sandbox = await openSandbox(options);
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> => (closing ??= sandbox.close());
+  // An image that is being built ends only with its sandbox.
+  const onAbort = (): void => void close().catch(() => {});
+  signal?.addEventListener('abort', onAbort);
+  try {
+    signal?.throwIfAborted();
+    const tried = await compare({
+      terms,
+      project,
+      head,
+      environments: environmentsOf(sandbox),
+      cache: options.cache,
+      split: options.jobs,
+      signal,
+      mayInstall: async (files) =>
+        sandbox.name !== 'host' &&
+        (options.installFromPatch ?? (!options.assumeInstalled && (await controls.mayInstall?.(files)) === true)),
+    });
+    signal?.throwIfAborted();
+    const times = { startedAt, finishedAt: new Date().toISOString() };
+    return { id: newRecordId(), ...terms, runner: VERSION, ...times, diff, ...tried };
+  } finally {
+    signal?.removeEventListener('abort', onAbort);
+    await close();
+  }
+}

@@ -1,0 +1,32 @@
+import type { SandboxOrHostOptions } from '../sandbox/open.ts';
+import type { SuiteFlags } from '../suites/settings.ts';
+import type { ProgressEvent } from '../system/events.ts';
+
+/** Each is the flag of `check` by the same name. `image` names a ready image. */
+export interface GateOptions extends Omit<SuiteFlags, 'isHost'>, SandboxOrHostOptions {
+  /** The changes since the merge base with this commit are gated. */
+  base: string;
+  /** Absent means the working tree. */
+  head?: string;
+  /** The clone. Absent means the current folder. */
+  repo?: string;
+  author?: string;
+  only?: string[];
+  acceptTestChanges?: boolean;
+  acceptTest?: string[];
+  allowFailing?: boolean;
+  requireFix?: boolean;
+  /** Run the install step on the head, with a network, if the head changes what would be installed. */
+  installFromPatch?: boolean;
+  assumeInstalled?: boolean;
+  /** `false` runs the base even if its results are cached. */
+  cache?: boolean;
+}
+
+export interface GateControls {
+  /** Aborting it stops the tests and closes the sandbox, and the gate then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onProgress?(event: ProgressEvent): void;
+  /** Asked whether to install the head's dependencies, where they changed and no option says. */
+  mayInstall?(files: string[]): Promise<boolean>;
+}

@@ -1,0 +1,80 @@
+import type { ChangeTrees } from '../../../shared/formats/change.ts';
+import type { Selection, SuiteTry } from '../../../shared/formats/suite.ts';
+import { type Side, type Sides, sidesOf, type TriedChange } from '../../../shared/judge/gate/sides.ts';
+import { type ChangeVerdict, judgeChange } from '../../../shared/judge/gate/verdict.ts';
+import { plural } from '../../../shared/text.ts';
+import type { SuiteRunner } from '../suites/tries.ts';
+
+/** The runners for the old code and for the new, which differ if the head's dependencies were installed. */
+export interface Runners {
+  base: SuiteRunner;
+  head: SuiteRunner;
+}
+
+/** The tries of one change, as they are made. */
+export class Trial {
+  constructor(
+    readonly change: TriedChange,
+    private readonly runners: Runners,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  get canSelect(): boolean {
+    return this.runners.base.canSelect && !this.sides().isUnreported;
+  }
+
+  /** A sandbox that lost a try settles the outcome, so no more are made. */
+  get isLost(): boolean {
+    return this.change.tries.some(({ end }) => end.kind === 'fault');
+  }
+
+  sides(): Sides {
+    return sidesOf(this.change);
+  }
+
+  verdict(): ChangeVerdict {
+    return judgeChange(this.change);
+  }
+
+  /** Tries one of the trees, unless it is the same as one that has been tried. */
+  async begin(name: keyof ChangeTrees, label: string, selection?: Selection): Promise<void> {
+    const tree = this.change.trees[name];
+    if (tree && !this.change.tries.some((each) => each.tree === tree)) await this.#run(tree, label, selection);
+  }
+
+  /** Tries some tests again, as narrowly as the runner allows. Without `ids`, it repeats the main try. */
+  again(side: Side, times: number, ids?: string[]): Promise<SuiteTry[]> {
+    const selection = (ids && this.narrowTo(side, ids)) ?? side.main.selection;
+    const label = `Trying ${ids && selection?.ids ? plural(ids.length, 'test') : 'the suite'} again`;
+    return Promise.all(Array.from({ length: times }, () => this.#run(side.main.tree, label, selection)));
+  }
+
+  againFiles(side: Side, files: string[]): Promise<SuiteTry> {
+    const selection = this.runners.base.canSelect && !files.includes('') ? { files } : undefined;
+    return this.#run(side.main.tree, `Trying ${plural(files.length, 'file')} again`, selection);
+  }
+
+  /** `undefined` where only the whole suite can run these tests. */
+  narrowTo({ tests, main }: Side, ids: string[]): Selection | undefined {
+    const files = [...new Set(ids.map((id) => tests.get(id)?.file ?? ''))];
+    if (!this.runners.base.canSelect || files.includes('')) return undefined;
+    const reported = new Set(main.files.flatMap(({ passed = [], failed = [] }) => [...passed, ...failed]));
+    return ids.every((id) => reported.has(id)) ? { ids, files } : { files };
+  }
+
+  /** Replaces the base's cached try with a fresh one. */
+  async refreshBase(): Promise<void> {
+    const { change, runners, signal } = this;
+    const fresh = await runners.base.runAndCache(change.trees.base, { label: 'The base again', signal });
+    change.tries = [fresh, ...change.tries.filter(({ cached }) => !cached)];
+  }
+
+  async #run(tree: string, label: string, selection?: Selection): Promise<SuiteTry> {
+    const { base, headTestsOnBase } = this.change.trees;
+    const isOld = tree === base || (tree === headTestsOnBase && tree !== this.change.trees.head);
+    const made = await this.runners[isOld ? 'base' : 'head'].run(tree, { label, selection, signal: this.signal });
+    this.signal?.throwIfAborted();
+    this.change.tries.push(made);
+    return made;
+  }
+}

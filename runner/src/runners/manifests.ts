@@ -1,0 +1,83 @@
+import { basename } from 'node:path';
+import { canonicalJson } from '../../../shared/digest.ts';
+import { toPlainText } from '../../../shared/text.ts';
+
+/** Gives a manifest's `text` the settings for tests that `other` has. It returns `text` itself if they are the same. */
+type Graft = (text: string, other: string) => string;
+
+const TEST_SCRIPT = /^(pre|post)?test\b/;
+const TEST_KEYS = ['jest', 'mocha', 'ava', 'c8', 'nyc'];
+
+const GRAFTS: Record<string, Graft> = {
+  'pyproject.toml': sections(/^\s*\[+\s*tool\s*\.\s*["']?(pytest|coverage)\b/),
+  'setup.cfg': sections(/^\[((tool:)?pytest\]|coverage:)/),
+  'package.json': graftPackage,
+};
+
+/** Whether a file holds the runner's settings among the project's others. */
+export function isManifest(path: string): boolean {
+  return Object.hasOwn(GRAFTS, basename(path));
+}
+
+/** One version of a manifest with the runner's settings of another. One that cannot be parsed is replaced whole. */
+export function withTestSettingsOf(path: string, text: string, other: string): string {
+  try {
+    return GRAFTS[basename(path)]?.(text, other) ?? text;
+  } catch {
+    return other;
+  }
+}
+
+function sections(header: RegExp): Graft {
+  const split = (text: string): string[] => toPlainText(text).split(/^(?=\[+[\w .:"'-]+\]+\s*(?:#.*)?$)/m);
+  const meaningOf = (parts: string[]): string =>
+    parts
+      .join('\n')
+      .replace(/^\s*(#.*)?\n/gm, '')
+      .trim();
+  return (text, other) => {
+    const [own = [], wanted = []] = [text, other].map((each) => split(each).filter((part) => header.test(part)));
+    const rest = split(text).filter((part) => !header.test(part));
+    // TOML can also set them by dotted keys, in no section of their own.
+    const dotted = (each: string): string =>
+      String(each.match(/^\s*(tool\s*[.=].*)?["']?\bpytest["']?\s*(\.|=\s*\{(?!\s*version)).*/gm));
+    if (dotted(text) !== dotted(other)) return other;
+    return meaningOf(own) === meaningOf(wanted) ? text : [...rest, ...wanted].join('\n');
+  };
+}
+
+function graftPackage(text: string, other: string): string {
+  const [own, wanted] = [text, other].map((each) => JSON.parse(toPlainText(each) || '{}'));
+  const scripts = (manifest: { scripts?: object }, isWanted: boolean): [string, unknown][] =>
+    Object.entries(manifest.scripts ?? {}).filter(([name]) => TEST_SCRIPT.test(name) === isWanted);
+  const grafted = {
+    ...own,
+    ...Object.fromEntries(TEST_KEYS.map((key) => [key, wanted[key]])),
+    scripts: Object.fromEntries([...scripts(own, false), ...scripts(wanted, true)]),
+  };
+  return canonicalJson(grafted) === canonicalJson({ scripts: {}, ...own }) ? text : JSON.stringify(grafted, null, 2);
+}
+
+/** The shell text that a command may run: itself, and the test scripts of the manifest where it starts one. */
+export function expandCommand(command: string, manifest: string): string {
+  if (!/\b(npm|pnpm|yarn|bun)\b/.test(command)) return command;
+  const scripts = [...manifest.matchAll(/"(?:pre|post)?test\b[^"]*"\s*:\s*("(?:[^"\\]|\\.)*")/g)];
+  return [command, ...scripts.map(([, script = '""']) => JSON.parse(script))].join('\n');
+}
+
+const INTERPRETER = /^(.*\/)?(node|tsx|ts-node|python[\d.]*|sh|bash|env|exec|c8|nyc|npx|cross-env|uv|poetry|run)$/;
+const NAMES_SETTINGS = /^(--config|--require|--import|--file|-c|-r)$/;
+
+/** The files that a command runs, or takes its settings from. Those that it only names may be the code itself. */
+export function scriptsOf(shellText: string): string[] {
+  return shellText.split(/[\n;&|()]+/).flatMap((step) => {
+    const words = step
+      .replace(/(--\w+)=/g, '$1 ')
+      .split(/[\s'"]+/)
+      .filter((word) => word && !/^\w+=/.test(word));
+    const settings = words.filter((_, index) => NAMES_SETTINGS.test(words[index - 1] ?? ''));
+    const program =
+      words.find((word) => !INTERPRETER.test(word) && !word.startsWith('-') && !settings.includes(word)) ?? '';
+    return [program === 'make' ? 'Makefile' : program, ...settings].map((word) => word.replace(/^\.\//, ''));
+  });
+}
