@@ -64,7 +64,7 @@ test('a dropped bundle folder with one changed byte names the file', async ({ pa
   await drop(page, folder);
   await expectAnswers(page, { intact: 'No' });
   await expect(page.getByRole('row', { name: 'task.json' })).toContainText('changed');
-  await link(page, 'Open the run').click();
+  await link(page, 'Open the bundle').click();
   await expect(title(page)).toHaveText('This run failed verification');
 });
 

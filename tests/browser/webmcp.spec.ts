@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
+import { REPOSITORY } from '../support/cli.ts';
 import { flipByte } from '../support/forge.ts';
 import { launchOptions } from './support/chromium.ts';
 import { CORRECTED, FAILED } from './support/fixture.ts';
@@ -35,7 +36,9 @@ test.beforeEach(async ({ page, visit }) => {
       const tools = await (document as unknown as Agent).modelContext.getTools();
       return tools.map(({ name, annotations }) => annotations.readOnlyHint && name).sort();
     });
-  await expect.poll(readOnly).toEqual(['get_checks', 'get_verification', 'list_runs', 'open_run']);
+  await expect
+    .poll(readOnly)
+    .toEqual(['get_checks', 'get_verification', 'list_changes', 'list_runs', 'open_change', 'open_run']);
 });
 
 test('an agent lists runs, opens one and reads what a person sees', async ({ page, fixture }) => {
@@ -56,6 +59,20 @@ test('an agent lists runs, opens one and reads what a person sees', async ({ pag
     intact: 'yes',
     signed: 'yes',
   });
+});
+
+test('an agent finds a gated change among the changes, and not among the runs', async ({ page, host }) => {
+  host.evidence = join(REPOSITORY, 'tests/frozen/evidence-v2');
+  expect(await call(page, 'list_runs', { q: 'Label in dollars' })).toMatchObject({ total: 0 });
+  const { changes } = await call(page, 'list_changes', { outcome: 'failed' });
+  expect(changes).toMatchObject([{ title: 'Label in dollars', repository: 'shop' }]);
+  const [{ bundle }] = changes;
+  expect((await call(page, 'open_run', { run: bundle })).error).toContain('open_change');
+  expect(await call(page, 'open_change', { change: bundle })).toMatchObject({
+    findings: { reason: 'tests-weakened' },
+    verification: { shown: true },
+  });
+  await expect(title(page)).toHaveText('Label in dollars');
 });
 
 test('an agent gets nothing from a damaged run or a sealed check, and the cause of its own mistakes', async ({

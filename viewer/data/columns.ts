@@ -19,7 +19,6 @@ export interface Column {
 }
 
 function nameOf(run: Run, { number, kind }: Attempt): string {
-  if (run.task.terms.suite?.gate) return 'Head';
   if (run.origin === 'reference' && run.attempts.length === 1)
     return run.model === 'reference' ? 'Reference' : 'Baseline';
   return kind === 'correction' ? `Attempt ${number} (correction)` : `Attempt ${number}`;
@@ -29,7 +28,7 @@ function byId(execution: Execution | null): Map<string, CheckResult> {
   return new Map(execution?.results.map((result) => [result.id, result]));
 }
 
-/** A gate's new test has no result on the starting code, so a suite's own findings say what moved. */
+/** A test whose file does not load on the starting code has no result there, so a suite's own findings say what moved. */
 function changesOf({ execution }: Attempt, corrected: Execution | null | undefined, start: Execution | null): Changes {
   const changes = changesBetween(corrected ?? start, execution);
   const findings = corrected ? undefined : execution?.suite?.findings;
@@ -41,7 +40,7 @@ export function toColumns(run: Run): Column[] {
   const { terms } = run.task;
   const first: Column = {
     number: 0,
-    name: terms.suite?.gate ? 'Base' : start?.cachedAt ? 'Starting code (cached)' : 'Starting code',
+    name: start?.cachedAt ? 'Starting code (cached)' : 'Starting code',
     attempt: null,
     files: terms.files,
     execution: start,

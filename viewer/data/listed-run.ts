@@ -1,4 +1,4 @@
-import type { ListedRun } from '../../shared/evidence/index/format.ts';
+import type { Listed } from '../../shared/evidence/index/format.ts';
 import type { AttemptSummary, RunSummary } from '../../shared/formats/run.ts';
 import { link } from './route.ts';
 
@@ -12,7 +12,7 @@ export function shareOf(summary: RunSummary): number {
   return attempt?.total ? attempt.passed / attempt.total : 0;
 }
 
-/** A run is linked by its bundle's id, which also names its bytes. One without a bundle is linked by its own id. */
-export function runLink({ bundle, summary }: ListedRun): string {
-  return link(['run', bundle ?? summary.id]);
+/** A record is linked by its bundle's id, which also names its bytes. One without a bundle is linked by its own id. */
+export function recordLink({ kind, bundle, summary }: Listed): string {
+  return link([kind, bundle ?? summary.id]);
 }

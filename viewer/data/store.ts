@@ -1,8 +1,10 @@
-import type { ListedRun } from '../../shared/evidence/index/format.ts';
+import type { Listed, ListedChange, ListedRun, Totals } from '../../shared/evidence/index/format.ts';
+import { readListing } from '../../shared/evidence/index/listing.ts';
 import { type EvidenceIndex, openIndex } from '../../shared/evidence/index/open.ts';
 import type { Located } from '../../shared/evidence/locate.ts';
 import { isFinding, type Problem } from '../../shared/evidence/problems.ts';
 import type { Source } from '../../shared/evidence/sources/source.ts';
+import type { Plan } from '../../shared/formats/run.ts';
 import { compareHistory, type History, historyKey, rememberedHeads, rememberHeads } from './history.ts';
 import { type EvidenceLocation, openLocation } from './location.ts';
 import { pins } from './pins.ts';
@@ -26,6 +28,11 @@ const SMALL_INDEX_RUNS = 1000;
 export class EvidenceStore extends EventTarget {
   /** The runs that have been read from the index so far. The array is replaced whenever they change. */
   runs: ListedRun[] = [];
+  changes: ListedChange[] = [];
+  plans: Plan[] = [];
+  totals: Totals;
+  /** The lists above hold all that the index does. */
+  isListed = false;
   history: History = { kind: 'unchecked' };
   /** Why the host did not deliver its index the last time. While there is a cause, `index` is an earlier one. */
   unreachable: Problem[] = [];
@@ -34,6 +41,7 @@ export class EvidenceStore extends EventTarget {
   /** Settles when the latest refresh has ended, with whether it replaced the index. */
   refreshed = Promise.resolve(false);
   private loading: Promise<void> | undefined;
+  private listing = Promise.resolve();
 
   constructor(
     readonly site: Site,
@@ -45,6 +53,7 @@ export class EvidenceStore extends EventTarget {
     readonly dropped: string | null,
   ) {
     super();
+    this.totals = index.totals;
   }
 
   /** False where nothing is published yet, and for a bundle that was dropped on its own. */
@@ -64,18 +73,31 @@ export class EvidenceStore extends EventTarget {
 
   /** Reads the whole index, newest first. Pages can show what has arrived while it goes on. */
   async loadAll(): Promise<void> {
+    await this.loadEntries();
+    await this.listing;
+    if (!this.isListed) await this.loadAll();
+  }
+
+  /** Does not wait for the lists, which read a bundle wherever its entry leaves open what kind of record it is. */
+  async loadEntries(): Promise<void> {
     await this.refreshed;
     const { index } = this;
     this.loading ??= this.stream(index);
     await this.loading;
-    if (index !== this.index) await this.loadAll();
+    if (index !== this.index) await this.loadEntries();
   }
 
-  async find(id: string): Promise<ListedRun | undefined> {
-    const listed = await this.index.find(id);
-    if (this.index.problems.length > 0 && (await this.refresh())) return this.index.find(id);
+  /** The entry as the index stores it, which is what a bundle is verified against. */
+  async find(id: string): Promise<Listed | undefined> {
+    const listed = await this.index.findRecord(id);
+    if (this.index.problems.length > 0 && (await this.refresh())) return this.index.findRecord(id);
     this.emitChange();
     return listed;
+  }
+
+  /** A gate that format 2 stored as a run is shown as a change. */
+  asShown(stored: Listed): Listed {
+    return this.changes.find(({ summary }) => summary.id === stored.summary.id) ?? stored;
   }
 
   /** Reads the pins and the host's heads again. Returns whether the index was replaced by another. */
@@ -137,6 +159,7 @@ export class EvidenceStore extends EventTarget {
     if (isReplaced) {
       this.index = next;
       this.loading = undefined;
+      Object.assign(this, { runs: [], changes: [], plans: [], totals: next.totals, isListed: false });
     }
     if (isDelivered) await this.checkHistory(before);
     else this.emitChange();
@@ -146,21 +169,29 @@ export class EvidenceStore extends EventTarget {
   private async stream(index: EvidenceIndex): Promise<void> {
     let emittedAt = Number.NEGATIVE_INFINITY;
     while (index === this.index && (await index.loadNext())) {
-      if (index.runs.size === 0 || index.problems.length > 0 || performance.now() - emittedAt < CHANGE_INTERVAL_MS)
-        continue;
-      this.emitChange();
+      const isEmpty = index.runs.size + index.changes.size === 0;
+      if (isEmpty || index.problems.length > 0 || performance.now() - emittedAt < CHANGE_INTERVAL_MS) continue;
+      this.list(index);
       // The page paints what it has before the next segment takes the thread.
       await new Promise((resolve) => setTimeout(resolve));
       emittedAt = performance.now();
     }
     // A publish replaces the last segment, so one that is gone may only mean that the heads are old.
     if (index.problems.length > 0) await this.refresh();
+    this.list(index, { isWhole: true });
     this.emitChange();
   }
 
+  private list(index: EvidenceIndex, { isWhole = false } = {}): void {
+    this.listing = this.listing.then(async () => {
+      const listing = await readListing(index);
+      if (index !== this.index) return;
+      Object.assign(this, listing, { isListed: isWhole });
+      this.emitChange();
+    });
+  }
+
   private emitChange(): void {
-    const runs = [...this.index.runs.values()];
-    if (runs.length !== this.runs.length || runs.some((run, at) => run !== this.runs[at])) this.runs = runs;
     this.dispatchEvent(new Event('change'));
   }
 }

@@ -13,6 +13,18 @@ export const PAGES = new Map<string, PageEntry>([
   ['', { title: 'Start', load: async () => PdStartPage }],
   ['runs', { title: 'Runs', load: async () => (await import('../pages/runs/pd-runs-page.ts')).PdRunsPage }],
   ['run', { title: 'Run', under: 'runs', load: async () => (await import('../pages/run/pd-run-page.ts')).PdRunPage }],
+  [
+    'changes',
+    { title: 'Changes', load: async () => (await import('../pages/change/pd-changes-page.ts')).PdChangesPage },
+  ],
+  [
+    'change',
+    {
+      title: 'Change',
+      under: 'changes',
+      load: async () => (await import('../pages/change/pd-change-page.ts')).PdChangePage,
+    },
+  ],
   ['tasks', { title: 'Tasks', load: async () => (await import('../pages/task/pd-tasks-page.ts')).PdTasksPage }],
   [
     'task',

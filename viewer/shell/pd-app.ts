@@ -85,7 +85,7 @@ export class PdApp extends View {
       <nav aria-label="Pages">
         ${tabs.map(
           ([path, { title }]) =>
-            html`<a href=${link(path, params)} aria-current=${path === current ? 'page' : 'false'}>${title}</a>`,
+            html`<a href=${link(path, params)} aria-current=${path === current ? 'page' : 'false'} aria-label=${title}>${tabName(title)}</a>`,
         )}
       </nav>
       <button class="button quiet small" @click=${switchTheme}>${icon('theme')} Theme</button>
@@ -119,4 +119,10 @@ export class PdApp extends View {
   private focusMain(): void {
     this.querySelector('main')?.focus({ preventScroll: true });
   }
+}
+
+/** A phone has room for one word of each. */
+function tabName(title: string): TemplateResult {
+  const [first, ...rest] = title.split(' ');
+  return html`${first}<span>${rest.map((word) => ` ${word}`)}</span>`;
 }

@@ -4,9 +4,9 @@ import { prefer, preference } from '../data/preferences.ts';
 import { View } from '../ui/view.ts';
 
 const KEYS = [
-  ['/', 'Search the runs'],
-  ['j', 'Next run or check'],
-  ['k', 'Previous run or check'],
+  ['/', 'Search'],
+  ['j', 'Next row, check, file or edit'],
+  ['k', 'The one before'],
   ['Enter', 'Open it'],
   ['?', 'Show this help'],
 ];

@@ -26,15 +26,12 @@ export function meaningOf(outcome: Outcome, isAgent: boolean): string {
 export const ORIGIN_MEANINGS: Record<Origin, string> = {
   live: 'A model was asked during this run. Its exact requests and replies are in the record.',
   replay: 'Replies from an earlier run were checked again. No model was asked.',
-  imported: 'It came from a file or, as a gated change, from a repository. The record cannot show who wrote it.',
+  imported: 'It came from a file. The record cannot show who wrote it.',
   reference:
     'The patch is a baseline that comes with the task. No model was asked, and it counts in no model’s figures.',
   scripted:
     'The replies were written in advance to show an outcome. No model was asked, and it counts in no model’s figures.',
 };
-
-export const GATE_MEANING =
-  'A change to a repository, checked by the repository’s own tests. The record cannot show who wrote it.';
 
 export function runtimeWords({ sandbox, python, engine, image }: Runtime): string {
   return `${sandbox} (${[python && `Python ${python}`, engine, image].filter(Boolean).join(', ')})`;

@@ -6,15 +6,26 @@ import { counted } from './format.ts';
 import { empty, loading, notice } from './states.ts';
 import { visible } from './visible.ts';
 
-/** What a page shows in place of its runs while there are none: still loading, unreadable, or not published. */
-export function noRuns({ index, hasIndex }: EvidenceStore): TemplateResult {
-  if (!index.done) return loading('Reading the index');
-  if (hasIndex && index.problems.length > 0) return empty('No runs can be shown', 'The notice above says why.');
+/** What a page shows in place of its records while there are none: still loading, unreadable, or not published. */
+function noRecords({ index, hasIndex, isListed }: EvidenceStore, what: string, advice: unknown): TemplateResult {
+  if (!isListed) return loading('Reading the index');
+  if (hasIndex && index.problems.length > 0) return empty(`No ${what} can be shown`, 'The notice above says why.');
   return empty(
-    'No runs are published here',
-    html`<code>patchdesk publish</code> puts finished runs in the evidence folder. To read a bundle that you
-      already have, <a href=${link('verify')}>drop it on the Verify page</a>.`,
+    `No ${what} are published here`,
+    html`${advice} To read a bundle that you already have, <a href=${link('verify')}>drop it on the Verify page</a>.`,
   );
+}
+
+export function noRuns(store: EvidenceStore): TemplateResult {
+  const { length } = store.changes;
+  const changes = html`It holds <a href=${link('changes')}>${counted(length, 'gated change')}</a>.`;
+  const advice = html`<code>patchdesk publish</code> puts finished runs in the evidence folder. ${length > 0 ? changes : ''}`;
+  return noRecords(store, 'runs', advice);
+}
+
+export function noChanges(store: EvidenceStore): TemplateResult {
+  const advice = html`<code>patchdesk check --base main --save</code> records one, and <code>patchdesk publish</code> puts it in the evidence folder.`;
+  return noRecords(store, 'changes', advice);
 }
 
 const MOST_MODELS = 20;

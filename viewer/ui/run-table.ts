@@ -3,7 +3,7 @@ import { hasFiles, type ListedRun } from '../../shared/evidence/index/format.ts'
 import type { RunSummary } from '../../shared/formats/run.ts';
 import { STATE_LABELS } from '../../shared/present/answers.ts';
 import { SUITE_WITNESS } from '../../shared/present/labels.ts';
-import { runLink } from '../data/listed-run.ts';
+import { recordLink } from '../data/listed-run.ts';
 import type { SortName } from '../data/run-query.ts';
 import './pd-decisions.ts';
 import { approachWords, attemptWords, decisionWords, scoreOf } from '../data/run-words.ts';
@@ -34,7 +34,7 @@ function renderRow(run: ListedRun, { edited, damaged }: RunTableOptions): Templa
   const { summary, state } = run;
   return html`<tr>
     <th scope="row">
-      <a data-stop href=${runLink(run)}>${visible(summary.title, 200)}</a>
+      <a data-stop href=${recordLink(run)}>${visible(summary.title, 200)}</a>
       <div class="row small muted">
         <span>${visible(summary.task, 100)}</span>
         ${edited?.has(summary.task) ? badge(['plain', 'pen'], `version ${short(summary.contract).slice(0, 7)}`) : ''}

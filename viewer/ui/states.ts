@@ -5,7 +5,7 @@ import { visible } from './visible.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'plain';
 
-const TONE_ICONS: Record<Tone, IconName> = {
+export const TONE_ICONS: Record<Tone, IconName> = {
   good: 'passed',
   bad: 'failed',
   warn: 'warning',

@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import type { Outcome, Status } from '../../shared/formats/result.ts';
 import type { Origin } from '../../shared/formats/run.ts';
-import { GATE_LABEL, ORIGIN_LABELS, OUTCOME_LABELS } from '../../shared/present/labels.ts';
+import { ORIGIN_LABELS, OUTCOME_LABELS } from '../../shared/present/labels.ts';
 import { count } from './format.ts';
 import { type IconName, icon } from './icons.ts';
 import type { Tone } from './states.ts';
@@ -52,8 +52,8 @@ export function checkStatus(value: Status, word: unknown = value): TemplateResul
   return status(OUTCOME_APPEARANCE[value], word);
 }
 
-export function originBadge(origin: Origin, isGate = false): TemplateResult {
-  return badge(ORIGIN_APPEARANCE[origin], isGate ? GATE_LABEL : ORIGIN_LABELS[origin]);
+export function originBadge(origin: Origin): TemplateResult {
+  return badge(ORIGIN_APPEARANCE[origin], ORIGIN_LABELS[origin]);
 }
 
 /** Whether a model wrote the proposals. The others were written to show something, and count in no model's figures. */

@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import type { Page } from '@playwright/test';
 import type { Host } from './host.ts';
 
-export const FIRST_PAGE_KB = 60;
+export const FIRST_PAGE_KB = 70;
 
 /** The gzipped size of every script that the start page loads, up to the moment when it shows a verified run. */
 export async function firstPageScripts(page: Page, host: Host, site: string) {

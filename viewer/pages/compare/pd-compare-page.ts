@@ -30,8 +30,8 @@ export class PdComparePage extends Page {
     const { store } = this;
     this.entrants.load([store.index], async () => {
       await store.loadAll();
-      const summaries = [...store.index.runs.values()].map(({ summary }) => summary);
-      return joinSavedChecks(toEntrants([...store.index.plans.values()], summaries));
+      const summaries = store.runs.map(({ summary }) => summary);
+      return joinSavedChecks(toEntrants(store.plans, summaries));
     });
   }
 

@@ -47,7 +47,9 @@ const WORDS = {
     'The digest of all in a task that decides a verdict. Results of two versions are never mixed.',
   Check: 'One input and what is expected of it. The model sees the public ones, as examples, and not the hidden ones.',
   Suite: 'A project’s own tests, run as they are. Each test is one check.',
-  Gate: 'A suite’s verdict on a commit: what it fixed and broke, against its base.',
+  'Gated change':
+    'A change to a repository, with its own tests’ verdict on what it fixed and broke. It is no run, and counts in no model’s figures.',
+  'Base, head': 'The commit that a change starts from, and the code with the change.',
   'Patch, or proposal': 'The change that a model, an agent or a person offered.',
   Attempt: 'One patch and its results. A correction is an attempt made after feedback on a failed one.',
   Run: 'Every attempt of one model or agent on one task.',
@@ -58,8 +60,8 @@ const WORDS = {
   Reference: 'A right repair that came with the task.',
   'Near miss, mutant': 'Wrong code that tests the checks: a plausible repair, or the reference with one line changed.',
   'Failure id': 'A short name for one way of failing one check. It is the same on every machine.',
-  Bundle: 'The signed files of one run. Its id is their digest.',
-  Index: 'The signed list of every planned run and its outcome. It can only grow.',
+  Bundle: 'The signed files of one run or change. Its id is their digest.',
+  Index: 'The signed list of every planned run and every published change, with its outcome. It can only grow.',
   Digest: 'A SHA-256 hash. Changing one byte changes it.',
   Fingerprint:
     'The digest of a signer’s key. Pin one that you got from the publisher, and runs of other keys are marked.',

@@ -4,24 +4,16 @@ import { toMarkdown } from '../../../shared/present/export/markdown.ts';
 import { toPatch } from '../../../shared/present/export/patch.ts';
 import { suiteChanges } from '../../../shared/present/suite.ts';
 import { download } from '../../ui/download.ts';
-import { counted, short } from '../../ui/format.ts';
-import { icon } from '../../ui/icons.ts';
-import { shellWord } from '../../ui/pd-command.ts';
+import { counted } from '../../ui/format.ts';
+import { downloadName, offer, offerBundle, offerReplay } from '../../ui/record/downloads.ts';
 import { notice } from '../../ui/states.ts';
 import { outcomeWords } from '../../ui/status.ts';
 import { visible } from '../../ui/visible.ts';
 import type { RunView } from './run-view.ts';
-import './pd-review.ts';
+import '../../ui/record/pd-review.ts';
 
 function fileName({ run, bundle }: RunView, ending: string): string {
-  return `${run.task.id.slice(0, 60)}-${short(bundle)}${ending}`.replace(/[^\w.-]+/g, '-').replace(/^[.-]+/, '');
-}
-
-function offer(label: string, about: unknown, save: (() => unknown) | null, isFirst = false): TemplateResult {
-  return html`<li class="offer padded">
-    <button class="button ${isFirst ? 'primary' : ''}" ?disabled=${!save} @click=${save}>${icon('download')} ${label}</button>
-    <div class="muted">${about}</div>
-  </li>`;
+  return downloadName(run.task.id, bundle, ending);
 }
 
 function renderWarning({ run, shown }: RunView): TemplateResult | string {
@@ -35,15 +27,6 @@ function renderWarning({ run, shown }: RunView): TemplateResult | string {
   return notice('warn', 'This patch has not passed every check', `${outcomeWords(outcome)}.`);
 }
 
-function describeReplay(isOnHost: boolean, needsProject: boolean): string {
-  const where = needsProject
-    ? `${isOnHost ? 'in' : 'save the bundle in'} a clone of the project${isOnHost ? ',' : ', and there'}`
-    : isOnHost
-      ? ''
-      : 'download the bundle, and beside it';
-  return `To execute the checks again on your own machine, with no model call, ${where && `${where} `}run:`;
-}
-
 /** The last step: the downloads. Each file is made in the page from verified bytes. */
 export function renderExport(view: RunView): TemplateResult {
   const { run, bundle, shown, report, store } = view;
@@ -54,12 +37,6 @@ export function renderExport(view: RunView): TemplateResult {
   const patchName = fileName(view, run.attempts.length > 1 ? `-attempt-${shown.number}.patch` : '.patch');
   const savePatch = (): void => download(patchName, ofTree ?? toPatch(run.task, changed));
   const saveSummary = (): void => download(fileName(view, '.md'), toMarkdown(run, { bundle, attempt }));
-  const saveBundle = async (): Promise<void> => {
-    const { toZip } = await import('../../../shared/evidence/bundle/zip.ts');
-    download(fileName(view, '.zip'), await toZip(report));
-  };
-  const isOnHost = store.location.kind === 'url' && !store.site.guarded;
-  const target = isOnHost ? `${new URL('.', location.href)}#/run/${bundle}` : fileName(view, '.zip');
   return html`${renderWarning(view)}
     <div class="columns">
       <ul class="card bare divided">
@@ -71,12 +48,9 @@ export function renderExport(view: RunView): TemplateResult {
           hasPatch ? savePatch : null,
           true,
         )}
-        ${offer('Download bundle', 'The whole signed record as a zip, which anyone can verify.', saveBundle)}
+        ${offerBundle(report, fileName(view, '.zip'))}
         ${offer('Download summary', 'Markdown for a pull request. It shows no hidden value.', saveSummary)}
-        <li class="padded stack tight">
-          <span class="muted">${describeReplay(isOnHost, run.task.terms.project !== undefined)}</span>
-          <pd-command .text=${`patchdesk replay ${shellWord(target)}${run.task.terms.project ? ' --repo .' : ''}`}></pd-command>
-        </li>
+        ${offerReplay(store, view, fileName(view, '.zip'), run.task.terms.project !== undefined)}
       </ul>
       ${keyed(bundle, html`<pd-review .bundle=${bundle} .run=${run.id} .attempt=${shown.number} .name=${fileName(view, '-review.json')}></pd-review>`)}
     </div>`;

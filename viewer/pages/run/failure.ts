@@ -18,8 +18,7 @@ const OUTPUT_LINES = 6;
 
 /** The first step: what was asked for, and the failure that matters most, both short enough to leave room for the diff. */
 export function renderFailure(view: RunView): TemplateResult {
-  const { suite, request } = view.run.task.terms;
-  return html`${suite?.gate ? '' : renderRequest(request)}${renderFirstFailure(view)}`;
+  return html`${renderRequest(view.run.task.terms.request)}${renderFirstFailure(view)}`;
 }
 
 function renderRequest(request: string): TemplateResult {
@@ -45,7 +44,7 @@ function renderFirstFailure(view: RunView): TemplateResult {
     <header class="row spread"><h3>${title}</h3><span class="small muted">${column.name}</span></header>
     <div class="padded stack tight">
       <p class="row">${isCall ? html`<a class="to-check" href=${linkToCheck(result.id, column)}>${name}</a>` : name}${checkStatus(result.status, reasonLabel(result.reason))}</p>
-      ${isCall ? renderValues(view, result) : renderOutput(view, result, column)}
+      ${isCall ? renderValues(view, result) : renderOutput(result, column)}
       ${others > 0 ? html`<p class="small muted">${count(others)} more did not pass.</p>` : ''}
     </div>
   </div>`;
@@ -74,8 +73,8 @@ function renderGlimpse(text: string, { start, end }: Span = { start: 0, end: 0 }
 }
 
 /** Test runners end with the cause, and pytest marks it with an E. */
-function renderOutput({ shown }: RunView, { id }: CheckResult, { execution }: Column): TemplateResult | string {
-  const output = outputOf(id, execution, shown.execution);
+function renderOutput({ id }: CheckResult, { execution }: Column): TemplateResult | string {
+  const output = outputOf(id, execution);
   if (!output) return '';
   const lines = output.split('\n').filter((line) => line.trim());
   const marked = lines.filter((line) => /^[>E] /.test(line));
@@ -83,8 +82,8 @@ function renderOutput({ shown }: RunView, { id }: CheckResult, { execution }: Co
   return html`<pre class="block">${visible(cause.join('\n'), 360)}</pre>`;
 }
 
-/** What the runner said of a test or of its file. A gate runs its new tests on the base among the head's tries. */
-function outputOf(id: string, ...executions: (Execution | null)[]): string | undefined {
-  const outputs = executions.flatMap((each) => each?.suite?.tries ?? []).flatMap((each) => each.outputs);
+/** What the runner said of a test or of its file. */
+function outputOf(id: string, execution: Execution | null): string | undefined {
+  const outputs = (execution?.suite?.tries ?? []).flatMap((each) => each.outputs);
   return (outputs.find((each) => each.id === id) ?? outputs.find((each) => id.startsWith(`${each.id}::`)))?.text;
 }

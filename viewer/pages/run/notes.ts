@@ -67,10 +67,7 @@ function renderDecision({ summary }: RunView): TemplateResult | string {
 /** Other records that this one could be mistaken for a correction of. */
 function renderRelatedRuns({ run, store }: RunView): TemplateResult {
   const { id, contract } = run.task;
-  // Each gate has terms of its own, and none is an edit of another.
-  const isEdited =
-    !run.task.terms.suite?.gate &&
-    store.runs.some(({ summary }) => summary.task === id && summary.contract !== contract);
+  const isEdited = store.runs.some(({ summary }) => summary.task === id && summary.contract !== contract);
   const edited = html`This run belongs to version <code>${short(contract)}</code>. Runs of other versions are separate
     records, not corrections of this one. <a href=${link(['task', id], { contract })}>See what changed</a>`;
   const later = html`It checks the replies of <a href=${link(['run', run.follows ?? ''])}>an earlier run</a> again, and

@@ -1,4 +1,3 @@
-import './suite/pd-suite-patch.ts';
 import { html, type TemplateResult } from 'lit';
 import { reasonLabel } from '../../../shared/present/reasons.ts';
 import '../../ui/code/pd-diff.ts';
@@ -13,6 +12,7 @@ import { visible } from '../../ui/visible.ts';
 import { renderEffects } from './effects.ts';
 import { renderClaim, renderMessages } from './messages.ts';
 import { columnAt, type RunView } from './run-view.ts';
+import { renderSuitePatch } from './suite.ts';
 
 const NO_SOURCE: Params = { source: null, file: null, line: null };
 
@@ -20,7 +20,7 @@ const NO_SOURCE: Params = { source: null, file: null, line: null };
 export function renderPatch(view: RunView): TemplateResult {
   const { columns, params, shown, run } = view;
   if (run.task.terms.suite) {
-    const patch = shown.files ? html`<pd-suite-patch .view=${view}></pd-suite-patch>` : renderNoPatch(shown);
+    const patch = shown.files ? renderSuitePatch(view) : renderNoPatch(shown);
     return html`${patch}${renderEffects(view, columns[0] as Column)}${renderClaim(run, shown)}${renderMessages(run, shown)}`;
   }
   const withFiles = columns.filter(({ files }) => files);

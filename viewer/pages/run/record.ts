@@ -5,12 +5,12 @@ import { sumUsd } from '../../../shared/money.ts';
 import { reasonLabel } from '../../../shared/present/reasons.ts';
 import { link } from '../../data/route.ts';
 import { count, counted } from '../../ui/format.ts';
-import { GATE_MEANING, ORIGIN_MEANINGS, runtimeWords } from '../../ui/meanings.ts';
+import { ORIGIN_MEANINGS, runtimeWords } from '../../ui/meanings.ts';
 import { dollars, duration, moment, NOT_MEASURED } from '../../ui/measures.ts';
 import { scrolling } from '../../ui/scrolling.ts';
 import { timeline } from '../../ui/timeline.ts';
 import { visible } from '../../ui/visible.ts';
-import './pd-parts.ts';
+import '../../ui/pd-parts.ts';
 
 export function renderTimeline({ events, startedAt, finishedAt }: Run): TemplateResult {
   const took = duration(Math.max(0, Date.parse(finishedAt) - Date.parse(startedAt)));
@@ -30,7 +30,7 @@ export function renderLimits(run: Run): TemplateResult {
   const wasIgnored = run.attempts.some(({ calls }) => calls.some(({ ignored }) => ignored));
   const isCorrecting = policy.approach === 'correct';
   const facts: [string, string | null | false | undefined][] = [
-    ['Origin', task.terms.suite?.gate ? GATE_MEANING : ORIGIN_MEANINGS[run.origin]],
+    ['Origin', ORIGIN_MEANINGS[run.origin]],
     ['Each run of the suite', task.terms.suite && `at most ${task.terms.suite.seconds} s`],
     [
       'Each check',

@@ -1,7 +1,7 @@
 import type { CheckResult } from '../../../shared/formats/result.ts';
 import { selectAttempt } from '../../../shared/judge/outcome.ts';
 import type { Column } from '../../data/columns.ts';
-import type { VerifiedRun } from '../../data/open-run.ts';
+import type { VerifiedRun } from '../../data/open-record.ts';
 import { amend } from '../../data/route.ts';
 import type { EvidenceStore } from '../../data/store.ts';
 
@@ -43,7 +43,7 @@ export function firstFailure({ columns, shown }: Pick<RunView, 'columns' | 'show
   return null;
 }
 
-/** A suite's starting results hold tests that do not count and lack a gate's new ones, so its findings say which failed. */
+/** A suite's starting results hold tests that do not count, so its findings say which failed. */
 function unpassedOn(column: Column, shown: Column): CheckResult[] {
   const unpassed = column.execution?.results.filter(({ status }) => status !== 'passed') ?? [];
   const fixed = column.attempt ? undefined : shown.execution?.suite?.findings.fixed;

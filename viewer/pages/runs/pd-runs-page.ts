@@ -3,7 +3,7 @@ import { customElement } from 'lit/decorators.js';
 import { guard } from 'lit/directives/guard.js';
 import { countOf, sumOf } from '../../../shared/collections.ts';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
-import { amend, link } from '../../data/route.ts';
+import { link } from '../../data/route.ts';
 import { FILTER_NAMES, queryRuns, type SortName, sortOf } from '../../data/run-query.ts';
 import { versionsByTask } from '../../data/tasks.ts';
 import { download } from '../../ui/download.ts';
@@ -11,15 +11,13 @@ import { count, counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
 import { sortHeading } from '../../ui/list-controls.ts';
 import { absentRuns, noRuns } from '../../ui/missing-runs.ts';
+import { paged } from '../../ui/pager.ts';
 import { runTable } from '../../ui/run-table.ts';
 import { empty } from '../../ui/states.ts';
 import { Page } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
 import { toCsv } from './csv.ts';
 import { type Filter, renderFilters, toFilters } from './filters.ts';
-import './runs.css';
-
-const PAGE_SIZE = 25;
 
 @customElement('pd-runs-page')
 export class PdRunsPage extends Page {
@@ -27,7 +25,7 @@ export class PdRunsPage extends Page {
   private derived: { runs: ListedRun[]; filters: Filter[]; edited: Set<string> } | undefined;
 
   protected override willUpdate(): void {
-    if (!this.store.index.done) void this.store.loadAll();
+    if (!this.store.isListed) void this.store.loadAll();
   }
 
   protected override firstUpdated(): void {
@@ -53,20 +51,18 @@ export class PdRunsPage extends Page {
   }
 
   private renderFound(found: ListedRun[], edited: Set<string>): TemplateResult {
-    const pages = Math.ceil(found.length / PAGE_SIZE);
-    const page = Math.min(pages, Math.max(1, Math.floor(Number(this.route.params.get('page'))) || 1));
-    const shown = found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+    const [shown, pager] = paged(found, this.route.params, 'runs');
     const heading = (name: SortName, label: string) =>
       sortHeading(name, label, sortOf(this.route.params), name === 'finished' || name === 'checks');
     return html`${this.renderCount(found)}
       <div class="card">
         ${found.length > 0 ? runTable(shown, { edited, heading, damaged: this.store.damaged }) : empty('No run matches', 'Try fewer words or filters.')}
       </div>
-      ${pages > 1 ? this.renderPager(page, pages) : ''}`;
+      ${pager}`;
   }
 
   private renderCount(found: ListedRun[]): TemplateResult {
-    const { runs, index } = this.store;
+    const { runs, totals, isListed } = this.store;
     const { params } = this.route;
     const isFiltered = ['q', ...FILTER_NAMES].some((name) => params.has(name));
     const total = counted(runs.length, 'run');
@@ -77,26 +73,14 @@ export class PdRunsPage extends Page {
       <p class="row">
         <span role="status">
           <b>${isFiltered ? `${count(found.length)} of ${total}` : total}</b>${visible(within.join('') + attemptsAmong(found, params.get('attempt')), 300)}
-          ${index.done ? '' : html`<span class="muted">so far. Reading all ${count(index.totals.runs)}…</span>`}
+          ${isListed ? '' : html`<span class="muted">so far. Reading all ${count(totals.runs)}…</span>`}
         </span>
         ${isFiltered ? html`<a href=${link('runs')}>Clear filters</a>` : ''}
       </p>
-      <button class="button small" ?disabled=${!index.done || found.length === 0} @click=${() => download('runs.csv', toCsv(found))}>
+      <button class="button small" ?disabled=${!isListed || found.length === 0} @click=${() => download('runs.csv', toCsv(found))}>
         ${icon('download')} Download CSV
       </button>
     </div>`;
-  }
-
-  private renderPager(page: number, pages: number): TemplateResult {
-    const turn = (to: number, label: unknown) =>
-      to < 1 || to > pages
-        ? html`<button class="button" disabled>${label}</button>`
-        : html`<a class="button" href=${amend({ page: to })}>${label}</a>`;
-    return html`<nav class="row spread" aria-label="Pages of runs">
-      ${turn(page - 1, html`${icon('left')} Previous`)}
-      <span class="muted">Page ${count(page)} of ${count(pages)}</span>
-      ${turn(page + 1, html`Next ${icon('right')}`)}
-    </nav>`;
   }
 }
 

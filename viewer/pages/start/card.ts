@@ -5,7 +5,7 @@ import { knownChecks } from '../../../shared/formats/task.ts';
 import { countPassed } from '../../../shared/judge/outcome.ts';
 import { describeExpected, describeInput, describeObserved } from '../../../shared/present/check-words.ts';
 import { SUITE_WITNESS } from '../../../shared/present/labels.ts';
-import type { VerifiedRun } from '../../data/open-run.ts';
+import type { VerifiedRun } from '../../data/open-record.ts';
 import { link } from '../../data/route.ts';
 import { diffLinesView } from '../../ui/diff-lines.ts';
 import { icon } from '../../ui/icons.ts';
@@ -50,7 +50,7 @@ export function renderCard(verified: VerifiedRun): TemplateResult {
   const isDeceptive = !isPassed && lookedRight(verified);
   const heading = isPassed ? 'A repair that passed' : `A patch that ${isDeceptive ? 'looked right' : 'failed'}`;
   const lead = isPassed ? 'It fixed' : isDeceptive ? 'It passed every public example. Caught by' : 'Caught by';
-  // A gate's or a suite's starting results hold tests that do not count, so a fix must have passed afterwards.
+  // A suite's starting results hold tests that do not count, so a fix must have passed afterwards.
   const failure = (isPassed ? run.start : execution)?.results.find(
     ({ id, status }) => status === 'failed' && execution?.results.some((after) => after.id === id),
   );

@@ -1,6 +1,6 @@
 import { hasFiles, type ListedRun } from '../../../shared/evidence/index/format.ts';
 import { selectedAttempt, shareOf } from '../../data/listed-run.ts';
-import { type OpenedRun, openRun, type VerifiedRun } from '../../data/open-run.ts';
+import { type OpenedRecord, openRecord, type VerifiedRun } from '../../data/open-record.ts';
 import { ordered } from '../../data/ordered.ts';
 import type { EvidenceStore } from '../../data/store.ts';
 import { isFromModel } from '../../ui/status.ts';
@@ -44,7 +44,7 @@ export function lookedRight({ run: { task, attempts, start }, summary }: Verifie
 }
 
 /** The nearest miss that looked right, on another task than the repair if there is one. */
-export async function openNearMiss(store: EvidenceStore): Promise<OpenedRun | undefined> {
+export async function openNearMiss(store: EvidenceStore): Promise<OpenedRecord | undefined> {
   const repaired = chooseRepair(store)?.summary.task;
   const atStart = new Map(
     store.index.validations.map(({ validation: { contract, findings } }) => [
@@ -60,11 +60,11 @@ export async function openNearMiss(store: EvidenceStore): Promise<OpenedRun | un
     ({ summary }) => shareOf(summary),
     brevity,
   );
-  let first: OpenedRun | undefined;
+  let first: OpenedRecord | undefined;
   for (const { summary } of candidates.slice(0, MOST_OPENED)) {
     if (summary.origin !== candidates[0]?.summary.origin) break;
-    const opened = await openRun(store, summary.id, { derive: false });
-    if (opened.kind !== 'verified' || lookedRight(opened)) return opened;
+    const opened = await openRecord(store, summary.id, { derive: false });
+    if (opened.kind !== 'run' || lookedRight(opened)) return opened;
     first ??= opened;
   }
   return first;

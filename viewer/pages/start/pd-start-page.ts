@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { QUESTIONS, worse } from '../../../shared/evidence/problems.ts';
-import { type OpenedRun, openRun } from '../../data/open-run.ts';
+import { type OpenedRecord, openRecord } from '../../data/open-record.ts';
 import { link } from '../../data/route.ts';
 import { answerStrip, linkMatch } from '../../ui/answers.ts';
 import { Loader } from '../../ui/loader.ts';
@@ -9,11 +9,12 @@ import { absentRuns, noRuns } from '../../ui/missing-runs.ts';
 import { unverifiedNotice } from '../../ui/problems.ts';
 import { Page } from '../../ui/view.ts';
 import { renderCard } from './card.ts';
+import { renderNewestChanges } from './changes.ts';
 import { chooseRepair, openNearMiss } from './choose.ts';
 import './start.css';
 import { renderTotals } from './totals.ts';
 
-type Shown = OpenedRun | undefined;
+type Shown = OpenedRecord | undefined;
 
 /** One of the page's two runs. Each loads apart from the other, and from the totals. */
 class ShownRun {
@@ -34,13 +35,13 @@ class ShownRun {
     this.opened.load([store.pinned, store.index, store.unreachable.length], () => store.loadAll().then(open));
     // The first paint does not wait for the code that derives a run. A run that then fails is taken down.
     const opened = this.opened.value;
-    this.derived.load([opened], async () => (opened?.kind === 'verified' ? openRun(store, opened.bundle) : undefined));
+    this.derived.load([opened], async () => (opened?.kind === 'run' ? openRecord(store, opened.bundle) : undefined));
   }
 
   render(): unknown {
     return this.opened.render('Verifying a run', () => {
       const opened = this.value;
-      if (opened?.kind === 'verified') return renderCard(opened);
+      if (opened?.kind === 'run') return renderCard(opened);
       return (
         (opened && 'report' in opened && unverifiedNotice('The run chosen for this page', opened.report.problems)) || ''
       );
@@ -57,7 +58,7 @@ export class PdStartPage extends Page {
     const { store } = this;
     this.repair.load(async () => {
       const id = chooseRepair(store)?.summary.id;
-      return id ? openRun(store, id, { derive: false }) : undefined;
+      return id ? openRecord(store, id, { derive: false }) : undefined;
     });
     this.nearMiss.load(() => openNearMiss(store));
   }
@@ -79,13 +80,14 @@ export class PdStartPage extends Page {
         </div>
         <a class="button primary" href=${link(['guide', 'try'])}>Try it in two minutes</a>
       </header>
-      ${store.index.done && store.runs.length > 0 ? evidence() : html`<div class="card">${noRuns(store)}</div>`}
+      ${store.isListed && store.runs.length > 0 ? evidence() : ''}
+      ${store.isListed && store.runs.length + store.changes.length > 0 ? renderNewestChanges(store) : html`<div class="card">${noRuns(store)}</div>`}
       ${absentRuns(store)}`;
   }
 
   /** Each answer is the weaker of the two runs'. */
   private renderVerified(): TemplateResult | string {
-    const shown = [this.repair.value, this.nearMiss.value].filter((opened) => opened?.kind === 'verified');
+    const shown = [this.repair.value, this.nearMiss.value].filter((opened) => opened?.kind === 'run');
     const [first, second = first] = shown;
     if (!first || !second) return '';
     const [a, b] = [first.report, second.report];

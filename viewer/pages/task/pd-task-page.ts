@@ -6,8 +6,8 @@ import { hasFiles } from '../../../shared/evidence/index/format.ts';
 import { readWrongCode, type WrongCode } from '../../../shared/evidence/index/survivors.ts';
 import type { Problem } from '../../../shared/evidence/problems.ts';
 import { type Check, knownChecks, type Task, type Terms } from '../../../shared/formats/task.ts';
-import { openRun } from '../../data/open-run.ts';
-import { amend, link } from '../../data/route.ts';
+import { openRecord } from '../../data/open-record.ts';
+import { amend, go, link } from '../../data/route.ts';
 import type { EvidenceStore } from '../../data/store.ts';
 import { type Version, versionsByTask } from '../../data/tasks.ts';
 import { count, counted, short } from '../../ui/format.ts';
@@ -49,6 +49,14 @@ export class PdTaskPage extends Page {
   protected override updated(): void {
     const title = this.querySelector('h1')?.textContent;
     if (title && this.isConnected) document.title = `${title} · Task · patchdesk`;
+    if (this.loaded.value?.versions.length === 0 && this.isConnected) this.leaveForChanges();
+  }
+
+  /** Format 2 made up a task for a repository's gates, and links to it are still about. */
+  private leaveForChanges(): void {
+    const { changes, index } = this.store;
+    const gate = changes.find(({ summary }) => index.runs.get(summary.id)?.summary.task === this.route.subject);
+    if (gate) go(link('changes', { repository: gate.summary.repository }), { replace: true });
   }
 
   private async read(contract: string | null): Promise<Loaded> {
@@ -137,8 +145,8 @@ async function readTask(store: EvidenceStore, version: Version | undefined): Pro
   const runs = version?.runs.filter(hasFiles) ?? [];
   const run = runs.find(({ state }) => state !== 'sealed') ?? runs[0];
   if (!run && store.opened.kind === 'index') return { task: null, problems: [] };
-  const opened = await openRun(store, run?.bundle ?? '');
-  if (opened.kind === 'verified') return { task: opened.run.task };
+  const opened = await openRecord(store, run?.bundle ?? '');
+  if (opened.kind === 'run') return { task: opened.run.task };
   return { task: null, problems: 'report' in opened ? opened.report.problems : [] };
 }
 

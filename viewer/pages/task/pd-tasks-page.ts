@@ -77,7 +77,7 @@ export class PdTasksPage extends Page {
   private derived: { runs: ListedRun[]; validations: number; rows: TaskRow[] } | undefined;
 
   protected override willUpdate(): void {
-    if (!this.store.index.done) void this.store.loadAll();
+    if (!this.store.isListed) void this.store.loadAll();
   }
 
   override render(): TemplateResult {

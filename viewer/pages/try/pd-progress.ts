@@ -7,7 +7,7 @@ import { notice } from '../../ui/states.ts';
 import { timeline } from '../../ui/timeline.ts';
 import { View } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
-import { Refused, readRun, runLink } from './workspace.ts';
+import { Refused, readRun, recordLink } from './workspace.ts';
 
 const ASK_EVERY_MS = 700;
 
@@ -53,6 +53,6 @@ export class PdProgress extends View {
       }
       if (!this.run?.bundle) await new Promise((resolve) => setTimeout(resolve, ASK_EVERY_MS));
     }
-    if (this.run?.bundle && this.isConnected) go(runLink(this.run), { replace: true });
+    if (this.run?.bundle && this.isConnected) go(recordLink(this.run), { replace: true });
   }
 }

@@ -15,7 +15,7 @@ import { visible } from '../../ui/visible.ts';
 import { renderLimits } from './limits.ts';
 import './pd-progress.ts';
 import './pd-try-task.ts';
-import { keepToken, Refused, readState, runLink } from './workspace.ts';
+import { keepToken, Refused, readState, recordLink } from './workspace.ts';
 
 const START_COMMAND = 'patchdesk serve --live --base-url http://127.0.0.1:8080/v1 --model MODEL';
 const ASK_EVERY_MS = 2000;
@@ -102,7 +102,7 @@ export class PdTryPage extends Page {
     const { task, at, state, outcome } = run;
     return html`<li class="padded row spread">
       <span class="row">
-        <a href=${runLink(run)}>${visible(task, 200)}</a>
+        <a href=${recordLink(run)}>${visible(task, 200)}</a>
         <time class="small muted" datetime=${at}>${moment(at)}</time>
       </span>
       ${outcome ? outcomeStatus(outcome) : status(['info', 'clock'], state)}

@@ -33,7 +33,7 @@ async function ask<T>(schema: z.ZodMiniType<T>, path: string, body?: StartReques
 }
 
 /** Its progress, and once it has ended its ordinary page. */
-export function runLink({ id, bundle, heldBack }: LiveRun): string {
+export function recordLink({ id, bundle, heldBack }: LiveRun): string {
   return bundle ? link(['run', heldBack ? id : bundle]) : link(['try', id]);
 }
 

@@ -5,9 +5,9 @@ import { html, type TemplateResult } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
 import type { EvidenceIndex } from '../../../shared/evidence/index/open.ts';
 import type { History } from '../../data/history.ts';
-import { fileCache } from '../../data/open-run.ts';
+import { fileCache } from '../../data/open-record.ts';
 import { go, link } from '../../data/route.ts';
-import { drops } from '../../data/store.ts';
+import { drops, type EvidenceStore } from '../../data/store.ts';
 import { count, counted } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
 import { section } from '../../ui/labelled.ts';
@@ -34,6 +34,7 @@ export class PdVerifyPage extends Page {
   private stop: (() => void) | undefined;
 
   protected override willUpdate(): void {
+    if (!this.store.isListed && this.store.isSmall) void this.store.loadAll();
     if (!this.hasUpdated && this.store.dropped !== null) void this.start();
     if (this.work?.kind === 'done' && this.verifiedIndex !== this.store.index) this.work = undefined;
   }
@@ -69,12 +70,11 @@ export class PdVerifyPage extends Page {
   private renderEverything(): TemplateResult {
     const { store, work } = this;
     const isRunning = work?.kind === 'progress';
-    const { opened, index } = store;
-    const read = opened.kind === 'bundle' ? link(['run', opened.bundle ?? 'dropped']) : link('runs');
+    const { opened } = store;
     const about =
       store.indexProblems.length > 0
         ? 'The index could not be read in full, or did not verify.'
-        : `The signed index lists ${counted(index.totals.runs, 'run')}. ${HISTORY_WORDS[store.history.kind]}`;
+        : `${describeListed(store)} ${HISTORY_WORDS[store.history.kind]}`;
     return html`<section class="card divided" aria-labelledby="everything">
       <div class="padded row spread">
         <div>
@@ -82,7 +82,7 @@ export class PdVerifyPage extends Page {
           <p class="muted">${opened.kind === 'bundle' ? 'One bundle, without an index.' : about}</p>
         </div>
         <div class="row">
-          ${store.dropped === null ? '' : html`<a class="button primary" href=${read}>Open ${opened.kind === 'bundle' ? 'the run' : 'its runs'} ${icon('right')}</a>`}
+          ${store.dropped === null ? '' : this.renderWayIn()}
           <button class="button ${work ? '' : 'primary'}" @click=${isRunning ? this.cancel : this.start}>
             ${isRunning ? 'Stop' : 'Verify everything'}
           </button>
@@ -99,6 +99,17 @@ export class PdVerifyPage extends Page {
       ${work?.kind === 'done' ? renderResult(store, work.result) : ''}
       ${work?.kind === 'failed' ? html`<div class="padded">${failure(work.message)}</div>` : ''}
     </section>`;
+  }
+
+  private renderWayIn(): TemplateResult {
+    const { opened, runs, changes } = this.store;
+    const kind = this.work?.kind === 'done' ? this.work.result.kind : undefined;
+    const list = runs.length === 0 && changes.length > 0 ? 'changes' : 'runs';
+    const [href, what] =
+      opened.kind === 'bundle'
+        ? [link([kind ?? 'run', opened.bundle ?? 'dropped']), `the ${kind ?? 'bundle'}`]
+        : [link(list), `its ${list}`];
+    return html`<a class="button primary" href=${href}>Open ${what} ${icon('right')}</a>`;
   }
 
   /** The worker verifies the index that the page has just read, compared with its history and remembered. */
@@ -122,6 +133,7 @@ export class PdVerifyPage extends Page {
         await store.loadAll();
         if (store.index !== index && !isStopped) return this.start();
       }
+      if (message.kind === 'done') await store.loadAll();
       if (isStopped) return;
       if (message.kind === 'done') {
         this.verifiedIndex = index;
@@ -142,6 +154,13 @@ export class PdVerifyPage extends Page {
     this.hasForgotten = true;
     go(link('verify', { in: null }));
   }
+}
+
+/** Until a large index has been read, only its heads speak, and they do not count changes. */
+function describeListed({ isListed, isSmall, totals, changes }: EvidenceStore): string {
+  if (isSmall && !isListed) return '';
+  const gated = changes.length > 0 ? ` and ${counted(changes.length, 'gated change')}` : '';
+  return `The signed index lists ${counted(totals.runs, 'run')}${gated}.`;
 }
 
 /** Verifies all of some evidence off the page's thread. Returns a function that stops it. */

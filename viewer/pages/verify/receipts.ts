@@ -11,12 +11,12 @@ import { visible } from '../../ui/visible.ts';
 
 const MOST_SHOWN = 20;
 
-/** Verifies dropped files of receipts, and keeps them for the pages of their runs. */
+/** Verifies dropped files of receipts, and keeps them for the pages of their records. */
 export async function keepReceipts(files: File[], store: EvidenceStore): Promise<Replay[]> {
   const receipts = (await Promise.all(files.map(readFile))).flat();
   await store.loadAll();
   for (const receipt of receipts) droppedReceipts.push(receipt);
-  return toReplays(receipts, (key) => store.runs.some(({ signer }) => signer === key));
+  return toReplays(receipts, (key) => store.index.records().some(({ signer }) => signer === key));
 }
 
 async function readFile(file: File): Promise<SignedReceipt[]> {
@@ -30,19 +30,19 @@ export function renderDropped(replays: Replay[], store: EvidenceStore): Template
   const rest = replays.length - MOST_SHOWN;
   const row = (replay: Replay): TemplateResult => {
     const { run, bundle } = replay.receipt;
-    const listed = store.index.get(bundle);
+    const listed = store.index.getRecord(bundle);
     return html`<li class="padded stack tight">
       ${
         listed
-          ? html`<p><a href=${link(['run', bundle], { step: 'evidence' })}>${visible(listed.summary.title, 200)}</a></p>${renderReplay(replay)}`
-          : html`<p>This evidence does not list run <code>${run}</code> with that bundle. The receipt says: ${replay.receipt.result}. Signed by <code>${replay.signer}</code></p>`
+          ? html`<p><a href=${link([store.asShown(listed).kind, bundle], { step: 'evidence' })}>${visible(listed.summary.title, 200)}</a></p>${renderReplay(replay)}`
+          : html`<p>This evidence does not list <code>${run}</code> with that bundle. The receipt says: ${replay.receipt.result}. Signed by <code>${replay.signer}</code></p>`
       }
     </li>`;
   };
   return html`<div class="card divided">
     <p class="padded" role="status">
       <b>${counted(replays.length, 'receipt')} with a good signature; ${differing} in disagreement.</b>
-      Each shows on its run’s page until you reload.
+      Each shows on its record’s page until you reload.
     </p>
     <ul class="bare divided">${replays.slice(0, MOST_SHOWN).map(row)}</ul>
     ${rest > 0 ? html`<p class="padded muted">And ${rest} more.</p>` : ''}

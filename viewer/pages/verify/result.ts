@@ -1,4 +1,5 @@
 import { html, type TemplateResult } from 'lit';
+import { increment } from '../../../shared/evidence/index/contents.ts';
 import { isFinding, type Problem, QUESTIONS, type Question } from '../../../shared/evidence/problems.ts';
 import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
 import { STATE_LABELS } from '../../../shared/present/answers.ts';
@@ -41,23 +42,38 @@ function describeWork({ bundles, checks, problems }: EvidenceReport): string {
   return `${counted(bundles, 'bundle')} read, ${recomputed}, ${faults.filter(Boolean).join(', ') || 'no problems'}.`;
 }
 
+function describeStates(what: string, counts: EvidenceReport['runs']): string {
+  const states = Object.entries(counts)
+    .filter(([, total]) => total > 0)
+    .map(([state, total]) => `${count(total)} ${STATE_LABELS[state as keyof typeof STATE_LABELS].toLowerCase()}`);
+  return states.length > 0 ? `${what}: ${states.join(', ')}.` : '';
+}
+
+/** The report counts records as they are stored, and format 2 stored a gated change as a run. */
+function describeRecords({ changes: listed, index }: EvidenceStore, { report, kind }: Result): string {
+  if (kind === 'change') return describeStates('Gated changes', { ...report.runs, ...report.changes });
+  const [runs, changes] = [{ ...report.runs }, { ...report.changes }];
+  for (const { state } of listed.filter(({ summary }) => index.runs.has(summary.id))) {
+    increment(runs, state, -1);
+    increment(changes, state);
+  }
+  return `${describeStates('Runs', runs)} ${describeStates('Gated changes', changes)}`;
+}
+
 export function renderResult(store: EvidenceStore, result: Result): TemplateResult {
   const report = asSeenHere(store, result.report);
   const pinned =
     report.signers.length > 0 && report.signers.every(({ fingerprint }) => store.pinned.includes(fingerprint));
   const nameRun = ({ file }: Problem): unknown => {
-    const listed = store.index.get(file.split('/')[0] ?? '');
-    return listed && listedAs(listed);
+    const listed = store.index.getRecord(file.split('/')[0] ?? '');
+    return listed && listedAs(store.asShown(listed));
   };
   const problemsOf = (question: Question): [Question, unknown] => {
     const problems = report.problems.filter((problem) => problem.question === question);
     return [question, problems.length > 0 ? problemList(problems, nameRun) : ''];
   };
-  const states = Object.entries(report.runs).map(
-    ([state, runs]) => `${count(runs)} ${STATE_LABELS[state as keyof typeof STATE_LABELS].toLowerCase()}`,
-  );
   return html`
-    <p class="padded" role="status"><b>${describeWork(report)}</b> ${states.length > 0 ? `Runs: ${states.join(', ')}.` : ''}</p>
+    <p class="padded" role="status"><b>${describeWork(report)}</b> ${describeRecords(store, result)}</p>
     ${answerList({ answers: report.answers, pinned }, Object.fromEntries(QUESTIONS.map(problemsOf)))}
     ${derivedList(report.derived)}
     ${report.witnesses.map((witness) => html`<p class="padded">Replayed by <code>${witness.fingerprint}</code>. ${describeWitness(witness)}</p>`)}

@@ -18,6 +18,8 @@ export interface Result {
   report: EvidenceReport;
   /** Each file of a bundle that was verified on its own. */
   files: FileReport[];
+  /** What such a bundle holds, if it could be read. */
+  kind?: 'run' | 'change';
   /** The bundles that failed verification. */
   damaged: string[];
 }
@@ -41,7 +43,8 @@ async function verify({ location, heads }: Job): Promise<Result> {
   const opened = await openLocation(location);
   if (opened.kind === 'bundle') {
     const bundle = await verifyBundle(opened.source, opened.bundle, { folder: '' });
-    return { report: reportOnBundle(bundle), files: bundle.files, damaged: [] };
+    const kind = bundle.change ? 'change' : bundle.run ? 'run' : undefined;
+    return { report: reportOnBundle(bundle), files: bundle.files, kind, damaged: [] };
   }
   const damaged: string[] = [];
   const report = await verifyEvidence(heads ? withHeads(opened.source, heads) : opened.source, {

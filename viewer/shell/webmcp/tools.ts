@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
+import { ChangeOutcome } from '../../../shared/formats/change.ts';
 import { Outcome } from '../../../shared/formats/result.ts';
 import { Approach, Origin } from '../../../shared/formats/run.ts';
 import { messageOf } from '../../../shared/text.ts';
 import type { EvidenceStore } from '../../data/store.ts';
-import { getChecks, getVerification, listRuns, showRun } from './answers.ts';
+import { getChecks, getVerification, listChanges, listRuns, showChange, showRun } from './answers.ts';
 
 interface ModelContext {
   registerTool(definition: object): Promise<void>;
@@ -66,8 +67,26 @@ const TOOLS = [
     (store, input) => getChecks(store, input.run, input.attempt, input),
   ),
   tool(
+    'list_changes',
+    'Lists gated changes to repositories, newest first. They are no model’s runs.',
+    z.object({
+      q: z.optional(z.string()).check(z.describe('Words to search for, or the start of a commit')),
+      repository: z.optional(z.string()),
+      author: z.optional(z.string()),
+      outcome: z.optional(ChangeOutcome),
+      ...paging,
+    }),
+    (store, { offset, limit, ...filters }) => listChanges(store, filters as Record<string, string>, { offset, limit }),
+  ),
+  tool(
+    'open_change',
+    'Verifies one gated change, shows it on the page, and returns its outcome and the tests that it fixed or broke.',
+    z.object({ change: z.string().check(z.describe('The id of a bundle or of a change, as list_changes gives it')) }),
+    (store, input) => showChange(store, input.change),
+  ),
+  tool(
     'get_verification',
-    'Verifies one run, and answers apart whether it is intact, bound, recomputed, signed and complete.',
+    'Verifies one run or change, and answers apart whether it is intact, bound, recomputed, signed and complete.',
     z.object({ run }),
     (store, input) => getVerification(store, input.run),
   ),

@@ -19,6 +19,8 @@ export class PdDiff extends View {
   @property({ attribute: false }) oldText = '';
   @property({ attribute: false }) newText = '';
   @property({ type: Boolean }) split = false;
+  /** It stands in a fold that names its file. Each run of changed lines is then a stop for the keys j and k. */
+  @property({ type: Boolean }) folded = false;
   @state() private unfolded = new Set<number>();
   @state() private shown = LINES_AT_ONCE;
   private blocks: Block[] = [];
@@ -37,23 +39,27 @@ export class PdDiff extends View {
   }
 
   override render(): TemplateResult {
-    const total = (side: DiffSide) =>
-      this.blocks.reduce((sum, block) => sum + (block.changed ? block[side].length : 0), 0);
     const rows = toRows(this.blocks, this.split, this.unfolded);
-    return html`<div class="card">
-      <header class="row spread">
-        <code><b>${visible(this.path)}</b></code>
-        <span class="row small">
-          <span class="status good">${count(total('after'))} added</span>
-          <span class="status bad">${count(total('before'))} removed</span>
-        </span>
-      </header>
-      <div class="code ${this.split ? 'split' : 'unified'}" translate="no">
-        ${rows.slice(0, this.shown).map((row) => this.renderRow(row))}
+    const isStop = (row: Row, index: number): boolean =>
+      this.folded && row.kind === 'changed' && rows[index - 1]?.kind !== 'changed';
+    const lines = html`<div class="code ${this.split ? 'split' : 'unified'}" translate="no">
+        ${rows.slice(0, this.shown).map((row, index) => (isStop(row, index) ? html`<div data-stop tabindex="-1">${this.renderRow(row)}</div>` : this.renderRow(row)))}
         ${rows.length > this.shown ? this.renderMore(rows.length - this.shown) : ''}
       </div>
-      ${this.renderLastLineNote()}
-    </div>`;
+      ${this.renderLastLineNote()}`;
+    return this.folded ? lines : html`<div class="card">${this.renderHeader()}${lines}</div>`;
+  }
+
+  private renderHeader(): TemplateResult {
+    const total = (side: DiffSide) =>
+      this.blocks.reduce((sum, block) => sum + (block.changed ? block[side].length : 0), 0);
+    return html`<header class="row spread">
+      <code><b>${visible(this.path)}</b></code>
+      <span class="row small">
+        <span class="status good">${count(total('after'))} added</span>
+        <span class="status bad">${count(total('before'))} removed</span>
+      </span>
+    </header>`;
   }
 
   private renderRow(row: Row): TemplateResult {

@@ -8,11 +8,11 @@ import { reasonLabel } from '../../../../shared/present/reasons.ts';
 import { type Step, toSteps } from '../../../../shared/present/steps.ts';
 import { counted } from '../../../ui/format.ts';
 import { dollars, duration } from '../../../ui/measures.ts';
+import { lazyFold } from '../../../ui/pd-fold.ts';
 import { notice } from '../../../ui/states.ts';
 import { View } from '../../../ui/view.ts';
 import { visible } from '../../../ui/visible.ts';
-import { lazyFold } from '../pd-fold.ts';
-import '../pd-parts.ts';
+import '../../../ui/pd-parts.ts';
 import './agent.css';
 import { labelledText, renderStep } from './step.ts';
 

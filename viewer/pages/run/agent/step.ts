@@ -4,9 +4,9 @@ import type { Action, Step } from '../../../../shared/present/steps.ts';
 import { count, counted } from '../../../ui/format.ts';
 import { dollars, duration, NOT_MEASURED } from '../../../ui/measures.ts';
 import '../../../ui/pd-text.ts';
+import { lazyFold } from '../../../ui/pd-fold.ts';
 import { status } from '../../../ui/status.ts';
 import { visible } from '../../../ui/visible.ts';
-import { lazyFold } from '../pd-fold.ts';
 
 const HEADLINE = 200;
 

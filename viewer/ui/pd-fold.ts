@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
-import { View } from '../../ui/view.ts';
+import { View } from './view.ts';
 
 /** A fold whose content is rendered only while it is open. */
 @customElement('pd-fold')

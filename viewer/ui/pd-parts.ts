@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
-import { counted } from '../../ui/format.ts';
-import { View } from '../../ui/view.ts';
+import { counted } from './format.ts';
+import { View } from './view.ts';
 
 /** A long list, put on the page a part at a time. */
 @customElement('pd-parts')

@@ -1,19 +1,20 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import type { Problem } from '../../../shared/evidence/problems.ts';
+import type { BundleReport } from '../../../shared/evidence/reports.ts';
 import { type Replay, Replays } from '../../../shared/evidence/witness/replays.ts';
 import { droppedReceipts } from '../../data/receipts.ts';
-import { Loader } from '../../ui/loader.ts';
-import { problemList } from '../../ui/problems.ts';
-import { renderReplay } from '../../ui/replay.ts';
-import { notice } from '../../ui/states.ts';
-import { View } from '../../ui/view.ts';
-import type { RunView } from './run-view.ts';
+import type { EvidenceStore } from '../../data/store.ts';
+import { Loader } from '../loader.ts';
+import { problemList } from '../problems.ts';
+import { renderReplay } from '../replay.ts';
+import { notice } from '../states.ts';
+import { View } from '../view.ts';
 
-/** The replays of a run. With `disputed`, only a warning of those that disagree, for the top of the page. */
+/** The replays of a record. With `disputed`, only a warning of those that disagree, for the top of the page. */
 @customElement('pd-replays')
 export class PdReplays extends View {
-  @property({ attribute: false }) view!: RunView;
+  @property({ attribute: false }) view!: { report: BundleReport; store: EvidenceStore };
   @property({ type: Boolean }) disputed = false;
   private readonly found = new Loader<{ replays: Replay[]; problems: Problem[] }>(this);
 
@@ -35,9 +36,7 @@ export class PdReplays extends View {
   private renderAll({ replays, problems }: { replays: Replay[]; problems: Problem[] }): TemplateResult {
     const { store } = this.view;
     const isUnread = store.hasIndex && !store.index.done;
-    const none = isUnread
-      ? 'Receipts are in the index, which has not been read.'
-      : 'No replay of this run is on record.';
+    const none = isUnread ? 'Receipts are in the index, which has not been read.' : 'No replay of it is on record.';
     return html`<div class="card">
       <header><h3>Replays</h3></header>
       <ul class="bare divided">

@@ -1,14 +1,15 @@
 import { html, type TemplateResult } from 'lit';
 import { type Answer, QUESTIONS, type Question, worse } from '../../../shared/evidence/problems.ts';
 import type { BundleReport } from '../../../shared/evidence/reports.ts';
-import { answerList, signerRow } from '../../ui/answer-list.ts';
-import { linkMatch } from '../../ui/answers.ts';
-import { count, counted } from '../../ui/format.ts';
-import { icon } from '../../ui/icons.ts';
-import type { Appearance } from '../../ui/status.ts';
-import type { RunView } from './run-view.ts';
+import type { EvidenceStore } from '../../data/store.ts';
+import { answerList, signerRow } from '../answer-list.ts';
+import { linkMatch } from '../answers.ts';
+import { count, counted } from '../format.ts';
+import { icon } from '../icons.ts';
+import type { Appearance } from '../status.ts';
+import './record.css';
 
-/** What a weak answer leaves open. A run that answers "no" to another question is never shown. */
+/** What a weak answer leaves open. A record that answers "no" to another question is never shown. */
 const SHORTFALLS: Record<Question, Partial<Record<Answer, string>>> = {
   intact: {},
   bound: {},
@@ -38,7 +39,7 @@ function toSentence({ answers, problems, pinned }: BundleReport): [Appearance, l
 }
 
 /** Verification in a sentence, which opens to the separate questions. */
-export function renderVerification({ report, store }: RunView): TemplateResult {
+export function renderVerification(store: EvidenceStore, report: BundleReport): TemplateResult {
   const [[tone, symbol], lead, rest] = toSentence(report);
   const { recomputed, withheld } = report.checks;
   const isIndexUnread = store.hasIndex && !store.index.done;

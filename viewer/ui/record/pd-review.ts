@@ -1,10 +1,10 @@
 import { html, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { changeReview, DECISIONS, type Review, reviewChanges, reviewOf } from '../../data/reviews.ts';
-import { download } from '../../ui/download.ts';
-import { short } from '../../ui/format.ts';
-import { icon } from '../../ui/icons.ts';
-import { View } from '../../ui/view.ts';
+import { download } from '../download.ts';
+import { short } from '../format.ts';
+import { icon } from '../icons.ts';
+import { View } from '../view.ts';
 
 /** The reader's own decision on one attempt. It stays in this browser until it is downloaded. */
 @customElement('pd-review')
@@ -12,6 +12,8 @@ export class PdReview extends View {
   @property() bundle = '';
   @property() run = '';
   @property({ type: Number }) attempt = 1;
+  /** What is decided on, where that is no run's attempt. */
+  @property() subject = '';
   /** The name of the file that it is downloaded as. */
   @property() name = '';
   @state() private review: Review | undefined;
@@ -45,7 +47,7 @@ export class PdReview extends View {
       ${label}
     </label>`;
     return html`<div class="card padded stack">
-      <h3 id="review-title">Your decision on attempt ${this.attempt}</h3>
+      <h3 id="review-title">Your decision on ${this.subject || `attempt ${this.attempt}`}</h3>
       <div class="row" role="radiogroup" aria-labelledby="review-title">${Object.entries(DECISIONS).map(choice)}</div>
       <label class="field">
         <span>Note</span>
