@@ -1,8 +1,12 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { disclose, retract } from '../../../runner/src/publish/amend.ts';
 import { openCatalog } from '../../../runner/src/publish/catalog.ts';
 import { folderSource } from '../../../runner/src/publish/folder.ts';
+import { openOutbox } from '../../../runner/src/publish/outbox.ts';
+import { publish } from '../../../runner/src/publish/publish.ts';
 import { verifyPlace } from '../../../runner/src/publish/verify.ts';
+import { recomputeVerdicts } from '../../../shared/evidence/bundle/verdicts.ts';
 import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
 import { readListing } from '../../../shared/evidence/index/listing.ts';
 import { openIndex } from '../../../shared/evidence/index/open.ts';
@@ -10,12 +14,13 @@ import { readWrongCode } from '../../../shared/evidence/index/survivors.ts';
 import { Change } from '../../../shared/formats/change.ts';
 import { toSteps } from '../../../shared/present/steps.ts';
 import { REPOSITORY } from '../../support/cli.ts';
-import { newWorkspace } from '../../support/evidence.ts';
+import { newWorkspace, operator, planOf } from '../../support/evidence.ts';
 
 // Written with two disposable keys. Its model was a loopback server with fixed replies, and its agent a script.
 const FROZEN = join(REPOSITORY, 'tests/frozen/evidence-v2');
 const KEY = '26ae414b6bbdf7999cefc5bea52990b689263f0a62ba0be2d74082e5ac55b3f3';
 const WITNESS = '27f30ab3c480cda8c443e28ea36a2574c04e9f66885fd7216e867f45355e3720';
+const GATE = 'b59da2dce360fb0655e82730c9055a1f3471d10de65c6f4b1569cd3b630ec037';
 const FIRST_HEAD = '26ae414bde4a00e5-12-8983261d839e8a386c4507ab1695a455480a4e864639aab971be701eb1b558c5';
 
 async function readRuns(catalog) {
@@ -100,4 +105,38 @@ test('a gate of version 2 is listed and read as a change, and leaves the runs, t
   expect(problems).toEqual([]);
   expect(Change.parse(change)).toMatchObject({ rules: 1, findings: { fixed: ['tests/test_money.py::test_floor'] } });
   expect(new Set(change.tries.map(({ tree }) => tree))).toEqual(new Set(Object.values(change.trees)));
+});
+
+test.each([
+  ({ execution }) => execution.suite.findings.fixed.push('another'),
+  ({ execution }) => execution.results.pop(),
+  ({ execution }) => execution.suite.tries[0].files.splice(0),
+  ({ execution }) => Object.assign(execution.suite.tries[0], { control: 'passed' }),
+  ({ execution }) => execution.suite.tries.splice(0),
+  ({ execution }) => Object.assign(execution.suite.trees, { head: undefined }),
+])('a forged gate of version 2 is caught by the rules of that version (%#)', async (forge) => {
+  const { run } = await verifyBundle(folderSource(FROZEN), GATE);
+  forge(run.attempts[0]);
+  expect((await recomputeVerdicts(run)).problems).not.toEqual([]);
+});
+
+test('a gate that waits in the outbox as a run is a change in every state that it goes through', async () => {
+  const workspace = newWorkspace();
+  const { run } = await verifyBundle(folderSource(FROZEN), GATE);
+  await openOutbox(workspace).addPlan({ ...planOf([run]), group: 'checks' });
+  await openOutbox(workspace).addRun(run);
+  const expectChange = async (state) =>
+    expect(await openCatalog(workspace)).toMatchObject({
+      plans: [],
+      runs: [],
+      changes: [{ state, summary: { fixed: 1 } }],
+    });
+  await expectChange('unpublished');
+  await publish(workspace, { signer: operator, seal: true });
+  await expectChange('sealed');
+  await disclose(workspace, 'all', operator);
+  await expectChange('disclosed');
+  await retract(workspace, [run.id], 'It names a customer.', operator);
+  await expectChange('retracted');
+  expect((await verifyPlace(workspace.evidence)).problems).toEqual([]);
 });
