@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
-import { Digest } from './common.ts';
+import { Digest, Reason } from './common.ts';
 import { Fault } from './observation.ts';
-import { Reason } from './v1/result.ts';
 
 /** The id of a git commit, tree or blob. */
 export const GitId = z.string().check(z.regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, 'must be a full git hash'));

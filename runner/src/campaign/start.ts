@@ -35,17 +35,12 @@ export interface CampaignOrder extends Pick<CampaignContext, 'connection'> {
 export function runCampaigns(
   context: Omit<CampaignContext, 'connection'>,
   campaigns: CampaignOrder[],
-  group?: string,
 ): Promise<CampaignResult[]> {
   const { settings } = campaigns[0] as CampaignOrder;
-  return withAgents({ ...context, connection: null }, settings, (ready) => startAndConduct(ready, campaigns, group));
+  return withAgents({ ...context, connection: null }, settings, (ready) => startAndConduct(ready, campaigns));
 }
 
-async function startAndConduct(
-  context: CampaignContext,
-  campaigns: CampaignOrder[],
-  named?: string,
-): Promise<CampaignResult[]> {
+async function startAndConduct(context: CampaignContext, campaigns: CampaignOrder[]): Promise<CampaignResult[]> {
   const { journal, sandbox, signal } = context;
   const loaded = [...new Set(campaigns.flatMap(({ orders }) => orders.map((order) => order.loaded)))];
   const strict = campaigns.some(({ settings }) => settings.calling !== null);
@@ -53,7 +48,7 @@ async function startAndConduct(
   for (const task of tasks) await context.places?.prepare(task);
   const account = newCampaignId();
   const all = campaigns.map((each, index) => ({ ...each, id: index === 0 ? account : newCampaignId() }));
-  const group = named ?? (all.length > 1 ? account : undefined);
+  const group = all.length > 1 ? account : undefined;
   const locks = await Promise.all(all.map(({ id }) => lockCampaign(journal, id, signal)));
   try {
     for (const { id, settings, orders } of all) planCampaign(journal, { id, account, group }, settings, tasks, orders);

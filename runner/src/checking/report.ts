@@ -1,5 +1,7 @@
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Checked } from '../../../shared/present/export/suite-markdown.ts';
+import { SandboxError } from '../sandbox/sandbox.ts';
+
 /** One candidate's outcome, beside the checks on the starting code. */
 export interface CheckReport extends Checked {
   start: Execution | null;
@@ -10,4 +12,11 @@ export interface CheckReport extends Checked {
 export function toUnchecked(outcome: 'rejected' | 'error', reason: string, detail: string): CheckReport {
   const exchange = { request: null, reply: null, replyFormat: 'text', detail } as const;
   return { outcome, reason, exchange, start: null, execution: null, proposal: null };
+}
+
+export function unlessSandboxFails(checking: Promise<CheckReport>): Promise<CheckReport> {
+  return checking.catch((error) => {
+    if (error instanceof SandboxError) return toUnchecked('error', error.reason, error.message);
+    throw error;
+  });
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
-import { gatherRuns, type Recorded, type Replayed, replayAll } from '../checking/replay.ts';
+import { gatherRecords, type RecordedRun } from '../checking/replay/recorded.ts';
+import { type Replayed, replayAll } from '../checking/replay.ts';
 import { disposableSigner } from '../publish/keys.ts';
 import { openOutbox } from '../publish/outbox.ts';
 import { publish } from '../publish/publish.ts';
@@ -22,7 +23,8 @@ export async function prepareDemo(
   if (!existsSync(shipped)) throw new InputError('This build holds no evidence to show. Run `npm run build`.');
   // A plain copy would keep the modes of a read-only installation.
   await writeSiteEvidence(await openSiteEvidence({ ...workspace, evidence: shipped }), workspace.evidence);
-  const { runs } = await gatherRuns(verifiedRuns(await openTarget(workspace.evidence)));
+  const { records } = await gatherRecords(verifiedRuns(await openTarget(workspace.evidence)));
+  const runs = records.filter((record) => record.kind === 'run');
   const chosen = chooseRuns(runs);
   note(`Executing ${chosen.length} of the ${runs.length} recorded runs again. No model is called.`);
   const replayed = await withSandbox(options, (sandbox) => replayAll(chosen, sandbox));
@@ -35,7 +37,7 @@ export async function prepareDemo(
 const EACH_KIND = 3;
 
 /** A few runs of each kind that a newcomer should see: references, corrections, passes and failures. */
-function chooseRuns(runs: Recorded[]): Recorded[] {
+function chooseRuns(runs: RecordedRun[]): RecordedRun[] {
   const counts = new Map<string, number>();
   return runs.filter(({ run }) => {
     const executed = run.attempts.filter(({ execution }) => execution);

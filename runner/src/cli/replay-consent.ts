@@ -18,7 +18,7 @@ export class Consent {
   constructor(private readonly options: SandboxOptions) {}
 
   /** Asks for what a stranger's task would do beyond running in a container. */
-  async require({ image, suite }: Terms): Promise<void> {
+  async require({ image, suite }: Pick<Terms, 'image' | 'suite'>): Promise<void> {
     const risk = suite ? riskOfSuite(suite) : await remember(this.risks, image ?? '', () => this.riskOf(image));
     if (risk === null) return;
     await this.ask(

@@ -1,5 +1,6 @@
 import { isSameJson } from '../../digest.ts';
 import { type Change, GATE_RULES } from '../../formats/change.ts';
+import { judgeChange } from '../../judge/gate/verdict.ts';
 import { findUnpatchedFile, splitPatch } from '../../judge/suite/patch.ts';
 import { excerpt } from '../../text.ts';
 import { CHANGE, ChangeFile, type ChangeManifest, MANIFEST } from '../bundle/format.ts';
@@ -23,10 +24,10 @@ export function checkChange(
   };
   if (predicate.change !== change.id) report('bound', 'unbound', 'It names another change.', MANIFEST);
   report('bound', 'unbound', guarded(change, findDiffMismatch));
-  report('verdicts', 'newer-format', 'This version of patchdesk cannot judge it again.');
+  report('verdicts', 'wrong-verdict', guarded(change, findVerdictMismatch));
   if (listed && !isSameJson(listed, summarizeChange(change)))
     report('verdicts', 'wrong-summary', 'The summary in the index is not the summary of this change.');
-  return { change, checks: { recomputed: 0, withheld: 0 }, problems };
+  return { change, checks: { recomputed: change.checks.length, withheld: 0 }, problems };
 }
 
 function readChange(files: Map<string, Uint8Array>): Change {
@@ -53,4 +54,13 @@ function findDiffMismatch({ diff: { patch, before, after } }: Change): string | 
     Object.keys(before).find((each) => !touched.has(each)) ??
     findUnpatchedFile({ rule: 'patch', files: after, change: { patch, before } });
   return path === undefined ? null : `It has a text of ${excerpt(path, 200)} that its patch does not give.`;
+}
+
+function findVerdictMismatch(change: Change): string | null {
+  const { findings, checks } = judgeChange(change);
+  if (!isSameJson(findings, change.findings)) {
+    const { outcome, reason } = change.findings;
+    return `It says ${outcome} (${reason}), with lists of tests; its tries give ${findings.outcome} (${findings.reason}), or other lists.`;
+  }
+  return isSameJson(checks, change.checks) ? null : 'It has statuses of tests that its tries do not give.';
 }

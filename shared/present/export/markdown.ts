@@ -6,7 +6,7 @@ import type { Task } from '../../formats/task.ts';
 import { changesBetween, countPassed, selectAttempt } from '../../judge/outcome.ts';
 import { plural } from '../../text.ts';
 import { describeConverted } from '../converted.ts';
-import { approachLabel, GATE_LABEL, ORIGIN_LABELS, OUTCOME_LABELS } from '../labels.ts';
+import { approachLabel, ORIGIN_LABELS, OUTCOME_LABELS } from '../labels.ts';
 import { reasonLabel } from '../reasons.ts';
 import { describeRemoved, removedBy } from '../removed.ts';
 import { diffFiles } from './patch.ts';
@@ -18,9 +18,8 @@ export function toMarkdown(run: Run, { bundle, attempt }: { bundle?: string; att
   const shown = attempt ?? selectAttempt(run.attempts);
   const choice = run.policy.approach === 'sample' ? ', chosen by the hidden checks' : '';
   const approach = approachLabel(run.policy.approach, run.policy) + choice;
-  const origin = run.task.terms.suite?.gate ? GATE_LABEL : ORIGIN_LABELS[run.origin];
   return checkedToMarkdown(run.task, run.start, shown, [
-    `Origin: ${origin}, ${markdownText(run.model)}${agent ? `, through the agent ${markdownText(agentName(agent))}` : ''}`,
+    `Origin: ${ORIGIN_LABELS[run.origin]}, ${markdownText(run.model)}${agent ? `, through the agent ${markdownText(agentName(agent))}` : ''}`,
     `Attempt ${shown.number} of ${run.attempts.length} (${approach}); stopped: ${reasonLabel(run.stop)}`,
     `Run: \`${run.id}\``,
     ...(bundle ? [`Bundle: \`${bundle}\``] : []),

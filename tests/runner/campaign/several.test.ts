@@ -22,11 +22,11 @@ it('asks each --model, under caps that they share, and reports them together', a
 });
 
 it('reports and compares the saved checks of one author together', async () => {
-  const cli = cliIn(scratch({ ...sumTasks(2), 'right.py': RIGHT, 'wrong.py': WRONG }));
+  const cli = cliIn(scratch({ ...sumTasks(2), 'right.py': RIGHT, 'wrong.py': WRONG, 'broken.py': 'def (' }));
   const saves = [
     '0 --source right.py --author one',
     '0 --source wrong.py --author two',
-    '1 --source wrong.py --author two',
+    '1 --source broken.py --author two',
     '1 --source right.py --author one',
   ];
   for (const save of saves) await cli(`check tasks/sum-${save} --save --sandbox wasm`);
@@ -35,4 +35,8 @@ it('reports and compares the saved checks of one author together', async () => {
   );
   expect([solvedIn(all?.json()), solvedIn(latest?.json())]).toEqual([['two 0/2', 'one 2/2'], ['one 2/2']]);
   expect(compared?.json()).toMatchObject({ comparable: true, verdict: 'not-distinguishable' });
+  const { checks } = (await cli('status --json')).json();
+  expect(checks.map(({ outcome }) => outcome)).toEqual(['passed', 'failed', 'rejected', 'passed']);
+  await cli('publish');
+  expect((await cli('verify --json')).json()).toMatchObject({ problems: [], bundles: 4 });
 });

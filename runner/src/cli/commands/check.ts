@@ -1,21 +1,20 @@
 import { type Command, Option } from 'commander';
 import { Rejection } from '../../../../shared/derive/rejection.ts';
-import type { Files } from '../../../../shared/formats/common.ts';
 import type { Outcome } from '../../../../shared/formats/result.ts';
+import type { Task } from '../../../../shared/formats/task.ts';
 import { checkedToMarkdown } from '../../../../shared/present/export/markdown.ts';
 import { listTests } from '../../../../shared/present/suite.ts';
 import { readPatch, readSource } from '../../checking/candidate.ts';
 import { checkCandidate } from '../../checking/check.ts';
-import { type CheckReport, toUnchecked } from '../../checking/report.ts';
+import { type CheckReport, toUnchecked, unlessSandboxFails } from '../../checking/report.ts';
 import type { GateOptions } from '../../gate/options.ts';
 import { withSandbox } from '../../sandbox/open.ts';
-import { SandboxError } from '../../sandbox/sandbox.ts';
 import { writeAtomically } from '../../system/atomic.ts';
 import { Exit, InputError } from '../../system/errors.ts';
-import type { LoadedTask } from '../../tasks/load.ts';
+import { workspaceAt } from '../../system/workspace.ts';
 import { resolveTask } from '../../tasks/resolve.ts';
 import { warnIfStale } from '../../tasks/stale.ts';
-import type { Checked, SuiteCheckOptions } from '../check-suite.ts';
+import type { SuiteCheckOptions } from '../check-suite.ts';
 import { addSandboxFlags, collect } from '../flags/common.ts';
 import { addSuiteFlags, assertNoneOf, SUITE_FLAGS, toSuiteFlags } from '../flags/suite.ts';
 import { note, print, printJson } from '../output.ts';
@@ -23,9 +22,16 @@ import { toCheckJson, toCheckText } from '../print/check.ts';
 import { toJunit, toSuiteJunit } from '../print/junit.ts';
 
 interface CheckOptions extends SuiteCheckOptions, Partial<Omit<GateOptions, 'author'>> {
+  save?: boolean;
+  author: string;
   junit?: string;
   markdown?: string;
   json?: boolean;
+}
+
+interface Checked {
+  task: Task;
+  report: CheckReport;
 }
 
 const GATE_FLAGS = [
@@ -120,14 +126,17 @@ async function checkTask(name: string, options: CheckOptions, command: Command):
   assertNoneOf(GATE_FLAGS, command, '--base, in place of a task');
   const loaded = await resolveTask(name);
   const { task } = loaded;
-  if (task.terms.suite) return (await import('../check-suite.ts')).checkSuiteTask(loaded, options);
+  const startedAt = new Date().toISOString();
+  if (task.terms.suite) {
+    const report = await (await import('../check-suite.ts')).checkSuiteTask(loaded, options);
+    return { task, report: await keep(task, report, startedAt, options) };
+  }
   const source = options.source === undefined ? {} : readSource(task.terms, options.source);
   const files = options.patch === undefined ? source : await readPatch(task.terms, options.patch);
   await warnIfStale(loaded, files instanceof Rejection ? {} : files);
-  return {
-    task,
-    report: await (files instanceof Rejection ? refuse(files, options) : checkFiles(loaded, files, options)),
-  };
+  if (files instanceof Rejection) return { task, report: refuse(files, options) };
+  const report = await unlessSandboxFails(withSandbox(options, (sandbox) => checkCandidate(loaded, files, sandbox)));
+  return { task, report: await keep(task, report, startedAt, options) };
 }
 
 function refuse({ reason, message }: Rejection, { save }: CheckOptions): CheckReport {
@@ -135,18 +144,15 @@ function refuse({ reason, message }: Rejection, { save }: CheckOptions): CheckRe
   return toUnchecked('rejected', reason, message);
 }
 
-async function checkFiles(loaded: LoadedTask, files: Files, options: CheckOptions): Promise<CheckReport> {
-  try {
-    return await withSandbox(options, async (sandbox) =>
-      options.save
-        ? (await import('../../campaign/answers.ts')).checkAndSave(loaded, files, sandbox, {
-            ...options,
-            sandbox: options.sandbox === 'host' ? undefined : options.sandbox,
-          })
-        : checkCandidate(loaded, files, sandbox),
-    );
-  } catch (error) {
-    if (error instanceof SandboxError) return toUnchecked('error', error.reason, error.message);
-    throw error;
+/** Files that are rejected count against their author. A suite's patch that does not apply is no answer to the task. */
+async function keep(task: Task, report: CheckReport, startedAt: string, options: CheckOptions): Promise<CheckReport> {
+  if (!options.save) return report;
+  if (!report.execution && (report.outcome !== 'rejected' || task.terms.suite)) {
+    note('Nothing is saved, as no check ran.');
+    return report;
   }
+  const { saveCheck } = await import('../../campaign/save-check.ts');
+  const run = await saveCheck(workspaceAt(), task, report, options.author, startedAt);
+  note(`Saved as run ${run}.`);
+  return { ...report, run };
 }

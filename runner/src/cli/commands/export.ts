@@ -1,13 +1,23 @@
-import { extname } from 'node:path';
+import { basename, extname } from 'node:path';
 import { type Command, Option } from 'commander';
+import { byFinish } from '../../../../shared/evidence/index/format.ts';
+import type { Change } from '../../../../shared/formats/change.ts';
+import type { Outcome } from '../../../../shared/formats/result.ts';
 import type { Attempt, Run } from '../../../../shared/formats/run.ts';
 import { changesBetween, selectAttempt } from '../../../../shared/judge/outcome.ts';
+import { changeToMarkdown } from '../../../../shared/present/change/markdown.ts';
 import { toMarkdown } from '../../../../shared/present/export/markdown.ts';
 import { toPatch } from '../../../../shared/present/export/patch.ts';
 import { OUTCOME_LABELS } from '../../../../shared/present/labels.ts';
 import { reasonLabel } from '../../../../shared/present/reasons.ts';
 import { describeRemoved, removedBy } from '../../../../shared/present/removed.ts';
-import { type Catalog, type CatalogRun, openCatalog } from '../../publish/catalog.ts';
+import {
+  type Catalog,
+  type CatalogChange,
+  type CatalogRecord,
+  type CatalogRun,
+  openCatalog,
+} from '../../publish/catalog.ts';
 import { writeAtomically } from '../../system/atomic.ts';
 import { InputError } from '../../system/errors.ts';
 import { gitText } from '../../system/git.ts';
@@ -27,11 +37,20 @@ interface ExportOptions {
   json?: boolean;
 }
 
+interface Exportable {
+  facts: { attempt: number; outcome: Outcome };
+  patch(): Promise<string>;
+  markdown(): string;
+}
+
 export function register(program: Command): void {
   program
     .command('export')
-    .description("write a run's patch, summary or zip, published or not")
-    .argument('<run>', "a run's or bundle's id or its first characters; or a task's id, for its latest run")
+    .description('write the patch, summary or zip of a run or a gated change, published or not')
+    .argument(
+      '<run>',
+      "the id of a run, change or bundle, or its start; or a task's or repository's name, for its latest",
+    )
     .addOption(
       new Option('--format <name>', 'what to write (default: by the ending of --out, else patch)').choices(FORMATS),
     )
@@ -51,27 +70,63 @@ async function exportRun(name: string, options: ExportOptions): Promise<void> {
   if (format === 'zip' && !out && (options.json || process.stdout.isTTY))
     throw new InputError('A zip needs --out FILE.');
   const catalog = await openCatalog(workspaceAt(options));
-  const listed = findRun(catalog, name);
-  const run = await catalog.readRun(listed);
-  const attempt = options.attempt ? run.attempts[options.attempt - 1] : selectAttempt(run.attempts);
-  if (!attempt)
-    throw new InputError(`Run ${run.id} has no attempt ${options.attempt}; its last is ${run.attempts.length}.`);
-  const toContent = {
-    patch: () => toCheckedPatch(run, attempt),
-    markdown: () => toMarkdown(run, { bundle: listed.bundle ?? undefined, attempt }),
-    zip: () => catalog.zip(listed),
-  };
-  const content = await toContent[format]();
+  const listed = findRecord(catalog, name);
+  const { facts: about, ...texts } = await (listed.kind === 'run'
+    ? openRun(catalog, listed, options)
+    : openChange(catalog, listed, options));
+  const content = await (format === 'zip' ? catalog.zip(listed) : texts[format]());
   if (out) writeAtomically(out, content);
-  const facts = { run: run.id, bundle: listed.bundle, attempt: attempt.number, outcome: attempt.outcome, format };
+  const facts = { run: listed.summary.id, bundle: listed.bundle, ...about, format };
   if (options.json) printJson({ ...facts, ...(out ? { file: out } : { text: content }) });
   else if (out) print(`Wrote ${out}.`);
   else if (process.stdout.isTTY) print(String(content));
   else process.stdout.write(content);
 }
 
-function findRun(catalog: Catalog, name: string): CatalogRun {
-  return catalog.runs.findLast(({ summary }) => summary.task === name) ?? catalog.findRun(name);
+function findRecord(catalog: Catalog, name: string): CatalogRecord {
+  const named = [
+    ...catalog.runs.filter(({ summary }) => summary.task === name),
+    ...catalog.changes.filter(({ summary }) => basename(summary.repository, '.git') === name),
+  ];
+  return named.sort(byFinish).at(-1) ?? catalog.find(name);
+}
+
+async function openRun(catalog: Catalog, listed: CatalogRun, options: ExportOptions): Promise<Exportable> {
+  const run = await catalog.readRun(listed);
+  const attempt = options.attempt ? run.attempts[options.attempt - 1] : selectAttempt(run.attempts);
+  if (!attempt)
+    throw new InputError(`Run ${run.id} has no attempt ${options.attempt}; its last is ${run.attempts.length}.`);
+  return {
+    facts: { attempt: attempt.number, outcome: attempt.outcome },
+    patch: () => toCheckedPatch(run, attempt),
+    markdown: () => toMarkdown(run, { bundle: listed.bundle ?? undefined, attempt }),
+  };
+}
+
+async function openChange(
+  catalog: Catalog,
+  listed: CatalogChange,
+  { attempt = 1 }: ExportOptions,
+): Promise<Exportable> {
+  const change = await catalog.readChange(listed);
+  if (attempt > 1) throw new InputError(`Change ${change.id} is one patch, and has no attempt ${attempt}.`);
+  return {
+    facts: { attempt, outcome: change.findings.outcome },
+    patch: () => toChangePatch(change),
+    markdown: () =>
+      changeToMarkdown(change, [
+        `Change: \`${change.id}\``,
+        ...(listed.bundle ? [`Bundle: \`${listed.bundle}\``] : []),
+      ]),
+  };
+}
+
+async function toChangePatch({ id, diff, findings }: Change): Promise<string> {
+  if (!diff.patch) throw new InputError(`Change ${id} has no patch: its head is the same as its base.`);
+  note(`Change ${id}: ${OUTCOME_LABELS[findings.outcome]}.`);
+  if (findings.regressed.length > 0) note(`Warning: it breaks tests that passed: ${findings.regressed.join(', ')}.`);
+  await warnInSubfolder();
+  return diff.patch;
 }
 
 async function toCheckedPatch(run: Run, { number, outcome, reason, proposal, execution }: Attempt): Promise<string> {
@@ -90,7 +145,7 @@ async function toCheckedPatch(run: Run, { number, outcome, reason, proposal, exe
   return patch;
 }
 
-/** A suite task's patch has git's own headers, which it needs for renames and binary files. */
+/** The patch of a suite task or a change has git's own headers, which it needs for renames and binary files. */
 async function warnInSubfolder(): Promise<void> {
   const toRoot = await gitText('.', ['rev-parse', '--show-cdup']).catch(() => '');
   if (toRoot)

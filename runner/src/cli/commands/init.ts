@@ -88,11 +88,9 @@ async function fromCommit(folder: string, ref: string, options: InitOptions): Pr
   assertVacant(folder);
   const created = await createFromCommit(folder, ref, process.cwd(), options);
   const { checkSuiteTask } = await import('../check-suite.ts');
-  const { task, report } = await checkSuiteTask(await loadTask(folder), {
-    ...options,
-    image: options.image ?? process.env.PATCHDESK_IMAGE,
-    author: '',
-  });
+  const loaded = await loadTask(folder);
+  const { task } = loaded;
+  const report = await checkSuiteTask(loaded, { ...options, image: options.image ?? process.env.PATCHDESK_IMAGE });
   const { describeFromCommit, toSuiteJson } = await import('../print/suite.ts');
   if (options.json) printJson({ folder, ...created, trial: toSuiteJson(task, report) });
   else print(describeFromCommit(folder, created, task, report));

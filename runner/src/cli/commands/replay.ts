@@ -3,8 +3,9 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { isFinding, type Problem } from '../../../../shared/evidence/problems.ts';
 import { LONGEST_WHERE } from '../../../../shared/evidence/witness/receipt.ts';
 import { plural } from '../../../../shared/text.ts';
-import { describeReplay, gatherRuns, type Recorded, type Replayed, replayAll } from '../../checking/replay.ts';
-import { findRepositories, needsRepository, whyUnreplayable } from '../../checking/suite/sources.ts';
+import { gatherRecords, hasSuite, idOf, type Recorded } from '../../checking/replay/recorded.ts';
+import { findRepositories, type Sources, startOf, whyUnreplayable } from '../../checking/replay/sources.ts';
+import { describeReplay, type Replayed, replayAll } from '../../checking/replay.ts';
 import { hasKey, loadSigner } from '../../publish/keys.ts';
 import { openOutbox } from '../../publish/outbox.ts';
 import { writeReceipts } from '../../publish/receipts.ts';
@@ -41,8 +42,12 @@ export function register(program: Command): void {
     .description('execute recorded proposals again, with no model call, and compare the statuses')
     .argument('<path-or-url>', 'an evidence folder, a site, a bundle folder or zip, or the URL of a site or run')
     .option('--key <fingerprint>', 'a signer whose code may run without asking (may be repeated)', addFingerprints)
-    .option('--repo <path>', "a clone that holds a suite run's starting commit (may be repeated)", collect)
-    .option('--no-suites', 'leave out the runs of suites, which need Docker and a clone')
+    .option(
+      '--repo <path>',
+      'a clone that holds the commit that a suite run or a change starts from (may be repeated)',
+      collect,
+    )
+    .option('--no-suites', 'leave out the runs of suites and the gated changes, which need Docker and a clone')
     .option('--yes', "run a stranger's code on wasm, pull their image or clone a repository, without asking")
     .option('--save', 'keep a receipt of each replay, to publish')
     .option('--sign', 'write a receipt of each replay, signed with your key, to one file that anyone can verify')
@@ -66,8 +71,8 @@ function toWhere(text: string): string {
 }
 
 async function replay(place: string, options: ReplayOptions): Promise<void> {
-  const { runs: all, problems } = await gatherRuns(verifiedRuns(await openTarget(place)));
-  const wanted = all.filter(({ run }) => options.suites || !run.task.terms.suite);
+  const { records: all, problems } = await gatherRecords(verifiedRuns(await openTarget(place)));
+  const wanted = all.filter((record) => options.suites || !hasSuite(record));
   if (all.length + problems.length === 0) {
     throw new InputError(
       `${place}: it holds no run with files to replay. Runs of a task with private = true have none.`,
@@ -81,10 +86,7 @@ async function replay(place: string, options: ReplayOptions): Promise<void> {
   const sources = await findRepositories(wanted, options.repo);
   const { runs, skipped } = withoutUnreplayable(wanted, sources, options);
   if (!options.yes) await askAboutStrangers(runs, options);
-  const replayed =
-    runs.length > 0
-      ? await withSandbox(options, (sandbox) => replayAll(runs, sandbox, (task) => sources.get(task.contract)))
-      : [];
+  const replayed = runs.length > 0 ? await withSandbox(options, (sandbox) => replayAll(runs, sandbox, sources)) : [];
   const receipts = replayed.map(({ task: _, ...receipt }) => receipt);
   if (options.save) {
     const outbox = openOutbox(workspaceAt());
@@ -108,14 +110,14 @@ async function replay(place: string, options: ReplayOptions): Promise<void> {
 /** A suite that cannot run here does not keep the other runs from being replayed. */
 function withoutUnreplayable(
   wanted: Recorded[],
-  sources: Map<string, string>,
+  sources: Sources,
   { sandbox }: ReplayOptions,
 ): { runs: Recorded[]; skipped: Skipped[] } {
   const [runs, skipped]: [Recorded[], Skipped[]] = [[], []];
   for (const each of wanted) {
-    const detail = whyUnreplayable(each.run.task, sources, sandbox);
+    const detail = whyUnreplayable(each, sources, sandbox);
     if (detail === null) runs.push(each);
-    else skipped.push({ run: each.run.id, bundle: each.bundle, detail });
+    else skipped.push({ run: idOf(each), bundle: each.bundle, detail });
   }
   if (skipped[0] && runs.length === 0) throw new InputError(skipped[0].detail);
   for (const detail of new Set(skipped.map((each) => each.detail))) note(oneLine(`Not replayed: ${detail}`));
@@ -125,9 +127,10 @@ function withoutUnreplayable(
 async function askAboutStrangers(runs: Recorded[], options: ReplayOptions): Promise<void> {
   const trusted = [...(options.key ?? []), ...(hasKey() ? [loadSigner().fingerprint] : [])];
   const consent = new Consent(options);
-  for (const { run, signer } of runs) if (!trusted.includes(signer ?? '')) await consent.require(run.task.terms);
-  for (const { run } of runs)
-    if (needsRepository(run.task) && !options.repo) await consent.requireClone(run.task.repository ?? '');
+  for (const record of runs.filter(({ signer }) => !trusted.includes(signer ?? '')))
+    await consent.require(record.kind === 'run' ? record.run.task.terms : record.change);
+  if (options.repo) return;
+  for (const { repository } of runs.flatMap((record) => startOf(record) ?? [])) await consent.requireClone(repository);
 }
 
 function toExit(replayed: Replayed[], problems: Problem[], skipped: Skipped[]): number {

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { patchdesk, scratch } from '../../support/cli.ts';
-import { FIX, FIXED, ON_DOCKER, PYTEST, SUITE_ENV, shop } from '../../support/shop.ts';
-import { hasSuites } from '../../support/suites.ts';
+import { patchdesk, scratch } from '../support/cli.ts';
+import { FIX, FIXED, ON_DOCKER, PYTEST, SUITE_ENV, shop } from '../support/shop.ts';
+import { hasSuites } from '../support/suites.ts';
 
 test.skipIf(!hasSuites)(
   'a saved change is listed, exported, published, replayed, witnessed and retracted',

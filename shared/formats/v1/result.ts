@@ -1,1 +1,0 @@
-export { Reason } from '../common.ts';
