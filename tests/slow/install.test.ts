@@ -4,9 +4,11 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { REPOSITORY, scratch } from '../support/cli.ts';
+import { shop, WRONG } from '../support/shop.ts';
+import { hasSuites, SUITE_IMAGE } from '../support/suites.ts';
 
 const INSTALL_MS = 600_000;
-const env = { ...process.env, XDG_CONFIG_HOME: scratch() };
+const env = { ...process.env, XDG_CONFIG_HOME: scratch(), XDG_CACHE_HOME: scratch() };
 const exec = (cwd, command, ...args) =>
   execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe', maxBuffer: 2 ** 26 });
 
@@ -45,14 +47,21 @@ test('the packed runner works as a command and as a typed API', { timeout: INSTA
     folder,
   );
   const project = installAndUse(join(folder, packed.trim()));
-  const example = /```ts\n(.*?)```/s.exec(readFileSync(join(REPOSITORY, 'docs/api.md'), 'utf8'))[1];
+  const page = readFileSync(join(REPOSITORY, 'docs/api.md'), 'utf8');
+  const [example, gating] = [...page.matchAll(/```ts\n(.*?)```/gs)].map(([, code]) => code);
+  writeFileSync(join(project, 'gating.ts'), gating);
   writeFileSync(
     join(project, 'use.ts'),
     `${example}// @ts-expect-error An outcome is not any text.\nreport.outcome = 'fine';\n`,
   );
-  const options = ['--strict', '--skipLibCheck', '--module', 'nodenext', '--target', 'es2022'];
+  const options = ['--strict', '--skipLibCheck', '--module', 'nodenext', '--target', 'es2022', 'gating.ts'];
   exec(project, process.execPath, join(REPOSITORY, 'node_modules/typescript/bin/tsc'), ...options, 'use.ts');
   expect(exec(project, process.execPath, 'use.js')).toBe('failed\nyes\n');
+  if (!hasSuites) return;
+  const clone = shop({ 'patchdesk.toml': `[environment]\nimage = "${SUITE_IMAGE}"\n` });
+  clone.commit({ 'src/shop/net.py': WRONG });
+  cpSync(clone.folder, join(project, 'shop'), { recursive: true });
+  expect(exec(project, process.execPath, 'gating.js')).toBe("failed [ 'tests/test_net.py::test_subtracts' ]\n");
 });
 
 test('an install from a git URL builds itself and works', { timeout: INSTALL_MS }, () => {
