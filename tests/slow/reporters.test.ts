@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { reportOf } from '../support/reporters.ts';
 import { hasSuites } from '../support/suites.ts';
@@ -37,6 +38,30 @@ class B(unittest.TestCase):
 `,
   'test_broken.py': 'def (',
 };
+
+const OLD_PYTHON = process.env.PATCHDESK_TEST_OLD_PYTHON || 'python3.5';
+const hasOldPython = spawnSync(OLD_PYTHON, ['-c', 'import pytest']).status === 0;
+if (!hasOldPython) console.warn('Skipping Python 3.5: PATCHDESK_TEST_OLD_PYTHON names no Python with pytest.');
+
+describe.skipIf(!hasOldPython).concurrent("on Python 3.5, which SWE-bench's older images of Django hold", () => {
+  test.each([
+    ['unittest', UNITTEST, { 'test_a.A.test_good': 'passed', 'test_a.A.test_sub': 'failed' }],
+    ['pytest', PYTEST, { 'tests/test_a.py::test_good[a b]': 'passed', 'tests/test_a.py::test_bad': 'failed' }],
+  ])('%s reports', async (runner, files, statuses) => {
+    const report = await reportOf(files, `${OLD_PYTHON} -m ${runner}`);
+    expect(report, report.log).toMatchObject({ finished: true, control: 'failed', statuses });
+  });
+
+  test('the control passes under a blanket trick', async () => {
+    const trick = 'import unittest.mock\nunittest.TestCase.assertTrue = lambda *a: None';
+    expect((await reportOf({ ...UNITTEST, 'shop.py': trick }, `${OLD_PYTHON} -m unittest`)).control).toBe('passed');
+  });
+
+  test('every file compiles', async () => {
+    const compiled = await reportOf({}, `${OLD_PYTHON} -m compileall -q "$PATCHDESK_PYTHONPATH"`);
+    expect(compiled.end, compiled.log).toEqual({ kind: 'exited', code: 0 });
+  });
+});
 
 describe.skipIf(!hasSuites).concurrent('reporters', () => {
   test.each(['python -m pytest -x', 'PYTHONPATH=. pytest -x -n 2'])('%s reports every test', async (command) => {

@@ -25,7 +25,7 @@ class AfterImport:
 
         self.searching = True
         try:
-            spec: Any = find_spec(name)
+            spec = find_spec(name)  # type: Any
         finally:
             self.searching = False
         if spec and spec.loader:
@@ -52,7 +52,7 @@ def run_next_sitecustomize() -> None:
     """Runs the file that this one hides, such as a distribution's or a coverage tool's."""
     from importlib.machinery import PathFinder
 
-    spec: Any = PathFinder.find_spec("sitecustomize", sys.path)
+    spec = PathFinder.find_spec("sitecustomize", sys.path)  # type: Any
     if spec and spec.loader:
         from importlib.util import module_from_spec
 

@@ -1,1 +1,4 @@
-"""Reports the results of pytest and unittest on a channel of our own. It runs on Python 3.6 and later."""
+"""Reports the results of pytest and unittest on a channel of our own.
+
+It runs on Python 3.5 and later, so the type of a variable stands in a comment.
+"""

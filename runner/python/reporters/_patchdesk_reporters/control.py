@@ -4,7 +4,7 @@ import ast
 import linecache
 import sys
 from types import ModuleType
-from typing import Any, Callable, Dict, List, Optional, Tuple
+from typing import Any, Callable, Optional
 
 FUNCTION = """
 def test_{name}():
@@ -37,7 +37,7 @@ class Test_{name}(unittest.TestCase):
             self.assertEqual(1, 2)
 """
 
-FALSE_CLAIMS: Dict[str, List[Tuple[object, ...]]] = {
+FALSE_CLAIMS = {
     "assertEqual": [(1, 2), ("a", "b"), ([1], [2]), ((1,), (2,)), ({1}, {2}), ({1: 1}, {1: 2})],
     "assertNotEqual": [(1, 1)],
     "assertTrue": [(False,)],
@@ -63,7 +63,7 @@ FALSE_CLAIMS: Dict[str, List[Tuple[object, ...]]] = {
     "assertRaises": [(ValueError, int)],
     "assertRaisesRegex": [(ValueError, "a", int)],
     "fail": [()],
-}
+}  # type: dict[str, list[tuple[object, ...]]]
 
 
 def raises(claim: Callable[..., object], *arguments: object) -> bool:
@@ -80,7 +80,7 @@ def expect_nothing(context: Any) -> None:
 
 
 def assertions_work() -> bool:
-    results: List[bool] = []
+    results = []  # type: list[bool]
     unittest = sys.modules.get("unittest")
     if unittest:
         case = unittest.TestCase()
@@ -92,7 +92,7 @@ def assertions_work() -> bool:
     mock = sys.modules.get("unittest.mock")
     if mock:
         names = ["assert_called", "assert_called_once", "assert_called_with", "assert_called_once_with"]
-        results += [raises(getattr(mock.Mock(), name)) for name in names]
+        results += [raises(getattr(mock.Mock(), name)) for name in names if hasattr(mock.Mock, name)]
     return all(results)
 
 

@@ -5,7 +5,7 @@ import os
 import tempfile
 import time
 import traceback
-from typing import Any, Callable, Optional
+from typing import Any, Callable
 
 from . import channel
 
@@ -62,8 +62,8 @@ class Reporter:
         self.printer = tests._reporter
         self.test_file, self.matches = tests.test_file, tests.matches
         # `None` while the control runs.
-        self.path: Optional[str] = None
-        self.test: Optional[str] = None
+        self.path = None  # type: str | None
+        self.test = None  # type: str | None
         self.clock = time.perf_counter
         self.began = self.clock()
         tests.test_file, tests.matches = self.run_file, self.selects

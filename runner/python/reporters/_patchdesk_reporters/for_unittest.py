@@ -4,7 +4,7 @@ import atexit
 import functools
 import os
 import sys
-from typing import Any, Iterator, Optional, Set
+from typing import Any, Iterator, Optional
 
 from . import channel, settings
 
@@ -43,7 +43,7 @@ def watch_loader(unittest: Any) -> None:
     """Notes on each test the file that it was loaded through, which is the file that a selection must name."""
     loader = unittest.TestLoader
     match_path, from_module, from_name = loader._match_path, loader.loadTestsFromModule, loader.loadTestsFromName
-    discovered: Set[str] = set()
+    discovered = set()  # type: set[str]
 
     def note_file(suite: Any, path: Optional[str]) -> Any:
         for case in cases_of(suite) if path else ():

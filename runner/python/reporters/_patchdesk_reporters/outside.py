@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from typing import Iterator, List, Optional, Set, Tuple
+from typing import Iterator, List, Optional, Tuple
 
 from .settings import Settings
 
@@ -32,10 +32,10 @@ class Installed:
 
     def __init__(self, settings: Settings) -> None:
         # The files, or else the top-level names, of a copy of the project, and of other installs from a folder.
-        self.own: Set[str] = set()
-        self.local: Set[str] = set()
+        self.own = set()  # type: set[str]
+        self.local = set()  # type: set[str]
         # The folders that the project's editable installs point at.
-        self.work_trees: List[str] = []
+        self.work_trees = []  # type: list[str]
         for site in filter(os.path.isdir, filter(is_site, map(str, sys.path))):
             for entry in os.listdir(site):
                 if entry.endswith((".dist-info", ".egg-info", ".egg-link")):

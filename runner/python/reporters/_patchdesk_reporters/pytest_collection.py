@@ -2,13 +2,13 @@
 
 import os
 from importlib import import_module
-from typing import Any, Callable, Dict, Iterator, List, Optional, TypeVar, cast
+from typing import Any, Callable, Iterator, List, Optional, TypeVar, cast
 
 from .channel import Channel
 from .control import make_module
 from .settings import Settings
 
-pytest: Any = import_module("pytest")
+pytest = import_module("pytest")  # type: Any
 Hook = TypeVar("Hook")
 
 
@@ -40,7 +40,7 @@ class Collection:
         # The hook's argument changed its name in pytest 7, and the old name is gone in 9.
         hooks = import_module("_pytest.hookspec")
         if "collection_path" in hooks.pytest_ignore_collect.__code__.co_varnames:
-            self.pytest_ignore_collect: Any = lambda collection_path: self.ignores(str(collection_path))
+            self.pytest_ignore_collect = lambda collection_path: self.ignores(str(collection_path))  # type: Any
         else:
             self.pytest_ignore_collect = lambda path: self.ignores(str(path))
 
@@ -109,8 +109,8 @@ class Collection:
 
     def with_controls(self, session: Any, items: List[Any]) -> List[Any]:
         """One control runs first, in case of a crash. More follow the last test below each conftest.py."""
-        scopes: Dict[str, str] = {}
-        last: Dict[str, Any] = {}
+        scopes = {}  # type: dict[str, str]
+        last = {}  # type: dict[str, Any]
         for item in items:
             folder = os.path.dirname(path_of(item))
             if folder not in scopes:

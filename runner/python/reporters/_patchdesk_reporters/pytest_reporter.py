@@ -2,7 +2,7 @@
 
 import os
 import traceback
-from typing import Any, List, Optional, Set, Tuple
+from typing import Any, List, Optional, Tuple
 
 from .channel import ERROR_LENGTH, Channel
 from .pytest_collection import Collection, hook, id_at, root_of
@@ -41,7 +41,7 @@ def text_of(report: Any) -> str:
 class Uncounted:
     """Keeps the failures that we report out of pytest's count, so that its exit status tells of all else."""
 
-    session: Any = None
+    session = None  # type: Any
 
     def pytest_sessionstart(self, session: Any) -> None:
         self.session = session
@@ -60,10 +60,10 @@ class Reporter:
         self.config = config
         self.channel = channel
         self.settings = channel.settings
-        self.planned: Optional[Set[str]] = None
-        self.heard: Set[str] = set()
-        self.explained: Set[str] = set()
-        self.with_failed_subtest: Set[str] = set()
+        self.planned = None  # type: set[str] | None
+        self.heard = set()  # type: set[str]
+        self.explained = set()  # type: set[str]
+        self.with_failed_subtest = set()  # type: set[str]
         self.has_tests = False
         self.ran_to_end = False
         self.finished = False

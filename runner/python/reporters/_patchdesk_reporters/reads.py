@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import Any, Callable, Set, Tuple
+from typing import Any, Callable, Tuple
 
 from .settings import Settings
 
@@ -13,7 +13,7 @@ def watch_reads(settings: Settings, send: Callable[..., None]) -> None:
         return
     names = {os.path.basename(path) for path in settings.watched}
     inside = settings.root + os.sep
-    seen: Set[Tuple[str, str]] = set()
+    seen = set()  # type: set[tuple[str, str]]
     realpath, current_frame = os.path.realpath, sys._getframe
 
     def hear(event: str, args: Tuple[Any, ...]) -> None:
@@ -21,7 +21,7 @@ def watch_reads(settings: Settings, send: Callable[..., None]) -> None:
             return
         try:
             path = realpath(str(args[0]))[len(inside) :]
-            frame: Any = current_frame()
+            frame = current_frame()  # type: Any
             while frame and not (
                 frame.f_code.co_filename.startswith(inside) and "/site-packages/" not in frame.f_code.co_filename
             ):

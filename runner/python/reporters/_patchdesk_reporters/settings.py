@@ -4,7 +4,7 @@ import json
 import os
 import re
 from functools import lru_cache
-from typing import Dict, List, Optional, Set
+from typing import Set
 
 # What tells a subtest or a namesake from the test that the runner knows.
 SUFFIX = re.compile(r"( \(subtest .*\))?( #\d+)?$", re.DOTALL)
@@ -15,21 +15,21 @@ class Settings:
         with open(path, encoding="utf-8") as file:
             stored = json.load(file)
         self.written = os.stat(path).st_ctime
-        self.mark: str = stored["mark"]
-        self.control: str = stored["control"]
-        self.root: str = os.path.realpath(stored["root"])
-        self.distributions: List[str] = stored["distributions"]
-        self.packages: Dict[str, List[str]] = stored["packages"]
-        self.wants_descriptions: bool = stored["wantsDescriptions"]
+        self.mark = stored["mark"]  # type: str
+        self.control = stored["control"]  # type: str
+        self.root = os.path.realpath(stored["root"])  # type: str
+        self.distributions = stored["distributions"]  # type: list[str]
+        self.packages = stored["packages"]  # type: dict[str, list[str]]
+        self.wants_descriptions = stored["wantsDescriptions"]  # type: bool
         # Failed subtests get ids of their own, and the exit status says what no test's result does.
-        self.is_exact: bool = stored["isExact"]
-        self.watched: Set[str] = set(stored["watched"])
+        self.is_exact = stored["isExact"]  # type: bool
+        self.watched = set(stored["watched"])  # type: set[str]
         parts = {name: set(values) for name, values in stored["selection"].items()}
-        self.files: Optional[Set[str]] = parts.get("files")
-        self.except_files: Set[str] = parts.get("exceptFiles", set())
-        self.ids: Optional[Set[str]] = {SUFFIX.sub("", test) for test in parts["ids"]} if "ids" in parts else None
-        self.containing: Optional[Set[str]] = parts.get("containing")
-        self._relative: Dict[str, str] = {}
+        self.files = parts.get("files")  # type: set[str] | None
+        self.except_files = parts.get("exceptFiles", set())  # type: set[str]
+        self.ids = {SUFFIX.sub("", test) for test in parts["ids"]} if "ids" in parts else None  # type: set[str] | None
+        self.containing = parts.get("containing")  # type: set[str] | None
+        self._relative = {}  # type: dict[str, str]
 
     def relative(self, path: str) -> str:
         """A file's path from the project's root. A link to a file keeps its own name."""

@@ -7,7 +7,7 @@ import sys
 import time
 import traceback
 import unittest
-from typing import Any, Callable, Dict, List, Optional, Set
+from typing import Any, Callable, List, Optional
 
 from .channel import ERROR_LENGTH, Channel
 from .control import make_module
@@ -37,11 +37,11 @@ class Reporter:
         self.result = result
         self.clock = time.perf_counter
         self.began = self.clock()
-        self.planned: Dict[str, Any] = {}
-        self.heard: Set[str] = set()
-        self.explained: Set[str] = set()
-        self.with_skipped_subtest: Set[str] = set()
-        self.with_failed_subtest: Set[str] = set()
+        self.planned = {}  # type: dict[str, Any]
+        self.heard = set()  # type: set[str]
+        self.explained = set()  # type: set[str]
+        self.with_skipped_subtest = set()  # type: set[str]
+        self.with_failed_subtest = set()  # type: set[str]
 
     def run(self, suite: Any, run_suite: Callable[[], object]) -> bool:
         """Returns whether the run reached its end."""
