@@ -174,7 +174,7 @@ open('report.xml', 'w').write('<testsuite>%s</testsuite>' % ''.join(cases))
   for (const [name, text] of [
     ['file194.py', 'x = 2194'],
     ['logo.bin', 'A binary file'],
-    ['run.sh', '100755'],
+    ['run.sh', 'from 100644 to 100755'],
     ['gone.txt', 'deleted'],
   ]) {
     await link(files, name).click();

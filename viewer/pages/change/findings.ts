@@ -5,8 +5,7 @@ import { changeLists, describeFailure } from '../../../shared/present/change/fac
 import { failuresOf, mainTry, questionedEdits } from '../../../shared/present/change/tests.ts';
 import { count } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
-import { OUTCOME_APPEARANCE } from '../../ui/status.ts';
-import { testRows } from '../../ui/suite/pd-tests.ts';
+import { testAppearance, testRows } from '../../ui/suite/pd-tests.ts';
 
 /** Few, so that the diff stays near. */
 const ROWS_AT_ONCE = 8;
@@ -38,11 +37,10 @@ export function toFindings(change: Change): Findings {
 
 function renderFailures(change: Change): TemplateResult[] {
   const rows = failuresOf(change).map((failure) => {
-    const [tone, symbol] =
-      OUTCOME_APPEARANCE[failure.reason === 'expectation-changed' ? 'inconclusive' : failure.status];
+    const [tone, symbol] = testAppearance(failure);
     return {
       id: describeFailure(failure),
-      mark: html`<span class="status ${tone}">${icon(symbol)}</span>`,
+      mark: html`<span class="symbol ${tone}">${icon(symbol)}</span>`,
       output: failure.output,
     };
   });

@@ -26,7 +26,7 @@ export function renderHeading(store: EvidenceStore, { change, bundle, report }: 
         ${badge(['plain', 'tray'], 'Gated change')}
         ${params ? html`<a href=${link('changes', params)}>${name}</a>` : name}
         ${commitRange(change)}
-        <span title="The record cannot show who wrote it.">Credited to <b>${visible(author, 200)}</b></span>
+        <span title="The record cannot show who wrote it.">By <b>${visible(author, 200)}</b></span>
         <span class="muted">${moment(finishedAt)}</span>
         <span class="muted">Bundle <code title=${bundle}>${short(bundle)}</code></span>
         <pd-decisions .bundle=${bundle}></pd-decisions>

@@ -59,7 +59,7 @@ export class PdPatch extends View {
     const onToggle = ({ target }: Event): void => this.setOpen(path, (target as HTMLDetailsElement).open);
     return html`<details class="card patch-file" data-path=${path} ?open=${isOpen} @toggle=${onToggle}>
       <summary data-stop>
-        <code><b>${visible(path)}</b></code> ${isTest ? badge(['plain', 'tick'], 'Tests') : ''} ${renderSize(file)}
+        <code><b>${visible(path)}</b></code> ${isTest ? badge(['plain', 'book'], 'Test file') : ''} ${renderSize(file)}
       </summary>
       ${isOpen ? this.renderBody(file) : ''}
     </details>`;

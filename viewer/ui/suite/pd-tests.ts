@@ -7,7 +7,7 @@ import { count, counted } from '../format.ts';
 import { lazyFold } from '../pd-fold.ts';
 import '../pd-parts.ts';
 import '../pd-text.ts';
-import { checkStatus, status } from '../status.ts';
+import { type Appearance, OUTCOME_APPEARANCE, status } from '../status.ts';
 import { View } from '../view.ts';
 import { visible } from '../visible.ts';
 import './tests.css';
@@ -52,10 +52,15 @@ function renderRows(tests: ListedTest[]): TemplateResult | string {
   return testRows(tests.map((test) => ({ ...test, mark: markOf(test) })));
 }
 
-function markOf({ status: value, reason, counts }: ListedTest): TemplateResult {
-  return counts && value !== 'skipped'
-    ? checkStatus(value, value === 'passed' ? value : reasonLabel(reason))
-    : status(['plain', 'none'], `${value}, not counted`);
+/** A changed expectation asks for approval, so it does not look like a failure. */
+export function testAppearance({ status: value, reason }: Pick<ListedTest, 'status' | 'reason'>): Appearance {
+  if (reason === 'expectation-changed') return ['warn', 'question'];
+  return OUTCOME_APPEARANCE[value === 'skipped' ? 'not-run' : value];
+}
+
+function markOf(test: ListedTest): TemplateResult {
+  if (!test.counts) return status(['plain', 'none'], `${test.status}, not counted`);
+  return status(testAppearance(test), test.status === 'passed' ? test.status : reasonLabel(test.reason));
 }
 
 export interface TestRow {
