@@ -29,7 +29,8 @@ test.skipIf(!hasSuites)(
     expect(spawnSync('bash', [join(REPOSITORY, 'scripts/gate-action.sh')], { env }).status).toBe(1);
 
     const summary = readFileSync(github.GITHUB_STEP_SUMMARY, 'utf8');
-    expect(summary).toContain('Regressed (1)');
+    expect(summary).toContain('Failed: 3 of 4 tests passed');
+    expect(summary).toContain('test\\_subtracts: test failed');
     expect(summary).not.toMatch(/(?<!\\)<img/);
     const [, outcome, record = ''] = /outcome=(.*)\nrecord=(.*)/.exec(readFileSync(github.GITHUB_OUTPUT, 'utf8')) ?? [];
     expect(outcome).toBe('failed');
