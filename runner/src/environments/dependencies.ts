@@ -2,12 +2,21 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { toPlainText } from '../../../shared/text.ts';
 import type { Snapshot } from '../system/repository.ts';
 
+const REQUIREMENTS = /(^|\/)([^/]*(requirements|constraints)[^/]*|requirements\/.+)\.(txt|in)$/;
 const MANIFESTS = [
-  /(^|\/)(pyproject\.toml|setup\.(py|cfg)|Pipfile(\.lock)?|(poetry|uv|pdm)\.lock|pylock(\.[^/]+)?\.toml|environment\.ya?ml)$/,
-  /(^|\/)([^/]*(requirements|constraints)[^/]*|requirements\/.+)\.(txt|in)$/,
-  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(lock|workspace)\.yaml|bun\.lockb?|\.npmrc|\.yarnrc(\.yml)?)$/,
-  /(^|\/)(go\.(mod|sum|work)|Cargo\.(toml|lock))$/,
-];
+  [
+    'python',
+    /(^|\/)(pyproject\.toml|setup\.(py|cfg)|Pipfile(\.lock)?|(poetry|uv|pdm)\.lock|pylock(\.[^/]+)?\.toml|environment\.ya?ml)$/,
+  ],
+  ['python', REQUIREMENTS],
+  [
+    'node',
+    /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(lock|workspace)\.yaml|bun\.lockb?|\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs)$/,
+  ],
+  ['go', /(^|\/)go\.(mod|sum|work)$/],
+  ['cargo', /(^|\/)Cargo\.(toml|lock)$/],
+  ['maven', /(^|\/)pom\.xml$/],
+] as const;
 /** Manifests here belong to samples, and not to the project. */
 const SAMPLES = /(^|\/)(examples?|fixtures?|__fixtures__|testdata|node_modules)\//;
 const COMPILED =
@@ -25,7 +34,15 @@ const VERSION_VARIABLES: [tool: RegExp, variable: string][] = [
 
 /** Whether a file names packages to install: a manifest, a lock file or a requirements file. */
 export function declaresDependencies(path: string): boolean {
-  return MANIFESTS.some((pattern) => pattern.test(path)) && !SAMPLES.test(path);
+  return toolchainOfManifest(path) !== undefined;
+}
+
+export function toolchainOfManifest(path: string): (typeof MANIFESTS)[number][0] | undefined {
+  return SAMPLES.test(path) ? undefined : MANIFESTS.find(([, pattern]) => pattern.test(path))?.[0];
+}
+
+export function isRequirements(path: string): boolean {
+  return REQUIREMENTS.test(path);
 }
 
 /** Whether a change to the file can change what the install commands leave behind. */
@@ -38,6 +55,14 @@ export async function textIn(tree: Snapshot, path: string): Promise<string | und
   const entry = tree.entries.find((each) => each.path === path && each.mode.startsWith('100'));
   const [bytes] = entry ? await tree.read([entry]) : [];
   return bytes && toPlainText(legacyHookDecode(bytes));
+}
+
+/** The texts of those of the paths that a tree has. */
+export async function textsOf(tree: Snapshot, paths: string[]): Promise<Map<string, string>> {
+  const wanted = new Set(paths);
+  const entries = tree.entries.filter(({ path, mode }) => wanted.has(path) && mode !== '160000');
+  const texts = (await tree.read(entries)).map((bytes) => toPlainText(legacyHookDecode(bytes)));
+  return new Map(entries.map(({ path }, index) => [path, texts[index] ?? '']));
 }
 
 /** A copy has no tags, so a build that takes its version from them is given one. */

@@ -2,7 +2,7 @@ import { type Change, GATE_RULES } from '../../../shared/formats/change.ts';
 import type { Selection, SuiteTry } from '../../../shared/formats/suite.ts';
 import { seesHooks } from '../../../shared/judge/gate/edits.ts';
 import { COMMAND } from '../../../shared/judge/gate/ids.ts';
-import { changedDependencies } from '../environments/changed-dependencies.ts';
+import { changedDependencies, environmentAfter } from '../environments/changed-dependencies.ts';
 import type { Environments } from '../environments/environment.ts';
 import { changesOf } from '../suites/changes.ts';
 import type { SuiteProject } from '../suites/project.ts';
@@ -84,14 +84,17 @@ function isSettled(trial: Trial): boolean {
 async function openRunners(job: Comparison): Promise<{ runners: Runners } & Pick<Change, 'dependencies'>> {
   const { terms, project, head, environments } = job;
   const { repository, start } = project;
-  const open = (tree: string): Promise<SuiteRunner> =>
-    SuiteRunner.open(terms.suite, repository, tree, environments, { isDistinct: true });
+  const open = (tree: string, environment = terms.suite.environment): Promise<SuiteRunner> =>
+    SuiteRunner.open({ ...terms.suite, environment }, repository, tree, environments, { isDistinct: true });
   const [before, after] = await Promise.all([repository.snapshot(start), repository.snapshot(head)]);
   const files = await changedDependencies(before, after, terms.suite.environment);
   const installed = files.length > 0 && (await job.mayInstall(files));
   const base = await open(start);
   return {
-    runners: { base, head: installed ? await open(head) : base },
+    runners: {
+      base,
+      head: installed ? await open(head, await environmentAfter(before, after, terms.suite.environment)) : base,
+    },
     ...(files.length > 0 && { dependencies: { files, installed } }),
   };
 }

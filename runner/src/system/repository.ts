@@ -25,6 +25,13 @@ export interface Snapshot {
 
 const KEPT_LISTINGS = 32;
 const DIFF = ['diff-tree', '-r', '-p', '--binary', '--full-index', '--find-renames'];
+const ON_A_COPY = [
+  'core.splitIndex=false',
+  'core.sparseCheckout=false',
+  'core.ignoreStat=false',
+  'core.safecrlf=false',
+  `core.hooksPath=${devNull}`,
+].flatMap((setting) => ['-c', setting]);
 
 let scratch: string | undefined;
 
@@ -75,10 +82,22 @@ export class Repository {
     const env = { GIT_INDEX_FILE: newScratchPath(), GIT_OBJECT_DIRECTORY: join(this.folder, 'objects') };
     // Git tells a file that changed within the index's own second by the index's time.
     if (existsSync(index)) cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
-    const settings = ['core.splitIndex=false', 'core.safecrlf=false', `core.hooksPath=${devNull}`];
-    const quietly = settings.flatMap((setting) => ['-c', setting]);
-    await git(top, [...quietly, 'add', '--all'], { env });
-    return gitText(top, [...quietly, 'write-tree'], { env });
+    const run = (args: string[], paths?: string[]): Promise<string> =>
+      gitText(top, [...ON_A_COPY, ...args], { env, input: paths?.map((path) => `${path}\0`).join('') });
+    const listed = (await run(['ls-files', '-v', '-z', '--cached', '--others', '--exclude-standard'])).split('\0');
+    const tagged = (tag: RegExp): string[] => listed.filter((line) => tag.test(line)).map((line) => line.slice(2));
+    // Git does not look at a file with one of these marks. One that a sparse checkout leaves out is not deleted.
+    const marked = {
+      '--no-assume-unchanged': tagged(/^[a-z] /),
+      '--no-skip-worktree': tagged(/^[Ss] /).filter((path) => existsSync(join(top, path))),
+    };
+    for (const [flag, paths] of Object.entries(marked)) {
+      if (paths.length > 0) await run(['update-index', flag, '-z', '--stdin'], paths);
+    }
+    // The usual pattern `node_modules/` does not ignore a link of that name.
+    const packages = tagged(/^\? (.*\/)?node_modules$/).map((path) => `:(exclude,literal)${path}`);
+    await run(['add', '--all', '--', '.', ...packages]);
+    return run(['write-tree']);
   }
 
   async snapshot(tree: string): Promise<Snapshot> {

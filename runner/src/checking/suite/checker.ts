@@ -6,7 +6,7 @@ import type { Suite, SuiteExecution, SuiteTry } from '../../../../shared/formats
 import type { Task } from '../../../../shared/formats/task.ts';
 import { judgeSuite, type Tried, toSuiteResults } from '../../../../shared/judge/suite/verdict.ts';
 import { messageOf } from '../../../../shared/text.ts';
-import { changedDependencies } from '../../environments/changed-dependencies.ts';
+import { changedDependencies, environmentAfter } from '../../environments/changed-dependencies.ts';
 import { environmentsOf, type Sandbox } from '../../sandbox/sandbox.ts';
 import { changesOf, type PathChange, withPathsOf } from '../../suites/changes.ts';
 import { SuiteProject } from '../../suites/project.ts';
@@ -148,7 +148,9 @@ export class SuiteChecker {
   async #installing(candidate: string, files: string[]): Promise<SuiteRunner> {
     const { repository, start } = this.project;
     const tree = await withPathsOf(repository, start, candidate, files);
-    return SuiteRunner.open(this.suite, repository, tree, environmentsOf(this.sandbox));
+    const [before, after] = await Promise.all([repository.snapshot(start), repository.snapshot(tree)]);
+    const environment = await environmentAfter(before, after, this.suite.environment);
+    return SuiteRunner.open({ ...this.suite, environment }, repository, tree, environmentsOf(this.sandbox));
   }
 
   async #tryCandidate(
