@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { acquireLock } from '../../../runner/src/publish/append/lock.ts';
 import { verifyPlace } from '../../../runner/src/publish/verify.ts';
+import { lockFolder } from '../../../runner/src/system/lock.ts';
 import { CLI, patchdesk, scratch, startPatchdesk } from '../../support/cli.ts';
 import { newWorkspace, publishRuns, readTree, recordRuns, repeatRuns } from '../../support/evidence.ts';
 import { sampleCampaign, sampleRun } from '../../support/sample-runs.ts';
@@ -16,7 +16,7 @@ test('publishers that are let go at once, from one workspace or two, list every 
   const [ours, theirs] = [newWorkspace(), newWorkspace()];
   await recordRuns(ours, await sampleCampaign('ours'));
   await recordRuns(theirs, await sampleCampaign('theirs'));
-  const lock = await acquireLock(join(ours.evidence, '.publishing'));
+  const lock = await lockFolder(join(ours.evidence, '.publishing'), () => {});
   const env = { PATCHDESK_SIGNING_KEY: '7'.repeat(64) };
   const publishers = [ours, ours, theirs].map(({ folder }) =>
     startPatchdesk(['publish', '--evidence', ours.evidence, '--json'], { cwd: folder, env }),

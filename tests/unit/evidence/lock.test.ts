@@ -1,28 +1,27 @@
-import { existsSync, readdirSync, utimesSync } from 'node:fs';
+import { execFile } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { acquireLock } from '../../../runner/src/publish/append/lock.ts';
-import { scratch } from '../../support/cli.ts';
+import { REPOSITORY, scratch } from '../../support/cli.ts';
 
-const age = (ticket: string) => utimesSync(ticket, 0, 0);
+const COUNTER = `
+import { readFileSync, writeFileSync } from 'node:fs';
+import { lockFolder } from ${JSON.stringify(join(REPOSITORY, 'runner/src/system/lock.ts'))};
+await Promise.all([1, 2].map(async () => {
+  for (let turn = 0; turn < 20; turn++) {
+    const lock = await lockFolder('staging', () => {});
+    const count = Number(readFileSync('count', 'utf8'));
+    await new Promise((resolve) => setTimeout(resolve, 1));
+    writeFileSync('count', String(count + 1));
+    lock.release();
+  }
+}));`;
 
-test("another host's ticket holds until it is abandoned, and then nothing is left", async () => {
-  const folder = join(scratch({ 'staging/lock_elsewhere_1_a': '' }), 'staging');
-  const waiting = acquireLock(folder);
-  expect(await Promise.race([waiting, nextTurn('waits')])).toBe('waits');
-  age(join(folder, 'lock_elsewhere_1_a'));
-  (await waiting).release();
-  expect(existsSync(folder)).toBe(false);
-});
-
-test('a publisher that stood still learns that another took over', async () => {
-  const folder = join(scratch(), 'staging');
-  const stalled = await acquireLock(folder);
-  for (const name of readdirSync(folder)) age(join(folder, name));
-  const next = await acquireLock(folder);
-  expect(() => stalled.renew()).toThrow('Another publisher took over');
-  stalled.release();
-  expect(() => next.renew()).not.toThrow();
-  next.release();
+test("a folder's lock has one holder among processes, clears a dead ticket, and leaves nothing", async () => {
+  const cwd = scratch({ count: '0', 'count.mts': COUNTER, 'staging/lock_dead': '' });
+  const tsx = join(REPOSITORY, 'node_modules/tsx/dist/cli.mjs');
+  await Promise.all([1, 2, 3].map(() => promisify(execFile)(process.execPath, [tsx, 'count.mts'], { cwd })));
+  expect(readFileSync(join(cwd, 'count'), 'utf8')).toBe('120');
+  expect(existsSync(join(cwd, 'staging'))).toBe(false);
 });

@@ -9,9 +9,10 @@ import type { Signer } from '../../../../shared/evidence/signature.ts';
 import { PENDING, readPending, STAGING } from '../../../../shared/evidence/strays.ts';
 import { writeAtomically } from '../../system/atomic.ts';
 import { codeOf, InputError, StoppedError } from '../../system/errors.ts';
+import { notify } from '../../system/events.ts';
+import { isTicket, type Lock, lockFolder } from '../../system/lock.ts';
 import type { Workspace } from '../../system/workspace.ts';
 import { folderSource } from '../folder.ts';
-import { acquireLock, isTicket, type PublishLock } from './lock.ts';
 import { findOwnChain, lastHeadPath } from './own-chain.ts';
 
 /** Digests are taken over bytes, so git must not touch line ends. Lists of heads merge line by line. */
@@ -31,10 +32,10 @@ export async function readVerifiedIndex(evidence: string): Promise<EvidenceIndex
 
 /** Changes an evidence folder under a lock. Readers see all of it or none of it, however it ends. */
 export async function transact<T>(workspace: Workspace, work: (transaction: Transaction) => Promise<T>): Promise<T> {
-  let lock: PublishLock | undefined;
+  let lock: Lock | undefined;
   try {
-    lock = await acquireLock(join(workspace.evidence, STAGING));
-    const transaction = new Transaction(workspace, await readVerifiedIndex(workspace.evidence), lock);
+    lock = await lockFolder(join(workspace.evidence, STAGING), () => notify('Waiting for another publisher.'));
+    const transaction = new Transaction(workspace, await readVerifiedIndex(workspace.evidence));
     await transaction.reconcile();
     try {
       return await work(transaction);
@@ -59,7 +60,6 @@ export class Transaction {
   constructor(
     private readonly workspace: Workspace,
     readonly index: EvidenceIndex,
-    private readonly lock: PublishLock,
   ) {
     this.root = workspace.evidence;
     this.heads = index.names.newest;
@@ -100,7 +100,6 @@ export class Transaction {
 
   /** Brings the folder in line with its index: after a failure, after a kill, after a merge, after a retraction. */
   async reconcile(): Promise<void> {
-    this.lock.renew();
     const shown = new Set(this.index.survivorPaths());
     for (const path of await readPending(folderSource(this.root))) {
       if (REMOVABLE.test(path) && !this.index.getRecord(path) && !shown.has(path)) this.remove(path);
@@ -120,7 +119,6 @@ export class Transaction {
   }
 
   private draftFor(path: string): string {
-    this.lock.renew();
     const draft = join(this.root, STAGING, `draft-${this.staged.size}`);
     this.staged.set(path, draft);
     return draft;
