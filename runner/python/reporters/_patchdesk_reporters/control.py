@@ -106,6 +106,7 @@ def make_module(name: str, path: str, rewrite: Optional[Callable[[ast.Module, by
         rewrite(tree, source.encode())
     module = ModuleType("test_" + name)
     module.__dict__.update(__file__=path, assertions_work=assertions_work)
-    exec(compile(tree, path, "exec"), module.__dict__)
+    # The file does not exist, and a coverage tool that saw its name would fail to report.
+    exec(compile(tree, "<" + path + ">", "exec"), module.__dict__)
     sys.modules[module.__name__] = module
     return module
