@@ -22,6 +22,10 @@ export type Gate = z.infer<typeof Gate>;
 export const Suite = z.strictObject({
   /** A shell command, run at the project's root. */
   command: z.string(),
+  /** On a gated change: each tree's own files gave its command, whole or `plain`. `command` is then the base's. */
+  proposed: z.optional(z.enum(['own', 'plain'])),
+  /** On a gated change: the package of a monorepo, in whose folder the command runs. */
+  folder: z.optional(z.string()),
   /** The name of the test runner. Absent means `junit` where there is such a file, and else `python`. */
   runner: z.optional(z.string()),
   /** The JUnit file that the command writes. */

@@ -1,13 +1,12 @@
 import { basename } from 'node:path';
 import { type GateResult, gate } from '../gate/gate.ts';
 import type { GateOptions } from '../gate/options.ts';
-import { STOP_SIGNALS } from '../sandbox/open.ts';
 import { writeAtomically } from '../system/atomic.ts';
-import { Exit, StoppedError } from '../system/errors.ts';
 import { terminal } from '../system/events.ts';
 import { workspaceAt } from '../system/workspace.ts';
 import { note, print, printJson } from './output.ts';
 import { toChangeJson, toChangeJunit, toChangeMarkdown, toChangeText } from './print/change.ts';
+import { untilStopped } from './stopping.ts';
 
 export interface Outputs {
   junit?: string;
@@ -37,17 +36,4 @@ async function save({ change }: GateResult): Promise<string | undefined> {
   const id = change && (await (await import('../campaign/save-check.ts')).saveChange(workspaceAt(), change));
   note(id ? `Saved as change ${id}.` : 'Nothing is saved, as no test ran.');
   return id ?? undefined;
-}
-
-/** The first signal stops the work, which then cleans up. A second ends the process. */
-async function untilStopped<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const stop = new AbortController();
-  const onSignal = (): void =>
-    stop.signal.aborted ? process.exit(Exit.inconclusive) : stop.abort(new StoppedError('Stopped early.'));
-  for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
-  try {
-    return await work(stop.signal);
-  } finally {
-    for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
-  }
 }

@@ -1,11 +1,14 @@
 import { Rejection } from '../../../shared/derive/rejection.ts';
 import type { Change, ChangeOutcome } from '../../../shared/formats/change.ts';
+import { runnerOf } from '../runners/registry.ts';
 import { openSandbox } from '../sandbox/open.ts';
 import { environmentsOf, SandboxError } from '../sandbox/sandbox.ts';
+import { packageIn } from '../suites/package.ts';
 import { SuiteProject } from '../suites/project.ts';
-import { reportingTo } from '../system/events.ts';
+import { notify, reportingTo } from '../system/events.ts';
 import { newRecordId } from '../system/ids.ts';
 import { VERSION } from '../system/installation.ts';
+import { Repository } from '../system/repository.ts';
 import { compare } from './compare.ts';
 import type { GateControls, GateOptions } from './options.ts';
 import { type ChangeTerms, type ReadChange, readChange } from './read.ts';
@@ -21,7 +24,9 @@ export function gate(options: GateOptions, controls: GateControls = {}): Promise
     controls.signal?.throwIfAborted();
     const read = await readChange(options);
     try {
-      const change = await tryChange(read, options, controls);
+      const first = await tryChange(read, options, controls);
+      const plain = await withPlainCommand(read, first);
+      const change = plain ? await tryChange(plain, options, controls) : first;
       return { outcome: change.findings.outcome, reason: change.findings.reason, change };
     } catch (error) {
       controls.signal?.throwIfAborted();
@@ -30,6 +35,20 @@ export function gate(options: GateOptions, controls: GateControls = {}): Promise
       return { outcome, reason: error.reason, change: null, terms: read.terms, detail: error.message };
     }
   });
+}
+
+/** An environment that we did not install may lack the coverage tool or the linter that the project's command calls. */
+async function withPlainCommand(
+  read: ReadChange,
+  { findings, runtime, suite, trees }: Change,
+): Promise<ReadChange | undefined> {
+  const isOwnInstall = runtime.sandbox !== 'host' && suite.environment.image === undefined;
+  if (!suite.proposed || isOwnInstall || findings.reason !== 'start-unfinished') return undefined;
+  const base = await (await Repository.open(read.top)).snapshot(trees.base);
+  const command = await runnerOf(suite).recognise(packageIn(base, suite.folder), true);
+  if (!command || command === suite.command) return undefined;
+  notify(`That does not start here. Running only its tests, with: ${command}`);
+  return { ...read, terms: { ...read.terms, suite: { ...suite, command, proposed: 'plain' } } };
 }
 
 async function tryChange(read: ReadChange, options: GateOptions, controls: GateControls): Promise<Change> {

@@ -19,6 +19,8 @@ export interface GateOptions extends Omit<SuiteFlags, 'isHost'>, SandboxOrHostOp
   /** Run the install step on the head, with a network, if the head changes what would be installed. */
   installFromPatch?: boolean;
   assumeInstalled?: boolean;
+  /** `false` never reads a patchdesk.toml that is not committed, as where an agent could have written it. */
+  localSettings?: boolean;
   /** `false` runs the base even if its results are cached. */
   cache?: boolean;
 }

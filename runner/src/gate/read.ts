@@ -1,3 +1,5 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Change } from '../../../shared/formats/change.ts';
 import { excerpt } from '../../../shared/text.ts';
 import { chooseSuite } from '../suites/settings.ts';
@@ -28,12 +30,13 @@ export async function readChange(options: GateOptions): Promise<ReadChange> {
     throw new InputError("--accept-test is empty. Give it a part of the test's id.");
   }
   const top = await findTop(options.repo ?? '.');
-  const [named, tip, merged, repository, name] = await Promise.all([
+  const [named, tip, merged, repository, name, prefix] = await Promise.all([
     resolveCommit(top, options.base, '--base'),
     resolveCommit(top, options.head ?? 'HEAD', '--head'),
     options.head === undefined ? beingMerged(top) : [],
     Repository.open(top),
     publicNameOfClone(top),
+    gitText(options.repo ?? '.', ['rev-parse', '--show-prefix']),
   ]);
   const [base, committed, described, headTree] = await Promise.all([
     gitText(top, ['merge-base', named, tip, ...merged]).catch(ifRefused(null)),
@@ -46,11 +49,16 @@ export async function readChange(options: GateOptions): Promise<ReadChange> {
     throw new InputError(`--base ${options.base} and the head have no common ancestor here. ${wayOut}`);
   }
   const baseTree = await repository.treeOf(base);
-  if (headTree === baseTree) notify('The head has no change from the base. Is this the right branch?');
-  const { suite, exclude } = await chooseSuite(repository, baseTree, {
-    ...options,
-    isHost: options.sandbox === 'host',
-  });
+  if (headTree === baseTree && options.head !== options.base) {
+    notify('The head has no change from the base. Is this the right branch?');
+  }
+  const flags = { ...options, isHost: options.sandbox === 'host' };
+  const readUncommitted = async (path: string): Promise<Buffer | undefined> => {
+    const isInHead = (await repository.list(committed)).some((entry) => entry.path === path);
+    const isUsable = options.localSettings !== false && !isInHead && existsSync(join(top, path));
+    return isUsable ? readFileSync(join(top, path)) : undefined;
+  };
+  const { suite, exclude } = await chooseSuite(repository, baseTree, flags, { prefix, readUncommitted });
   const isCommitted = headTree === committed;
   const terms: ChangeTerms = {
     repository: name,

@@ -9,7 +9,9 @@ const TEST_SCRIPT = /^(pre|post)?test\b/;
 const TEST_KEYS = ['jest', 'mocha', 'ava', 'c8', 'nyc'];
 
 const GRAFTS: Record<string, Graft> = {
-  'pyproject.toml': sections(/^\s*\[+\s*tool\s*\.\s*["']?(pytest|coverage)\b/),
+  'pyproject.toml': sections(
+    /^\s*\[+\s*tool\s*\.\s*["']?(pytest|coverage|tox|hatch\.envs\.[\w-]+\.scripts|pdm\.scripts)\b/,
+  ),
   'setup.cfg': sections(/^\[((tool:)?pytest\]|coverage:)/),
   'package.json': graftPackage,
 };

@@ -53,8 +53,8 @@ export interface TestRunner {
   files: TestFiles;
   /** Install steps for a reporter that the project does not have. */
   needs?(project: Snapshot): Promise<string[]>;
-  /** The command by which a project runs this runner, if it does. */
-  recognise(project: Snapshot): Promise<string | undefined>;
+  /** The command by which a project runs this runner, if it does. `isPlain` asks for one without optional tools. */
+  recognise(project: Snapshot, isPlain?: boolean): Promise<string | undefined>;
   /** Whether a command that the user stated runs it. */
   isRunBy(command: string, project: Snapshot): Promise<boolean>;
   /** Changes when its reporter would make another report of the same run. Cached results depend on it. */

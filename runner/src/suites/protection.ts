@@ -9,6 +9,7 @@ import { grammarOf } from '../runners/syntax/parse.ts';
 import { matcherOf } from '../system/patterns.ts';
 import type { Repository, TreeEntry } from '../system/repository.ts';
 import type { PathChange } from './changes.ts';
+import { packageIn } from './package.ts';
 import { findTestData } from './test-data.ts';
 
 /** `test` and `testing` count at the root only: deeper down they are often a library's own code, as in Django. */
@@ -101,10 +102,10 @@ export class TestChanges {
 /** Tells the files that belong to the tests whole: by their names, by the command, and by what the runner collected. */
 async function classifierOf(
   repository: Repository,
-  { protect, command }: Suite,
+  { protect, command, folder }: Suite,
   { from, changes, tries }: TestSearch,
 ): Promise<(change: PathChange) => TestChange['kind'] | undefined> {
-  const start = await repository.snapshot(from);
+  const start = packageIn(await repository.snapshot(from), folder);
   const paths = new Set(start.entries.map(({ path }) => path));
   // A project that is itself a test runner has these packages already, and a patch may add modules to them.
   const isOwn = (name: string): boolean => name.startsWith('/') && paths.has(`${name.slice(1)}/__init__.py`);
@@ -115,12 +116,13 @@ async function classifierOf(
   const inline = new Set(files.flatMap(({ path, inline }) => (inline ? path : [])));
   const hasTests = files.filter((file) => file.path && (file.passed ?? file.failed ?? file.skipped ?? file.xfailed));
   const collected = new Set(hasTests.map(({ path }) => path).filter((path) => !inline.has(path)));
-  const homes = new Set([...collected].flatMap(foldersOf).filter((folder) => !protect && TEST_FOLDER.test(folder)));
+  const homes = new Set([...collected].flatMap(foldersOf).filter((home) => !protect && TEST_FOLDER.test(home)));
   const added = new Set(changes.flatMap(({ path, before }) => (before ? [] : path)));
   return ({ path }) => {
     if (collected.has(path)) return 'module';
-    if (isSettings(path) || scripts.includes(path) || (added.has(path) && isShadow(path))) return 'settings';
-    return isListed(path) || foldersOf(path).some((folder) => homes.has(folder)) ? 'support' : undefined;
+    const own = folder && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;
+    if (isSettings(own) || scripts.includes(own) || (added.has(path) && isShadow(own))) return 'settings';
+    return isListed(own) || foldersOf(path).some((above) => homes.has(above)) ? 'support' : undefined;
   };
 }
 

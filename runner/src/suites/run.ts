@@ -1,11 +1,13 @@
+import { posix } from 'node:path';
 import type { Selection, Suite, SuiteReport } from '../../../shared/formats/suite.ts';
 import type { Environment } from '../environments/environment.ts';
 import { runnerOf } from '../runners/registry.ts';
 import { Results } from '../runners/results.ts';
 import type { Snapshot } from '../system/repository.ts';
+import { fromFolder, fromRoot, inFolder, packageIn, selectionIn } from './package.ts';
 
 export interface SuiteJob {
-  suite: Pick<Suite, 'command' | 'runner' | 'junit' | 'seconds' | 'benchmark'>;
+  suite: Pick<Suite, 'command' | 'proposed' | 'folder' | 'runner' | 'junit' | 'seconds' | 'benchmark'>;
   tree: Snapshot;
   selection?: Selection;
   watched?: string[];
@@ -25,22 +27,32 @@ export async function runSuite(
   { signal, onProgress }: SuiteOptions = {},
 ): Promise<SuiteReport> {
   const results = new Results((text) => withoutTemporaryPaths(text, place), isDistinct);
-  const { command, files, read, env, ...options } = await runnerOf(suite).attach({
-    command: suite.command,
+  const [runner, { folder, proposed }] = [runnerOf(suite), suite];
+  const project = packageIn(tree, folder);
+  const { command, files, read, env, ...options } = await runner.attach({
+    command: (proposed && (await runner.recognise(project, proposed === 'plain'))) ?? suite.command,
     junit: suite.junit,
     wantsDescriptions: suite.benchmark !== undefined,
-    tree,
-    selection,
-    watched,
-    place,
+    tree: project,
+    selection: selectionIn(selection, folder),
+    watched: fromFolder(watched, folder),
+    place: { root: posix.join(place.root, folder ?? ''), scratch: place.scratch },
     results,
     onProgress,
   });
   if (files) await place.put(files);
   // A benchmark is graded as its own harness runs it.
   const variables = { ...(!suite.benchmark && { CI: 'true' }), ...env };
-  const ran = await place.execute(command, { ...options, env: variables, seconds: suite.seconds, signal });
-  return { end: ran.end, ...read(ran), ...results.toReport(), log: results.clean(ran.log), ms: ran.ms };
+  const ran = await place.execute(inFolder(command, folder), {
+    ...options,
+    env: variables,
+    seconds: suite.seconds,
+    signal,
+  });
+  return fromRoot(
+    { end: ran.end, ...read(ran), ...results.toReport(), log: results.clean(ran.log), ms: ran.ms },
+    folder,
+  );
 }
 
 function withoutTemporaryPaths(text: string, { root, scratch }: Environment): string {

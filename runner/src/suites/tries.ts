@@ -143,21 +143,8 @@ export class SuiteRunner {
   }
 
   async #cachePath(tree: string, part?: object): Promise<string | null> {
-    const { command, runner, junit, only, seconds, benchmark } = this.suite;
     const { imageDigest, harness } = this.runtime;
-    const key = await digestOf({
-      tree,
-      imageDigest,
-      harness,
-      command,
-      runner,
-      junit,
-      only,
-      seconds,
-      benchmark,
-      part,
-      ...this.naming,
-    });
+    const key = await digestOf({ tree, imageDigest, harness, suite: this.suite, part, ...this.naming });
     return imageDigest ? join(cacheFolder(), 'suites', `${key}.json`) : null;
   }
 }

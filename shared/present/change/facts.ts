@@ -14,6 +14,7 @@ export function changeFacts(change: Change): [string, string][] {
     ['Repository', repository],
     ['Base', base],
     ['Head', head ?? 'uncommitted changes'],
+    ['Package', suite.folder],
     ['Command', suite.command],
     ['Only', suite.only?.join(', ')],
     ['Left out', exclude?.join(', ')],

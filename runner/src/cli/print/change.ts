@@ -37,7 +37,7 @@ export function toChangeText(result: GateResult): string {
   return sections.filter(Boolean).join('\n\n');
 }
 
-function formatFailures(change: Change): string {
+export function formatFailures(change: Change): string {
   const failures = failuresOf(change);
   const said = new Set<string>();
   const lines = failures.slice(0, SHOWN.failures).map((failure) => {

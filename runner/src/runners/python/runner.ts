@@ -1,10 +1,10 @@
 import { hash, randomBytes } from 'node:crypto';
 import { canonicalJson } from '../../../../shared/digest.ts';
-import { textIn } from '../../environments/dependencies.ts';
 import { pythonSources } from '../../system/installation.ts';
 import type { Snapshot } from '../../system/repository.ts';
 import { ChannelReader } from '../channel.ts';
 import type { Attachment, RunnerJob, TestRunner } from '../runner.ts';
+import { pythonCommand } from './commands.ts';
 import { pythonLayout } from './layout.ts';
 import { importPath, withPythonPath } from './search-path.ts';
 
@@ -22,13 +22,22 @@ export const python: TestRunner = {
   canSelect: true,
   files: {
     tests: ['test_*.py', '*_test.py', 'tests.py', 'conftest.py'],
-    settings: ['pytest.ini', '.pytest.ini', 'pytest.toml', '.pytest.toml', 'tox.ini', 'noxfile.py', '.coveragerc'],
+    settings: [
+      'pytest.ini',
+      '.pytest.ini',
+      'pytest.toml',
+      '.pytest.toml',
+      'tox.ini',
+      'tox.toml',
+      'noxfile.py',
+      '.coveragerc',
+    ],
     shadows: [
       ...SHADOWED.flatMap((name) => ['/', '/src/', '/lib/'].flatMap((root) => [root + name, `${root}${name}.py*`])),
       ...['*.pth', '*.egg-info', '*.dist-info', '*.pyc'],
     ],
   },
-  recognise,
+  recognise: async (project, isPlain = false) => (hasPython(project) ? pythonCommand(project, isPlain) : undefined),
   isRunBy: async (command, project) => /\b(py\.?test|python[\d.]*|unittest)\b/.test(command) || hasPython(project),
   version: () => hash('sha256', canonicalJson({ version: 2, sources: pythonSources('reporters') })),
   attach,
@@ -36,18 +45,6 @@ export const python: TestRunner = {
 
 function hasPython({ entries }: Snapshot): boolean {
   return entries.some(({ path }) => path.endsWith('.py'));
-}
-
-/** By itself, pytest finds nothing in a project whose tests all stand in test.py or tests.py. */
-async function recognise(project: Snapshot): Promise<string | undefined> {
-  if (!hasPython(project)) return undefined;
-  const settings = await Promise.all(['pyproject.toml', 'setup.cfg', 'tox.ini'].map((path) => textIn(project, path)));
-  const has = (name: RegExp): boolean => project.entries.some(({ path }) => name.test(path));
-  const findsTests =
-    settings.join('').includes('python_files') || has(/^\.?pytest\.(ini|toml)$|(^|\/)test_[^/]*\.py$|_test\.py$/);
-  return findsTests || !has(/(^|\/)tests?\.py$/)
-    ? 'python -m pytest'
-    : "python -m pytest -o 'python_files=test*.py *_test.py'";
 }
 
 async function attach(job: RunnerJob): Promise<Attachment> {
