@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import { Count, Files, Id, NonNegative, PositiveInt, Time } from './common.ts';
+import { Analysis } from './analysis.ts';
+import { Count, Files, Id, Time } from './common.ts';
 import { Runtime } from './observation.ts';
 import { Reason } from './result.ts';
 import { GitId, Suite, SuiteTry } from './suite.ts';
@@ -18,6 +19,7 @@ export const Choices = z.strictObject({
   /** The environment already holds the head's dependencies. */
   assumeInstalled: z.boolean(),
   requireFix: z.boolean(),
+  requireTested: z.optional(z.literal(true)),
 });
 export type Choices = z.infer<typeof Choices>;
 
@@ -62,17 +64,6 @@ export const ChangeFindings = z.strictObject({
   removed: Names,
 });
 export type ChangeFindings = z.infer<typeof ChangeFindings>;
-
-/** One run of changed lines outside the tests, and what the tests show of it. `lines` are the head's. */
-export const AnalysedChange = z.strictObject({
-  path: z.string(),
-  lines: z.tuple([PositiveInt, PositiveInt]),
-  status: z.enum(['tested', 'untested', 'not-run', 'cosmetic', 'unknown']),
-  tests: z.optional(Names),
-  cause: z.optional(z.string()),
-});
-export const Analysis = z.strictObject({ seconds: NonNegative, changes: z.array(AnalysedChange) });
-export type Analysis = z.infer<typeof Analysis>;
 
 /** A gated change: a base against a head. It has no task, campaign or model, and enters no model's figures. */
 export const Change = z.strictObject({

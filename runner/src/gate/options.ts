@@ -16,6 +16,10 @@ export interface GateOptions extends Omit<SuiteFlags, 'isHost'>, SandboxOrHostOp
   acceptTest?: string[];
   allowFailing?: boolean;
   requireFix?: boolean;
+  /** Fail a patch with a change that no test notices. */
+  requireTested?: boolean;
+  /** The budget of the analysis that follows a pass. 0 turns it off. Absent means 30, or twice the suite's time. */
+  analysisSeconds?: number;
   /** Run the install step on the head, with a network, if the head changes what would be installed. */
   installFromPatch?: boolean;
   assumeInstalled?: boolean;

@@ -74,7 +74,8 @@ test.each([
 });
 
 test('a change with an analysis does not read as verified', async () => {
-  const packed = await packChange({ ...sampleChange('one'), analysis: { seconds: 1, changes: [] } });
+  const analysis = { seconds: 1, ms: 0, plan: [], selections: [], tries: [], searches: [], changes: [] };
+  const packed = await packChange({ ...sampleChange('one'), analysis });
   expect(await verifyFiles(packed.bundle, signBundle(packed, operator))).toMatchObject({
     change: null,
     answers: { verdicts: 'unknown' },
