@@ -8,6 +8,7 @@ const LAYERS = {
     'runners',
     'tasks',
     'suites',
+    'analysis',
     'gate',
     'checking',
     'authoring',

@@ -35,6 +35,33 @@ export interface Attachment extends Pick<CommandOptions, 'env' | 'onChannel' | '
   read(ran: CommandResult): Heard & Partial<Pick<SuiteReport, 'end'>>;
 }
 
+/** An execution that also measures coverage. It never gives a verdict, so it may instrument the code. */
+export interface CoverageJob extends RunnerJob {
+  /** The source files to measure, by their paths in `tree`. */
+  sources: string[];
+}
+
+/** Lines of one source file that were executed, counted from 1 in the file as `tree` holds it. */
+export interface CoveredLines {
+  path: string;
+  /** Each line on which an executed statement begins. Other lines of what was executed may be listed too. */
+  lines: number[];
+  /** The test file that executed them, and the test's id, as far as the runner can tell. */
+  file?: string;
+  id?: string;
+}
+
+export interface Coverage {
+  /** The sources of which no line ran but those listed. For any other, the analysis makes the change raise. */
+  measured: string[];
+  covered: CoveredLines[];
+}
+
+export interface CoverageAttachment extends Attachment {
+  /** Called after `read`. */
+  readCoverage(ran: CommandResult): Coverage;
+}
+
 /** Patterns as in .gitignore. The files that a run collects count as tests too, so these need not be complete. */
 export interface TestFiles {
   /** Tests, their helpers and their data. */
@@ -60,4 +87,6 @@ export interface TestRunner {
   /** Changes when its reporter would make another report of the same run. Cached results depend on it. */
   version(): string;
   attach(job: RunnerJob): Promise<Attachment>;
+  /** As `attach`, with coverage measured too. Absent where the runner has no means of its own. */
+  cover?(job: CoverageJob): Promise<CoverageAttachment>;
 }

@@ -3,6 +3,7 @@ import type { Selection, Suite, SuiteReport } from '../../../shared/formats/suit
 import type { Environment } from '../environments/environment.ts';
 import { runnerOf } from '../runners/registry.ts';
 import { Results } from '../runners/results.ts';
+import type { Attachment, RunnerJob, TestRunner } from '../runners/runner.ts';
 import type { Snapshot } from '../system/repository.ts';
 import { fromFolder, fromRoot, inFolder, packageIn, selectionIn } from './package.ts';
 
@@ -13,6 +14,8 @@ export interface SuiteJob {
   watched?: string[];
   /** Give namesakes and failed subtests ids of their own. A task's lists name them as the runner does. */
   isDistinct?: boolean;
+  /** Stands in for the runner's own `attach`, to add to what it gives. */
+  attach?(job: RunnerJob, runner: TestRunner): Promise<Attachment>;
 }
 
 export interface SuiteOptions {
@@ -23,13 +26,13 @@ export interface SuiteOptions {
 /** Runs a suite's command in a fresh environment that holds `job.tree`, and returns what was reported. */
 export async function runSuite(
   place: Environment,
-  { suite, tree, selection, watched, isDistinct }: SuiteJob,
+  { suite, tree, selection, watched, isDistinct, attach = (job, runner) => runner.attach(job) }: SuiteJob,
   { signal, onProgress }: SuiteOptions = {},
 ): Promise<SuiteReport> {
   const results = new Results((text) => withoutTemporaryPaths(text, place), isDistinct);
   const [runner, { folder, proposed }] = [runnerOf(suite), suite];
   const project = packageIn(tree, folder);
-  const { command, files, read, env, ...options } = await runner.attach({
+  const job: RunnerJob = {
     command: (proposed && (await runner.recognise(project, proposed === 'plain'))) ?? suite.command,
     junit: suite.junit,
     wantsDescriptions: suite.benchmark !== undefined,
@@ -39,12 +42,14 @@ export async function runSuite(
     place: { root: posix.join(place.root, folder ?? ''), scratch: place.scratch },
     results,
     onProgress,
-  });
+  };
+  const { command, files, read, env, onChannel, collect } = await attach(job, runner);
   if (files) await place.put(files);
   // A benchmark is graded as its own harness runs it.
   const variables = { ...(!suite.benchmark && { CI: 'true' }), ...env };
   const ran = await place.execute(inFolder(command, folder), {
-    ...options,
+    onChannel,
+    collect,
     env: variables,
     seconds: suite.seconds,
     signal,

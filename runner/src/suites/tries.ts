@@ -7,7 +7,7 @@ import { type Selection, type Suite, type SuiteReport, SuiteTry } from '../../..
 import { whyUnsound } from '../../../shared/judge/suite/tries.ts';
 import { jsonIn } from '../../../shared/text.ts';
 import { quote } from '../environments/command.ts';
-import type { EnvironmentRequest, Environments } from '../environments/environment.ts';
+import type { Environment, EnvironmentRequest, Environments } from '../environments/environment.ts';
 import { harnessOf, runnerOf } from '../runners/registry.ts';
 import { writeAtomically } from '../system/atomic.ts';
 import { remember } from '../system/concurrency.ts';
@@ -25,6 +25,9 @@ export interface TryOptions {
   selection?: Selection;
   /** Data files whose readers should be noted. */
   watched?: string[];
+  /** In place of the suite's own time limit. */
+  seconds?: number;
+  attach?: SuiteJob['attach'];
   signal?: AbortSignal;
 }
 
@@ -40,8 +43,8 @@ export class SuiteRunner {
   readonly #files = new Map<string, Promise<SuiteTry>>();
 
   private constructor(
-    private readonly suite: Suite,
-    private readonly repository: Repository,
+    readonly suite: Suite,
+    readonly repository: Repository,
     private readonly environments: Environments,
     private readonly request: EnvironmentRequest,
     readonly runtime: Runtime,
@@ -70,7 +73,17 @@ export class SuiteRunner {
   }
 
   run(tree: string, options: TryOptions): Promise<SuiteTry> {
-    return this.#run(this.suite, tree, options);
+    return this.#run({ ...this.suite, seconds: options.seconds ?? this.suite.seconds }, tree, options);
+  }
+
+  /** Lends a fresh copy of a tree, for one command that is not the suite's. */
+  async within<T>(tree: string, use: (place: Environment) => Promise<T>): Promise<T> {
+    const environment = await this.environments.open(this.request, await this.repository.snapshot(tree));
+    try {
+      return await use(environment);
+    } finally {
+      await environment.close();
+    }
   }
 
   /** Runs one file of the whole suite. */
@@ -88,7 +101,8 @@ export class SuiteRunner {
     });
   }
 
-  async #run(suite: Suite, tree: string, { label, selection: wanted, watched, signal }: TryOptions): Promise<SuiteTry> {
+  async #run(suite: Suite, tree: string, options: TryOptions): Promise<SuiteTry> {
+    const { label, selection: wanted, watched, attach, signal } = options;
     const selection = this.#narrow(wanted);
     const snapshot = await this.repository.snapshot(tree);
     const environment = await this.environments.open(this.request, snapshot);
@@ -101,7 +115,7 @@ export class SuiteRunner {
     try {
       const report = await runSuite(
         environment,
-        { suite, tree: snapshot, selection, watched, ...this.naming },
+        { suite, tree: snapshot, selection, watched, attach, ...this.naming },
         { signal, onProgress },
       );
       return { tree, ...(selection && { selection }), ...report };
