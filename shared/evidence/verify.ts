@@ -20,6 +20,8 @@ import { countWitnesses, requireWitnesses } from './witness/tally.ts';
 
 const PARALLEL_BUNDLES = 6;
 
+type Signed = Pick<BundleReport, 'bundle' | 'signers'>;
+
 /** Verifies an index and every bundle that it lists. Bad evidence never throws: it shows in the report's problems. */
 export async function verifyEvidence(source: Source, options: EvidenceOptions = {}): Promise<EvidenceReport> {
   const index = await (await openIndex(source)).loadAll();
@@ -37,7 +39,7 @@ export async function verifyEvidence(source: Source, options: EvidenceOptions = 
   const report = startReport(index, problems, strays.notes);
   addFindings(report.derived, ofListing);
   const replies = new RepeatedReplies();
-  const replays = new Replays(index, options.receipts);
+  const signed: Signed[] = [];
   const listed = index.records().flatMap((each) => (hasFiles(each) ? [each.bundle] : []));
   const work = [...listed.reverse(), ...strays.bundles];
   for (let at = 0; at < work.length; at += PARALLEL_BUNDLES) {
@@ -50,11 +52,17 @@ export async function verifyEvidence(source: Source, options: EvidenceOptions = 
     );
     for (const bundle of verified) {
       addBundle(report, bundle);
-      await addReplays(report, bundle, replays, options);
+      signed.push({ bundle: bundle.bundle, signers: bundle.signers });
       await options.onBundle?.(bundle, index.getRecord(bundle.bundle ?? ''));
     }
     options.onProgress?.(report.bundles, work.length);
   }
+  const replays = new Replays(
+    index,
+    options.receipts,
+    signed.flatMap(({ signers }) => signers),
+  );
+  for (const bundle of signed) await addReplays(report, bundle, replays, options);
   if (work.length === 0) addProblems(report, requireWitnesses(options.witnesses ?? [], [], 'index'));
   for (const signer of report.signers) signer.pinned = options.pinned?.includes(signer.fingerprint) ?? false;
   return report;
@@ -153,7 +161,7 @@ function addDerived({ derived, otherModels }: EvidenceReport, { findings, answer
 /** Counts who has replayed a bundle, and requires the witnesses that are asked for. */
 export async function addReplays(
   report: EvidenceReport,
-  bundle: BundleReport,
+  bundle: Signed,
   all: Replays,
   { witnesses = [] }: WitnessOptions,
 ): Promise<void> {

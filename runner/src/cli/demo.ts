@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
+import { utf8 } from '../../../shared/digest.ts';
 import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
+import { readReceipts, signReceipts } from '../../../shared/evidence/witness/receipt.ts';
 import { gatherRecords, type RecordedRun } from '../checking/replay/recorded.ts';
 import { type Replayed, replayAll } from '../checking/replay.ts';
 import { disposableSigner } from '../publish/keys.ts';
@@ -29,7 +31,13 @@ export async function prepareDemo(
   note(`Executing ${chosen.length} of the ${runs.length} recorded runs again. No model is called.`);
   const replayed = await withSandbox(options, (sandbox) => replayAll(chosen, sandbox));
   const outbox = openOutbox(workspace);
-  for (const { task: _, ...receipt } of replayed) await outbox.addReceipt(receipt);
+  // The visitor is a witness of the shipped evidence, and the key that lists the receipts cannot be one.
+  const receipts = signReceipts(
+    replayed.map(({ task: _, ...receipt }) => receipt),
+    disposableSigner(),
+    'patchdesk demo',
+  );
+  for (const receipt of await readReceipts(utf8(receipts), 'the receipts')) await outbox.addWitness(receipt);
   await publish(workspace, { signer: disposableSigner() });
   return { replayed, report: await verifyPlace(workspace.evidence) };
 }

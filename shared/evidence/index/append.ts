@@ -56,7 +56,7 @@ export async function appendEntries(
   const head: Head = { format: LATEST_FORMAT, chain: old.chain, at, segments, totals, preview: old.preview };
   const name = nameOfHead(head);
   files.set(headPath(name), `${JSON.stringify(toEnvelope(signer, HEAD_TYPE, utf8(JSON.stringify(head))))}\n`);
-  return { chain: { name, signer: signer.fingerprint, head }, files, replaced };
+  return { chain: { name, signer: signer.fingerprint, signers: [signer.fingerprint], head }, files, replaced };
 }
 
 function isFull(lines: string[]): boolean {

@@ -13,6 +13,8 @@ export interface Chain {
   /** The head's name: what a reader remembers, and what `verify --since` takes. */
   name: string;
   signer: string;
+  /** Every key that signed the head, its own among them. */
+  signers: string[];
   head: Head;
 }
 
@@ -27,7 +29,7 @@ export function readChain(source: Source, name: string): Promise<Chain> {
     if (!signer) throw new EvidenceError('bad-signature', path, "It is not its signer's chain.");
     if (nameOfHead(head) !== name)
       throw new EvidenceError('broken-chain', path, 'It is not the head that it is named for.');
-    return { name, signer, head };
+    return { name, signer, signers, head };
   });
 }
 

@@ -1,7 +1,7 @@
 import { groupBy } from '../../collections.ts';
 import { canonicalJson } from '../../digest.ts';
 import type { Receipt } from '../../formats/receipt.ts';
-import type { IndexContents } from '../index/contents.ts';
+import type { EvidenceIndex } from '../index/open.ts';
 import { collectProblem, type Problem } from '../problems.ts';
 import { openReceipt, type SignedReceipt } from './receipt.ts';
 
@@ -10,11 +10,16 @@ export interface Replay {
   receipt: Receipt;
   where?: string;
   signer: string;
-  /** The key signed this run, or publishes others in the same index, so it is no witness. */
+  /** The key signed a head, a bundle or an entry of this evidence, so it is no witness. */
   isPublisher: boolean;
 }
 
 const WORST_FIRST: Receipt['result'][] = ['differs', 'inconclusive', 'agrees'];
+
+/** The keys that sign an index. A chain's head vouches for each entry in it, a receipt's or a plan's too. */
+export function publishersOf(index: EvidenceIndex | undefined): Set<string> {
+  return new Set(index?.chains.flatMap(({ signers }) => signers));
+}
 
 /** The receipts of an index, and those that a reader has brought, by bundle. */
 export class Replays {
@@ -23,8 +28,9 @@ export class Replays {
   private readonly brought;
   private readonly publishers: Set<string>;
 
-  constructor(index: IndexContents | undefined, brought: readonly SignedReceipt[] = []) {
-    this.publishers = new Set(index?.records().map(({ signer }) => signer));
+  /** `others` are the keys that signed the other bundles of the evidence, where those have been read. */
+  constructor(index: EvidenceIndex | undefined, brought: readonly SignedReceipt[] = [], others: string[] = []) {
+    this.publishers = new Set([...publishersOf(index), ...others]);
     this.listed = groupBy(index?.receipts ?? [], ({ receipt }) => receipt.bundle);
     this.witnessed = groupBy(index?.witnesses ?? [], ({ bundle }) => bundle);
     this.brought = groupBy([...brought], ({ receipt }) => receipt.bundle);

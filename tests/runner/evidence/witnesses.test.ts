@@ -97,6 +97,16 @@ test("the publisher's own receipts are never a witness's, and a key that disagre
   ]);
 });
 
+test('a second key that publishes only its replays is no witness', async () => {
+  const { workspace, evidence, receipts } = await published();
+  for (const receipt of receipts) await openOutbox(workspace).addReceipt(receipt);
+  await publish(workspace, { signer: witness });
+  const report = await verifyPlace(evidence, { witnesses });
+  expect(codesOf(report)).toEqual(['unwitnessed', 'unwitnessed']);
+  expect(report.witnesses).toMatchObject([{ fingerprint: witness.fingerprint, isPublisher: true, agrees: 2 }]);
+  expect(codesOf(await verifyPlace(join(evidence, receipts[0].bundle), { witnesses }))).toEqual(['unwitnessed']);
+});
+
 test("a publisher can neither move a witness's receipt to another run nor alter it", async () => {
   const { evidence, receipts } = await published();
   const envelopeOf = (receipt: Receipt) => JSON.parse(signReceipts([receipt], witness));
@@ -167,6 +177,14 @@ describe('an envelope with several signatures', () => {
       keyid,
     }));
     expect(codesOf(await verifyPlace(evidence))).toEqual(['bad-signature']);
+  });
+
+  test.each(['a head', 'one bundle'])('on %s makes none of its keys a witness of any run', async (place) => {
+    const { evidence, receipts, heads } = await published();
+    const file = place === 'a head' ? headPath(heads[0] ?? '') : `${receipts[0].bundle}/manifest.dsse.json`;
+    addSignature(join(evidence, file), witness);
+    const report = await verifyPlace(evidence, { witnesses, receipts: [signed(receipts)] });
+    expect(codesOf(report)).toEqual(['unwitnessed', 'unwitnessed']);
   });
 
   test('counts each key of a receipt', async () => {

@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { LIMITS } from '../../../shared/evidence/limits.ts';
 import { readReceipts, type SignedReceipt } from '../../../shared/evidence/witness/receipt.ts';
-import { type Replay, toReplays } from '../../../shared/evidence/witness/replays.ts';
+import { publishersOf, type Replay, toReplays } from '../../../shared/evidence/witness/replays.ts';
 import { droppedReceipts } from '../../data/receipts.ts';
 import { link } from '../../data/route.ts';
 import type { EvidenceStore } from '../../data/store.ts';
@@ -16,7 +16,8 @@ export async function keepReceipts(files: File[], store: EvidenceStore): Promise
   const receipts = (await Promise.all(files.map(readFile))).flat();
   await store.loadAll();
   for (const receipt of receipts) droppedReceipts.push(receipt);
-  return toReplays(receipts, (key) => store.index.records().some(({ signer }) => signer === key));
+  const publishers = publishersOf(store.index);
+  return toReplays(receipts, (key) => publishers.has(key));
 }
 
 async function readFile(file: File): Promise<SignedReceipt[]> {
