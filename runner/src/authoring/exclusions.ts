@@ -3,11 +3,10 @@ import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { isCredentialFile } from '../system/secrets.ts';
 
 const LARGEST_DATA_FILE = 256 * 1024;
 
-const SECRET_FILE =
-  /^\.env|\.(env|pem|key|p12|pfx|har|tfvars)$|^id_(rsa|dsa|ecdsa|ed25519)|^(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt))?$/i;
 const TEST_FILE = /^(test_.*|.*_test|tests?|conftest)\.py$|^tests?$/;
 const INSTALLED = /^(node_modules|site-packages)$|\.(egg|dist)-info$/;
 
@@ -41,7 +40,7 @@ export class Exclusions {
     const holds = (...parts: string[]): boolean => entry.isDirectory() && existsSync(join(path, ...parts));
     const reasons = [
       this.named.get(path),
-      SECRET_FILE.test(name) && !entry.isDirectory() && 'it may hold credentials',
+      isCredentialFile(name) && !entry.isDirectory() && 'it may hold credentials',
       entry.isSymbolicLink() && 'it is a link',
       this.isIgnored(path) && 'git ignores it',
       name.startsWith('.') && 'it is hidden',

@@ -21,7 +21,9 @@ export function isRemote(source: string): boolean {
 /** What a record says of a repository: its address without credentials, and never a path on this machine. */
 export function publicNameOf(source: string): string {
   if (!isRemote(source) || source.startsWith('file:')) return basename(resolve(source)).replace(/\.git$/, '');
-  return source.replace(/^(https?:\/\/)[^/]*@/i, '$1').replace(/(\/\/[^/:@]*):[^/]*@/, '$1@');
+  const withoutPassword = source.replace(/(\/\/[^/:@]*):(?!\d+\/)[^@]*@(?:[^/]*@)?/, '$1@');
+  // Over HTTP a token can stand in the user's place, or in the query.
+  return withoutPassword.replace(/^([a-z+]*https?:\/\/)[^/]*@/i, '$1').replace(/[?#].*/s, '');
 }
 
 /** The same for a local clone, which is best known by where it came from. */

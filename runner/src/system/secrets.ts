@@ -1,4 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { parse } from 'dotenv';
 import { InputError } from './errors.ts';
 import { terminal } from './events.ts';
@@ -16,10 +17,30 @@ export interface FoundKey {
 export function findKey(name: string): FoundKey | null {
   const fromEnvironment = process.env[name]?.trim();
   if (fromEnvironment) return { value: fromEnvironment, source: 'environment' };
-  // A folder named .env is a Python virtual environment.
-  if (!existsSync('.env') || !statSync('.env').isFile()) return null;
-  const fromFile = parse(readText('.env'))[name]?.trim();
+  const fromFile = readDotEnv()[name]?.trim();
   return fromFile ? { value: fromFile, source: '.env' } : null;
+}
+
+export function readDotEnv(): Record<string, string> {
+  // A folder named .env is a Python virtual environment.
+  return existsSync('.env') && statSync('.env').isFile() ? parse(readText('.env')) : {};
+}
+
+const CREDENTIAL_NAME = new RegExp(
+  [
+    String.raw`^\.env|^[._](npmrc|pypirc|netrc|pgpass|my\.cnf|git-credentials|htpasswd|dockercfg|dev\.vars)$`,
+    String.raw`\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|har|tfvars|tfstate)$|^id_(rsa|dsa|ecdsa|ed25519)`,
+    String.raw`^\.?(credentials|secrets?|passwords?|kubeconfig)((\.\w+)?\.(json|ya?ml|toml|ini|txt))?$`,
+    String.raw`^(client[-_]secret|service[-_]?account).*\.json$`,
+  ].join('|'),
+  'i',
+);
+const CREDENTIAL_FOLDER = /(^|\/)\.(ssh|aws|kube|gnupg|secrets)\//;
+const TEMPLATE = /[._-](example|sample|template|dist)(\.\w+)?$/i;
+
+/** Whether a file is named as files of credentials are. A template such as `.env.example` is meant to be shared. */
+export function isCredentialFile(path: string): boolean {
+  return (CREDENTIAL_NAME.test(basename(path)) || CREDENTIAL_FOLDER.test(path)) && !TEMPLATE.test(path);
 }
 
 export function isSecret(key: string | null | undefined): key is string {

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { isRedacted } from '../../../../shared/evidence/derived/redaction.ts';
 import { hasCommit, isRemote } from '../../system/clones.ts';
 import { hasSuite, type Recorded, subjectOf } from './recorded.ts';
 
@@ -33,6 +34,8 @@ export async function findRepositories(records: Recorded[], clones?: string[]): 
 export function whyUnreplayable(record: Recorded, sources: Sources, sandbox?: string): string | null {
   if (!hasSuite(record) || (record.kind === 'run' && !record.run.task.hidden)) return null;
   const [name, start] = [record.kind === 'run' ? subjectOf(record) : `Change ${record.change.id}`, startOf(record)];
+  if (record.kind === 'change' && isRedacted(record.change.suite))
+    return `${name} ran a command or an image that was redacted, so it cannot be run again.`;
   if (sandbox === 'wasm' || sandbox === 'nebius') return `${name} has a suite, which needs --sandbox docker or queue.`;
   if (!start || sources.has(record.bundle)) return null;
   return `${name} starts from commit ${start.commit} of ${start.repository}. Name a clone that holds it with --repo PATH.`;

@@ -1,18 +1,23 @@
 import type { Change } from '../../../../shared/formats/change.ts';
 import { findPlace, type Redact, redactTry, stringsOf } from './run.ts';
 import type { Scanner } from './scanner.ts';
+import { isPlaceholder, settingsOf } from './settings.ts';
 
 /**
- * Redacts the words around a gated change. Its diff, its tests' names and all that a replay needs are never altered; a
- * secret in one of those holds the change back instead.
+ * Redacts the words around a gated change, and its commands, which no verdict is computed from. Its diff and its tests'
+ * names are never altered; a secret in one of those holds the change back instead.
  */
-export function sanitizeChange(change: Change, scanner: Scanner): { change: Change; hold: string | null } {
-  const { title, author, runtime, tries } = change;
+export function sanitizeChange(change: Change, usual: Scanner): { change: Change; hold: string | null } {
+  const { title, author, runtime, suite, diff, tries } = change;
+  const { command, environment } = suite;
+  const scanner = usual.knowing(settingsOf([suite, diff]));
+  const isUnset = (value: string): boolean => isPlaceholder(value.split(':').at(-1) ?? value);
   const fixed = fixedTexts(change);
   const allFixed = fixed.map(([, text]) => text).join('\n');
   const redact: Redact = (value) => scanner.redactAll(value, (text) => allFixed.includes(text));
   const words = {
     ...scanner.redactAll({ title, author, runtime }),
+    suite: { ...suite, ...scanner.redactAll({ command, environment }, isUnset) },
     tries: tries.map((each) => redactTry(each, redact)),
   };
   return { change: { ...change, ...words }, hold: findPlace(fixed, scanner) };
@@ -23,6 +28,7 @@ function fixedTexts({
   title: _title,
   author: _author,
   runtime: _runtime,
+  suite: { command: _command, environment: _environment, ...suite },
   diff,
   tries,
   ...rest
@@ -32,6 +38,9 @@ function fixedTexts({
     ...Object.entries(diff.before).map(([path, text]): [string, string] => [`the base's ${path}`, text]),
     ['the patch', diff.patch],
     ['the names of the tests', stringsOf(tries.map(({ files, selection }) => [files, selection]))],
-    ...Object.entries(rest).map(([field, value]): [string, string] => [`the change's ${field}`, stringsOf(value)]),
+    ...Object.entries({ suite, ...rest }).map(([field, value]): [string, string] => [
+      `the change's ${field}`,
+      stringsOf(value),
+    ]),
   ];
 }

@@ -1,9 +1,11 @@
+import type { AgentPolicy } from '../../../../shared/formats/agent.ts';
 import type { Observation } from '../../../../shared/formats/observation.ts';
 import type { Execution } from '../../../../shared/formats/result.ts';
 import type { Run } from '../../../../shared/formats/run.ts';
 import type { SuiteTry } from '../../../../shared/formats/suite.ts';
 import { type Check, knownChecks } from '../../../../shared/formats/task.ts';
 import type { Scanner } from './scanner.ts';
+import { settingsOf } from './settings.ts';
 
 export interface Sanitized {
   run: Run;
@@ -17,7 +19,8 @@ export type Redact = <T>(value: T) => T;
  * Redacts the words around a run. The task, the proposals and all that a verdict is computed from are never altered,
  * so every verdict still follows; a secret in one of those holds the run back instead.
  */
-export function sanitizeRun(run: Run, scanner: Scanner): Sanitized {
+export function sanitizeRun(run: Run, usual: Scanner): Sanitized {
+  const scanner = usual.knowing(settingsOf([run.task.terms, run.policy, run.attempts.map(({ proposal }) => proposal)]));
   const checks = new Map(knownChecks(run.task).map((check) => [check.id, check]));
   const fixed = [...fixedTexts(run, checks)];
   const allFixed = fixed.map(([, text]) => text).join('\n');
@@ -39,7 +42,7 @@ export function sanitizeRun(run: Run, scanner: Scanner): Sanitized {
   const sanitized: Run = {
     ...run,
     ...scanner.redactAll({ model: run.model, provider: run.provider }),
-    ...(run.policy.agent && { policy: { ...run.policy, agent: scanner.redactAll(run.policy.agent) } }),
+    ...(run.policy.agent && { policy: { ...run.policy, agent: redactAgent(run.policy.agent, usual) } }),
     start: redactExecution(run.start),
     attempts: run.attempts.map((attempt) => ({
       ...attempt,
@@ -49,6 +52,11 @@ export function sanitizeRun(run: Run, scanner: Scanner): Sanitized {
     })),
   };
   return { run: sanitized, hold: scanner.findCertain(allFixed, '') && findPlace(fixed, scanner) };
+}
+
+/** A run and its plan must agree on this, so nothing of the task has a say in it. */
+export function redactAgent(agent: AgentPolicy, scanner: Scanner): AgentPolicy {
+  return scanner.knowing([agent.command]).redactAll(agent);
 }
 
 export function findPlace(fixed: [string, string][], scanner: Scanner): string | null {

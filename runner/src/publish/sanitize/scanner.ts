@@ -1,4 +1,6 @@
-import { FORM_RULES, type Machine, machineRules, type Rule, type SecretKind, thisMachine } from './rules.ts';
+import { type Machine, machineRules, settingRules, thisMachine } from './machine.ts';
+import { FORM_RULES, type Rule, type SecretKind } from './rules.ts';
+import { secretsSetIn } from './settings.ts';
 
 const KIND_LABELS: Record<SecretKind, string> = {
   key: 'a key',
@@ -10,6 +12,9 @@ const KIND_LABELS: Record<SecretKind, string> = {
   host: 'a host name',
 };
 
+/** These say who or where somebody is, and open nothing. */
+const NAMES: SecretKind[] = ['account', 'home', 'host'];
+
 interface Hit {
   kind: SecretKind;
   start: number;
@@ -18,12 +23,25 @@ interface Hit {
 }
 
 export class Scanner {
-  private readonly rules: Rule[];
   private readonly certainRules: Rule[];
 
-  constructor(secrets: readonly string[] = [], machine: Machine = thisMachine()) {
-    this.rules = [...machineRules(machine, secrets), ...FORM_RULES];
-    this.certainRules = this.rules.filter(({ isCertain }) => isCertain);
+  constructor(
+    secrets: readonly string[] = [],
+    machine?: Machine,
+    private readonly rules = [...machineRules(machine ?? thisMachine(), secrets), ...FORM_RULES],
+  ) {
+    this.certainRules = rules.filter(({ isCertain }) => isCertain);
+  }
+
+  /** A scanner that is also sure of the secrets that these commands or files of credentials set. */
+  knowing(settings: readonly string[]): Scanner {
+    const learned = settings.flatMap((text) => secretsSetIn(text)).flatMap(settingRules);
+    return learned.length > 0 ? withRules([...this.rules, ...learned]) : this;
+  }
+
+  /** A scanner that leaves paths, hosts and account ids alone. */
+  forCredentials(): Scanner {
+    return withRules(this.rules.filter(({ kind }) => !NAMES.includes(kind)));
   }
 
   /** Returns the kind and place of the first certain secret, never its value. */
@@ -36,32 +54,27 @@ export class Scanner {
 
   /** Puts a mark in each secret's place. A possible secret stays if `isFixture` knows it. */
   redact(text: string, isFixture: (value: string) => boolean = () => false): string {
-    let redacted = '';
-    let done = 0;
-    for (const { kind, start, end, isCertain } of findHits(this.rules, text)) {
-      if (end <= done || (!isCertain && isFixture(text.slice(start, end)))) continue;
-      if (start >= done) redacted += `${text.slice(done, start)}[redacted:${kind}]`;
-      done = end;
-    }
-    return redacted + text.slice(done);
+    const hits = findHits(this.rules, text);
+    return withMarks(
+      text,
+      hits.filter(({ start, end, isCertain }) => isCertain || !isFixture(text.slice(start, end))),
+    );
   }
 
   /** Like `redactAll`, but what only looks like a secret stays. */
   redactCertain<T>(value: T): T {
-    return this.redactAll(value, () => true);
+    const certainIn = (text: string): Hit[] => findHits(this.certainRules, text).filter(({ isCertain }) => isCertain);
+    return mapTexts(value, (text) => withMarks(text, certainIn(text)), CODED);
   }
 
   /** Returns a copy of a record with every string in it redacted. */
   redactAll<T>(value: T, isFixture?: (value: string) => boolean): T {
-    if (typeof value === 'string') return this.redact(value, isFixture) as T;
-    if (Array.isArray(value)) return value.map((item) => this.redactAll(item, isFixture)) as T;
-    if (typeof value !== 'object' || value === null) return value;
-    const members = Object.entries(value).map(([key, item]) => [
-      key,
-      CODED.has(key) ? item : this.redactAll(item, isFixture),
-    ]);
-    return Object.fromEntries(members) as T;
+    return mapTexts(value, (text) => this.redact(text, isFixture), CODED);
   }
+}
+
+function withRules(rules: Rule[]): Scanner {
+  return new Scanner([], undefined, rules);
 }
 
 /** Fields that hold only ids, digests, times and codes of our own. A mark in one would break its form. */
@@ -69,6 +82,15 @@ const CODED = new Set(
   `id campaign follows run bundle contract harness at createdAt finishedAt kind fault origin approach feedback sandbox
   outcome reason stop result rule replyFormat recorded replayed usd reservedUsd chargedUsd price`.split(/\s+/),
 );
+
+/** A copy of a record in which every string, but those of the `kept` fields, has been through `map`. */
+export function mapTexts<T>(value: T, map: (text: string) => string, kept?: ReadonlySet<string>): T {
+  if (typeof value === 'string') return map(value) as T;
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, map, kept)) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  const members = Object.entries(value).map(([key, item]) => [key, kept?.has(key) ? item : mapTexts(item, map, kept)]);
+  return Object.fromEntries(members) as T;
+}
 
 function findHits(rules: Rule[], text: string): Hit[] {
   const hits: Hit[] = [];
@@ -79,4 +101,15 @@ function findHits(rules: Rule[], text: string): Hit[] {
     }
   }
   return hits.sort((a, b) => a.start - b.start || b.end - a.end);
+}
+
+function withMarks(text: string, hits: Hit[]): string {
+  let redacted = '';
+  let done = 0;
+  for (const { kind, start, end } of hits) {
+    if (end <= done) continue;
+    if (start >= done) redacted += `${text.slice(done, start)}[redacted:${kind}]`;
+    done = end;
+  }
+  return redacted + text.slice(done);
 }
