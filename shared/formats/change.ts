@@ -75,6 +75,8 @@ export const Change = z.strictObject({
   base: GitId,
   /** `null` for uncommitted work. */
   head: z.nullable(GitId),
+  /** The files of uncommitted work that its last commit lacks. */
+  untracked: z.optional(Names),
   /** The version of patchdesk that gated it. */
   runner: z.string(),
   startedAt: Time,

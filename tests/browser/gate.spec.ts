@@ -20,8 +20,10 @@ const WEAKENING = { 'src/shop/net.py': WRONG, 'tests/test_net.py': TESTS.replace
 
 /** Gates the working tree and publishes the change. Returns the evidence folder. */
 async function publishGate(project: Shop, ...flags: string[]): Promise<string> {
-  await project.gate(...ON_HOST, ...flags, '--save', '--author', 'a contributor');
-  await project.run('publish');
+  const { run, head } = (
+    await project.gate(...ON_HOST, ...flags, '--save', '--json', '--author', 'a contributor')
+  ).json();
+  await project.run('publish', ...(head ? [] : ['--include', run]));
   return join(project.folder, 'evidence');
 }
 

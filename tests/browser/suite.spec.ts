@@ -16,7 +16,7 @@ async function publishCheck(edits: Record<string, string>, ...publishing: string
     'floor/task.toml': `format = 2\ntitle = "Floor"\nrequest = "Floor at zero."
 [project]\nrepository = ${JSON.stringify(project.folder)}\ncommit = "${project.first}"\n[suite]\ncommand = "${PYTEST}"\n`,
   });
-  project.write(edits);
+  project.commit(edits);
   await patchdesk(['check', 'floor', '--source', project.folder, '--save', ...ON_DOCKER], { cwd, env: SUITE_ENV });
   await patchdesk(['publish', ...publishing], { cwd, env: SUITE_ENV });
   return join(cwd, 'evidence');

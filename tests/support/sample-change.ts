@@ -33,7 +33,7 @@ export function sampleChange(
     title: 'Swap the operands',
     author: 'a contributor',
     base: 'c'.repeat(40),
-    head: null,
+    head: 'd'.repeat(40),
     runner: '1.0.0',
     startedAt: '2026-01-31T09:00:00.000Z',
     finishedAt: '2026-01-31T09:00:01.000Z',

@@ -4,7 +4,9 @@ import type { Task } from '../../../shared/formats/task.ts';
 import type { CheckReport } from '../checking/report.ts';
 import { knownKeys } from '../metering/keys.ts';
 import { openOutbox } from '../publish/outbox.ts';
+import { announcePrivate } from '../publish/uncommitted.ts';
 import { NO_TRANSCRIPT } from '../repairers/proposer.ts';
+import { notify } from '../system/events.ts';
 import { VERSION } from '../system/installation.ts';
 import type { Workspace } from '../system/workspace.ts';
 import { policyOfAnswers } from './answers.ts';
@@ -49,12 +51,16 @@ export async function saveCheck(
   };
   const [outbox, secrets] = [openOutbox(workspace), knownKeys()];
   await outbox.addPlan(plan, { secrets, privateContracts: task.private ? [task.contract] : [] });
-  await outbox.addRun(run, { secrets });
+  await outbox.addRun(run, { secrets, untracked: report.untracked });
+  notify(`Saved as run ${id}.`);
+  if (report.untracked) announcePrivate(id, report.untracked);
   return id;
 }
 
 /** Keeps a gated change, to export or publish, and returns its id. */
 export async function saveChange(workspace: Workspace, change: Change): Promise<string> {
-  await openOutbox(workspace).addChange(change, { secrets: knownKeys() });
+  const { untracked } = await openOutbox(workspace).addChange(change, { secrets: knownKeys() });
+  notify(`Saved as change ${change.id}.`);
+  if (untracked) announcePrivate(change.id, untracked);
   return change.id;
 }

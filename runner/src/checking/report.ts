@@ -7,6 +7,8 @@ export interface CheckReport extends Checked {
   start: Execution | null;
   /** The id of the run that keeps it, if it was saved. */
   run?: string;
+  /** Present where the candidate is uncommitted work: the files in it that no commit holds. */
+  untracked?: string[];
 }
 
 export function toUnchecked(outcome: 'rejected' | 'error', reason: string, detail: string): CheckReport {

@@ -1,10 +1,9 @@
 import { basename } from 'node:path';
 import { type GateResult, gate } from '../gate/gate.ts';
 import type { GateOptions } from '../gate/options.ts';
-import { writeAtomically } from '../system/atomic.ts';
 import { terminal } from '../system/events.ts';
 import { workspaceAt } from '../system/workspace.ts';
-import { note, print, printJson } from './output.ts';
+import { note, print, printJson, toPrintable, writeSummary } from './output.ts';
 import { toChangeJson, toChangeJunit, toChangeMarkdown, toChangeText } from './print/change.ts';
 import { untilStopped } from './stopping.ts';
 
@@ -19,12 +18,15 @@ export interface Outputs {
 export async function checkChange(options: GateOptions & Outputs): Promise<GateResult['outcome']> {
   const result = await untilStopped((signal) => gate(options, { signal, mayInstall }));
   const saved = options.save ? await save(result) : undefined;
-  const name = basename((result.change ?? result.terms).repository).replace(/\.git$/, '');
-  if (options.junit) writeAtomically(options.junit, toChangeJunit(name, result));
-  if (options.markdown) writeAtomically(options.markdown, toChangeMarkdown(result));
-  if (options.json) printJson(toChangeJson(result, saved));
-  else print(toChangeText(result));
+  if (options.junit) writeSummary(options.junit, result, toJunit);
+  if (options.markdown) writeSummary(options.markdown, result, toChangeMarkdown);
+  if (options.json) printJson(toChangeJson(toPrintable(result), saved));
+  else print(toChangeText(toPrintable(result)));
   return result.outcome;
+}
+
+function toJunit(result: GateResult): string {
+  return toChangeJunit(basename((result.change ?? result.terms).repository).replace(/\.git$/, ''), result);
 }
 
 async function mayInstall(files: string[]): Promise<boolean> {
@@ -33,7 +35,7 @@ async function mayInstall(files: string[]): Promise<boolean> {
 }
 
 async function save({ change }: GateResult): Promise<string | undefined> {
-  const id = change && (await (await import('../campaign/save-check.ts')).saveChange(workspaceAt(), change));
-  note(id ? `Saved as change ${id}.` : 'Nothing is saved, as no test ran.');
-  return id ?? undefined;
+  if (change) return (await import('../campaign/save-check.ts')).saveChange(workspaceAt(), change);
+  note('Nothing is saved, as no test ran.');
+  return undefined;
 }

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { type CheckReport, unlessSandboxFails } from '../checking/report.ts';
-import { checkPatch, patchOfWorkTree } from '../checking/suite/check.ts';
+import { checkPatch, readWorkTree } from '../checking/suite/check.ts';
 import type { SuiteOptions } from '../checking/suite/checker.ts';
 import { type SandboxOrHostOptions, withSandbox } from '../sandbox/open.ts';
 import { InputError } from '../system/errors.ts';
@@ -15,14 +15,15 @@ export interface SuiteCheckOptions extends SandboxOrHostOptions, Pick<SuiteOptio
 
 export async function checkSuiteTask(loaded: LoadedTask, options: SuiteCheckOptions): Promise<CheckReport> {
   const { source, patch: path } = options;
-  const patch =
-    source !== undefined ? await patchOfWorkTree(loaded, source) : path !== undefined ? await readPatch(path) : '';
+  const work = source === undefined ? undefined : await readWorkTree(loaded, source);
+  const patch = work?.patch ?? (path === undefined ? '' : await readPatch(path));
   const { cache, installFromPatch, jobs: split } = options;
-  return unlessSandboxFails(
+  const report = await unlessSandboxFails(
     withSandbox(options, (sandbox, signal) =>
       checkPatch(loaded, patch, sandbox, { cache, installFromPatch, split, signal }),
     ),
   );
+  return { ...report, untracked: work?.untracked };
 }
 
 /** A patch to a file in another encoding is no text, and goes to git as it is. */

@@ -9,12 +9,13 @@ import { InputError } from '../system/errors.ts';
 import { notify } from '../system/events.ts';
 import { gitText, ifRefused } from '../system/git.ts';
 import { Repository } from '../system/repository.ts';
+import { untrackedIn } from '../system/work-tree.ts';
 import type { GateOptions } from './options.ts';
 
 /** What is known of a change before any test runs. */
 export type ChangeTerms = Pick<
   Change,
-  'repository' | 'title' | 'author' | 'base' | 'head' | 'suite' | 'exclude' | 'choices'
+  'repository' | 'title' | 'author' | 'base' | 'head' | 'untracked' | 'suite' | 'exclude' | 'choices'
 >;
 
 export interface ReadChange {
@@ -66,6 +67,7 @@ export async function readChange(options: GateOptions): Promise<ReadChange> {
     author: options.author ?? 'unknown author',
     base,
     head: isCommitted ? tip : null,
+    untracked: isCommitted ? undefined : await untrackedIn(repository, top, headTree, exclude),
     suite: { ...suite, only: options.only },
     exclude,
     choices: {

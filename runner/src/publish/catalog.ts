@@ -100,8 +100,9 @@ async function gather(
   for (const id of [...outbox.runs.names(), ...outbox.changes.names()]) {
     const listed = byId.get(id);
     if (listed?.bundle) continue;
-    const { summary, bundle, hold } = outbox.shelfOf(id).read(id);
-    const facts = { bundle, state: listed?.state ?? 'unpublished', reason: listed?.reason ?? hold ?? undefined };
+    const { summary, bundle, hold, untracked } = outbox.shelfOf(id).read(id);
+    const state = listed?.state ?? (untracked ? 'private' : 'unpublished');
+    const facts = { bundle, state, reason: listed?.reason ?? hold ?? undefined };
     byId.set(id, 'contract' in summary ? { kind: 'run', summary, ...facts } : { kind: 'change', summary, ...facts });
   }
   // The outbox also knows the gates of format 2 that the evidence folder has no files of.
@@ -114,7 +115,7 @@ async function gather(
   return { plans: [...plans.values()].filter((plan) => !isOfGate(plan)), byId };
 }
 
-async function readOwnGate(outbox: Outbox, id: string): Promise<Change | null> {
+export async function readOwnGate(outbox: Outbox, id: string): Promise<Change | null> {
   const place = outbox.runs.pathOf(id);
   const { terms } = parseAs(TaskFile, parseJson(outbox.readBundle(id).files[TASK] ?? '', place), place);
   return terms.suite?.gate ? (await fromOutbox(outbox, id)).change : null;

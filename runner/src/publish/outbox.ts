@@ -19,8 +19,9 @@ import { summarizeRun } from '../../../shared/judge/summary.ts';
 import { createState, type Workspace } from '../system/workspace.ts';
 import { RecordStore } from './record-store.ts';
 import { sanitizeChange } from './sanitize/change.ts';
-import { sanitizeRun } from './sanitize/run.ts';
+import { redactAgent, sanitizeRun } from './sanitize/run.ts';
 import { Scanner } from './sanitize/scanner.ts';
+import { settingsOf } from './sanitize/settings.ts';
 
 const StoredRun = z.object({
   bundle: Digest,
@@ -29,10 +30,12 @@ const StoredRun = z.object({
   hold: z.string().nullable(),
   /** What the index may say of a held-back run. The secret can be in its task's name or title. */
   heldSummary: z.optional(RunSummary),
+  /** Present on a check of uncommitted work: the files in it that no commit holds. */
+  untracked: z.optional(z.array(z.string())),
 });
 export type StoredRun = z.infer<typeof StoredRun>;
 
-const StoredChange = z.object({ bundle: Digest, summary: ChangeSummary, hold: z.string().nullable() });
+const StoredChange = StoredRun.pick({ bundle: true, hold: true, untracked: true }).extend({ summary: ChangeSummary });
 export type StoredChange = z.infer<typeof StoredChange>;
 
 const StoredPlan = z.object({ plan: Plan, privateContracts: z.array(Digest) });
@@ -92,7 +95,12 @@ export class Outbox {
       ...run,
       task: scanner.redactCertain(plan.runs[place]?.task ?? run.task),
     }));
-    this.plans.add(plan.id, { plan: { ...redacted, runs }, privateContracts: [...(options.privateContracts ?? [])] });
+    const { agent } = plan.policy;
+    const policy = { ...redacted.policy, ...(agent && { agent: redactAgent(agent, scanner) }) };
+    this.plans.add(plan.id, {
+      plan: { ...redacted, policy, runs },
+      privateContracts: [...(options.privateContracts ?? [])],
+    });
   }
 
   hasRun(id: string): boolean {
@@ -100,20 +108,22 @@ export class Outbox {
   }
 
   /** Makes the run's one bundle. Adding a run's id again changes nothing, and returns the first result. */
-  async addRun(finished: Run, options: Secrets = {}): Promise<StoredRun> {
+  async addRun(finished: Run, options: Secrets & Pick<StoredRun, 'untracked'> = {}): Promise<StoredRun> {
     if (this.runs.has(finished.id)) return this.runs.read(finished.id);
     const scanner = this.scanner(options);
     const { run, hold } = sanitizeRun(Run.parse(finished), scanner);
     const { bundle, files } = await packRun(run);
     const summary = await summarizeRun(run);
-    const heldSummary = hold ? scanner.redactAll(summary) : undefined;
-    return this.runs.add(run.id, { bundle, summary, private: run.task.private, hold, heldSummary }, files);
+    const heldSummary = hold ? scanner.knowing(settingsOf(run.task.terms)).redactAll(summary) : undefined;
+    const { untracked } = options;
+    return this.runs.add(run.id, { bundle, summary, private: run.task.private, hold, heldSummary, untracked }, files);
   }
 
   async addChange(gated: Change, options: Secrets = {}): Promise<StoredChange> {
     const { change, hold } = sanitizeChange(Change.parse(gated), this.scanner(options));
     const { bundle, files } = await packChange(change);
-    return this.changes.add(change.id, { bundle, summary: summarizeChange(change), hold }, files);
+    const untracked = change.head === null ? (change.untracked ?? []) : undefined;
+    return this.changes.add(change.id, { bundle, summary: summarizeChange(change), hold, untracked }, files);
   }
 
   /** Whether it holds a run or a change of this id. */

@@ -1,6 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { byFinish, type ChangeEntry, type Entry, type RunEntry } from '../../../shared/evidence/index/format.ts';
+import { groupBy } from '../../../shared/collections.ts';
+import {
+  byFinish,
+  type ChangeEntry,
+  type Entry,
+  hasFiles,
+  type RunEntry,
+} from '../../../shared/evidence/index/format.ts';
 import type { EvidenceIndex } from '../../../shared/evidence/index/open.ts';
 import type { Signer } from '../../../shared/evidence/signature.ts';
 import type { Task } from '../../../shared/formats/task.ts';
@@ -9,7 +16,6 @@ import { startProgress } from '../system/events.ts';
 import type { Workspace } from '../system/workspace.ts';
 import {
   findSecret,
-  maskPlan,
   planEntries,
   prepareChange,
   prepareRun,
@@ -20,12 +26,16 @@ import {
 } from './append/entries.ts';
 import { readVerifiedIndex, type Transaction, transact } from './append/transaction.ts';
 import { disposableSigner, hasKey, loadSigner } from './keys.ts';
-import { type Outbox, openOutbox } from './outbox.ts';
+import { type Outbox, openOutbox, type StoredChange, type StoredRun } from './outbox.ts';
+import { maskPlan } from './private.ts';
 import { Scanner } from './sanitize/scanner.ts';
+import { confirmIncluded, untrackedOf } from './uncommitted.ts';
 
 export interface PublishOptions {
   seal?: boolean;
   dryRun?: boolean;
+  /** Records of uncommitted work to publish too, by the beginnings of their ids. */
+  include?: string[];
   /** In place of the operator's own key. */
   signer?: Signer;
 }
@@ -34,6 +44,8 @@ export interface Publication {
   /** What was appended to the index, or would be. */
   entries: Entry[];
   warnings: string[];
+  /** The records of uncommitted work that stay private. The index says nothing of them. */
+  kept: string[];
   /** `null` when no key was needed, or a dry run found none. */
   signer: string | null;
   /** The name of each chain's head, afterwards. */
@@ -42,22 +54,29 @@ export interface Publication {
 
 type Stage = Pick<Transaction, 'stageBundle' | 'stageFile'>;
 
+type Choices = { seal?: boolean; included: ReadonlySet<string> };
+type Context = RunContext & { keeps(stored: StoredRun | StoredChange): Promise<boolean> };
+
 const NOWHERE: Stage = { stageBundle() {}, stageFile() {} };
 
-/** Puts all that the outbox holds and the index lacks into the evidence folder. There is no way to choose among runs. */
+/** Puts all that the outbox holds and the index lacks into the evidence folder. Only uncommitted work is a matter of choice. */
 export async function publish(workspace: Workspace, options: PublishOptions = {}): Promise<Publication> {
   const outbox = openOutbox(workspace);
   const hasWork = [join(workspace.state, 'outbox'), join(workspace.evidence, 'index')].some((path) => existsSync(path));
-  if (!hasWork) return { entries: [], warnings: [], signer: null, heads: [] };
+  const choices = {
+    seal: options.seal,
+    included: await confirmIncluded(workspace, options.include ?? [], options.dryRun),
+  };
+  if (!hasWork) return { entries: [], warnings: [], kept: [], signer: null, heads: [] };
   if (options.dryRun) {
     const index = await readVerifiedIndex(workspace.evidence);
     const signer = options.signer ?? (hasKey() ? loadSigner() : null);
-    const gathered = await gather(outbox, index, NOWHERE, signer ?? disposableSigner(), options.seal);
+    const gathered = await gather(outbox, index, NOWHERE, signer ?? disposableSigner(), choices);
     return { ...gathered, signer: signer?.fingerprint ?? null, heads: index.names.newest };
   }
   const signer = options.signer ?? loadSigner();
   return transact(workspace, async (transaction) => {
-    const gathered = await gather(outbox, transaction.index, transaction, signer, options.seal);
+    const gathered = await gather(outbox, transaction.index, transaction, signer, choices);
     if (gathered.entries.length > 0) await transaction.commit(gathered.entries, signer);
     return { ...gathered, signer: signer.fingerprint, heads: transaction.heads };
   });
@@ -68,15 +87,21 @@ async function gather(
   index: EvidenceIndex,
   stage: Stage,
   signer: Signer,
-  seal = false,
-): Promise<Pick<Publication, 'entries' | 'warnings'>> {
+  { seal = false, included }: Choices,
+): Promise<Pick<Publication, 'entries' | 'warnings' | 'kept'>> {
   const at = new Date().toISOString();
   const scanner = new Scanner();
   const { sealed, open } = sealingOf(index);
   // One open run would give away the checks of every sealed run of its task.
   const isSealed = (contract: string): boolean => seal || sealed.has(contract);
   const warnings = new Set<string>();
-  const context = { outbox, scanner, signer, at, isSealed };
+  const kept = new Set<string>();
+  const keeps: Context['keeps'] = async (stored) => {
+    const { id } = stored.summary;
+    if (!included.has(id) && (await untrackedOf(outbox, stored))) kept.add(id);
+    return kept.has(id);
+  };
+  const context = { outbox, scanner, signer, at, isSealed, keeps };
 
   // Runs are listed before plans are, so a campaign that starts meanwhile cannot show a run without its plan.
   const runs = await stageRuns(index, stage, context, (task) => {
@@ -85,7 +110,7 @@ async function gather(
   const changes = await stageChanges(index, stage, context);
   if (seal && changes.some(({ bundle }) => bundle))
     warnings.add('A gated change has no hidden checks, so --seal withholds nothing of it.');
-  const plans = newPlans(outbox, index, runs, scanner, at);
+  const plans = await newPlans(index, runs, kept, context);
   const validations = await validationEntries(outbox, index, at, (validation, isListed) => {
     if (validation.private || isListed) return 'skip';
     return isSealed(validation.contract) ? 'withhold' : 'show';
@@ -99,54 +124,68 @@ async function gather(
     throw new InputError(`Nothing was published: there is ${secret}. Remove its file from .patchdesk/outbox.`);
   for (const [path, text] of validations.files) stage.stageFile(path, text);
   // Runs go last, so that the newest segment, which a reader loads first, has runs to show.
-  return { entries: [...plans, ...records, ...changes, ...runs], warnings: [...warnings] };
+  return { entries: [...plans, ...records, ...changes, ...runs], warnings: [...warnings], kept: [...kept] };
 }
 
 async function stageRuns(
   index: EvidenceIndex,
   stage: Stage,
-  context: RunContext,
+  context: Context,
   onSealed: (task: Task) => void,
 ): Promise<RunEntry[]> {
   const ids = context.outbox.runs.names().filter((id) => !index.runs.has(id));
   const progress = startProgress('Publishing', ids.length);
   const entries: RunEntry[] = [];
   for (const id of ids) {
-    const { entry, bundle } = await prepareRun(context.outbox.runs.read(id), context);
+    const stored = context.outbox.runs.read(id);
+    progress.advance();
+    if (await context.keeps(stored)) continue;
+    const { entry, bundle } = await prepareRun(stored, context);
     if (bundle) stage.stageBundle(bundle.id, bundle.files);
     if (bundle && entry.state === 'sealed') onSealed(bundle.run.task);
     entries.push(entry);
-    progress.advance();
   }
   progress.finish();
   return entries.sort(byFinish);
 }
 
-async function stageChanges(index: EvidenceIndex, stage: Stage, context: RunContext): Promise<ChangeEntry[]> {
+async function stageChanges(index: EvidenceIndex, stage: Stage, context: Context): Promise<ChangeEntry[]> {
   const { changes } = context.outbox;
   const entries: ChangeEntry[] = [];
   for (const id of changes.names().filter((each) => !index.changes.has(each))) {
-    const { entry, bundle } = await prepareChange(changes.read(id), context);
+    const stored = changes.read(id);
+    if (await context.keeps(stored)) continue;
+    const { entry, bundle } = await prepareChange(stored, context);
     if (bundle) stage.stageBundle(bundle.id, bundle.files);
     entries.push(entry);
   }
   return entries.sort(byFinish);
 }
 
-function newPlans(outbox: Outbox, index: EvidenceIndex, runs: RunEntry[], scanner: Scanner, at: string): Entry[] {
+async function newPlans(
+  index: EvidenceIndex,
+  runs: RunEntry[],
+  kept: ReadonlySet<string>,
+  { outbox, scanner, at }: RunContext,
+): Promise<Entry[]> {
   const finished = new Set(runs.map(({ summary }) => summary.id));
-  const seenPrivate = runs.filter(({ state }) => state === 'private').map(({ summary }) => summary);
-  return outbox.plans
+  const byCampaign = groupBy(runs, ({ summary }) => summary.campaign);
+  const stored = outbox.plans
     .names()
     .filter((id) => !index.plans.has(id))
     .map((id) => outbox.plans.read(id))
-    .sort((a, b) => a.plan.createdAt.localeCompare(b.plan.createdAt))
-    .flatMap(({ plan, privateContracts }) => {
-      const seen = seenPrivate.filter(({ campaign }) => campaign === plan.id).map(({ contract }) => contract);
-      const masked = maskPlan(plan, new Set([...privateContracts, ...seen]));
-      const shown = scanner.findCertain(JSON.stringify(masked), '') ? scanner.redactCertain(masked) : masked;
-      return planEntries(shown, (id) => finished.has(id) || index.runs.has(id), at);
-    });
+    .filter(({ plan }) => !plan.runs.some(({ id }) => kept.has(id)))
+    .sort((a, b) => a.plan.createdAt.localeCompare(b.plan.createdAt));
+  const entries: Entry[] = [];
+  for (const { plan, privateContracts } of stored) {
+    const own: RunEntry[] = byCampaign.get(plan.id) ?? [];
+    const seen = own.flatMap(({ state, summary }) => (state === 'private' ? summary.contract : []));
+    const withFiles = own.filter(hasFiles).map(({ summary }) => summary);
+    const masked = await maskPlan(plan, new Set([...privateContracts, ...seen]), withFiles);
+    const shown = scanner.findCertain(JSON.stringify(masked), '') ? scanner.redactCertain(masked) : masked;
+    entries.push(...planEntries(shown, (id) => finished.has(id) || index.runs.has(id), at));
+  }
+  return entries;
 }
 
 function sealWarnings({ id, contract, hidden }: Task, wasAsked: boolean, open: Set<string>): string[] {

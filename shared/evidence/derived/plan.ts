@@ -1,9 +1,10 @@
 import { ELSEWHERE } from '../../derive/dialects.ts';
 import { isUnseen, kindOfAttempt, NO_MORE_ANSWERS, stoppingReason } from '../../derive/policy.ts';
 import { isSameJson } from '../../digest.ts';
+import type { AgentPolicy } from '../../formats/agent.ts';
 import type { AttemptSummary, Plan, Policy, Run, RunSummary } from '../../formats/run.ts';
 import { agreed, contradicted, type Finding, notDerived } from './findings.ts';
-import { unlessRedacted } from './redaction.ts';
+import { isRedacted, unlessRedacted } from './redaction.ts';
 
 /** What a run and its summary have in common. */
 type Outline = Pick<RunSummary, 'id' | 'campaign' | 'origin' | 'model' | 'stop' | 'follows'> & {
@@ -24,6 +25,8 @@ export function derivePlan(run: Run, planning: Planning): Finding {
   if (!plan) return notDerived('plan', 'no-plan');
   const [policy, planned] = [run.policy, plan.policy] as Record<string, unknown>[];
   const other = Object.keys({ ...policy, ...planned }).filter((key) => !isSameJson(policy?.[key], planned?.[key]));
+  if (other.join() === 'agent' && differsByRedaction(run.policy.agent, plan.policy.agent))
+    return notDerived('plan', 'redacted');
   if (other.length > 0)
     return contradicted('plan', `Its policy is not its plan's: they differ in ${other.join(', ')}.`);
   const { start } = run;
@@ -38,6 +41,17 @@ export function derivePlan(run: Run, planning: Planning): Finding {
   const isMoved = run.provider?.replace(ELSEWHERE, '') === plan.provider?.replace(ELSEWHERE, '');
   if (isMoved) return notDerived('plan', 'other-address');
   return unlessRedacted(contradicted('plan', "Its provider is not its plan's."), [run.provider, plan.provider]);
+}
+
+/** A plan of private tasks masks its agent's command and image, and never its limits. */
+function differsByRedaction(ofRun?: AgentPolicy, planned?: AgentPolicy): boolean {
+  const terms = (agent?: AgentPolicy): unknown => [
+    agent?.limits,
+    agent?.prompt,
+    agent?.preset?.name,
+    agent?.preset?.version,
+  ];
+  return isRedacted([ofRun, planned]) && isSameJson(terms(ofRun), terms(planned));
 }
 
 /** Only a live run calls a model, and only a live run or its later verification has a provider. */

@@ -7,6 +7,7 @@ import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { repositoryWith } from '../../system/clones.ts';
 import { findTop } from '../../system/commits.ts';
 import { InputError } from '../../system/errors.ts';
+import { untrackedIn } from '../../system/work-tree.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
 import { type CheckReport, toUnchecked } from '../report.ts';
 import type { SuiteChecker, SuiteOptions } from './checker.ts';
@@ -49,12 +50,19 @@ async function checkProposal(
 }
 
 /** The patch from a task's starting commit to a work tree as it stands. */
-export async function patchOfWorkTree({ task }: LoadedTask, folder: string): Promise<string> {
-  const commit = task.terms.project?.commit;
+export async function readWorkTree(
+  { task }: LoadedTask,
+  folder: string,
+): Promise<{ patch: string; untracked?: string[] }> {
+  const { commit, exclude } = task.terms.project ?? {};
   if (!commit || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(`--source ${folder}: for a suite task, name a clone of its repository, or give --patch.`);
   }
   const top = await findTop(folder);
   const repository = await repositoryWith(top, commit);
-  return repository.diff(await repository.treeOf(commit), await repository.treeOfWorkTree(top));
+  const tree = await repository.treeOfWorkTree(top);
+  return {
+    patch: await repository.diff(await repository.treeOf(commit), tree),
+    untracked: await untrackedIn(repository, top, tree, exclude),
+  };
 }

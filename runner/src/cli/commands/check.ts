@@ -9,7 +9,6 @@ import { checkCandidate } from '../../checking/check.ts';
 import { type CheckReport, toUnchecked, unlessSandboxFails } from '../../checking/report.ts';
 import type { GateOptions } from '../../gate/options.ts';
 import { withSandbox } from '../../sandbox/open.ts';
-import { writeAtomically } from '../../system/atomic.ts';
 import { Exit, InputError } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
 import { resolveTask } from '../../tasks/resolve.ts';
@@ -17,7 +16,7 @@ import { warnIfStale } from '../../tasks/stale.ts';
 import type { SuiteCheckOptions } from '../check-suite.ts';
 import { addSandboxFlags, collect } from '../flags/common.ts';
 import { addSuiteFlags, assertNoneOf, SUITE_FLAGS, toSuiteFlags } from '../flags/suite.ts';
-import { note, print, printJson } from '../output.ts';
+import { note, print, printJson, toPrintable, writeSummary } from '../output.ts';
 import { toCheckJson, toCheckText } from '../print/check.ts';
 import { toJunit, toSuiteJunit } from '../print/junit.ts';
 
@@ -105,20 +104,19 @@ async function checkBase(options: CheckOptions, command: Command): Promise<Outco
   return (await import('../check-change.ts')).checkChange({ ...toSuiteFlags(options, command), base });
 }
 
-async function write({ task, report }: Checked, options: CheckOptions): Promise<Outcome> {
-  const suite = task.terms.suite && (await import('../print/suite.ts'));
-  const { start, execution, exchange } = report;
-  if (options.junit) {
-    const tests = suite && listTests(task, start, execution);
-    writeAtomically(
-      options.junit,
-      tests ? toSuiteJunit(task.id, tests, report, exchange?.detail) : toJunit(task, report),
-    );
-  }
-  if (options.markdown) writeAtomically(options.markdown, checkedToMarkdown(task, start, report));
+async function write(checked: Checked, options: CheckOptions): Promise<Outcome> {
+  const suite = checked.task.terms.suite && (await import('../print/suite.ts'));
+  const toXml = ({ task, report }: Checked): string =>
+    suite
+      ? toSuiteJunit(task.id, listTests(task, report.start, report.execution), report, report.exchange?.detail)
+      : toJunit(task, report);
+  const toMarkdown = ({ task, report }: Checked): string => checkedToMarkdown(task, report.start, report);
+  if (options.junit) writeSummary(options.junit, checked, toXml);
+  if (options.markdown) writeSummary(options.markdown, checked, toMarkdown);
+  const { task, report } = toPrintable(checked);
   if (options.json) printJson((suite?.toSuiteJson ?? toCheckJson)(task, report));
   else print((suite?.toSuiteText ?? toCheckText)(task, report));
-  return report.outcome;
+  return checked.report.outcome;
 }
 
 async function checkTask(name: string, options: CheckOptions, command: Command): Promise<Checked> {
@@ -152,7 +150,5 @@ async function keep(task: Task, report: CheckReport, startedAt: string, options:
     return report;
   }
   const { saveCheck } = await import('../../campaign/save-check.ts');
-  const run = await saveCheck(workspaceAt(), task, report, options.author, startedAt);
-  note(`Saved as run ${run}.`);
-  return { ...report, run };
+  return { ...report, run: await saveCheck(workspaceAt(), task, report, options.author, startedAt) };
 }

@@ -1,10 +1,11 @@
 import { basename, extname } from 'node:path';
 import { type Command, Option } from 'commander';
-import { byFinish } from '../../../../shared/evidence/index/format.ts';
+import { byFinish, nameOf } from '../../../../shared/evidence/index/format.ts';
 import type { Change } from '../../../../shared/formats/change.ts';
 import type { Outcome } from '../../../../shared/formats/result.ts';
 import type { Attempt, Run } from '../../../../shared/formats/run.ts';
 import { changesBetween, selectAttempt } from '../../../../shared/judge/outcome.ts';
+import { splitPatch } from '../../../../shared/judge/suite/patch.ts';
 import { changeToMarkdown } from '../../../../shared/present/change/markdown.ts';
 import { toMarkdown } from '../../../../shared/present/export/markdown.ts';
 import { toPatch } from '../../../../shared/present/export/patch.ts';
@@ -18,12 +19,16 @@ import {
   type CatalogRun,
   openCatalog,
 } from '../../publish/catalog.ts';
+import { openOutbox } from '../../publish/outbox.ts';
+import { Scanner } from '../../publish/sanitize/scanner.ts';
+import { describeUntracked, untrackedOf } from '../../publish/uncommitted.ts';
 import { writeAtomically } from '../../system/atomic.ts';
 import { InputError } from '../../system/errors.ts';
 import { gitText } from '../../system/git.ts';
-import { workspaceAt } from '../../system/workspace.ts';
+import { isCredentialFile } from '../../system/secrets.ts';
+import { type Workspace, workspaceAt } from '../../system/workspace.ts';
 import { evidenceOption, wholeNumber } from '../flags/common.ts';
-import { note, print, printJson } from '../output.ts';
+import { note, print, printJson, toSummary } from '../output.ts';
 
 const FORMATS = ['patch', 'markdown', 'zip'] as const;
 type Format = (typeof FORMATS)[number];
@@ -33,6 +38,7 @@ interface ExportOptions {
   format?: Format;
   out?: string;
   attempt?: number;
+  withSecrets?: boolean;
   evidence?: string;
   json?: boolean;
 }
@@ -56,6 +62,7 @@ export function register(program: Command): void {
     )
     .option('--out <file>', 'where to write it (default: standard output)')
     .option('--attempt <n>', 'the attempt to export (default: the selected one)', wholeNumber(1))
+    .addOption(new Option('--with-secrets', 'write a patch even if it holds a key').conflicts('json'))
     .addOption(evidenceOption())
     .option('--json', 'print one JSON value')
     .addHelpText(
@@ -69,18 +76,34 @@ async function exportRun(name: string, options: ExportOptions): Promise<void> {
   const { out, format = FORMAT_BY_ENDING[extname(out ?? '').toLowerCase()] ?? 'patch' } = options;
   if (format === 'zip' && !out && (options.json || process.stdout.isTTY))
     throw new InputError('A zip needs --out FILE.');
-  const catalog = await openCatalog(workspaceAt(options));
+  const workspace = workspaceAt(options);
+  const catalog = await openCatalog(workspace);
   const listed = findRecord(catalog, name);
   const { facts: about, ...texts } = await (listed.kind === 'run'
     ? openRun(catalog, listed, options)
     : openChange(catalog, listed, options));
   const content = await (format === 'zip' ? catalog.zip(listed) : texts[format]());
+  if (format === 'patch' && !options.withSecrets) assertNoSecret(String(content), listed);
+  if (format !== 'markdown') await noteUntracked(workspace, listed);
   if (out) writeAtomically(out, content);
   const facts = { run: listed.summary.id, bundle: listed.bundle, ...about, format };
   if (options.json) printJson({ ...facts, ...(out ? { file: out } : { text: content }) });
   else if (out) print(`Wrote ${out}.`);
   else if (process.stdout.isTTY) print(String(content));
   else process.stdout.write(content);
+}
+
+/** A mark would spoil a patch, so it is written whole or not at all. */
+function assertNoSecret(patch: string, listed: CatalogRecord): void {
+  const settings = splitPatch(patch).flatMap(({ from, to = from, text }) => (to && isCredentialFile(to) ? text : []));
+  const found = new Scanner().knowing(settings).forCredentials().findCertain(patch, 'its patch');
+  if (found) throw new InputError(`${nameOf(listed)} has ${found}. To write it all the same, add --with-secrets.`);
+}
+
+async function noteUntracked(workspace: Workspace, { summary: { id } }: CatalogRecord): Promise<void> {
+  const outbox = openOutbox(workspace);
+  const untracked = outbox.has(id) && (await untrackedOf(outbox, outbox.shelfOf(id).read(id)));
+  if (untracked && untracked.length > 0) note(`${id} is uncommitted work. ${describeUntracked(untracked)}`);
 }
 
 function findRecord(catalog: Catalog, name: string): CatalogRecord {
@@ -99,7 +122,10 @@ async function openRun(catalog: Catalog, listed: CatalogRun, options: ExportOpti
   return {
     facts: { attempt: attempt.number, outcome: attempt.outcome },
     patch: () => toCheckedPatch(run, attempt),
-    markdown: () => toMarkdown(run, { bundle: listed.bundle ?? undefined, attempt }),
+    markdown: () =>
+      toSummary(run, (shown) =>
+        toMarkdown(shown, { bundle: listed.bundle ?? undefined, attempt: shown.attempts[attempt.number - 1] }),
+      ),
   };
 }
 
@@ -114,10 +140,12 @@ async function openChange(
     facts: { attempt, outcome: change.findings.outcome },
     patch: () => toChangePatch(change),
     markdown: () =>
-      changeToMarkdown(change, [
-        `Change: \`${change.id}\``,
-        ...(listed.bundle ? [`Bundle: \`${listed.bundle}\``] : []),
-      ]),
+      toSummary(change, (shown) =>
+        changeToMarkdown(shown, [
+          `Change: \`${change.id}\``,
+          ...(listed.bundle ? [`Bundle: \`${listed.bundle}\``] : []),
+        ]),
+      ),
   };
 }
 

@@ -6,7 +6,7 @@ import { plural } from '../../../../shared/text.ts';
 import { type Publication, publish } from '../../publish/publish.ts';
 import { acceptReceipts } from '../../publish/receipts.ts';
 import { workspaceAt } from '../../system/workspace.ts';
-import { evidenceOption } from '../flags/common.ts';
+import { collect, evidenceOption } from '../flags/common.ts';
 import { receiptsOption } from '../flags/receipts.ts';
 import { note, print, printJson } from '../output.ts';
 import { describeRecords, oneLine, printHeads } from '../print/evidence.ts';
@@ -14,6 +14,7 @@ import { describeRecords, oneLine, printHeads } from '../print/evidence.ts';
 interface Options {
   seal?: boolean;
   dryRun?: boolean;
+  include?: string[];
   receipts?: string[];
   evidence?: string;
   json?: boolean;
@@ -35,6 +36,7 @@ export function register(program: Command): void {
       'Sign every finished run, failures included, and append it to the index of the evidence folder. Nothing leaves this machine, and it is safe to repeat.',
     )
     .option('--seal', 'withhold all that reveals hidden checks, until patchdesk disclose')
+    .option('--include <id>', 'also publish this record of uncommitted work (repeatable)', collect)
     .option('--dry-run', 'say what would be published, and write nothing')
     .addOption(receiptsOption('signed receipts of replays, to list in the index').conflicts('dryRun'))
     .addOption(evidenceOption())
@@ -46,10 +48,16 @@ export function register(program: Command): void {
       if (options.receipts) await acceptReceipts(workspace, options.receipts);
       const publication = await publish(workspace, options);
       for (const warning of [...publication.warnings, ...publication.entries.flatMap(toAdvice)]) note(oneLine(warning));
+      if (publication.kept.length > 0) note(describeKept(publication.kept));
       if (options.json)
         printJson({ evidence: workspace.evidence, dryRun: options.dryRun ?? false, ...toJson(publication) });
       else printPublication(publication, options);
     });
+}
+
+function describeKept(ids: string[]): string {
+  const kept = `Kept private: ${plural(ids.length, 'record')} of uncommitted work, which patchdesk status lists.`;
+  return `${kept} To publish one: patchdesk publish --include ${ids.at(-1)}`;
 }
 
 function toAdvice(entry: Entry): string[] {
@@ -63,7 +71,7 @@ function toAdvice(entry: Entry): string[] {
   return [`The files of run ${entry.summary.id} (${entry.summary.task}) are held back. ${entry.reason}`];
 }
 
-function toJson({ entries, warnings, signer, heads }: Publication): object {
+function toJson({ entries, warnings, kept, signer, heads }: Publication): object {
   const runs = entries.flatMap((entry) => {
     if (entry.kind !== 'run') return [];
     const { summary, state, bundle, reason } = entry;
@@ -75,7 +83,17 @@ function toJson({ entries, warnings, signer, heads }: Publication): object {
     return { id: summary.id, repository: summary.repository, outcome: summary.outcome, state, bundle, reason };
   });
   const unfinished = entries.flatMap((entry) => (entry.kind === 'unfinished' ? entry.runs : []));
-  return { signer, head: heads.join(',') || null, heads, entries: entries.length, runs, changes, unfinished, warnings };
+  return {
+    signer,
+    head: heads.join(',') || null,
+    heads,
+    entries: entries.length,
+    runs,
+    changes,
+    unfinished,
+    kept,
+    warnings,
+  };
 }
 
 function printPublication({ entries, signer, heads }: Publication, { dryRun, evidence = 'evidence' }: Options): void {

@@ -5,7 +5,7 @@ import { describeRemoved } from '../../../../shared/present/removed.ts';
 import { excerpt, plural } from '../../../../shared/text.ts';
 import { type CampaignResult, describeAttempts, latestResults, unverified } from '../../campaign/result.ts';
 import type { RunResult } from '../../journal/records.ts';
-import { note, print, printJson } from '../output.ts';
+import { note, print, printJson, toPrintable } from '../output.ts';
 import { formatTable } from './table.ts';
 
 const MOST_ROWS = 60;
@@ -24,13 +24,14 @@ export function formatRuns(runs: RunResult[]): string {
 
 /** With `all`, every run has a row, however many there are. */
 export function printCampaign(result: CampaignResult, { json, all }: { json?: boolean; all?: boolean }): void {
-  if (json) printJson(result);
-  else printText(result, all === true || result.runs.length <= MOST_ROWS);
+  if (json) printJson(toPrintable(result));
+  else printText(toPrintable(result), all === true || result.runs.length <= MOST_ROWS);
   noteEnding(result);
 }
 
 /** One value for the campaigns of a command that named several models. */
-export function printCampaignsJson(campaigns: CampaignResult[]): void {
+export function printCampaignsJson(results: CampaignResult[]): void {
+  const campaigns = toPrintable(results);
   printJson({
     finished: campaigns.every(({ finished }) => finished),
     runs: campaigns.flatMap(({ runs }) => runs),

@@ -5,7 +5,6 @@ import type { IndexContents } from '../../../../shared/evidence/index/contents.t
 import {
   type ChangeEntry,
   type Entry,
-  maskedName,
   type RecordEntry,
   type RunEntry,
   survivorsPath,
@@ -16,14 +15,8 @@ import type { Plan, Run } from '../../../../shared/formats/run.ts';
 import { summarizeRun } from '../../../../shared/judge/summary.ts';
 import type { Outbox, StoredChange, StoredRun } from '../outbox.ts';
 import { verifyFiles } from '../packed.ts';
+import { maskSummary } from '../private.ts';
 import type { Scanner } from '../sanitize/scanner.ts';
-
-export function maskPlan(plan: Plan, privateContracts: ReadonlySet<string>): Plan {
-  const runs = plan.runs.map((run) =>
-    privateContracts.has(run.contract) ? { ...run, task: maskedName(run.contract) } : run,
-  );
-  return { ...plan, runs };
-}
 
 /** A plan's entry, then one for those of its runs that will not be listed with it. */
 export function planEntries(plan: Plan, isFinished: (id: string) => boolean, at: string): Entry[] {
@@ -104,8 +97,8 @@ export async function prepareRun(stored: StoredRun, context: RunContext): Promis
     entry: { kind: 'run', at, state: kept.state, bundle: null, summary: scanner.redactAll(shown), reason: kept.reason },
   });
   if (stored.private) {
-    const masked = { ...summary, task: maskedName(summary.contract), title: 'A private task' };
-    return withoutFiles({ state: 'private', reason: 'Its task is private.' }, masked);
+    const agent = summary.agent && context.outbox.plans.read(summary.campaign).plan.policy.agent;
+    return withoutFiles({ state: 'private', reason: 'Its task is private.' }, maskSummary(summary, agent || undefined));
   }
   const cleared = await clearBundle(stored, context);
   if ('reason' in cleared) return withoutFiles(cleared, heldSummary);
