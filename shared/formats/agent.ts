@@ -32,6 +32,8 @@ export type AgentSession = z.infer<typeof AgentSession>;
 /** Places in `Trajectory.bodies`, in order, as numbers and ranges: `0-37,40`. */
 const Places = z.string().check(z.regex(/^\d{1,7}([-,]\d{1,7})*$/));
 
+const Counted = z.array(z.strictObject({ message: z.string(), count: Count }));
+
 /** All that passed between an agent and its model in one attempt. `shared/derive/agent/trajectory.ts` reads it. */
 export const Trajectory = z.strictObject({
   /** The text of the file that `PATCHDESK_REQUEST` named. */
@@ -44,12 +46,14 @@ export const Trajectory = z.strictObject({
       id: PositiveInt,
       /** The request without its messages, and then the messages. */
       request: Places,
-      /** The response's body. A stream is kept as one event that holds all its pieces. `null` if none came. */
+      /** The response's body. A stream is kept with its pieces joined. `null` if none came. */
       reply: z.nullable(z.string()),
     }),
   ),
   /** Requests that the runner turned away and never sent, counted by what it answered. */
-  refused: z.array(z.strictObject({ message: z.string(), count: Count })),
+  refused: Counted,
+  /** What the runner took out of requests that it sent, counted by request. */
+  removed: z.optional(Counted),
   /** Changed paths that the task does not let a repair change. They are no part of the proposal. */
   setAside: z.array(z.string()),
   /** The end of what the agent printed. */

@@ -37,8 +37,8 @@ export const Policy = z.strictObject({
 });
 export type Policy = z.infer<typeof Policy>;
 
-/** USD for a million tokens. Without a price of their own, cached input tokens cost what others do. */
-export const Rates = z.strictObject({ input: Usd, output: Usd, cached: z.optional(Usd) });
+/** USD for a million tokens. Without a price of their own, tokens that a cache gives or takes cost what others do. */
+export const Rates = z.strictObject({ input: Usd, output: Usd, cached: z.optional(Usd), written: z.optional(Usd) });
 export type Rates = z.infer<typeof Rates>;
 
 export const Usage = z.strictObject({
@@ -47,6 +47,9 @@ export const Usage = z.strictObject({
   reasoning: z.nullable(Count),
   /** The part of `input` that the provider had cached. */
   cached: z.optional(Count),
+  /** The part of `input` that it wrote to its cache, and the part of that which it keeps for an hour. */
+  written: z.optional(Count),
+  writtenLong: z.optional(Count),
   /** What the provider says that it charged. */
   usd: z.optional(Usd),
 });
@@ -67,10 +70,10 @@ export const Call = z.strictObject({
   chargedUsd: z.nullable(Usd),
   /** On an agent's call: its number in the journal, by which the trajectory names it. */
   id: z.optional(PositiveInt),
-  /** The provider's API that it called. Absent means chat completions. */
+  /** The provider's API that it called, `responses` or `messages`. Absent means chat completions. */
   protocol: z.optional(z.string()),
   /** The rules by which its response was read. Absent for rules 1. */
-  rules: z.optional(z.literal(2)),
+  rules: z.optional(z.literal([2, 3])),
   /** The price at which it was reserved and charged, since `resume` can change the plan's. Absent for rules 1. */
   price: z.optional(Rates),
   /** A setting that was sent, and that the response shows not to have held. */

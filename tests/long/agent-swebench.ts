@@ -39,9 +39,12 @@ for (const file of readdirSync(join(data, 'trajectories'))) {
   });
   const replies = linesOf(`trajectories/${file}`);
   const server = await startModelServer(({ index }) => ({
-    body: completion(replies[index].content, { usage: replies[index].usage }),
+    // Version 1 wrote these replies, and fenced its commands by another name.
+    body: completion(replies[index].content.replace(/```bash(?=\s*\n)/g, '```mswea_bash_command'), {
+      usage: replies[index].usage,
+    }),
   }));
-  const agent = ['--agent', 'mini-swe-agent', ...(base ? ['--agent-base', base] : []), '--approach', 'single'];
+  const agent = ['--agent', 'mini-swe-agent-text', ...(base ? ['--agent-base', base] : []), '--approach', 'single'];
   const model = ['--model', 'test-model', '--base-url', server.url, '--max-output-tokens', '65536'];
   const ran = await patchdesk(['run', id, ...agent, ...model, '--sandbox', 'docker'], { cwd });
   await server.close();

@@ -3,6 +3,7 @@ import type { Run } from '../../shared/formats/run.ts';
 import { toSteps } from '../../shared/present/steps.ts';
 import { bash, nodeImage, streamed, toolCall } from '../support/agent.ts';
 import { PAID, useCampaigns } from '../support/campaign.ts';
+import { standInModel } from '../support/stand-in-model.ts';
 import { hasSuites, SUITE_IMAGE } from '../support/suites.ts';
 
 const setUp = useCampaigns();
@@ -39,16 +40,29 @@ describe.skipIf(!hasSuites)('a preset repairs a task, stops at a limit, and veri
     expect([(await campaign.publishAndVerify()).problems, campaign.server.heard.length]).toEqual([[], 4]);
   }
 
-  test('mini-swe-agent', async () => {
-    const commands = [
-      LOOK,
-      "[[ -f sums.py ]] && sed -i 's/a - b/a + b/' sums.py",
-      'echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT',
-    ];
-    const campaign = await setUp(({ index }) => bash(commands[index] ?? 'ls'));
-    await expectRepair(campaign, 'mini-swe-agent');
-    expect(campaign.server.heard[0]?.text).toContain('Make add return the sum.');
-    expect(Object.keys(campaign.server.heard[1]?.body.messages[2] ?? {})).toEqual(['role', 'content']);
+  const COMMANDS = [
+    LOOK,
+    "[[ -f sums.py ]] && sed -i 's/a - b/a + b/' sums.py",
+    'echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT',
+    'ls',
+  ];
+
+  test.each([
+    ['test-model', 'chat'],
+    ['gpt-5.3-codex', 'responses'],
+  ])('mini-swe-agent, which calls %s by %s', async (model, protocol) => {
+    const campaign = await setUp(standInModel(COMMANDS.map((run) => ({ run }))));
+    await expectRepair(campaign, 'mini-swe-agent', { model });
+    expect(campaign.server.heard[0]).toMatchObject({
+      protocol,
+      text: expect.stringContaining('Make add return the sum.'),
+    });
+  });
+
+  test('mini-swe-agent-text, for a model without tools', async () => {
+    const campaign = await setUp(({ index }) => bash(COMMANDS[index] ?? '').replace('bash', 'mswea_bash_command'));
+    await expectRepair(campaign, 'mini-swe-agent-text');
+    expect(campaign.server.heard[0]?.body).not.toHaveProperty('tools');
   });
 
   test('pi, which streams tool calls', async () => {

@@ -1,9 +1,11 @@
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { ProtocolName } from '../../shared/derive/protocols/protocol.ts';
 
 export interface Heard {
   /** From 0, in the order of arrival. */
   index: number;
+  protocol: ProtocolName;
   headers: IncomingHttpHeaders;
   text: string;
   body: { model: string; messages: { role: string; content: string }[]; [field: string]: unknown };
@@ -39,12 +41,12 @@ function send(response: ServerResponse, answer: Response): void {
   }
 }
 
-/** A loopback server that speaks OpenAI's wire format. `respond` and `models` may be replaced while it runs. */
+/** A loopback server that has the routes of all three protocols. `respond` and `models` may be replaced while it runs. */
 export async function startModelServer(respond: (heard: Heard) => Response | Promise<Response>) {
   const state = {
     respond,
     models: { status: 404, body: { detail: 'Not Found' } } as Response,
-    /** The chat requests. */
+    /** The requests to a model. */
     heard: [] as Heard[],
     /** Every request, as `METHOD path`. */
     lines: [] as string[],
@@ -57,16 +59,19 @@ export async function startModelServer(respond: (heard: Heard) => Response | Pro
     request.on('end', async () => {
       state.lines.push(`${request.method} ${request.url}`);
       if (request.url?.startsWith('/v1/models')) return send(response, state.models);
-      if (!/^[^?]*\/v1\/chat\/completions(\?|$)/.test(request.url ?? ''))
-        return send(response, { status: 404, body: { detail: 'Not Found' } });
+      const route = /^[^?]*\/v1\/(chat(?=\/completions(?:\?|$))|(?:responses|messages)(?=\?|$))/.exec(
+        request.url ?? '',
+      );
+      if (!route) return send(response, { status: 404, body: { detail: 'Not Found' } });
       const text = Buffer.concat(chunks).toString();
       const body = JSON.parse(text);
       const heard = {
         index: state.heard.length,
+        protocol: route[1] as ProtocolName,
         headers: request.headers,
         text,
         body,
-        isCorrection: body.messages.length > 1,
+        isCorrection: body.messages?.length > 1,
       };
       state.heard.push(heard);
       state.mostAtOnce = Math.max(state.mostAtOnce, ++atOnce);

@@ -1,4 +1,7 @@
-"""Starts mini-swe-agent's own agent, with its own default prompts, on the request in PATCHDESK_REQUEST."""
+"""Starts mini-swe-agent's own agent, with its own default prompts, on the request in PATCHDESK_REQUEST.
+
+With --text, the model writes each command in its reply, and need not call tools.
+"""
 
 import os
 import shlex
@@ -21,29 +24,33 @@ def make_environment(settings: dict[str, Any]) -> Any:
     """Its prompts ask for bash, and its local environment would give a command to sh."""
     environment = import_module("minisweagent.environments.local").LocalEnvironment(timeout=COMMAND_SECONDS, **settings)
     execute, shell = environment.execute, shutil.which("bash") or "sh"
-    environment.execute = lambda command: execute(f"{shell} -c {shlex.quote(command)}")
+    environment.execute = lambda action: execute({"command": f"{shell} -c {shlex.quote(action['command'])}"})
     return environment
 
 
-def make_model(settings: dict[str, Any]) -> Any:
-    """It keeps each whole response in its messages, and would send that too, which strict providers refuse."""
+def make_model(settings: dict[str, Any], is_text: bool) -> Any:
+    """LiteLLM chooses between chat completions and Responses by the model's name."""
     name = f"openai/{os.environ['PATCHDESK_MODEL']}"
-    model = import_module("minisweagent.models.litellm_model").LitellmModel(model_name=name, **settings)
-    query = model.query
-    model.query = lambda messages: query([{"role": each["role"], "content": each["content"]} for each in messages])
-    return model
+    if is_text:
+        models = import_module("minisweagent.models.litellm_textbased_model")
+        return models.LitellmTextbasedModel(model_name=name, **settings)
+    return import_module("minisweagent.models.litellm_model").LitellmModel(model_name=name, **settings)
 
 
 def main() -> None:
     sys.path.append(str(Path(__file__).with_name("packages")))
     os.environ.update(SETTINGS)
     folder = import_module("minisweagent.config").builtin_config_dir
-    config = import_module("yaml").safe_load((folder / "default.yaml").read_text(encoding="utf-8"))
+    is_text = "--text" in sys.argv
+    prompts = folder / ("mini_textbased.yaml" if is_text else "mini.yaml")
+    config = import_module("yaml").safe_load(prompts.read_text(encoding="utf-8"))
+    # The runner's limits are the only ones.
+    settings = {**config["agent"], "cost_limit": 0}
     agent = import_module("minisweagent.agents.default").DefaultAgent(
-        make_model(config["model"]), make_environment(config["environment"]), **config["agent"]
+        make_model(config["model"], is_text), make_environment(config["environment"]), **settings
     )
     if "--check" not in sys.argv:
-        print(agent.run(Path(os.environ["PATCHDESK_REQUEST"]).read_text(encoding="utf-8"))[0])
+        print(agent.run(Path(os.environ["PATCHDESK_REQUEST"]).read_text(encoding="utf-8"))["exit_status"])
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ export const StoredSession = z.strictObject({
   session: AgentSession,
   request: z.string(),
   refused: Trajectory.shape.refused,
+  removed: Trajectory.shape.removed,
   setAside: z.array(z.string()),
   log: z.string(),
   /** Why the session ended, where that was no doing of the agent's. */
@@ -42,14 +43,14 @@ export class Agents {
   }
 
   /**
-   * Returns a function that stores a request of the attempt, and gives its places. An agent sends its whole conversation
+   * Returns a function that stores the parts of a request of the attempt, and gives its places. An agent sends its whole conversation
    * with every call, so each message is stored once, under its digest.
    */
-  openBodies(run: string, attempt: number): (body: { messages: unknown[] }) => { places: string; added: number } {
+  openBodies(run: string, attempt: number): (parts: unknown[]) => { places: string; added: number } {
     const placeByText = new Map(this.bodies(run, attempt).map((text, place) => [text, place]));
-    return (body) => {
+    return (parts) => {
       let added = 0;
-      const places = [{ ...body, messages: [] }, ...body.messages].map((part) => {
+      const places = parts.map((part) => {
         const text = JSON.stringify(part);
         const place = placeByText.get(text) ?? placeByText.size;
         if (place < placeByText.size) return place;

@@ -1,7 +1,7 @@
 import { chargeOf, toCallFacts, worthOf } from '../../../shared/derive/charge.ts';
 import type { ParsedReply } from '../../../shared/derive/delivery.ts';
 import { Delivery, LATEST_RULES } from '../../../shared/derive/delivery.ts';
-import { costOf, Price, ratesOf, type Tokens } from '../../../shared/derive/price.ts';
+import { mostCostOf, Price, ratesOf, type Tokens } from '../../../shared/derive/price.ts';
 import { Call } from '../../../shared/formats/run.ts';
 import { formatUsd } from '../../../shared/money.ts';
 import type { Database } from '../system/database.ts';
@@ -20,6 +20,8 @@ export interface CallRecord extends Reservation {
   price: Price | null;
   /** Its body, or for an agent's call the places of its parts among the attempt's bodies. */
   request: string;
+  /** `null` for chat completions. */
+  protocol: string | null;
   delivery: Delivery | null;
   settled: Call | null;
 }
@@ -38,7 +40,7 @@ function toEntry(row: Row): CallRecord {
 }
 
 export function toReservation(worst: Tokens, price: Price | null): Reservation {
-  return { tokens: worst.input + worst.output, usd: price && costOf(worst, price) };
+  return { tokens: worst.input + worst.output, usd: price && mostCostOf(worst, price) };
 }
 
 export class Calls {
@@ -56,7 +58,7 @@ export class Calls {
   /** Commits a call's worst case, or names the limit that forbids it. Only a reserved call may be sent. */
   reserve(
     campaign: Campaign,
-    call: { run: string; attempt: number; request: string; worst: Tokens; store?(): string },
+    call: { run: string; attempt: number; request: string; worst: Tokens; protocol?: string; store?(): string },
   ): CallRecord | Stop {
     const { caps, calling } = campaign.settings;
     const price = calling?.price ?? null;
@@ -65,9 +67,10 @@ export class Calls {
       const objection = this.budget.objection(campaign.account, caps, calling?.isPaid ?? false, wanted);
       if (objection) return objection;
       this.database.run(
-        'INSERT INTO calls (campaign, run, attempt, at, tokens, usd, price, request) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+        'INSERT INTO calls (campaign, run, attempt, at, tokens, usd, price, request, protocol) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
         ...[campaign.id, call.run, call.attempt, new Date().toISOString(), wanted.tokens],
         ...[wanted.usd?.toString() ?? null, price && JSON.stringify(price), call.store?.() ?? call.request],
+        call.protocol === 'chat' ? null : (call.protocol ?? null),
       );
       this.budget.post(campaign.id, { calls: 1, tokens: wanted.tokens, reserved: wanted.usd ?? 0n, estimated: 0n });
       const row = this.database.get<Row>('SELECT * FROM calls WHERE id = last_insert_rowid()') as Row;
@@ -94,6 +97,7 @@ export class Calls {
       ...toCallFacts(reading),
       reservedUsd: entry.usd === null ? null : formatUsd(entry.usd),
       chargedUsd: entry.usd === null ? null : formatUsd(entry.usd + change.reserved + change.estimated),
+      ...(entry.protocol && { protocol: entry.protocol }),
       rules: LATEST_RULES,
       ...(entry.price && { price: ratesOf(entry.price) }),
     };

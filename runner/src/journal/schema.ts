@@ -1,7 +1,7 @@
 import type { Database } from '../system/database.ts';
 import { InputError } from '../system/errors.ts';
 
-const JOURNAL_VERSION = 1;
+const JOURNAL_VERSION = 2;
 
 // Money is text that holds whole picodollars. Words of users and models are stored as JSON, which escapes NUL.
 const TABLES = `
@@ -37,11 +37,10 @@ CREATE TABLE operations (run TEXT NOT NULL, attempt INTEGER NOT NULL, id TEXT, P
 CREATE TABLE visits (
   key TEXT PRIMARY KEY, visitor TEXT NOT NULL, at TEXT NOT NULL, campaign TEXT NOT NULL, run TEXT NOT NULL
 );
-PRAGMA user_version = ${JOURNAL_VERSION};
 `;
 
-// Only campaigns of agents use these, so adding them to a journal leaves its version as it is.
-const AGENT_TABLES = `
+// Some journals of version 1 have the agents' tables already.
+const TO_VERSION_2 = `
 CREATE TABLE IF NOT EXISTS sessions (
   run TEXT NOT NULL, attempt INTEGER NOT NULL, session TEXT NOT NULL, PRIMARY KEY (run, attempt)
 );
@@ -49,13 +48,15 @@ CREATE TABLE IF NOT EXISTS bodies (
   run TEXT NOT NULL, attempt INTEGER NOT NULL, digest TEXT NOT NULL, place INTEGER NOT NULL, text TEXT NOT NULL,
   PRIMARY KEY (run, attempt, digest)
 );
+ALTER TABLE calls ADD COLUMN protocol TEXT;
+PRAGMA user_version = ${JOURNAL_VERSION};
 `;
 
 function versionOf(database: Database): number {
   return database.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
 }
 
-/** Makes the tables of a new journal, and refuses one that a newer patchdesk wrote. */
+/** Makes the tables of a new journal, brings an older one up to date, and refuses one that a newer patchdesk wrote. */
 export function prepareSchema(database: Database): void {
   const version = versionOf(database);
   if (version > JOURNAL_VERSION) {
@@ -65,10 +66,10 @@ export function prepareSchema(database: Database): void {
     );
   }
   database.script('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON');
-  if (database.get("SELECT 1 FROM sqlite_master WHERE name = 'bodies'")) return;
+  if (version === JOURNAL_VERSION) return;
   database.durableStep(() => {
     // Another process may have made them since the first look.
     if (versionOf(database) === 0) database.script(TABLES);
-    database.script(AGENT_TABLES);
+    if (versionOf(database) < JOURNAL_VERSION) database.script(TO_VERSION_2);
   });
 }

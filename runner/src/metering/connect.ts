@@ -4,10 +4,10 @@ import type { Endpoint } from '../journal/records.ts';
 import { InputError } from '../system/errors.ts';
 import { proxyFor } from '../system/network.ts';
 import { isSecret, requireKey, toScrub } from '../system/secrets.ts';
-import type { Model } from './chat.ts';
-import { toChatModel } from './chat.ts';
 import { knownKeys } from './keys.ts';
 import { findModelPath, readListedPrice } from './listing.ts';
+import type { Model } from './model.ts';
+import { toModel } from './model.ts';
 import { profileOf } from './profiles.ts';
 import type { Wire } from './wire.ts';
 
@@ -33,7 +33,7 @@ export async function connect(endpoint: Endpoint, policy: Policy, givenId?: stri
   };
   const path = endpoint.modelIsPath ? (givenId ?? (await findModelPath(unnamed, endpoint))) : undefined;
   const wire = { ...unnamed, scrub: toScrub(secrets, path === undefined ? [] : [[path, endpoint.model]]) };
-  return { model: toChatModel(policy, wire, path ?? endpoint.model), wire, secrets };
+  return { model: toModel(policy, wire, path ?? endpoint.model), wire, secrets };
 }
 
 /**

@@ -1,3 +1,4 @@
+import { withCacheWrites } from '../../../shared/derive/price.ts';
 import type { Policy } from '../../../shared/formats/run.ts';
 import type { Task } from '../../../shared/formats/task.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -6,6 +7,7 @@ import { InputError } from '../system/errors.ts';
 import { notify } from '../system/events.ts';
 import { isLoopback } from '../system/network.ts';
 import { type Connection, currentPrice } from './connect.ts';
+import { profileOf } from './profiles.ts';
 
 /** What keeps a campaign that may cost money from starting, or `null`. */
 export function missingConsent({ isPaid }: ModelSettings, caps: Caps, allowPaid: boolean): string | null {
@@ -26,7 +28,10 @@ export async function withCurrentPrice(
   const hasCeiling = calling.isPaid && journal.budget.ceiling() !== null;
   const flag = caps.usd !== null ? '--max-usd' : policy?.agent?.limits.usd ? '--max-run-usd' : null;
   const limit = flag ?? (hasCeiling ? "the workspace's ceiling" : null);
-  return { ...calling, price: await currentPrice(calling, wire, limit) };
+  const price = await currentPrice(calling, wire, limit);
+  // Any server may be asked to cache by an agent.
+  const mayWrite = policy?.agent || profileOf(calling.endpoint.provider).writesCacheUnasked;
+  return { ...calling, price: price && mayWrite ? withCacheWrites(price) : price };
 }
 
 /** A key must not reach a model as part of a task, and should not cross a network in the clear. */

@@ -43,7 +43,9 @@ export function toBaseUrl(text: string, keyEnv?: string | null): string {
         'Put the key in an environment variable or in .env, and name it with --api-key-env.',
     );
   }
-  return url.origin + url.pathname.replace(/\/+$/, '').replace(/\/chat\/completions$/, '') + url.search;
+  return (
+    url.origin + url.pathname.replace(/\/+$/, '').replace(/\/(chat\/completions|responses|messages)$/, '') + url.search
+  );
 }
 
 export function toKeyEnv(name: string): string {

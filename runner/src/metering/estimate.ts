@@ -1,11 +1,11 @@
-import { costOf, type Price, type Tokens, toPico } from '../../../shared/derive/price.ts';
+import { mostCostOf, type Tokens, toPico } from '../../../shared/derive/price.ts';
 import { CHANGE_LIMIT } from '../../../shared/derive/prompt-2/change.ts';
 import { mostObserved } from '../../../shared/derive/prompt-2/examples.ts';
 import { allowanceOf, promptOf, worstTokens } from '../../../shared/derive/request.ts';
 import { FEEDBACK_LIMIT } from '../../../shared/derive/wording/feedback.ts';
 import { utf8 } from '../../../shared/digest.ts';
 import { type AgentPolicy, agentName } from '../../../shared/formats/agent.ts';
-import type { Policy } from '../../../shared/formats/run.ts';
+import type { Policy, Rates } from '../../../shared/formats/run.ts';
 import type { Task, Terms } from '../../../shared/formats/task.ts';
 import { formatUsd } from '../../../shared/money.ts';
 import { plural } from '../../../shared/text.ts';
@@ -25,7 +25,7 @@ export interface Estimate extends WorstCase {
   host: string;
   runs: number;
   approach: Policy['approach'];
-  price: { input: string; output: string; source: 'stated' | 'listed' | 'reported' } | null;
+  price: (Omit<Rates, 'cached'> & { source: 'stated' | 'listed' | 'reported' }) | null;
   caps: Caps;
   /** An agent's input is its own choice, so `tokens` then counts output alone, and `usd` is the sum of its limits. */
   agent?: AgentPolicy;
@@ -45,10 +45,10 @@ function worstCallsOf(terms: Terms, policy: Policy): Tokens[] {
   return [...Array<Tokens>(policy.samples).fill(first), ...Array<Tokens>(policy.corrections).fill(correction)];
 }
 
-export function worstCaseOf(tasks: Task[], policy: Policy, price: Pick<Price, 'input' | 'output'> | null): WorstCase {
+export function worstCaseOf(tasks: Task[], policy: Policy, price: Rates | null): WorstCase {
   const calls = tasks.flatMap(({ terms }) => worstCallsOf(terms, policy));
   const sum = (side: 'input' | 'output'): number => calls.reduce((total, call) => total + call[side], 0);
-  const usd = price && formatUsd(calls.reduce((total, call) => total + costOf(call, price), 0n));
+  const usd = price && formatUsd(calls.reduce((total, call) => total + mostCostOf(call, price), 0n));
   return { calls: calls.length, tokens: { input: sum('input'), output: sum('output') }, usd };
 }
 
@@ -59,7 +59,10 @@ function worstCaseOfAgent(runs: number, agent: AgentPolicy, policy: Policy): Wor
 }
 
 function priceToShow({ price, endpoint }: ModelSettings): Estimate['price'] {
-  if (price) return { input: price.input, output: price.output, source: price.readAt ? 'listed' : 'stated' };
+  if (price) {
+    const { input, output, written, readAt } = price;
+    return { input, output, ...(written && { written }), source: readAt ? 'listed' : 'stated' };
+  }
   const { models } = profileOf(endpoint.provider);
   const reported = Object.hasOwn(models, endpoint.model) ? models[endpoint.model] : null;
   return reported ? { ...reported, source: 'reported' } : null;
@@ -100,6 +103,7 @@ export function describeEstimate(plan: Estimate): string {
       `Agent: ${agentName(agent)}, with ${plural(agent.limits.calls, 'call')}, ${agent.limits.usd ? `$${agent.limits.usd}, ` : ''}${agent.limits.seconds} s for each run.`,
     `Worst case: ${plural(calls, 'call')}, ${input} and ${tokens.output} output tokens${usd ? `, $${usd}` : ''}.`,
     price && `Price: $${price.input} in and $${price.output} out for a million tokens, ${PRICE_SOURCES[price.source]}.`,
+    price?.written && `Input that the provider writes to its cache counts as $${price.written}.`,
     limits.length > 0 && `Caps: ${limits.join(', ')}.`,
   ]
     .filter(Boolean)

@@ -13,6 +13,7 @@ const Pricing = z.object({
   prompt: z.string(),
   completion: z.string(),
   input_cache_read: z.string().optional().catch(undefined),
+  input_cache_write: z.string().optional().catch(undefined),
 });
 
 const Size = z.int().positive().optional().catch(undefined);
@@ -45,7 +46,15 @@ export async function readListedPrice(wire: Wire, model: string): Promise<Price 
   if (!input || !output) return { problem: 'it lists that model without a price' };
   const cached = perMillion(pricing.input_cache_read ?? '');
   const isCheaper = cached !== null && toPico(cached) < toPico(input);
-  return { input, output, ...(isCheaper && { cached }), readAt: new Date().toISOString() };
+  const written = perMillion(pricing.input_cache_write ?? '');
+  const isDearer = written !== null && toPico(written) > toPico(input);
+  return {
+    input,
+    output,
+    ...(isCheaper && { cached }),
+    ...(isDearer && { written }),
+    readAt: new Date().toISOString(),
+  };
 }
 
 /** The tokens of a model's context, where its server lists them. */

@@ -9,8 +9,8 @@ import type { Campaign } from '../journal/campaigns.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Stop } from '../journal/records.ts';
 import { notify } from '../system/events.ts';
-import type { Model } from './chat.ts';
 import { providerLabel } from './endpoint.ts';
+import type { Model, Sending } from './model.ts';
 import type { RunAccount } from './run-account.ts';
 import type { StopController } from './stop-controller.ts';
 
@@ -22,10 +22,9 @@ const NEVER_HEARD: Delivery = {
 };
 
 /** A request that is to be sent, from the built-in repairer or from an agent. */
-export interface Outgoing {
+export interface Outgoing extends Sending {
   run: string;
   attempt: number;
-  body: object;
   /** The body as it is recorded. */
   request: string;
   worst: Tokens;
@@ -35,8 +34,6 @@ export interface Outgoing {
   isWanted?(): boolean;
   /** Stores the body within the step that reserves the call, and returns what stands for it. */
   store?(): string;
-  /** Takes the whole lines of a stream as they come. */
-  onLines?(lines: string): void;
 }
 
 /** A call that is stored and settled. */
@@ -49,7 +46,8 @@ export interface Sent {
 export function readCall({ settings }: Campaign, entry: CallRecord, delivery: Delivery): ParsedReply {
   const provider = settings.calling && providerLabel(settings.calling.endpoint);
   const rules = entry.settled ? entry.settled.rules : LATEST_RULES;
-  return readDelivery(delivery, rules, { request: entry.request, provider, policy: settings.policy });
+  const { request, protocol } = entry;
+  return readDelivery(delivery, rules, { request, protocol, provider, policy: settings.policy });
 }
 
 /** The one place where a campaign's requests leave: reserve, send, store, settle. */
@@ -129,8 +127,9 @@ export class Meter {
     }
   }
 
-  async #send(model: Model, reserved: CallRecord, { body, request, account, onLines }: Outgoing): Promise<Sent> {
-    const delivery = await model.send(body, this.halt.signals.waiting, onLines);
+  async #send(model: Model, reserved: CallRecord, outgoing: Outgoing): Promise<Sent> {
+    const { request, account } = outgoing;
+    const delivery = await model.send(outgoing, this.halt.signals.waiting);
     this.journal.calls.store(reserved, delivery);
     const { entry, reading } = this.#settle({ ...reserved, request }, delivery);
     account?.settle(entry);

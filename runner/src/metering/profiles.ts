@@ -18,7 +18,9 @@ export interface Profile {
   parallel: number;
   /** Whether `GET /models?verbose=true` gives prices. */
   listsPrices: boolean;
-  /** Names a setting that the server would accept and then ignore, with the way out. */
+  /** Whether it bills for writing a prompt to its cache, without being asked to. */
+  writesCacheUnasked?: boolean;
+  /** Names a setting that its chat API would accept and then ignore, with the way out. */
   ignoredSetting?(policy: Policy): string | null;
   /** Models to suggest, with the USD a million tokens that were reported for them in October 2026. */
   models: Record<string, { input: string; output: string } | null>;
@@ -74,6 +76,7 @@ const PROFILES = {
     ...PAID,
     baseUrl: 'https://api.openai.com/v1',
     keyEnv: 'OPENAI_API_KEY',
+    writesCacheUnasked: true,
   },
   azure: {
     ...PAID,
@@ -81,6 +84,7 @@ const PROFILES = {
     hosts: /\.(openai|cognitiveservices|services\.ai)\.azure\.com$/,
     keyEnv: 'AZURE_OPENAI_API_KEY',
     keyHeader: 'api-key',
+    writesCacheUnasked: true,
   },
   openrouter: { ...PAID, baseUrl: 'https://openrouter.ai/api/v1', keyEnv: 'OPENROUTER_API_KEY', listsPrices: true },
   anthropic: {

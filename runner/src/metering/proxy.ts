@@ -1,14 +1,17 @@
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { toAgentBody, worstOfRequest } from '../../../shared/derive/agent/body.ts';
-import { MOST_REQUEST_BYTES } from '../../../shared/derive/agent/trajectory.ts';
-import { eventsIn, isEventStream } from '../../../shared/derive/response/stream.ts';
+import { MOST_REQUEST_BYTES, splitRequest } from '../../../shared/derive/agent/trajectory.ts';
+import { worstOfRequest } from '../../../shared/derive/agent/worst.ts';
+import type { Protocol } from '../../../shared/derive/protocols/protocol.ts';
+import { PROTOCOLS } from '../../../shared/derive/protocols/registry.ts';
 import type { Trajectory } from '../../../shared/formats/agent.ts';
 import type { Policy } from '../../../shared/formats/run.ts';
 import { excerpt, jsonIn } from '../../../shared/text.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Endpoint, Stop } from '../journal/records.ts';
 import type { Scrub } from '../system/secrets.ts';
+import { Answer, answer, answerRefusal } from './answer.ts';
+import { passHeaders } from './headers.ts';
 import type { Meter, Sent } from './meter.ts';
 import type { RunAccount } from './run-account.ts';
 
@@ -26,15 +29,15 @@ export interface ProxyContext {
 /** Of all the requests that are being read or are waiting their turn. */
 const MOST_HELD_BYTES = 256 * 1024 * 1024;
 const MOST_LEVELS = 64;
-const MOST_KINDS_OF_REFUSAL = 20;
-const ROUTES = 'POST /v1/chat/completions and GET /v1/models';
-const EVENT_STREAM = { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' };
+const MOST_KINDS = 20;
+const ROUTES = `POST ${PROTOCOLS.map(({ route }) => `/v1${route}`).join(', ')} and GET /v1/models`;
 
-/** OpenAI's chat API for one attempt of an agent. Every call goes through the campaign's meter. */
+/** The providers' APIs for one attempt of an agent. Every call goes through the campaign's meter. */
 export class AgentProxy {
   readonly #server = createServer({ requestTimeout: 0 }, (request, response) => this.#track(request, response));
   readonly #handling = new Set<Promise<void>>();
   readonly #refused = new Map<string, number>();
+  readonly #removed = new Map<string, number>();
   readonly #storeBody: ReturnType<Journal['agents']['openBodies']>;
   readonly #stopping = new AbortController();
   #heldBytes = 0;
@@ -52,7 +55,11 @@ export class AgentProxy {
   }
 
   get refused(): Trajectory['refused'] {
-    return [...this.#refused].map(([message, count]) => ({ message, count }));
+    return listed(this.#refused);
+  }
+
+  get removed(): Trajectory['removed'] {
+    return this.#removed.size > 0 ? listed(this.#removed) : undefined;
   }
 
   accept = (connection: Duplex): void => void this.#server.emit('connection', connection);
@@ -78,7 +85,8 @@ export class AgentProxy {
     const route = `${request.method} ${request.url?.replace(/\/?(\?.*)?$/s, '')}`;
     const model = { id: this.context.endpoint.model, object: 'model', created: 0, owned_by: 'patchdesk' };
     if (route === 'GET /v1/models') return answer(response, 200, JSON.stringify({ object: 'list', data: [model] }));
-    if (route !== 'POST /v1/chat/completions') {
+    const protocol = PROTOCOLS.find((each) => route === `POST /v1${each.route}`);
+    if (!protocol) {
       return this.#refuse(response, 404, `patchdesk serves only ${ROUTES}, and not ${excerpt(route, 80)}.`);
     }
     const chunks: Buffer[] = [];
@@ -90,28 +98,35 @@ export class AgentProxy {
       });
       const bytes = Buffer.concat(chunks.splice(0));
       if (bytes.length < size) this.#refuse(response, 413, 'A request may have 16 MiB, and those that wait 256 MiB.');
-      else if (isWhole) await this.#chat(jsonIn(this.context.scrub(bytes.toString())), response);
+      else if (isWhole)
+        await this.#call(protocol, jsonIn(this.context.scrub(bytes.toString())), request.headers, response);
     } finally {
       this.#heldBytes -= size;
     }
   }
 
-  async #chat(given: unknown, response: ServerResponse): Promise<void> {
+  async #call(
+    protocol: Protocol,
+    given: unknown,
+    incoming: IncomingHttpHeaders,
+    response: ServerResponse,
+  ): Promise<void> {
     const { run, attempt, endpoint, policy, meter, account } = this.context;
-    const bounded = toAgentBody(endpoint, policy, given);
+    if (isTooDeep(given)) return this.#refuse(response, 400, `The request nests deeper than ${MOST_LEVELS} levels.`);
+    const bounded = protocol.bound(endpoint, policy, given);
     if ('refusal' in bounded) return this.#refuse(response, 400, bounded.refusal);
-    const { body, allowance } = bounded;
-    if (isTooDeep(body)) return this.#refuse(response, 400, `The request nests deeper than ${MOST_LEVELS} levels.`);
+    const { body } = bounded;
+    const { headers, removed } = passHeaders(protocol.name, incoming);
     const request = JSON.stringify(body);
-    const wantsUsage = (given as { stream_options?: { include_usage?: unknown } }).stream_options?.include_usage;
-    const stream = new StreamRelay(response, wantsUsage === true);
+    const stream = new Answer(response, protocol, given);
     const result = await meter.call({
-      ...{ run, attempt, body, request, account },
-      worst: worstOfRequest(request, allowance, policy),
+      ...{ run, attempt, protocol: protocol.name, body, headers, request, account },
+      worst: worstOfRequest(request, bounded),
       isWanted: () => !this.stopped.aborted && response.socket?.destroyed === false,
       store: () => {
-        const { places, added } = this.#storeBody(body);
+        const { places, added } = this.#storeBody(splitRequest(protocol, body));
         account.addBytes(added);
+        for (const message of new Set([...bounded.removed, ...removed])) tally(this.#removed, message);
         return places;
       },
       onLines: stream.pass,
@@ -123,8 +138,10 @@ export class AgentProxy {
     this.stop ??= result ?? meter.stop;
     if (!this.stop) return void response.destroy();
     this.#stopping.abort();
-    // Clients retry 408, 409, 429 and 5xx, and some any message with such a number in it.
-    this.#refuse(response, 402, `patchdesk allows this run no further call (${this.stop.reason}). Stop now.`);
+    // Some clients retry any message with a number like a status in it.
+    const message = `patchdesk allows this run no further call (${this.stop.reason}). Stop now.`;
+    tally(this.#refused, message, Number.POSITIVE_INFINITY);
+    answerRefusal(response, finalStatusFor(incoming), message);
   }
 
   /** A conversation only grows, so the server would cut every later prompt too. */
@@ -135,53 +152,22 @@ export class AgentProxy {
   }
 
   #refuse(response: ServerResponse, status: number, message: string): void {
-    if (this.#refused.has(message) || this.#refused.size < MOST_KINDS_OF_REFUSAL || status === 402) {
-      this.#refused.set(message, (this.#refused.get(message) ?? 0) + 1);
-    }
-    answer(response, status, toError(message, 'refused_by_patchdesk'), { 'x-should-retry': 'false' });
+    tally(this.#refused, message);
+    answerRefusal(response, status, message);
   }
 }
 
-/** Passes a provider's events on as they come, and holds the last one back until the call is stored. */
-class StreamRelay {
-  #held = '';
-
-  constructor(
-    private readonly response: ServerResponse,
-    private readonly wantsUsage: boolean,
-  ) {}
-
-  pass = (lines: string): void => {
-    if (!this.response.headersSent) this.response.writeHead(200, EVENT_STREAM);
-    let passed = '';
-    for (const line of lines.split(/(?<=\n)/)) {
-      if (this.#held || /^data: ?\[DONE\]/.test(line)) this.#held += line;
-      else if (this.wantsUsage || !isUsageAlone(line)) passed += line;
-    }
-    this.response.write(passed);
-  };
-
-  finish({ delivery, reading }: Sent): void {
-    const { status, body, fault, retryAfter } = delivery;
-    const { response } = this;
-    if (response.headersSent) {
-      // The agent must not take half a reply for a whole one.
-      if (fault || (reading.kind === 'uncertain' && reading.reason === 'cut-reply')) response.destroy();
-      else response.end(this.#held);
-    } else if (fault || status === null || (status >= 300 && status < 400)) {
-      answer(response, 502, toError('detail' in reading ? reading.detail : '', 'provider_failed'));
-    } else {
-      const headers = { ...(retryAfter && { 'retry-after': retryAfter }), ...(isEventStream(body) && EVENT_STREAM) };
-      answer(response, status, body ?? '', headers);
-    }
-  }
+/** No status ends every agent: Codex retries all but 400, and Claude Code and mini-swe-agent retry 400. */
+function finalStatusFor(headers: IncomingHttpHeaders): number {
+  return headers['user-agent']?.startsWith('codex') ? 400 : 403;
 }
 
-/** The runner always asks for usage. A client that did not may fail on an event without a choice. */
-function isUsageAlone(line: string): boolean {
-  if (!line.includes('"usage"')) return false;
-  const [event] = eventsIn(line) as { choices?: unknown[]; error?: unknown }[];
-  return event !== undefined && !event.choices?.length && !event.error;
+function tally(counts: Map<string, number>, message: string, mostKinds = MOST_KINDS): void {
+  if (counts.has(message) || counts.size < mostKinds) counts.set(message, (counts.get(message) ?? 0) + 1);
+}
+
+function listed(counts: Map<string, number>): Trajectory['refused'] {
+  return [...counts].map(([message, count]) => ({ message, count }));
 }
 
 function readInto(request: IncomingMessage, onChunk: (chunk: Buffer) => void): Promise<boolean> {
@@ -196,17 +182,4 @@ function readInto(request: IncomingMessage, onChunk: (chunk: Buffer) => void): P
 function isTooDeep(value: unknown, levels = MOST_LEVELS): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levels === 0 || Object.values(value).some((member) => isTooDeep(member, levels - 1));
-}
-
-function toError(message: string, code: string): string {
-  return JSON.stringify({ error: { message, type: 'invalid_request_error', param: null, code } });
-}
-
-function answer(response: ServerResponse, status: number, body: string, headers: Record<string, string> = {}): void {
-  response.writeHead(status, {
-    'content-type': 'application/json',
-    'content-length': Buffer.byteLength(body),
-    ...headers,
-  });
-  response.end(body);
 }

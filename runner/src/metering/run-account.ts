@@ -1,6 +1,7 @@
 import { describeEnding } from '../../../shared/derive/agent/ending.ts';
 import { condenseReply } from '../../../shared/derive/agent/trajectory.ts';
 import { toPico } from '../../../shared/derive/price.ts';
+import { protocolOf } from '../../../shared/derive/protocols/registry.ts';
 import type { AgentPolicy } from '../../../shared/formats/agent.ts';
 import type { CallRecord } from '../journal/calls.ts';
 import type { Stop } from '../journal/records.ts';
@@ -49,10 +50,10 @@ export class RunAccount {
     this.#usd += usd ?? 0n;
   }
 
-  settle({ usd, settled, delivery }: CallRecord): void {
+  settle({ usd, settled, delivery, protocol }: CallRecord): void {
     this.#inFlight -= 1;
     this.#usd += toPico(settled?.chargedUsd ?? '0') - (usd ?? 0n);
-    this.addBytes(Buffer.byteLength(condenseReply(delivery?.body ?? null) ?? ''));
+    this.addBytes(Buffer.byteLength(condenseReply(protocolOf({ protocol }), delivery?.body ?? null) ?? ''));
   }
 
   addBytes(bytes: number): void {

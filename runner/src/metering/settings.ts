@@ -3,10 +3,11 @@ import { LATEST_READER } from '../../../shared/derive/readers.ts';
 import { DEFAULT_OUTPUT_TOKENS, LATEST_PROMPT, PROMPTS } from '../../../shared/derive/request.ts';
 import type { Approach, Policy } from '../../../shared/formats/run.ts';
 import type { Caps, ModelSettings } from '../journal/records.ts';
+import { presetNamed } from '../sandbox/agent/presets.ts';
 import { InputError } from '../system/errors.ts';
 import { isLoopback } from '../system/network.ts';
-import { DEFAULT_TIMEOUT_SECONDS } from './chat.ts';
 import { type EndpointFlags, toEndpoint } from './endpoint.ts';
+import { DEFAULT_TIMEOUT_SECONDS } from './model.ts';
 import { profileOf } from './profiles.ts';
 
 export const DEFAULT_SAMPLES = 3;
@@ -34,6 +35,7 @@ export interface ModelFlags extends SpendingFlags, Partial<EndpointFlags> {
   feedback?: Policy['feedback'];
   prompt?: string;
   contextTokens?: number;
+  agent?: string;
 }
 
 export const PROMPT_NAMES = Object.keys(PROMPTS);
@@ -60,7 +62,7 @@ export function toPolicy(flags: ModelFlags): Policy {
     samples: approach === 'sample' ? (flags.samples ?? DEFAULT_SAMPLES) : 1,
     corrections: approach === 'correct' ? (flags.corrections ?? 1) : 0,
     feedback: flags.feedback ?? 'exceptions',
-    maxOutputTokens: flags.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS,
+    maxOutputTokens: flags.maxOutputTokens ?? presetNamed(flags.agent)?.outputTokens ?? DEFAULT_OUTPUT_TOKENS,
     temperature: flags.temperature ?? null,
     thinking: flags.thinking ?? null,
     ...(flags.reasoningEffort && { reasoningEffort: flags.reasoningEffort }),
@@ -83,7 +85,7 @@ export function toCaps(flags: SpendingFlags, earlier?: Caps): Caps {
 export function toCalling(flags: ModelFlags & EndpointFlags): ModelSettings {
   const endpoint = toEndpoint(flags);
   const profile = profileOf(endpoint.provider);
-  const ignored = profile.ignoredSetting?.(toPolicy(flags));
+  const ignored = !presetNamed(flags.agent)?.protocol && profile.ignoredSetting?.(toPolicy(flags));
   if (ignored) throw new InputError(`${endpoint.provider} ${ignored}.`);
   return {
     endpoint,

@@ -15,6 +15,8 @@ export interface Wire {
   key: string | null;
   /** The header that carries the key, where it is no bearer token. */
   keyHeader?: string;
+  /** What a protocol adds to a request's headers. */
+  headers?: Record<string, string>;
   scrub: Scrub;
 }
 
@@ -74,7 +76,7 @@ export async function deliver(
   const fault = faultOf(trace, abortOf(signal));
   return {
     status: trace.response?.status ?? null,
-    requestId: header('x-request-id'),
+    requestId: header('x-request-id') ?? header('request-id'),
     retryAfter: header('retry-after'),
     body: trace.response ? clean(Buffer.concat(trace.chunks).toString('utf8')) : null,
     fault: fault && { kind: fault, detail: trace.isOversized ? '' : wire.scrub(causeOf(trace.error)) },
@@ -82,8 +84,9 @@ export async function deliver(
   };
 }
 
-function headersFor({ key, keyHeader }: Wire): Record<string, string> {
+function headersFor({ key, keyHeader, headers }: Wire): Record<string, string> {
   return {
+    ...headers,
     accept: 'application/json, text/event-stream',
     'content-type': 'application/json',
     'user-agent': `patchdesk/${VERSION}`,

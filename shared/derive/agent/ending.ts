@@ -2,6 +2,8 @@ import type { Outcome } from '../../formats/result.ts';
 import type { ParsedReply } from '../delivery.ts';
 
 export const FINISHED = 'agent-finished';
+/** It got no call through and changed nothing, and that is the runner's doing. */
+export const UNSERVED = 'agent-unserved';
 
 /** Endings that are the agent's own doing, and what each says. What it left is checked, unless it filled the disk. */
 export const AGENT_FAULTS = {

@@ -1,9 +1,7 @@
-import type { Trajectory } from '../../formats/agent.ts';
-import { jsonIn } from '../../text.ts';
-import { isEventStream, joinStream } from '../response/stream.ts';
+import { MOST_MESSAGES } from '../protocols/fields.ts';
+import type { Fields, Protocol } from '../protocols/protocol.ts';
+import { isEventStream } from '../response/stream.ts';
 
-/** No request has more messages. It also bounds what a forged record can expand to. */
-export const MOST_MESSAGES = 10_000;
 export const MOST_REQUEST_BYTES = 16 * 1024 * 1024;
 
 export function formatPlaces(places: number[]): string {
@@ -27,25 +25,26 @@ export function parsePlaces(text: string): number[] | null {
   return places;
 }
 
+/** What a trajectory keeps of a request: the request without its conversation, and then each message. */
+export function splitRequest({ conversation }: Protocol, body: Fields): unknown[] {
+  return [{ ...body, [conversation]: [] }, ...(body[conversation] as unknown[])];
+}
+
 /** A request's exact body. `null` where its places do not give one. */
 export function requestAt(bodies: readonly string[], places: string): string | null {
   const parts = parsePlaces(places)?.map((place) => bodies[place]);
   if (!parts?.every((part) => part !== undefined)) return null;
   if (parts.reduce((length, part) => length + part.length, 0) > 2 * MOST_REQUEST_BYTES) return null;
   const [frame = '', ...messages] = parts;
-  const [before, ...after] = frame.split('"messages":[]');
-  return after.length === 0 ? null : `${before}"messages":[${messages.join(',')}]${after.join('"messages":[]')}`;
+  const gap = /(?<="(?:messages|input)":\[)\]/.exec(frame)?.index;
+  return gap === undefined ? null : frame.slice(0, gap) + messages.join(',') + frame.slice(gap);
 }
 
-/** The messages of a recorded call, with their places. One that redaction has damaged is `undefined`. */
-export function messagesOf({ bodies }: Trajectory, places: string): { place: number; read(): unknown }[] {
-  return (parsePlaces(places) ?? []).slice(1).map((place) => ({ place, read: () => jsonIn(bodies[place] ?? null) }));
-}
-
-/** A stream spends some 200 bytes on each token. As one event it reads the same, and no secret hides across pieces. */
-export function condenseReply(body: string | null): string | null {
+/** A stream spends some 200 bytes on each token. Joined, it reads the same, and no secret hides across pieces. */
+export function condenseReply(protocol: Protocol, body: string | null): string | null {
   if (!isEventStream(body)) return body;
-  const { choices, ...fields } = joinStream(body);
-  const pieces = choices.map(({ message, ...choice }) => ({ ...choice, delta: message }));
-  return `data: ${JSON.stringify({ ...fields, choices: pieces })}\n\n`;
+  return protocol
+    .condense(body)
+    .map((event) => `data: ${JSON.stringify(event)}\n\n`)
+    .join('');
 }

@@ -46,8 +46,12 @@ const OVERFLOW =
   /context[ _](length|size|window|limit)|(prompt|input) is too long|maximum prompt length|input token count.*exceeds/i;
 
 export function readByRules2(delivery: Delivery, asked: Asked): ParsedReply {
+  return readCompletion(delivery, bodyOf(delivery.body), asked);
+}
+
+/** `body` is the delivery's, as one chat completion. */
+export function readCompletion(delivery: Delivery, body: unknown, asked: Asked): ParsedReply {
   const { status, fault } = delivery;
-  const body = bodyOf(delivery.body);
   const nothing = { usage: null, finishReason: null };
   if (fault?.kind === 'unreachable') return { ...nothing, ...readUnreachable(fault.detail) };
   if (status !== null && status >= 300) return { ...nothing, ...readFailure(status, body) };

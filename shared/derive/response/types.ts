@@ -32,4 +32,6 @@ export interface Asked {
   request: string;
   provider: string | null;
   policy: Pick<Policy, 'thinking'>;
+  /** Absent for chat completions. */
+  protocol?: string | null;
 }

@@ -1,9 +1,10 @@
-import { toAgentBody, worstOfRequest } from '../../derive/agent/body.ts';
 import { whyUnchecked } from '../../derive/agent/ending.ts';
 import { AGENT_PROMPT, agentRequest } from '../../derive/agent/request.ts';
 import { requestAt } from '../../derive/agent/trajectory.ts';
+import { worstOfRequest } from '../../derive/agent/worst.ts';
 import type { ParsedReply } from '../../derive/delivery.ts';
 import { dialectOf } from '../../derive/dialects.ts';
+import { findProtocol, protocolOf } from '../../derive/protocols/registry.ts';
 import { canonicalJson } from '../../digest.ts';
 import type { AgentPolicy, AgentSession, Trajectory } from '../../formats/agent.ts';
 import type { Attempt, Call, Plan, Run, Transcript } from '../../formats/run.ts';
@@ -38,7 +39,8 @@ export async function deriveAgent(context: Context): Promise<(Finding | null)[]>
     return [isUnbegun ? agreed('outcome') : contradicted('request', "It is an agent's, and holds no trajectory.")];
   }
   if (!listsEachCall(trajectory, calls)) return [contradicted('usage', 'Its trajectory does not list its calls.')];
-  if (run.policy.agent?.prompt !== AGENT_PROMPT || !dialectOf(run.provider)) return [notDerived('request', 'newer')];
+  const isKnown = dialectOf(run.provider) && calls.every(({ protocol }) => findProtocol(protocol));
+  if (run.policy.agent?.prompt !== AGENT_PROMPT || !isKnown) return [notDerived('request', 'newer')];
   const findings: (Finding | null)[] = [deriveTask(context, trajectory), deriveLimits(run, attempt)];
   let last: ParsedReply | null = null;
   let characters = 0;
@@ -87,9 +89,9 @@ function deriveCall(
   { request, reply, reading }: { request: string; reply: string | null; reading: ParsedReply },
   plan?: Plan,
 ): (Finding | null)[] {
-  const bounded = toAgentBody(run, run.policy, jsonIn(request));
+  const bounded = protocolOf(call).bound(run, run.policy, jsonIn(request));
   const isOurs = 'body' in bounded && JSON.stringify(bounded.body) === request;
-  const worst = isOurs ? worstOfRequest(request, bounded.allowance, run.policy) : undefined;
+  const worst = isOurs ? worstOfRequest(request, bounded) : undefined;
   const stray = contradicted('request', 'Its request is not one that the policy lets through.');
   const cost = deriveCost(call, reading, worst, plan);
   return [

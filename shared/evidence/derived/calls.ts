@@ -1,7 +1,7 @@
 import { PASSING_REFUSALS, STOPS_CAMPAIGN } from '../../derive/advice.ts';
 import { chargeOf, toCallFacts, worthOf } from '../../derive/charge.ts';
 import { Delivery, type ParsedReply, readDelivery, wasDeclined } from '../../derive/delivery.ts';
-import { costOf, type Tokens, toPico } from '../../derive/price.ts';
+import { mostCostOf, type Tokens, toPico } from '../../derive/price.ts';
 import { canonicalJson } from '../../digest.ts';
 import type { Call, Plan, Run, Transcript } from '../../formats/run.ts';
 import { formatUsd } from '../../money.ts';
@@ -17,7 +17,8 @@ export function readRecorded({ provider, policy }: Run, call: Call, { request, r
   const kind = FaultKind.safeParse(call.reason).data;
   const { status, requestId, ms } = call;
   const delivery = { status, requestId, ms, body: reply, retryAfter: null, fault: kind ? { kind, detail: '' } : null };
-  return readDelivery(delivery, call.rules, { request: request ?? '', provider, policy });
+  const protocol = policy.agent && call.protocol;
+  return readDelivery(delivery, call.rules, { request: request ?? '', provider, policy, protocol });
 }
 
 /** A refusal's response is not kept once the request is sent again. Its record must show that it used nothing. */
@@ -63,11 +64,11 @@ export function deriveCost(call: Call, reading: ParsedReply | null, worst?: Toke
   if (!price) return notDerived('cost', plan ? 'other-price' : 'no-plan');
   if (!worst) return notDerived('cost', 'redacted');
   // A plan states the first price, and `resume` may bring another. Under rules 1, only the reservation shows that.
-  if (costOf(worst, price) !== usd) {
+  if (mostCostOf(worst, price) !== usd) {
     if (!call.price) return notDerived('cost', 'other-price');
     return contradicted(
       'cost',
-      `A call reserved $${reservedUsd}; its request and price give $${formatUsd(costOf(worst, price))}.`,
+      `A call reserved $${reservedUsd}; its request and price give $${formatUsd(mostCostOf(worst, price))}.`,
     );
   }
   const charge = reading ? chargeOf({ tokens: worst.input + worst.output, usd, price }, reading) : 'nothing';

@@ -1,67 +1,13 @@
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import OpenAI from 'openai';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import type { AskFlags } from '../../../runner/src/cli/ask-model.ts';
-import { openJournal } from '../../../runner/src/journal/journal.ts';
-import { connect } from '../../../runner/src/metering/connect.ts';
-import { Meter } from '../../../runner/src/metering/meter.ts';
-import { AgentProxy } from '../../../runner/src/metering/proxy.ts';
-import { RunAccount } from '../../../runner/src/metering/run-account.ts';
-import { toCalling, toCaps, toPolicy } from '../../../runner/src/metering/settings.ts';
-import { StopController } from '../../../runner/src/metering/stop-controller.ts';
-import { toAgentPolicy } from '../../../runner/src/repairers/agent/policy.ts';
-import { workspaceAt } from '../../../runner/src/system/workspace.ts';
+import { expect, test } from 'vitest';
 import { condenseReply } from '../../../shared/derive/agent/trajectory.ts';
+import { chat } from '../../../shared/derive/protocols/chat.ts';
 import { bodyOf } from '../../../shared/derive/response/rules-2.ts';
-import type { AgentPolicy } from '../../../shared/formats/agent.ts';
-import type { Plan } from '../../../shared/formats/run.ts';
 import { event, streamed, toolCall } from '../../support/agent.ts';
-import { scratch } from '../../support/cli.ts';
-import { completion, type ModelServer, startModelServer } from '../../support/model-server.ts';
+import { completion } from '../../support/model-server.ts';
+import { KEY, openProxy } from '../../support/proxy.ts';
 
-const KEY = 'pd-test/0123456789abcdef';
 const HELLO = { model: 'any', messages: [{ role: 'user' as const, content: 'Hello' }] };
-/** Input is free and a call may put out 1,000 tokens, so each call reserves exactly one cent. */
-const CENT_A_CALL = { price: { input: '0', output: '10', readAt: null }, maxOutputTokens: 1000 };
-
-/** The proxy on a loopback port, with OpenAI's own client as the agent. */
-async function openProxy(respond: ModelServer['respond'], more: Partial<AskFlags> = {}) {
-  vi.stubEnv('MY_KEY', KEY);
-  const server = await startModelServer(respond);
-  const flags = { model: 'test-model', baseUrl: server.url, apiKeyEnv: 'MY_KEY', agent: 'a', ...CENT_A_CALL, ...more };
-  const agent = toAgentPolicy(flags) as AgentPolicy;
-  const [policy, calling] = [{ ...toPolicy(flags), agent }, toCalling(flags)];
-  const journal = await openJournal(workspaceAt({}, scratch()));
-  const settings = { origin: 'live' as const, policy, caps: toCaps(flags), calling, sandbox: {} };
-  journal.campaigns.add({ id: 'c', createdAt: '' } as Plan, 'c', settings, []);
-  const { model, wire } = await connect(calling.endpoint, policy);
-  const meter = new Meter(journal, journal.campaigns.find(), model, new StopController());
-  const parts = { journal, meter, policy, endpoint: calling.endpoint, scrub: wire.scrub };
-  const proxy = new AgentProxy({ run: 'r', attempt: 1, account: new RunAccount(agent.limits, [], 0), ...parts });
-  const listener = createServer(proxy.accept).listen(0, '127.0.0.1');
-  await once(listener, 'listening');
-  onTestFinished(async () => {
-    listener.close();
-    await server.close();
-    await proxy.drain();
-    journal.close();
-    vi.unstubAllEnvs();
-  });
-  const baseURL = `http://127.0.0.1:${(listener.address() as AddressInfo).port}/v1`;
-  const post = (body: unknown, path = '/chat/completions') =>
-    fetch(baseURL + path, { method: 'POST', body: typeof body === 'string' ? body : JSON.stringify(body) });
-  const client = new OpenAI({ baseURL, apiKey: 'unused' });
-  return {
-    server,
-    proxy,
-    client,
-    post,
-    calls: () => journal.calls.ofAttempt('r', 1),
-    used: () => journal.budget.ofCampaign('c'),
-  };
-}
 
 test("it lists the one model, and sets the model, the allowance and the policy's settings", async () => {
   const { client, server } = await openProxy(() => 'Hi', { temperature: 0.2, thinking: 'off' });
@@ -82,7 +28,7 @@ test("it lists the one model, and sets the model, the allowance and the policy's
 });
 
 test.each<[string, unknown, number, RegExp, string?]>([
-  ['another route', HELLO, 404, /only POST \/v1\/chat\/completions.*not POST \/v1\/responses/, '/responses'],
+  ['another route', HELLO, 404, /only POST \/v1\/chat\/completions.*not POST \/v1\/embeddings/, '/embeddings'],
   ['no JSON', '{', 400, /no chat request/],
   ['no messages', { messages: [] }, 400, /check its messages/],
   ['several choices', { ...HELLO, n: 5 }, 400, /More than one choice/],
@@ -111,7 +57,7 @@ test('a stream of tool calls is passed on, charged by its usage, and reads the s
   const [{ settled, delivery } = {}] = calls();
   expect(settled).toMatchObject({ reason: 'answered', finishReason: 'tool_calls', chargedUsd: '0.0002' });
   expect(bodyOf(delivery?.body ?? null)).toMatchObject({ choices: [{ message }] });
-  expect(bodyOf(condenseReply(delivery?.body ?? null))).toEqual(bodyOf(delivery?.body ?? null));
+  expect(bodyOf(condenseReply(chat, delivery?.body ?? null))).toEqual(bodyOf(delivery?.body ?? null));
 });
 
 test.each(['destroy', 'end'] as const)(
@@ -150,7 +96,7 @@ test("an agent's retries are new calls, and past a limit it gets an error that i
     maxRunCalls: 3,
   });
   await client.chat.completions.create(HELLO);
-  await expect(client.chat.completions.create(HELLO)).rejects.toMatchObject({ status: 402 });
+  await expect(client.chat.completions.create(HELLO)).rejects.toMatchObject({ status: 403 });
   expect(calls().map(({ settled }) => settled?.status)).toEqual([429, 429, 200]);
   expect([server.heard.length, proxy.stop?.reason, proxy.refused]).toMatchObject([3, 'max-run-calls', [{ count: 1 }]]);
 });
@@ -164,7 +110,7 @@ test.each([
   const usage = { prompt_tokens: 10, completion_tokens: 1000 };
   const { post, server, proxy, used } = await openProxy(() => sleep(20, { body: completion('Hi', { usage }) }), limit);
   const statuses = await Promise.all(Array.from({ length: 200 }, async () => (await post(HELLO)).status));
-  expect([statuses.filter((status) => status === 402).length, server.heard.length]).toEqual([193, 7]);
+  expect([statuses.filter((status) => status === 403).length, server.heard.length]).toEqual([193, 7]);
   expect([proxy.stop?.reason, used().counted]).toEqual([reason, 7n * 10n ** 10n]);
   expect(server.mostAtOnce).toBeLessThanOrEqual(4);
 });

@@ -71,9 +71,9 @@ describe('bad input names its cause', () => {
     const { resume, workspace } = await setUp(() => RIGHT);
     await expect(resume()).rejects.toThrow(/has no campaign/);
     const database = await Database.open(join(workspace.state, 'journal.db'), 1000);
-    database.script('PRAGMA user_version = 2');
+    database.script('PRAGMA user_version = 3');
     database.close();
-    await expect(resume()).rejects.toThrow(/version 2 journal.*Upgrade/);
+    await expect(resume()).rejects.toThrow(/version 3 journal.*Upgrade/);
 
     const damaged = await setUp(() => RIGHT);
     mkdirSync(damaged.workspace.state);

@@ -86,7 +86,7 @@ describe("a provider's fault is not scored", () => {
     await resume();
     expect(server.heard).toHaveLength(charge === 'free' && !['moderated', 'too-long'].includes(reason) ? 2 : 1);
     await resume({ close: true });
-    expect((await recorded()).attempts[0]?.calls[0]).toMatchObject({ reason, rules: 2 });
+    expect((await recorded()).attempts[0]?.calls[0]).toMatchObject({ reason, rules: 3 });
     expect((await publishAndVerify()).problems).toEqual([]);
   });
 

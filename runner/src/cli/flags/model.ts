@@ -3,7 +3,7 @@ import { type Price, toPico } from '../../../../shared/derive/price.ts';
 import { DEFAULT_OUTPUT_TOKENS, LATEST_PROMPT } from '../../../../shared/derive/request.ts';
 import { Approach, Effort } from '../../../../shared/formats/run.ts';
 import { formatUsd, parseUsd } from '../../../../shared/money.ts';
-import { DEFAULT_TIMEOUT_SECONDS } from '../../metering/chat.ts';
+import { DEFAULT_TIMEOUT_SECONDS } from '../../metering/model.ts';
 import { PROVIDER_NAMES } from '../../metering/profiles.ts';
 import { DEFAULT_SAMPLES, PROMPT_NAMES } from '../../metering/settings.ts';
 import { note } from '../output.ts';
@@ -20,16 +20,21 @@ export function dollars(text: string): string {
 }
 
 function statedPrice(text: string): Price {
-  const [input, output, cached, ...rest] = text.split(',').map(dollars);
+  const [input, output, cached, written, ...rest] = text.split(',').map(dollars);
   if (!input || !output || rest.length > 0) {
     throw new InvalidArgumentError(
-      'It must be two amounts of dollars for a million tokens, such as 0.06,0.24, and at most a third for cached input.',
+      'It must be two amounts of dollars for a million tokens, such as 0.06,0.24, and at most two more, for reads and writes of the cache.',
     );
   }
   if (cached && toPico(cached) > toPico(input)) {
     throw new InvalidArgumentError('Cached input cannot cost more than other input. The order is IN,OUT,CACHED.');
   }
-  return { input, output, ...(cached && { cached }), readAt: null };
+  if (written && toPico(written) < toPico(input)) {
+    throw new InvalidArgumentError(
+      'Input that is written to the cache cannot cost less than other input. The order is IN,OUT,CACHED,WRITTEN.',
+    );
+  }
+  return { input, output, ...(cached && { cached }), ...(written && { written }), readAt: null };
 }
 
 /** The flags that `resume` can change too. */
@@ -39,7 +44,7 @@ export function addSpendingFlags(command: Command): Command {
     .option('--allow-paid', 'permit calls, or a sandbox, that may cost money')
     .option(
       '--price <in,out>',
-      'USD for a million input and output tokens; a third amount prices cached input',
+      'USD for a million input and output tokens; two more amounts price reads and writes of the cache',
       statedPrice,
     )
     .option('--max-usd <usd>', "cap on the campaign's dollars", dollars)

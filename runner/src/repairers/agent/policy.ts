@@ -28,7 +28,7 @@ export function toAgentPolicy(flags: AgentFlags): AgentPolicy | undefined {
   if (base !== undefined && !preset)
     throw new InputError('--agent-base is for a preset. For a command, use --agent-image.');
   return {
-    command: preset ? PRESET_COMMAND : agent,
+    command: preset ? [PRESET_COMMAND, ...(preset.flags ?? [])].join(' ') : agent,
     ...(preset && { preset: { name, version: preset.version, ...(base && { base }) } }),
     ...(image && { image }),
     prompt: AGENT_PROMPT,

@@ -2,6 +2,7 @@ import { FINAL_REFUSALS } from '../../../../shared/derive/advice.ts';
 import { describeEnding, type Unchecked, whyUnchecked } from '../../../../shared/derive/agent/ending.ts';
 import { condenseReply, requestAt } from '../../../../shared/derive/agent/trajectory.ts';
 import type { ParsedReply } from '../../../../shared/derive/delivery.ts';
+import { protocolOf } from '../../../../shared/derive/protocols/registry.ts';
 import type { Trajectory } from '../../../../shared/formats/agent.ts';
 import type { Call } from '../../../../shared/formats/run.ts';
 import { wasDeclined } from '../../../../shared/judge/summary.ts';
@@ -38,11 +39,15 @@ function recall({ journal, meter }: AgentContext, { run, number }: Turn): Propos
     entry.settled ? entry : { ...meter.recover(whole(entry)), request: entry.request },
   );
   const calls = settled.map(({ id, settled: call }) => ({ id, ...(call as Call) }));
-  const { session, request, refused, setAside, log } = stored;
+  const { session, request, refused, removed, setAside, log } = stored;
   const trajectory: Trajectory = {
     ...{ request, bodies },
-    calls: settled.map(({ id, request, delivery }) => ({ id, request, reply: condenseReply(delivery?.body ?? null) })),
-    ...{ refused, setAside, log },
+    calls: settled.map(({ id, request, delivery, protocol }) => ({
+      id,
+      request,
+      reply: condenseReply(protocolOf({ protocol }), delivery?.body ?? null),
+    })),
+    ...{ refused, ...(removed && { removed }), setAside, log },
   };
   const proposed = { calls, agent: session, exchange: { ...NO_TRANSCRIPT, trajectory } };
   const last = settled.at(-1);

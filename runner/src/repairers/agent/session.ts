@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sumOf } from '../../../../shared/collections.ts';
-import { describeEnding, FINISHED, isScored } from '../../../../shared/derive/agent/ending.ts';
+import { describeEnding, FINISHED, isLimit, isScored, UNSERVED } from '../../../../shared/derive/agent/ending.ts';
 import { agentRequest } from '../../../../shared/derive/agent/request.ts';
 import { allowanceOf } from '../../../../shared/derive/request.ts';
 import type { AgentPolicy } from '../../../../shared/formats/agent.ts';
@@ -13,6 +13,7 @@ import type { Meter } from '../../metering/meter.ts';
 import { AgentProxy } from '../../metering/proxy.ts';
 import { RunAccount } from '../../metering/run-account.ts';
 import type { StopController } from '../../metering/stop-controller.ts';
+import { presetNamed } from '../../sandbox/agent/presets.ts';
 import type { AgentExit } from '../../sandbox/agent/session.ts';
 import { SandboxError } from '../../sandbox/sandbox.ts';
 import type { Scrub } from '../../system/secrets.ts';
@@ -59,6 +60,7 @@ async function work(context: AgentContext, { run, number, failed }: Turn): Promi
   const { journal, campaign, started, places, meter, halt, scrub } = context;
   const { policy } = campaign.settings;
   const [agent, { endpoint }] = [policy.agent as AgentPolicy, campaign.settings.calling as ModelSettings];
+  assertSamePreset(agent);
   const { project, place } = await places.prepare(started);
   const corrected = failed?.proposal ?? null;
   const tree = await project.treeFor(corrected);
@@ -83,10 +85,38 @@ async function work(context: AgentContext, { run, number, failed }: Turn): Promi
   const stop = proxy.stop ?? (exit.end === 'stopped' ? halt.stop : null);
   const end = endOf(exit, stop);
   const session = { ...begun.session, end, ms: exit.ms, exitCode: exit.code };
-  const ended = { ...begun, session, refused: proxy.refused, log: scrub(exit.log), cause: stop?.message };
+  const ended = {
+    ...begun,
+    session,
+    refused: proxy.refused,
+    removed: proxy.removed,
+    log: scrub(exit.log),
+    cause: stop?.message,
+  };
   const unread = { left: { reason: end, detail: describeEnding(end) ?? '' } };
   const left = isScored(end) && (exit.leavings ? await project.read(tree, exit.leavings, corrected) : unread);
-  journal.agents.saveSession(run, number, { ...ended, ...left });
+  const stored = { ...ended, ...left };
+  const cause = !stop && journal.calls.ofAttempt(run, number).length === 0 && whyUnserved(agent, stored);
+  journal.agents.saveSession(run, number, cause ? { ...ended, session: { ...session, end: UNSERVED }, cause } : stored);
+}
+
+/** A run records its preset's version, so a campaign cannot go on with another. */
+function assertSamePreset({ preset }: AgentPolicy): void {
+  const version = presetNamed(preset?.name)?.version;
+  if (!preset || !version || version === preset.version) return;
+  throw new SandboxError(
+    'install-failed',
+    `This campaign began with ${preset.name} ${preset.version}, and this patchdesk has ${version}. Run its tasks anew.`,
+  );
+}
+
+/** For an agent that made no call: what of ours kept it from its work, if it left nothing. We start the presets. */
+function whyUnserved({ preset }: AgentPolicy, { session, refused, log, left }: StoredSession): string | undefined {
+  if (!left || !('reason' in left) || left.reason !== 'no-change') return undefined;
+  const refusal = refused.at(-1)?.message;
+  if (refusal) return `The agent is not scored, as the runner served it no call. ${refusal}`;
+  if (!preset || isLimit(session.end)) return undefined;
+  return `The agent is not scored, as ${preset.name} ended before its first call: ${log.trim().slice(-300)}`;
 }
 
 /** A limit that turned a call away explains a crash or a hang that follows it. */

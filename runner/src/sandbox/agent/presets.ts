@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import type { ProtocolName } from '../../../../shared/derive/protocols/protocol.ts';
 import { installedPath } from '../../system/installation.ts';
 
 /** Where a preset's own interpreter and packages are mounted, read-only and on no search path. */
@@ -6,26 +7,40 @@ export const TOOLKIT = '/opt/patchdesk-agent';
 
 /** A real agent, and how to install and start it. */
 export interface Preset {
+  /** What is installed. Presets that differ only in `flags` share that. */
+  program: string;
   version: string;
   /** The image in which it is installed, unless one that the operator names has what it needs. */
   base: string;
   needs: string;
   /** Succeeds in an image that has what it needs, and prints the real path of the interpreter. */
   probe: string;
+  /** It is a program of its own, so the interpreter that installs it is not kept. */
+  isNative?: boolean;
   /** Installs it below the current folder, with `$program` as that path, and lists its packages in `packages.txt`. */
   install: string;
   /** The script that starts it, with `$interpreter` as the command of its own interpreter. */
   start: string;
   /** Arguments with which that script loads the agent and ends. */
   check: string;
+  /** Arguments with which a run starts that script. */
+  flags?: string[];
   files(): Record<string, string>;
+  /** The only API that it calls, where that is not chat completions. */
+  protocol?: ProtocolName;
+  /** The default of `--max-output-tokens`. */
+  outputTokens?: number;
 }
 
-const MINI_VERSION = '1.15.0';
+const MINI_VERSION = '2.4.6';
 /** It makes mini-swe-agent's requests, and changes every week. */
-const LITELLM_VERSION = '1.114.2';
+const LITELLM_VERSION = '1.115.1';
 const PI_VERSION = '0.73.1';
 const PI_PACKAGE = '@mariozechner/pi-coding-agent';
+const CLAUDE_VERSION = '2.1.358';
+const CODEX_VERSION = '0.177.3';
+/** These agents have their model think before it acts, and write whole files. */
+const ROOMY_OUTPUT_TOKENS = 32_000;
 
 const COPY_STANDARD_LIBRARY = `
 import os, shutil, sysconfig
@@ -43,41 +58,87 @@ writeFileSync(folder + '/models.json', JSON.stringify({ providers: { patchdesk }
 writeFileSync(folder + '/settings.json', JSON.stringify({ defaultProvider: 'patchdesk', defaultModel: id }));
 `;
 
+const IN_NODE = {
+  base: 'node:22-slim',
+  needs: 'Node 20.6 or later with npm',
+  probe: `command -v npm >/dev/null && node -p '
+    if (process.versions.node.localeCompare("20.6", "en", { numeric: true }) < 0) process.exit(1);
+    process.execPath'`,
+  check: '--version',
+};
+
+function installByNpm(words: string): string {
+  return `
+    npm install --prefix . --ignore-scripts --no-audit --no-fund --loglevel error ${words}
+    $program -p 'Object.entries(require("./package-lock.json").packages).map(([path, { version }]) => path + "@" + version).join("\\n")' >packages.txt
+    rm package-lock.json node_modules/.package-lock.json`;
+}
+
+const MINI: Preset = {
+  program: 'mini-swe-agent',
+  version: MINI_VERSION,
+  base: 'python:3.12-slim',
+  needs: 'Python 3.10 or later with pip',
+  probe: `python3 -I -c 'import os, pip, sys; assert sys.version_info >= (3, 10); print(os.path.realpath(sys.executable))'`,
+  install: `
+    $program -I -c '${COPY_STANDARD_LIBRARY}'
+    $program -I -m pip install --quiet --target packages mini-swe-agent==${MINI_VERSION} litellm==${LITELLM_VERSION}
+    $program -I -m pip freeze --path packages >packages.txt`,
+  start: `exec $interpreter -I -S -X utf8 ${TOOLKIT}/mini.py "$@"`,
+  check: '--check',
+  files: () => ({ 'mini.py': readFileSync(installedPath('python', 'agent', 'mini.py'), 'utf8') }),
+};
+
 export const PRESETS: Record<string, Preset> = {
-  'mini-swe-agent': {
-    version: MINI_VERSION,
-    base: 'python:3.12-slim',
-    needs: 'Python 3.10 or later with pip',
-    probe: `python3 -I -c 'import os, pip, sys; assert sys.version_info >= (3, 10); print(os.path.realpath(sys.executable))'`,
-    install: `
-      $program -I -c '${COPY_STANDARD_LIBRARY}'
-      $program -I -m pip install --quiet --target packages mini-swe-agent==${MINI_VERSION} litellm==${LITELLM_VERSION}
-      $program -I -m pip freeze --path packages >packages.txt`,
-    start: `exec $interpreter -I -S -X utf8 ${TOOLKIT}/mini.py "$@"`,
-    check: '--check',
-    files: () => ({ 'mini.py': readFileSync(installedPath('python', 'agent', 'mini.py'), 'utf8') }),
+  'claude-code': {
+    ...IN_NODE,
+    program: 'claude-code',
+    version: CLAUDE_VERSION,
+    isNative: true,
+    install: `${installByNpm(`@anthropic-ai/claude-code@${CLAUDE_VERSION}`)}
+      mv node_modules/@anthropic-ai/claude-code-linux-*64/claude . && rm -r node_modules`,
+    start: `
+      command -v bash >/dev/null || { echo 'It needs bash in its image. Name one with --agent-image.'; exit 1; }
+      export CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 CLAUDE_CODE_MAX_OUTPUT_TOKENS=$PATCHDESK_MAX_OUTPUT_TOKENS
+      exec ${TOOLKIT}/claude --disallowed-tools WebSearch,WebFetch --print --model "$PATCHDESK_MODEL" \\
+        --dangerously-skip-permissions "$@" <"$PATCHDESK_REQUEST"`,
+    files: () => ({}),
+    protocol: 'messages',
+    outputTokens: ROOMY_OUTPUT_TOKENS,
   },
+  codex: {
+    ...IN_NODE,
+    program: 'codex',
+    version: CODEX_VERSION,
+    isNative: true,
+    install: `${installByNpm(`@openai/codex@${CODEX_VERSION}`)}
+      mv node_modules/@openai/codex-linux-*/vendor/* codex && rm -r node_modules`,
+    start: `
+      exec ${TOOLKIT}/codex/bin/codex exec --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox \\
+        --model "$PATCHDESK_MODEL" -c model_provider=patchdesk -c web_search=disabled \\
+        -c "model_providers.patchdesk={name='patchdesk',base_url='$OPENAI_BASE_URL',env_key='OPENAI_API_KEY'}" \\
+        "$@" - <"$PATCHDESK_REQUEST"`,
+    files: () => ({}),
+    protocol: 'responses',
+    outputTokens: ROOMY_OUTPUT_TOKENS,
+  },
+  'mini-swe-agent': MINI,
+  'mini-swe-agent-text': { ...MINI, flags: ['--text'] },
   pi: {
+    ...IN_NODE,
+    program: 'pi',
     version: PI_VERSION,
-    base: 'node:22-slim',
-    needs: 'Node 20.6 or later with npm',
-    probe: `command -v npm >/dev/null && node -p '
-      if (process.versions.node.localeCompare("20.6", "en", { numeric: true }) < 0) process.exit(1);
-      process.execPath'`,
-    install: `
-      npm install --prefix . --ignore-scripts --omit=optional --no-audit --no-fund --loglevel error ${PI_PACKAGE}@${PI_VERSION}
-      $program -p 'Object.entries(require("./package-lock.json").packages).map(([path, { version }]) => path + "@" + version).join("\\n")' >packages.txt
-      rm package-lock.json node_modules/.package-lock.json`,
+    install: installByNpm(`--omit=optional ${PI_PACKAGE}@${PI_VERSION}`),
     start: `
       export PI_CODING_AGENT_DIR=$HOME/.pi/agent PI_OFFLINE=1
       $interpreter ${TOOLKIT}/settings.cjs
       exec $interpreter ${TOOLKIT}/node_modules/${PI_PACKAGE}/dist/cli.js --print --no-session "$@" <"$PATCHDESK_REQUEST"`,
-    check: '--version',
     files: () => ({ 'settings.cjs': PI_SETTINGS }),
   },
 };
 
-export function presetNamed(name: string): Preset | undefined {
+export function presetNamed(given = ''): Preset | undefined {
+  const name = given.trim();
   return Object.hasOwn(PRESETS, name) ? PRESETS[name] : undefined;
 }
 

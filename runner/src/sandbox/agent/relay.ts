@@ -11,6 +11,14 @@ import { frameSplitter } from '../supervisor/frames.ts';
 
 /** Below the ports that the system hands out, and unlike those that projects' tests like to take. */
 export const RELAY_PORT = 28_417;
+const ADDRESS = `http://127.0.0.1:${RELAY_PORT}`;
+
+/** They lead an agent to the relay. Anthropic's clients add `/v1` themselves. */
+export const RELAY_VARIABLES = {
+  ...{ OPENAI_BASE_URL: `${ADDRESS}/v1`, OPENAI_API_BASE: `${ADDRESS}/v1`, OPENAI_API_KEY: 'unused' },
+  ...{ ANTHROPIC_BASE_URL: ADDRESS, ANTHROPIC_API_KEY: 'unused' },
+  ...{ NO_PROXY: '127.0.0.1', no_proxy: '127.0.0.1' },
+};
 
 // The layout is that of python/agent/relay.py.
 const HEADER_BYTES = 9;

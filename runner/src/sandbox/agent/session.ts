@@ -13,7 +13,7 @@ import type { ProjectImage } from '../docker/suite/images.ts';
 import { SandboxError } from '../sandbox.ts';
 import { frameSplitter } from '../supervisor/frames.ts';
 import { type Leavings, readLeavings } from './leavings.ts';
-import { RELAY_PORT, type Relay } from './relay.ts';
+import { RELAY_VARIABLES, type Relay } from './relay.ts';
 
 /** One execution of an agent. */
 export interface AgentJob {
@@ -25,7 +25,7 @@ export interface AgentJob {
   seconds: number;
   /** Ends the agent. What it has left is still read. */
   signal: AbortSignal;
-  /** Takes each connection that it makes to `OPENAI_BASE_URL`. */
+  /** Takes each connection that it makes to the model's address. */
   onConnection(connection: Duplex): void;
 }
 
@@ -83,7 +83,6 @@ export async function runSession(
 }
 
 function variablesFor({ entries, env }: ProjectImage, job: AgentJob): Record<string, string> {
-  const address = `http://127.0.0.1:${RELAY_PORT}/v1`;
   return {
     ...{
       HOME,
@@ -91,8 +90,7 @@ function variablesFor({ entries, env }: ProjectImage, job: AgentJob): Record<str
       LANG: env.LANG ?? 'C.UTF-8',
       ...withSources({}, { root: ROOT, entries, inherited: env }),
     },
-    ...{ OPENAI_BASE_URL: address, OPENAI_API_BASE: address, OPENAI_API_KEY: 'unused', PATCHDESK_REQUEST: REQUEST },
-    ...{ NO_PROXY: '127.0.0.1', no_proxy: '127.0.0.1', ...job.env },
+    ...{ ...RELAY_VARIABLES, PATCHDESK_REQUEST: REQUEST, ...job.env },
   };
 }
 

@@ -54,14 +54,14 @@ export interface ToolkitOrder {
 }
 
 /**
- * Installs a preset once for each engine, into a volume with an interpreter of its own. No project's image changes, and
+ * Installs a preset once for each engine, into a volume with the interpreter that it needs. No project's image changes, and
  * its Python may be of any age.
  */
 export async function obtainToolkit(docker: Docker, order: ToolkitOrder): Promise<Toolkit> {
   const { name, preset, any, signal } = order;
   const files = { ...preset.files(), start: `${INTERPRETER}\n${preset.start}\n` };
   const inputs = JSON.stringify([preset.install, COPY_INTERPRETER, files]);
-  const volume = `patchdesk-agent-${name}-${preset.version}-${hash('sha256', inputs).slice(0, 12)}`;
+  const volume = `patchdesk-agent-${preset.program}-${preset.version}-${hash('sha256', inputs).slice(0, 12)}`;
   const onWait = (): void => notify(`Waiting for another patchdesk process that is installing ${name}.`);
   const lock = await waitForLock(join(cacheFolder(), 'locks', volume), signal, onWait);
   try {
@@ -134,7 +134,7 @@ async function install(
   const script = [
     probe,
     `cd ${TOOLKIT} && rm -rf ./* ./.[!.]* && cp ${SETUP}/files/* .`,
-    ...[preset.install, COPY_INTERPRETER, `${trial} ${PRESET_COMMAND} ${preset.check}`],
+    ...[preset.install, preset.isNative ? '' : COPY_INTERPRETER, `${trial} ${PRESET_COMMAND} ${preset.check}`],
     `chmod -R a+rX . && mv packages.txt ${quote(READY)}`,
   ];
   const { isDone, log } = await run(container, script.join('\n'), settings.env, signal);

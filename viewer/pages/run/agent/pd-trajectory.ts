@@ -74,11 +74,12 @@ function renderSession({ command, preset }: AgentPolicy, session: AgentSession |
   </dl>`;
 }
 
-function renderRest({ request, refused, setAside, log }: Trajectory): unknown[] {
-  const turnedAway = refused.map(({ message, count }) => `${count} × ${message}`);
+function renderRest({ request, refused, removed = [], setAside, log }: Trajectory): unknown[] {
+  const list = (all: typeof refused): string => all.map(({ message, count }) => `${count} × ${message}`).join('\n');
   const folds: [title: string, label: string, text: string][] = [
     ['The request that it was given', 'PATCHDESK_REQUEST', request],
-    ['Requests that the runner refused', 'Never sent, and not charged', turnedAway.join('\n')],
+    ['Requests that the runner refused', 'Never sent, and not charged', list(refused)],
+    ['What the runner took out of requests', 'The model did not get these', list(removed)],
     ['Changes that were set aside', 'The task does not let a repair change these', setAside.join('\n')],
     ['What the agent printed', 'The end of its output', log],
   ];

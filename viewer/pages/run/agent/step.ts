@@ -31,12 +31,16 @@ function renderHeadline({ call, actions, text }: Step): unknown {
   const start = (words: string): unknown => visible(words.trim().slice(0, HEADLINE));
   if (call.reason !== 'answered') return status(['warn', 'warning'], `No reply: ${reasonLabel(call.reason)}`);
   if (!first) return start(text) || 'An empty reply';
-  return html`${others.length > 0 ? `${actions.length} actions: ` : ''}<code>${start(first.tool === 'bash' ? first.input : `${first.tool} ${first.input}`)}</code>`;
+  return html`${others.length > 0 ? `${actions.length} actions: ` : ''}<code>${start(first.isCommand ? first.input : `${first.tool} ${first.input}`)}</code>`;
 }
 
 function renderDetails({ call, given, thinking, text, actions }: Step): TemplateResult {
   const { usage } = call;
-  const cached = usage?.cached ? ` (${count(usage.cached)} cached)` : '';
+  const parts = [
+    usage?.cached && `${count(usage.cached)} cached`,
+    usage?.written && `${count(usage.written)} written to the cache`,
+  ];
+  const cached = parts.some(Boolean) ? ` (${parts.filter(Boolean).join(', ')})` : '';
   const tokens = usage ? `${count(usage.input)} in${cached}, ${count(usage.output)} out` : NOT_MEASURED;
   return html`${given.map((each) => labelledText(`Sent to the model (${each.role})`, 'message.txt', each.text))}
     ${thinking && labelledText('The model thought', 'thinking.txt', thinking)}
@@ -45,7 +49,7 @@ function renderDetails({ call, given, thinking, text, actions }: Step): Template
     <p class="small muted">Tokens: ${tokens}. Cost: ${dollars(call.chargedUsd)}. Time: ${duration(call.ms)}.</p>`;
 }
 
-function renderAction({ tool, input, result }: Action): TemplateResult {
-  return html`${labelledText(tool === 'bash' ? 'Command' : `Tool: ${tool}`, 'command.txt', input)}
+function renderAction({ tool, input, isCommand, result }: Action): TemplateResult {
+  return html`${labelledText(isCommand ? 'Command' : `Tool: ${tool}`, 'command.txt', input)}
     ${result === null ? html`<p class="muted">No later call holds its result.</p>` : labelledText('Result, as the agent reported it', 'result.txt', result)}`;
 }
