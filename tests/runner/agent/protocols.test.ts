@@ -96,7 +96,7 @@ test("OpenAI's own client reads a stream of the Responses API", async () => {
 
 test('a cache that lasts an hour is reserved and charged at twice the price of input', async () => {
   const usage = {
-    ...{ input_tokens: 0, output_tokens: 0, cache_creation_input_tokens: 1000 },
+    ...{ input_tokens: 0, output_tokens: 10, cache_creation_input_tokens: 1000 },
     cache_creation: { ephemeral_1h_input_tokens: 400, ephemeral_5m_input_tokens: 600 },
   };
   const { post, calls } = await openProxy((heard) => play(heard, { say: 'Hi' }, { usage }), { price: PRICE });
@@ -105,7 +105,7 @@ test('a cache that lasts an hour is reserved and charged at twice the price of i
   ).text();
   const [call] = calls();
   expect([call?.settled?.chargedUsd, call?.usd]).toEqual([
-    '0.0062',
+    '0.0064',
     (BigInt((call?.tokens ?? 0) - 1000) * 8n + 20_000n) * 10n ** 6n,
   ]);
 });

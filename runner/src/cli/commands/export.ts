@@ -7,6 +7,7 @@ import type { Attempt, Run } from '../../../../shared/formats/run.ts';
 import { changesBetween, selectAttempt } from '../../../../shared/judge/outcome.ts';
 import { splitPatch } from '../../../../shared/judge/suite/patch.ts';
 import { changeToMarkdown } from '../../../../shared/present/change/markdown.ts';
+import { toAtif } from '../../../../shared/present/export/atif.ts';
 import { toMarkdown } from '../../../../shared/present/export/markdown.ts';
 import { toPatch } from '../../../../shared/present/export/patch.ts';
 import { OUTCOME_LABELS } from '../../../../shared/present/labels.ts';
@@ -30,7 +31,7 @@ import { type Workspace, workspaceAt } from '../../system/workspace.ts';
 import { evidenceOption, wholeNumber } from '../flags/common.ts';
 import { note, print, printJson, toSummary } from '../output.ts';
 
-const FORMATS = ['patch', 'markdown', 'zip'] as const;
+const FORMATS = ['patch', 'markdown', 'zip', 'atif'] as const;
 type Format = (typeof FORMATS)[number];
 const FORMAT_BY_ENDING: Record<string, Format> = { '.md': 'markdown', '.zip': 'zip' };
 
@@ -47,12 +48,13 @@ interface Exportable {
   facts: { attempt: number; outcome: Outcome };
   patch(): Promise<string>;
   markdown(): string;
+  atif(): string;
 }
 
 export function register(program: Command): void {
   program
     .command('export')
-    .description('write the patch, summary or zip of a run or a gated change, published or not')
+    .description("write the patch, summary or zip of a run or a gated change, or an agent's trajectory")
     .argument(
       '<run>',
       "the id of a run, change or bundle, or its start; or a task's or repository's name, for its latest",
@@ -67,7 +69,7 @@ export function register(program: Command): void {
     .option('--json', 'print one JSON value')
     .addHelpText(
       'after',
-      '\nExamples:\n  patchdesk export my-task | git apply\n  patchdesk export my-task --out run.zip',
+      '\nExamples:\n  patchdesk export my-task | git apply\n  patchdesk export my-task --out run.zip\n  patchdesk export my-task --format atif',
     )
     .action(exportRun);
 }
@@ -126,6 +128,7 @@ async function openRun(catalog: Catalog, listed: CatalogRun, options: ExportOpti
       toSummary(run, (shown) =>
         toMarkdown(shown, { bundle: listed.bundle ?? undefined, attempt: shown.attempts[attempt.number - 1] }),
       ),
+    atif: () => toAtifText(run, attempt),
   };
 }
 
@@ -146,7 +149,18 @@ async function openChange(
           ...(listed.bundle ? [`Bundle: \`${listed.bundle}\``] : []),
         ]),
       ),
+    atif() {
+      throw new InputError(`Change ${change.id} has no trajectory: only a run with --agent has one.`);
+    },
   };
+}
+
+function toAtifText(run: Run, attempt: Attempt): string {
+  const trajectory = attempt.exchange?.trajectory;
+  if (trajectory) return `${JSON.stringify(toAtif(run, attempt, trajectory), null, 2)}\n`;
+  if (!run.policy.agent) throw new InputError(`Run ${run.id} has no trajectory: only a run with --agent has one.`);
+  const why = attempt.exchange ? 'its agent was not started' : 'it is sealed';
+  throw new InputError(`Attempt ${attempt.number} of run ${run.id} has no trajectory to export: ${why}.`);
 }
 
 async function toChangePatch({ id, diff, findings }: Change): Promise<string> {
