@@ -1,8 +1,7 @@
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { readSource } from '../../runner/src/checking/candidate.ts';
 import { checkCandidate } from '../../runner/src/checking/check.ts';
-import { events } from '../../runner/src/system/events.ts';
 import { loadTask } from '../../runner/src/tasks/load.ts';
 import { promptOf } from '../../shared/derive/request.ts';
 import { knownChecks } from '../../shared/formats/task.ts';
@@ -18,7 +17,7 @@ const FIXTURES = {
   'all.bin': Buffer.from([...Array(256).keys()]),
 };
 const START = "import csv\ndef first(): return next(csv.DictReader(open('export.csv', encoding='utf-8')))['id']\n";
-const TOML = `format = 2\ntitle = "A"\nrequest = "B"\neditable = ["orders.py"]\nsetup = "from orders import *"
+const TOML = `title = "A"\nrequest = "B"\neditable = ["orders.py"]\nsetup = "from orders import *"
 [[checks]]\nid = "first"\ncall = "first()"\nreturns = "'7'"
 ${Object.entries(FIXTURES)
   .map(
@@ -47,19 +46,13 @@ onEachSandbox((sandbox) => {
   });
 });
 
-test('a task of format 1 keeps its contract, and says which files lose their bytes', async () => {
-  const notices: unknown[] = [];
-  const listen = (text: unknown) => void notices.push(text);
-  events.on('notice', listen);
-  onTestFinished(() => void events.off('notice', listen));
-  const contractOf = async (top: string, data: string) =>
-    (await toyTask({ 'task.toml': top + TOY_TOML, 'start/export.csv': data })).contract;
-  const plain = await contractOf('', 'id,name\n7,Zoë\n');
-  expect(await contractOf('format = 2\n', 'id,name\n7,Zoë\n')).toBe(plain);
-  expect(await contractOf('format = 2\n', EXPORT)).not.toBe(plain);
-  expect(notices).toEqual([]);
-  expect([await contractOf('', EXPORT), await contractOf('format = 1\n', EXPORT)]).toEqual([plain, plain]);
-  expect(notices).toEqual(Array(2).fill(expect.stringMatching(/bytes of export\.csv.*format = 2/)));
+test('a task of format 1 keeps the bytes of its data too, and only bytes that were lost change its contract', async () => {
+  const taskWith = (top: string, data: string) => toyTask({ 'task.toml': top + TOY_TOML, 'start/export.csv': data });
+  for (const data of ['id,name\n7,Zoë\n', EXPORT]) {
+    const tasks = await Promise.all(['', 'format = 1\n', 'format = 2\n'].map((top) => taskWith(top, data)));
+    expect(tasks.map(({ terms }) => terms.files['export.csv'])).toEqual([data, data, data]);
+    expect(new Set(tasks.map(({ contract }) => contract)).size).toBe(1);
+  }
 });
 
 test('a binary file is part of the contract, and a repair may not change it', async () => {

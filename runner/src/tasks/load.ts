@@ -5,10 +5,9 @@ import { fileDefining } from '../../../shared/derive/answer/target.ts';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { HiddenSuite } from '../../../shared/formats/suite.ts';
 import type { Task } from '../../../shared/formats/task.ts';
-import { excerpt, toPlainText } from '../../../shared/text.ts';
+import { toPlainText } from '../../../shared/text.ts';
 import { publicNameOf } from '../system/clones.ts';
 import { InputError } from '../system/errors.ts';
-import { notify } from '../system/events.ts';
 import { suggestNearest } from '../system/nearest.ts';
 import { readText } from '../system/text.ts';
 import { toChecks } from './checks.ts';
@@ -92,10 +91,9 @@ export async function toTask(
   hiddenSuite?: HiddenSuite,
 ): Promise<Task> {
   const editable = [...new Set(file.editable?.map((path) => path.normalize()))];
-  const { files, binary, originals, altered } = toStartingFiles(saved, editable, file.format ?? 1, join(id, 'start'));
+  const { files, binary, originals } = toStartingFiles(saved, editable, join(id, 'start'));
   const [firstBinary] = Object.keys(binary);
   if (file.suite && firstBinary) faults.add(['suite'], `start/${firstBinary} is binary, so a suite needs a [project].`);
-  if (altered.length > 0) notify(warningOfAltered(id, altered));
   for (const path of editable.filter((each) => !Object.hasOwn(files, each))) {
     faults.add(
       ['editable'],
@@ -134,14 +132,6 @@ export async function toTask(
     ...parts,
     ...(Object.keys(originals).length > 0 && { originals }),
   };
-}
-
-function warningOfAltered(id: string, paths: string[]): string {
-  return (
-    `${id}: its checks do not get the bytes of ${excerpt(paths.join(', '), 200)}, as format 1 turns every file into ` +
-    'UTF-8 with LF line ends and no byte order mark. To keep the bytes, write format = 2 at the top of task.toml. ' +
-    'That starts a separate record.'
-  );
 }
 
 /** A misspelt folder of repairs would be skipped, and validation would then test less than its author thinks. */

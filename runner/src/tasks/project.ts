@@ -71,36 +71,20 @@ export interface StartingFiles {
   binary: Files;
   /** Editable files that were saved otherwise than `files` has them. */
   originals: Files;
-  /** Data files whose bytes format 1 has changed. */
-  altered: string[];
 }
 
-/**
- * Code gets LF line ends and no byte order mark, and data keeps its bytes. Format 1 treated data as code, and a task
- * that it could load still does so, because its contract is the digest of the changed text.
- */
-export function toStartingFiles(saved: SavedFiles, editable: string[], format: number, folder: string): StartingFiles {
-  const isFormat1 = format === 1 && Object.keys(saved).every((path) => isReadable(saved, path));
-  const start: StartingFiles = { files: {}, binary: {}, originals: {}, altered: [] };
+/** Code gets LF line ends and no byte order mark, and data keeps its bytes. */
+export function toStartingFiles(saved: SavedFiles, editable: string[], folder: string): StartingFiles {
+  const start: StartingFiles = { files: {}, binary: {}, originals: {} };
   for (const [path, content] of Object.entries(saved)) {
     const bytes = Buffer.from(content);
-    if (isFormat1 || isCode(path, editable)) {
+    if (isCode(path, editable)) {
       const text = toSavedText(saved, path, folder);
       const plain = toPlainText(text);
       start.files[path] = plain;
       if (editable.includes(path) && text !== plain) start.originals[path] = text;
-      if (!isCode(path, editable) && !bytes.equals(Buffer.from(plain))) start.altered.push(path);
     } else if (isUtf8(bytes) && !bytes.includes(0)) start.files[path] = bytes.toString();
     else start.binary[path] = bytes.toString('base64');
   }
   return start;
-}
-
-function isReadable(saved: SavedFiles, path: string): boolean {
-  try {
-    toSavedText(saved, path, '');
-    return true;
-  } catch {
-    return false;
-  }
 }
