@@ -73,6 +73,18 @@ it('reads predictions in three shapes, and keeps a task that has none', async ()
   }
 });
 
+it("gives predictions their runs in the file's order, and then those that have none", async () => {
+  const selection = await selectTasks([await imported(INSTANCE, SECOND)]);
+  const lines = [
+    [SECOND, 'b'],
+    [SECOND, 'a'],
+    [INSTANCE, 'b'],
+  ] as const;
+  const given = lines.map(([{ instance_id }, name]) => ({ instance_id, model_name_or_path: name, model_patch: PATCH }));
+  const { orders } = readAnswers(fileOf(given), selection, 'unknown');
+  expect(orders.map(({ loaded, model }) => `${model}${loaded.task.id.at(-1)}`)).toEqual(['b2', 'a2', 'b1', 'a1']);
+});
+
 it('reads published verdicts in each shape', () => {
   const shapes = [
     { a: true, b: false },

@@ -21,22 +21,27 @@ export function holdsPredictions(text: string): boolean {
 /**
  * Reads SWE-bench's predictions. Each model gets a run of every task, with no answer where it predicted nothing.
  * As in the benchmark's harness, other instances are skipped, and the last prediction for an instance counts.
+ * Runs come in the file's order, and those with no answer follow.
  */
 export function readPredictions(path: string, text: string, tasks: LoadedTask[], unnamed: string): RecordedOrders {
   const all = parseRecords(path, text, 'instance_id', { schema: Prediction, read: (prediction) => prediction });
-  const ids = new Set(tasks.map(({ task }) => task.id));
-  const wanted = all.filter(({ instance_id }) => ids.has(instance_id));
-  const byModel = groupBy(wanted, ({ model_name_or_path }) => publicModelName(model_name_or_path || unnamed));
-  const orders = [...byModel].flatMap(([model, predictions]) => {
-    const patches = new Map(predictions.map(({ instance_id, model_patch }) => [instance_id, model_patch ?? '']));
-    const [repeated, absent] = [predictions.length - patches.size, ids.size - patches.size];
+  const byId = new Map(tasks.map((loaded) => [loaded.task.id, loaded]));
+  const wanted = all.filter(({ instance_id }) => byId.has(instance_id));
+  const named = wanted.map(({ instance_id, model_name_or_path, model_patch }) => ({
+    loaded: byId.get(instance_id) as LoadedTask,
+    model: publicModelName(model_name_or_path || unnamed),
+    answers: [{ patch: model_patch ?? '' }],
+  }));
+  // A map keeps the first place of a key, and its last value.
+  const given = [...new Map(named.map((order) => [`${order.loaded.task.id} ${order.model}`, order])).values()];
+  const unanswered = [...groupBy(named, ({ model }) => model)].flatMap(([model, orders]) => {
+    const answered = new Set(orders.map(({ loaded }) => loaded));
+    const [repeated, absent] = [orders.length - answered.size, tasks.filter((loaded) => !answered.has(loaded))];
     if (repeated > 0)
       notify(`${model}: ${plural(repeated, 'prediction')} gave way to a later one for the same instance.`);
-    if (absent > 0) notify(`${model} has no prediction for ${plural(absent, 'task')}. Each counts as unsolved.`);
-    return tasks.map((loaded) => {
-      const patch = patches.get(loaded.task.id);
-      return { loaded, model, answers: patch === undefined ? [] : [{ patch }] };
-    });
+    if (absent.length > 0)
+      notify(`${model} has no prediction for ${plural(absent.length, 'task')}. Each counts as unsolved.`);
+    return absent.map((loaded) => ({ loaded, model, answers: [] }));
   });
-  return { orders, skipped: all.length - wanted.length };
+  return { orders: [...given, ...unanswered], skipped: all.length - wanted.length };
 }
