@@ -63,7 +63,7 @@ describe.skipIf(!hasSuites)('an agent', () => {
     expect(control.stdout).toBe('found: commit hidden key listener reference visible\ncommits: 3\n');
 
     const change = `printf %s ${quote(FIXED)} >src/shop/net.py; rm old.txt; echo x >run.log; printf '\\0' >new.bin; ln -s new.bin link
-      ln new.bin twin.bin; chmod +x pyproject.toml; ${PYTEST}; git add -A; rm -rf .git`;
+      ln new.bin twin.bin; chmod +x pyproject.toml; python -m venv --without-pip env; rm -f env/.gitignore; ${PYTEST}; git add -A; rm -rf .git`;
     const agent = `python -c ${quote(PROBE)} ${port} /; ${change}`;
     const flags = ['--agent', agent, '--model', 'm', '--base-url', server.url, '--api-key-env', 'MY_KEY', ...ON_DOCKER];
     const { code, stderr } = await patchdesk(['run', 'floor', ...flags], { cwd, env: { ...SUITE_ENV, ...env } });
@@ -74,6 +74,7 @@ describe.skipIf(!hasSuites)('an agent', () => {
       'passed',
       ['link', 'new.bin', 'old.txt', 'pyproject.toml', 'src/shop/net.py', 'twin.bin'],
     ]);
+    expect(attempt?.exchange?.trajectory?.setAside).toEqual(['env']);
     expect((await publishAndVerify()).problems).toEqual([]);
   });
 

@@ -76,14 +76,16 @@ async function storeAll(
 /** Protected paths stay in the patch, for the suite's checker to set aside and list. */
 async function toPatch(repository: Repository, start: string, begun: Snapshot, changes: Changes): Promise<Left> {
   const tree = await repository.edit(begun.tree, changes.removed, await storeAll(repository, changes.written));
-  if (tree === begun.tree) return { left: { reason: 'no-change', detail: 'The agent changed nothing.' }, setAside: [] };
-  return { left: { answer: { patch: await repository.diff(start, tree) } }, setAside: [] };
+  const setAside = changes.setAside.slice(0, MOST_LISTED);
+  if (tree !== begun.tree) return { left: { answer: { patch: await repository.diff(start, tree) } }, setAside };
+  const others = setAside.length > 0 ? `only ${excerpt(setAside.join(', '), 200)}, which a tool made` : 'nothing';
+  return { left: { reason: 'no-change', detail: `The agent changed ${others}.` }, setAside };
 }
 
 /** Agents leave scripts of their own beside the code, so other paths are set aside and do not spoil the repair. */
-function toFiles(editable: string[], begun: Files, { written, removed }: Changes): Left {
+function toFiles(editable: string[], begun: Files, { written, removed, setAside: folders }: Changes): Left {
   const changed = written.filter(({ path, content }) => !Object.hasOwn(begun, path) || begun[path] !== `${content}`);
-  const paths = [...changed.map(({ path }) => path), ...removed];
+  const paths = [...folders, ...changed.map(({ path }) => path), ...removed];
   const setAside = paths.filter((path) => !editable.includes(path)).slice(0, MOST_LISTED);
   const edits = changed.filter(({ path }) => editable.includes(path));
   const unusable =

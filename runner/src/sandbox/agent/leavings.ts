@@ -9,12 +9,13 @@ import { extract, type Headers } from 'tar-stream';
 import { excerpt } from '../../../../shared/text.ts';
 import { type CopiedFile, foldersOf, LITTER, readFiles } from '../../environments/copy.ts';
 import { ROOT } from '../../environments/image/layout.ts';
+import { toolFolderFinder } from '../../environments/tool-folders.ts';
 import type { Snapshot, TreeEntry } from '../../system/repository.ts';
 import { fromEngine, statusOf } from '../docker/engine.ts';
 import type { ShellContainer } from '../docker/suite/container.ts';
 
-/** What an agent changed in its copy. `written` may hold files whose content is as it was. */
-export type Leavings = { written: CopiedFile[]; removed: string[] } | { tooLarge: string };
+/** What an agent changed in its copy. `written` may hold files whose content is as it was. `setAside` are folders that tools made. */
+export type Leavings = { written: CopiedFile[]; removed: string[]; setAside: string[] } | { tooLarge: string };
 
 const MOST_BYTES = 16 * 1024 * 1024;
 const MOST_FILES = 2000;
@@ -23,7 +24,8 @@ const TRANSFER_MS = 600_000;
 
 /**
  * Reads the changes from outside, through the engine, so that neither the agent's git nor any program in its container
- * has a say. It takes what `git add --all` would. `tracked` are the entries of `tree` that were copied in.
+ * has a say. It takes what `git add --all` would, but for folders that tools made. `tracked` are the entries of `tree`
+ * that were copied in.
  */
 export async function readLeavings(container: ShellContainer, tree: Snapshot, tracked: TreeEntry[]): Promise<Leavings> {
   const changes: { Path: string }[] | null = await fromEngine(container.handle.changes(), TRANSFER_MS);
@@ -31,6 +33,8 @@ export async function readLeavings(container: ShellContainer, tree: Snapshot, tr
   const isIgnored = await readIgnoreRules(container, tree, touched);
   const before = new Map(tracked.map((entry) => [entry.path, entry]));
   const missing = new Set(tracked.flatMap(({ path, mode }) => (mode === '160000' ? [] : path)));
+  const toolFolderOf = toolFolderFinder(touched, [...before.keys()]);
+  const setAside = new Set<string>();
   const written: CopiedFile[] = [];
   const contents = new Map<string, Buffer>();
   let [bytes, files] = [0, 0];
@@ -39,7 +43,10 @@ export async function readLeavings(container: ShellContainer, tree: Snapshot, tr
     const path = pathIn(`/${name}`);
     const isFile = type === 'file' || type === 'link' || type === 'symlink';
     if (isFile) missing.delete(path);
-    if (!isFile || !touched.has(path) || (!before.has(path) && isIgnored(path))) {
+    const isChanged = isFile && touched.has(path) && (before.has(path) || !isIgnored(path));
+    const toolFolder = isChanged ? toolFolderOf(path) : undefined;
+    if (toolFolder) setAside.add(toolFolder);
+    if (!isChanged || toolFolder) {
       entry.resume();
       continue;
     }
@@ -54,7 +61,7 @@ export async function readLeavings(container: ShellContainer, tree: Snapshot, tr
     if (type === 'link') bytes += content.length;
     written.push({ path, mode: type === 'symlink' ? '120000' : mode & 0o100 ? '100755' : '100644', content });
   }
-  return { written, removed: [...missing] };
+  return { written, removed: [...missing], setAside: [...setAside] };
 }
 
 function pathIn(absolute: string): string {
