@@ -21,8 +21,8 @@ export const Runtime = z.strictObject({
 });
 export type Runtime = z.infer<typeof Runtime>;
 
-/** How the sandbox or the harness failed. None of these is the candidate's fault. */
-export const Fault = z.enum(['busy-host', 'sandbox-lost', 'spawn-uncertain', 'interrupted', 'harness']);
+/** How the sandbox or the harness failed. None of these is the candidate's fault. Only starting code has `not-run`. */
+export const Fault = z.enum(['busy-host', 'sandbox-lost', 'spawn-uncertain', 'interrupted', 'harness', 'not-run']);
 export type Fault = z.infer<typeof Fault>;
 
 export const Ending = z.discriminatedUnion('kind', [

@@ -1,4 +1,4 @@
-import type { Execution, Outcome } from '../formats/result.ts';
+import type { CheckResult, Execution, Outcome } from '../formats/result.ts';
 import type { Attempt } from '../formats/run.ts';
 
 /** One check that was not observed outweighs all the others: an error if the sandbox was lost, else inconclusive. */
@@ -14,6 +14,16 @@ export function outcomeOf({ results, suite }: Pick<Execution, 'results' | 'suite
   if (unseen) return { outcome: 'inconclusive', reason: unseen.reason };
   const failed = results.find(({ status }) => status === 'failed');
   return failed ? { outcome: 'failed', reason: failed.reason } : { outcome: 'passed', reason: 'all-passed' };
+}
+
+/** Starting code that keeps timing out is not given its remaining checks. */
+export function wasRun({ reason }: Pick<CheckResult, 'reason'>): boolean {
+  return reason !== 'not-run';
+}
+
+/** The outcome of starting code, by the checks that it was given. A candidate has no such allowance. */
+export function outcomeOfStart(start: Pick<Execution, 'results' | 'suite'>): ReturnType<typeof outcomeOf> {
+  return outcomeOf({ ...start, results: start.results.filter(wasRun) });
 }
 
 export function countPassed(execution: Pick<Execution, 'results'> | null): number {

@@ -18,6 +18,7 @@ export const REASON_LABELS: Record<CheckReason, string> = {
   'spawn-uncertain': 'the sandbox did not confirm its start',
   interrupted: 'interrupted',
   harness: 'the harness failed',
+  'not-run': 'not run',
   'test-failed': 'test failed',
   'test-skipped': 'test skipped',
   'test-missing': 'test missing or not reached',

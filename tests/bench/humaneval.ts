@@ -14,6 +14,8 @@ import { timeWarm, type WarmTime } from './warm-sandbox.ts';
 
 interface Programs extends Workload {
   folder: string;
+  /** The tasks as they were imported, with their faulty starting code. */
+  faulty: string;
   tasks: LoadedTask[];
 }
 
@@ -37,9 +39,11 @@ async function importPrograms(source: string, most: number): Promise<Programs> {
   const root = scratch({ 'problems.jsonl': lines.join('\n') });
   const [file, folder] = [join(root, 'problems.jsonl'), join(root, 'tasks')];
   await timePatchdesk(['import', 'humanevalfix', file, '--out', folder], root);
+  const faulty = join(root, 'faulty');
+  cpSync(folder, faulty, { recursive: true });
   const tasks = await resolveTasks([folder]);
   for (const task of tasks) cpSync(join(task.folder, 'reference'), join(task.folder, 'start'), { recursive: true });
-  return { file, folder, tasks, programs: lines.length, workers: WORKERS };
+  return { file, folder, faulty, tasks, programs: lines.length, workers: WORKERS };
 }
 
 function rateFigure(name: string, { seconds, coldSeconds }: PeerTime, { programs }: Workload): Figure {
@@ -63,15 +67,37 @@ async function timeSandbox(
   { rounds }: Settings,
 ): Promise<WarmTime & PeerTime> {
   const warm = await timeWarm(work.tasks, { sandbox, jobs: WORKERS, image: process.env.PATCHDESK_IMAGE }, rounds);
-  const flags = ['--baseline', 'reference', '--sandbox', sandbox, '--jobs', String(WORKERS), '--json'];
-  const env = { XDG_CACHE_HOME: scratch(), PATCHDESK_CACHE: '' };
-  const run = () => timePatchdesk(['run', work.folder, ...flags], scratch(), env);
+  const cache = scratch();
   // The first command fills the cache of starting results.
-  await run();
-  const cold = await middleOf(sandbox === 'docker' ? rounds : 1, run);
-  const passed = JSON.parse(cold.stdout).runs.filter(({ outcome }: { outcome: string }) => outcome === 'passed').length;
-  if (passed !== work.programs) throw new Error(`run passed ${passed} of ${work.programs} programs on ${sandbox}.`);
+  await timeReferences(sandbox, work.folder, work, cache);
+  const cold = await middleOf(sandbox === 'docker' ? rounds : 1, () =>
+    timeReferences(sandbox, work.folder, work, cache),
+  );
   return { ...warm, coldSeconds: cold.seconds };
+}
+
+async function timeReferences(sandbox: string, folder: string, { programs }: Workload, cache: string) {
+  const flags = ['--baseline', 'reference', '--sandbox', sandbox, '--jobs', String(WORKERS), '--json'];
+  const timed = await timePatchdesk(['run', folder, ...flags], scratch(), {
+    XDG_CACHE_HOME: cache,
+    PATCHDESK_CACHE: '',
+  });
+  const passed = JSON.parse(timed.stdout).runs.filter(
+    ({ outcome }: { outcome: string }) => outcome === 'passed',
+  ).length;
+  if (passed !== programs) throw new Error(`run passed ${passed} of ${programs} programs on ${sandbox}.`);
+  return timed;
+}
+
+/** What a user's first command takes: nothing is cached, and three of the faulty programs never end. */
+async function measureFirstRun(work: Programs, peer: PeerTime): Promise<Figure> {
+  const { seconds } = await timeReferences('docker', work.faulty, work, scratch());
+  const ratio = seconds / peer.coldSeconds;
+  return {
+    measure: "docker, first run with the faulty starting code, against human-eval's time",
+    value: `${rounded(seconds)} s, ${rounded(ratio)} times`,
+    target: { text: 'at most 4', met: ratio <= 4, reason: 'each time-out of the starting code takes 3 s of a core' },
+  };
 }
 
 async function measureDocker(work: Programs, peer: PeerTime, settings: Settings): Promise<Figure[]> {
@@ -83,6 +109,7 @@ async function measureDocker(work: Programs, peer: PeerTime, settings: Settings)
     rateFigure(`patchdesk on docker, each of ${checks} checks isolated`, ours, work),
     ratioFigure('docker, warm, against human-eval', peer.seconds / ours.seconds, 1.3, ours),
     ratioFigure('docker, whole command with cached starts', peer.coldSeconds / ours.coldSeconds, 0.7, ours),
+    await measureFirstRun(work, peer),
     {
       measure: 'checks a second: docker, warm, and one container a check',
       value: `${rounded(checks / ours.seconds)} and ${rounded(alone)}`,

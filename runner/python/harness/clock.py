@@ -223,3 +223,8 @@ def patch_datetime(module: ModuleType) -> None:
 
     patch_type(module.datetime, now=classmethod(now), utcnow=classmethod(utcnow))
     patch_type(module.date, today=classmethod(today))
+
+
+def patch_uuid(module: ModuleType) -> None:
+    """Without the system's library, `uuid1` takes its time from Python."""
+    vars(module)["_generate_time_safe"] = None

@@ -9,13 +9,15 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-from . import PROJECT, clock, file_times, gaps, waits, web
+from . import PROJECT, clock, file_times, gaps, sql_time, waits, web
 
 Patch = Callable[[ModuleType], None]
 
 PATCHES: dict[str, Patch] = {
     "time": clock.patch_time,
     "datetime": clock.patch_datetime,
+    "uuid": clock.patch_uuid,
+    "sqlite3.dbapi2": sql_time.patch_sqlite,
     "threading": waits.patch_threading,
     "queue": waits.patch_queue,
     "socket": waits.patch_socket,

@@ -2,13 +2,14 @@ import * as z from 'zod';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import { knownChecks, type Task } from '../../../shared/formats/task.ts';
-import { outcomeOf } from '../../../shared/judge/outcome.ts';
+import { outcomeOf, wasRun } from '../../../shared/judge/outcome.ts';
 import { reasonLabel } from '../../../shared/present/reasons.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { callTool } from '../sandbox/tool.ts';
 import { InputError, StoppedError } from '../system/errors.ts';
 import type { LoadedTask } from '../tasks/load.ts';
 import { executeChecks } from './execute.ts';
+import { executeStart } from './start.ts';
 import { cachedStart } from './start-cache.ts';
 
 export interface PreflightOptions {
@@ -16,7 +17,7 @@ export interface PreflightOptions {
   strict?: boolean;
   /** A known repair, for a task with no reference. If it needs no missing module, the import is the bug. */
   repair?: Files;
-  /** The starting results may be those of an earlier command. Not for a command whose verdict they are. */
+  /** The starting results may be those of an earlier command, and end at the second time-out. Not where they are the verdict. */
   cached?: boolean;
 }
 
@@ -28,7 +29,8 @@ export async function preflight(
 ): Promise<Execution> {
   const { task, reference } = loaded;
   if (task.terms.suite) return (await import('./suite/task.ts')).startSuite(loaded, sandbox, strict);
-  const start = await (cached ? cachedStart(task, sandbox) : executeChecks(task, {}, sandbox));
+  const beside = cached ? cachedStart : repair && executeStart;
+  const start = await (beside ? beside(task, sandbox) : executeChecks(task, {}, sandbox));
   if (exceptionsOf(start).some(({ types }) => types.includes('SyntaxError'))) await assertChecksCompile(task, sandbox);
   const missing = missingModule(start);
   const witness = reference ?? repair;
@@ -79,11 +81,13 @@ async function assertChecksCompile(task: Task, sandbox: Sandbox): Promise<void> 
 
 function assertDiscerning(task: Task, start: Execution, reference: Execution | null): void {
   if (task.terms.outline.length === 0) return;
-  const unseen = [start, reference]
-    .flatMap((each) => (each ? outcomeOf(each) : []))
-    .find(({ outcome }) => outcome === 'inconclusive');
-  if (unseen)
-    throw new StoppedError(`${task.id}: its checks could not be observed (${reasonLabel(unseen.reason)}). Try again.`);
+  const unseen = [...start.results.filter(wasRun), ...(reference?.results ?? [])]
+    .flatMap(({ observation }) => (observation?.end.kind === 'fault' ? observation.end : []))
+    .find(({ fault }) => fault !== 'sandbox-lost');
+  if (unseen) {
+    const advice = unseen.fault === 'harness' ? unseen.detail : 'Try again.';
+    throw new StoppedError(`${task.id}: its checks could not be observed (${reasonLabel(unseen.fault)}). ${advice}`);
+  }
   if (outcomeOf(start).outcome === 'passed' && task.terms.decision !== 'clarify') {
     throw new InputError(`${task.id}: the starting code already passes every check. Add a check that shows the fault.`);
   }

@@ -6,6 +6,7 @@ import type { Receipt } from '../../../shared/formats/receipt.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Run } from '../../../shared/formats/run.ts';
 import { knownChecks } from '../../../shared/formats/task.ts';
+import { wasRun } from '../../../shared/judge/outcome.ts';
 import { plural } from '../../../shared/text.ts';
 import { callsOf, type Sandbox } from '../sandbox/sandbox.ts';
 import { notify, startProgress } from '../system/events.ts';
@@ -35,7 +36,7 @@ export class Replayer {
       : await callsOf(this.sandbox).prepare(run.task.terms.image);
     const pairs = await Promise.all(
       recorded.map(async ({ number, files, execution }) => {
-        const replayed = suite ? suite.get(number) : await this.execute(run, files);
+        const replayed = suite ? suite.get(number) : await this.execute(run, files, execution);
         return replayed ? pairExecutions(number, execution, replayed) : [];
       }),
     );
@@ -49,15 +50,21 @@ export class Replayer {
       runtime,
       result: suite && compared.length === 0 ? 'inconclusive' : resultOf(differences),
       compared: compared.length,
-      withheld: Math.max(0, sumOf(recorded, ({ execution }) => execution.results.length) - compared.length),
+      withheld: Math.max(
+        0,
+        sumOf(recorded, ({ execution }) => execution.results.filter(wasRun).length) - compared.length,
+      ),
       differences,
     };
   }
 
-  private execute({ task }: Run, files: Files): Promise<Execution> {
+  /** A check that the record says was not run claims nothing, so it is left out. */
+  private execute({ task }: Run, files: Files, { results }: Execution): Promise<Execution> {
     if (Object.keys(files).length > 0) return executeChecks(task, files, this.sandbox);
-    const key = `${task.contract} ${knownChecks(task).length}`;
-    const start = this.starts.get(key) ?? executeChecks(task, {}, this.sandbox);
+    const skipped = new Set(results.filter((result) => !wasRun(result)).map(({ id }) => id));
+    const checks = knownChecks(task).filter(({ id }) => !skipped.has(id));
+    const key = JSON.stringify([task.contract, checks.map(({ id }) => id)]);
+    const start = this.starts.get(key) ?? executeChecks(task, {}, this.sandbox, { checks });
     this.starts.set(key, start);
     return start;
   }

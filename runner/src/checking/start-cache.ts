@@ -5,10 +5,11 @@ import { canonicalJson } from '../../../shared/digest.ts';
 import type { Runtime } from '../../../shared/formats/observation.ts';
 import { Execution } from '../../../shared/formats/result.ts';
 import { knownChecks, type Task } from '../../../shared/formats/task.ts';
+import { wasRun } from '../../../shared/judge/outcome.ts';
 import { callsOf, type Sandbox } from '../sandbox/sandbox.ts';
 import { isPrivate, writeAtomically } from '../system/atomic.ts';
 import { cacheFolder, VERSION } from '../system/installation.ts';
-import { executeChecks } from './execute.ts';
+import { executeStart } from './start.ts';
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 /** A queue's workers and a remote service's images can change while the runtime reads the same. */
@@ -25,14 +26,14 @@ export async function cachedStart(task: Task, sandbox: Sandbox): Promise<Executi
     !task.terms.suite &&
     CACHED_SANDBOXES.includes(runtime.sandbox) &&
     !checks.some(({ clock }) => clock === 'real');
-  if (!isCached) return executeChecks(task, {}, sandbox);
+  if (!isCached) return executeStart(task, sandbox);
   const folder = join(cacheFolder(), 'starts');
   const key = hash('sha256', canonicalJson([VERSION, task.contract, checks.length, runtime]));
   const path = join(folder, `${key}.json`);
   const kept = readEntry(folder, path);
   if (kept) return kept;
-  const start = await executeChecks(task, {}, sandbox);
-  if (start.results.every(({ status }) => status !== 'inconclusive')) writeEntry(folder, path, start);
+  const start = await executeStart(task, sandbox);
+  if (start.results.filter(wasRun).every(({ status }) => status !== 'inconclusive')) writeEntry(folder, path, start);
   return start;
 }
 

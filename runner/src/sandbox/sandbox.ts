@@ -48,6 +48,8 @@ export interface OperationLog {
 export interface ExecuteOptions {
   signal?: AbortSignal;
   operation?: OperationLog;
+  /** Hears of a check as it ends, by its place in the job. A sandbox that reports only whole jobs never calls it. */
+  onObserved?(at: number, observation: Observation): void;
 }
 
 /** The side of a sandbox that runs checks of calls. */

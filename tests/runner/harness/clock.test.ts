@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { executeChecks } from '../../../runner/src/checking/execute.ts';
 import { callsOf } from '../../../runner/src/sandbox/sandbox.ts';
 import { brief, briefly, toJob } from '../../support/jobs.ts';
-import { onEachSandbox } from '../../support/sandboxes.ts';
+import { onEachSandbox, taskOf } from '../../support/sandboxes.ts';
 
 const SOURCE = `
 import asyncio, os, threading, time
@@ -34,7 +35,39 @@ class SandboxGap(Exception): pass
 def claim(feature): raise SandboxGap(feature)
 `;
 
+const SQL = `
+import sqlite3, time
+
+def ask(query):
+    return sqlite3.connect(':memory:').execute('select ' + query).fetchone()
+
+def stamped():
+    base = sqlite3.dbapi2.connect(':memory:')
+    base.executescript("create table t (day, at default current_timestamp); create index i on t (date(day))")
+    time.sleep(90)
+    base.execute("insert into t (day) values ('2020-02-29')")
+    return base.execute("select at, date(day), date(at, '+1 month') from t").fetchone()
+`;
+
 onEachSandbox((sandbox) => {
+  test("SQLite reads the check's clock", async () => {
+    const calls = [
+      `ask("date('now'), date(), datetime('NOW', '-1 day'), strftime('%s'), julianday('now'), current_time")`,
+      `ask("date('no date'), date(null), strftime(), datetime(0, 'unixepoch')")`,
+      { call: 'stamped()', freeSleep: true },
+      {
+        call: `abs(int(ask("strftime('%s')")[0]) - time.time()) < 60, time.time() > ${Date.now() / 1000}`,
+        clock: 'real' as const,
+      },
+    ];
+    expect(await briefly(sandbox(), SQL, calls)).toEqual([
+      "('2026-01-01', '2026-01-01', '2025-12-31 00:00:00', '1767225600', 2461041.5, '00:00:00')",
+      "(None, None, None, '1970-01-01 00:00:00')",
+      "('2026-01-01 00:01:30', '2020-02-29', '2026-02-01')",
+      '(True, True)',
+    ]);
+  });
+
   test('readings differ, and are the same in every run', async () => {
     const calls = ['time.time_ns(), time.time_ns()', "open('a', 'w').close() or os.path.getmtime('a')"];
     expect(await briefly(sandbox(), SOURCE, calls)).toEqual([
@@ -65,6 +98,21 @@ onEachSandbox((sandbox) => {
 
 onEachSandbox(
   (sandbox) => {
+    test("a failure that another program's clock explains is inconclusive, and no other is", async () => {
+      const setup = `import subprocess, sys, time
+age = abs(time.time() - float(subprocess.check_output([sys.executable, '-c', 'import time; print(time.time())'])))`;
+      const calls = ['age < 60', 'age < 0', 'time.gmtime().tm_yday == 1'];
+      const task = await taskOf({ setup, checks: calls.map((call) => ({ call, returns: 'True' })) });
+      const { results } = await executeChecks(task, {}, sandbox());
+      expect(results.map(({ status }) => status)).toEqual(['inconclusive', 'failed', 'passed']);
+      expect(results[0]?.observation?.end).toMatchObject({ detail: expect.stringContaining('clock = "real"') });
+    });
+
+    test("uuid1 reads the check's clock, and not the system library's", async () => {
+      const call = '(uuid.uuid1().time - 0x01B21DD213814000) // 10**9';
+      expect(await briefly(sandbox(), 'import uuid', [call])).toEqual(['17672256']);
+    });
+
     test('free sleep stays free among threads, which sleep side by side', async () => {
       const calls = [
         'timed(side_by_side)',

@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from 'lit';
-import { countPassed, outcomeOf } from '../../../shared/judge/outcome.ts';
+import { countPassed, outcomeOfStart } from '../../../shared/judge/outcome.ts';
 import type { Column } from '../../data/columns.ts';
 import { amend } from '../../data/route.ts';
 import { count } from '../../ui/format.ts';
@@ -13,14 +13,14 @@ export function renderAttempts(view: RunView): TemplateResult | string {
 }
 
 function isScored({ attempt, execution }: Column): boolean {
-  const outcome = attempt?.outcome ?? (execution && outcomeOf(execution).outcome);
+  const outcome = attempt?.outcome ?? (execution && outcomeOfStart(execution).outcome);
   return outcome === 'passed' || outcome === 'failed';
 }
 
 function renderScore(column: Column): TemplateResult {
   const { attempt, execution } = column;
   if (execution && isScored(column)) return tally(countPassed(execution), execution.results.length);
-  const outcome = attempt?.outcome ?? (execution && outcomeOf(execution).outcome);
+  const outcome = attempt?.outcome ?? (execution && outcomeOfStart(execution).outcome);
   return outcome ? outcomeStatus(outcome) : html`<span class="muted">Not checked</span>`;
 }
 

@@ -33,6 +33,7 @@ interface Batch {
   readings: FrameReader[];
   observations: Observation[];
   watchdog: NodeJS.Timeout;
+  onObserved(turn: number, observation: Observation): void;
   resolve(result: BatchResult): void;
 }
 
@@ -72,7 +73,7 @@ export class Container {
   }
 
   /** Sends checks of one job together. A check that may wait for an answer has to be alone in its batch. */
-  run(conversations: Conversation[], limits: Limits): Promise<BatchResult> {
+  run(conversations: Conversation[], limits: Limits, onObserved: Batch['onObserved']): Promise<BatchResult> {
     return new Promise((resolve) => {
       const silence = Math.min((backstopSeconds(limits) + SILENCE_SECONDS) * 1000, LONGEST_TIMER_MS);
       const watchdog = setTimeout(() => this.abandon('busy-host', 'The container stopped reporting.'), silence);
@@ -80,6 +81,7 @@ export class Container {
         readings: conversations.map((each) => new FrameReader(each)),
         observations: [],
         watchdog,
+        onObserved,
         resolve,
       };
       this.socket?.write(Buffer.concat(conversations.map((each, at) => checkOrder(each, limits, at > 0))));
@@ -152,6 +154,7 @@ export class Container {
     batch.watchdog.refresh();
     this.isUsable &&= isClean;
     if (!isClean || batch.observations.length === batch.readings.length) this.endBatch();
+    batch.onObserved(batch.observations.length - 1, observation);
   }
 
   private endBatch(failure?: BatchFailure): void {

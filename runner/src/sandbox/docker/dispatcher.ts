@@ -1,6 +1,6 @@
 import type { Observation } from '../../../../shared/formats/observation.ts';
 import { Conversation } from '../conversation.ts';
-import type { Job } from '../sandbox.ts';
+import type { ExecuteOptions, Job } from '../sandbox.ts';
 import { lost } from '../supervisor/frames.ts';
 import type { ContainerSpec } from './confinement.ts';
 import type { Container } from './container.ts';
@@ -18,6 +18,7 @@ interface PendingJob {
   observations: Observation[];
   missing: number;
   containers: Set<Container>;
+  onObserved: ExecuteOptions['onObserved'];
   resolve(observations: Observation[]): void;
   reject(error: unknown): void;
 }
@@ -38,11 +39,21 @@ export class Dispatcher {
     private readonly assertEngine: () => Promise<unknown>,
   ) {}
 
-  async execute(job: Job, spec: ContainerSpec, signal?: AbortSignal): Promise<Observation[]> {
+  async execute(job: Job, spec: ContainerSpec, { signal, onObserved }: ExecuteOptions): Promise<Observation[]> {
     let work!: PendingJob;
     const observed = new Promise<Observation[]>((resolve, reject) => {
       const waiting = [...job.checks.keys()];
-      work = { job, spec, waiting, observations: [], missing: waiting.length, containers: new Set(), resolve, reject };
+      work = {
+        job,
+        spec,
+        waiting,
+        observations: [],
+        missing: waiting.length,
+        containers: new Set(),
+        onObserved,
+        resolve,
+        reject,
+      };
     });
     const interrupt = (): void => this.interrupt(work);
     signal?.addEventListener('abort', interrupt);
@@ -129,10 +140,12 @@ export class Dispatcher {
     work.containers.add(container);
     try {
       const conversations = batch.map(({ conversation }) => conversation);
-      const { observations, failure } = await container.run(conversations, work.job.limits);
+      const positions = batch.map(({ at }) => at);
+      const { observations, failure } = await container.run(conversations, work.job.limits, (turn, observation) =>
+        work.onObserved?.(positions[turn] as number, observation),
+      );
       if (failure?.fault === 'sandbox-lost') await this.assertEngine();
       if (failure) observations.push(lost(failure.fault, failure.detail));
-      const positions = batch.map(({ at }) => at);
       this.record(work, positions, observations);
     } catch (error) {
       this.fail(work, error);

@@ -56,10 +56,10 @@ export async function openDocker({ image: usual = DEFAULT_IMAGE, jobs }: DockerO
     jobs,
     calls: {
       prepare: async (image) => (await prepare(image)).runtime,
-      async execute(job, { signal } = {}) {
+      async execute(job, options = {}) {
         const { image } = await prepare(job.image);
         const megabytes = Math.max(USUAL_MEGABYTES, job.limits.memory_mb);
-        return dispatcher.execute(job, { image, preload: preloadFor(job), megabytes }, signal);
+        return dispatcher.execute(job, { image, preload: preloadFor(job), megabytes }, options);
       },
     },
     environments,

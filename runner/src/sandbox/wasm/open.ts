@@ -24,9 +24,15 @@ export function openWasm({ jobs }: { jobs: number }): Sandbox {
     jobs,
     calls: {
       prepare,
-      async execute(job, { signal } = {}) {
+      async execute(job, { signal, onObserved } = {}) {
         await prepare();
-        return Promise.all(job.checks.map((check) => pool.run(job, check, signal)));
+        return Promise.all(
+          job.checks.map(async (check, at) => {
+            const observation = await pool.run(job, check, signal);
+            onObserved?.(at, observation);
+            return observation;
+          }),
+        );
       },
     },
     close: () => pool.close(),
