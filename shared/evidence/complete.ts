@@ -1,6 +1,6 @@
 import type { Plan } from '../formats/run.ts';
 import type { IndexContents } from './index/contents.ts';
-import { type Listed, type ListedChange, type ListedRun, maskedName } from './index/format.ts';
+import { type Listed, type ListedRun, maskedName } from './index/format.ts';
 import type { Problem } from './problems.ts';
 
 type Planned = { plan: Plan; run: Plan['runs'][number] };
@@ -27,7 +27,7 @@ export function checkPlans(index: IndexContents): Problem[] {
     if (mismatch) report('unplanned-run', listed.bundle ?? 'index', `Run ${id} ${mismatch}.`);
   }
   for (const [id, listed] of index.changes) {
-    const mismatch = findChangeMismatch(listed);
+    const mismatch = findStateMismatch(listed);
     if (mismatch) report('malformed', listed.bundle ?? 'index', `Change ${id} ${mismatch}.`);
   }
   return problems;
@@ -36,13 +36,6 @@ export function checkPlans(index: IndexContents): Problem[] {
 function findStateMismatch({ bundle, state, reason }: Listed): string | null {
   const isShown = state !== 'private' && state !== 'held-back' && state !== 'retracted';
   return (isShown ? bundle : reason) ? null : `is listed as ${state} without its ${isShown ? 'bundle' : 'reason'}`;
-}
-
-function findChangeMismatch(listed: ListedChange): string | null {
-  const { state } = listed;
-  return state === 'sealed' || state === 'disclosed'
-    ? `is listed as ${state}, and has nothing to withhold`
-    : findStateMismatch(listed);
 }
 
 function findPlanMismatch(

@@ -70,6 +70,7 @@ export async function verifyEvidence(source: Source, options: EvidenceOptions = 
 
 /** A lone bundle's report, in the form that a whole folder's has. */
 export function reportOnBundle(bundle: BundleReport): EvidenceReport {
+  const state = bundle.sealed ? 'sealed' : 'published';
   const report: EvidenceReport = {
     answers: bundle.answers,
     problems: [...bundle.problems],
@@ -77,8 +78,8 @@ export function reportOnBundle(bundle: BundleReport): EvidenceReport {
     signers: bundle.signer ? [{ fingerprint: bundle.signer, pinned: bundle.pinned }] : [],
     heads: [],
     bundles: 1,
-    runs: bundle.run ? { [bundle.sealed ? 'sealed' : 'published']: 1 } : {},
-    changes: bundle.change && !bundle.run ? { published: 1 } : {},
+    runs: bundle.run ? { [state]: 1 } : {},
+    changes: bundle.change && !bundle.run ? { [state]: 1 } : {},
     checks: bundle.checks,
     derived: {},
     otherModels: [],

@@ -3,7 +3,6 @@ import { signBundle } from '../../../shared/evidence/bundle/pack.ts';
 import {
   type Entry,
   type Listed,
-  type ListedRun,
   nameOf,
   type RecordEntry,
   type RunState,
@@ -57,7 +56,7 @@ function describe(
   };
 }
 
-/** Adds the hidden files of sealed runs, and the surviving mutants of their tasks. No bundle's id changes. */
+/** Adds the hidden files of sealed runs and changes, and the surviving mutants of their tasks. No bundle's id changes. */
 export async function disclose(workspace: Workspace, names: string[] | 'all', key?: Signer): Promise<Amendment> {
   const catalog = await openCatalog(workspace);
   const named =
@@ -72,14 +71,14 @@ export async function disclose(workspace: Workspace, names: string[] | 'all', ke
   return transact(workspace, async (transaction) => {
     const { index } = transaction;
     const sealed = named
-      .flatMap(({ summary }) => index.runs.get(summary.id) ?? [])
+      .flatMap(({ summary }) => index.getRecord(summary.id) ?? [])
       .filter(({ state }) => state === 'sealed');
     const scanner = new Scanner();
     for (const run of sealed) {
       transaction.stageFile(`${run.bundle}/${HIDDEN}`, await readHidden(outbox, run, signer, scanner));
       transaction.stageFile(`${run.bundle}/${DISCLOSED}`, DISCLOSED_TEXT);
     }
-    const contracts = new Set(sealed.map(({ summary }) => summary.contract));
+    const contracts = new Set(sealed.flatMap((each) => (each.kind === 'run' ? each.summary.contract : [])));
     const validations = await validationEntries(outbox, index, new Date().toISOString(), ({ contract }, isListed) =>
       isListed && contracts.has(contract) ? 'show' : 'skip',
     );
@@ -99,24 +98,22 @@ export async function disclose(workspace: Workspace, names: string[] | 'all', ke
   });
 }
 
-async function readHidden(
-  outbox: Outbox,
-  { summary, bundle }: ListedRun,
-  signer: Signer,
-  scanner: Scanner,
-): Promise<string> {
-  if (!outbox.hasRun(summary.id)) {
+async function readHidden(outbox: Outbox, listed: Listed, signer: Signer, scanner: Scanner): Promise<string> {
+  const { summary, bundle } = listed;
+  if (!outbox.has(summary.id)) {
     throw new InputError(
-      `The hidden file of run ${summary.id} is not here. Disclose it from the folder where it was run.`,
+      `The hidden file of ${listed.kind} ${summary.id} is not here. Disclose it from the folder where it was run.`,
     );
   }
   const packed = outbox.readBundle(summary.id);
   const [problem] = (await verifyFiles(bundle ?? '', signBundle(packed, signer))).problems;
   if (problem)
-    throw outbox.runs.damaged(summary.id, `It is not the bundle that was sealed. ${problem.file}: ${problem.detail}`);
+    throw outbox
+      .shelfOf(summary.id)
+      .damaged(summary.id, `It is not the bundle that was sealed. ${problem.file}: ${problem.detail}`);
   const hidden = packed.files[HIDDEN] ?? '';
   const secret = findSecret({ [HIDDEN]: hidden }, scanner);
-  if (secret) throw new InputError(`Run ${summary.id} was not disclosed: there is ${secret}. Leave it sealed.`);
+  if (secret) throw new InputError(`${nameOf(listed)} was not disclosed: there is ${secret}. Leave it sealed.`);
   return hidden;
 }
 

@@ -107,9 +107,7 @@ async function gather(
   const runs = await stageRuns(index, stage, context, (task) => {
     for (const warning of sealWarnings(task, seal, open)) warnings.add(warning);
   });
-  const changes = await stageChanges(index, stage, context);
-  if (seal && changes.some(({ bundle }) => bundle))
-    warnings.add('A gated change has no hidden checks, so --seal withholds nothing of it.');
+  const changes = await stageChanges(index, stage, context, seal);
   const plans = await newPlans(index, runs, kept, context);
   const validations = await validationEntries(outbox, index, at, (validation, isListed) => {
     if (validation.private || isListed) return 'skip';
@@ -149,13 +147,18 @@ async function stageRuns(
   return entries.sort(byFinish);
 }
 
-async function stageChanges(index: EvidenceIndex, stage: Stage, context: Context): Promise<ChangeEntry[]> {
+async function stageChanges(
+  index: EvidenceIndex,
+  stage: Stage,
+  context: Context,
+  seal: boolean,
+): Promise<ChangeEntry[]> {
   const { changes } = context.outbox;
   const entries: ChangeEntry[] = [];
   for (const id of changes.names().filter((each) => !index.changes.has(each))) {
     const stored = changes.read(id);
     if (await context.keeps(stored)) continue;
-    const { entry, bundle } = await prepareChange(stored, context);
+    const { entry, bundle } = await prepareChange(stored, context, seal);
     if (bundle) stage.stageBundle(bundle.id, bundle.files);
     entries.push(entry);
   }

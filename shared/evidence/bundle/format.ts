@@ -54,6 +54,15 @@ export const Seal = z.strictObject({ format: Format, bundle: Digest, withheld: z
 
 export const ChangeFile = z.strictObject({ format: z.literal(LATEST_FORMAT), ...Change.shape });
 
+/** What the tests said, by the JSON Pointer of its place in `change.json`. */
+export const HiddenChangeFile = z.strictObject({
+  format: z.literal(LATEST_FORMAT),
+  nonce: Digest,
+  change: Id,
+  said: z.record(z.string(), z.string()),
+  padding: z.string(),
+});
+
 export const TaskFile = z.strictObject({ format: Format, ...z.omit(Task, { hidden: true }).shape });
 export type TaskFile = z.infer<typeof TaskFile>;
 

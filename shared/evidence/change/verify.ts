@@ -3,12 +3,13 @@ import { type Change, GATE_RULES } from '../../formats/change.ts';
 import { judgeChange } from '../../judge/gate/verdict.ts';
 import { findUnpatchedFile, splitPatch } from '../../judge/suite/patch.ts';
 import { excerpt } from '../../text.ts';
-import { CHANGE, ChangeFile, type ChangeManifest, MANIFEST } from '../bundle/format.ts';
+import { CHANGE, ChangeFile, type ChangeManifest, HIDDEN, HiddenChangeFile, MANIFEST } from '../bundle/format.ts';
 import { requireFile } from '../bundle/unpack.ts';
 import type { Listed } from '../index/format.ts';
 import { readJson } from '../json.ts';
 import { EvidenceError, type Problem } from '../problems.ts';
 import type { BundleReport } from '../reports.ts';
+import { MOVED, mapSaid, SEALED } from './said.ts';
 import { summarizeChange } from './summary.ts';
 
 /** Reads a change out of files that have verified against the manifest, and judges its tries again. */
@@ -17,12 +18,13 @@ export function checkChange(
   files: Map<string, Uint8Array>,
   listed?: Listed['summary'],
 ): Pick<BundleReport, 'change' | 'checks' | 'problems'> {
-  const change = readChange(files);
+  const { change, isWhole } = joinSaid(readChange(files), files.get(HIDDEN));
   const problems: Problem[] = [];
   const report = (question: Problem['question'], code: Problem['code'], detail: string | null, file = CHANGE): void => {
     if (detail) problems.push({ question, code, file, detail });
   };
   if (predicate.change !== change.id) report('bound', 'unbound', 'It names another change.', MANIFEST);
+  if (!isWhole) report('bound', 'unbound', `It does not fill exactly the gaps of ${CHANGE}.`, HIDDEN);
   report('bound', 'unbound', guarded(change, findDiffMismatch));
   report('verdicts', 'wrong-verdict', guarded(change, findVerdictMismatch));
   if (listed && !isSameJson(listed, summarizeChange(change)))
@@ -37,6 +39,19 @@ function readChange(files: Map<string, Uint8Array>): Change {
   if (!change.analysis) return change;
   const detail = 'It holds an analysis, which this version of patchdesk cannot check; update it.';
   throw new EvidenceError('newer-format', CHANGE, detail);
+}
+
+/** The hidden file can fill only what no verdict rests on, so a sealed change is judged as fully as an open one. */
+function joinSaid(shown: Change, bytes?: Uint8Array): { change: Change; isWhole: boolean } {
+  const hidden = bytes && readJson(HiddenChangeFile, bytes, HIDDEN);
+  const gaps: string[] = [];
+  const change = mapSaid(shown, (text, place) => {
+    if (text !== MOVED) return text;
+    gaps.push(place);
+    return hidden?.said[place] ?? SEALED;
+  });
+  const isWhole = !hidden || (hidden.change === shown.id && isSameJson(Object.keys(hidden.said).sort(), gaps.sort()));
+  return { change, isWhole };
 }
 
 /** A forged record can hold anything, such as a tree with no try. */

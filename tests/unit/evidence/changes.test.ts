@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { pairVerdicts, resultOf } from '../../../runner/src/checking/replay/statuses.ts';
-import { retract } from '../../../runner/src/publish/amend.ts';
+import { disclose, retract } from '../../../runner/src/publish/amend.ts';
 import { openCatalog } from '../../../runner/src/publish/catalog.ts';
 import { folderSource } from '../../../runner/src/publish/folder.ts';
 import { openOutbox } from '../../../runner/src/publish/outbox.ts';
@@ -10,7 +10,7 @@ import { verifyFiles } from '../../../runner/src/publish/packed.ts';
 import { publish } from '../../../runner/src/publish/publish.ts';
 import { openSiteEvidence, writeSiteEvidence } from '../../../runner/src/publish/site.ts';
 import { verifyPlace } from '../../../runner/src/publish/verify.ts';
-import { signBundle } from '../../../shared/evidence/bundle/pack.ts';
+import { addManifest, signBundle } from '../../../shared/evidence/bundle/pack.ts';
 import { packChange } from '../../../shared/evidence/change/pack.ts';
 import { noTotals } from '../../../shared/evidence/index/contents.ts';
 import { openIndex } from '../../../shared/evidence/index/open.ts';
@@ -127,6 +127,49 @@ test('a change that is retracted, before or after it is published, keeps its out
   });
   for (const { bundle } of [workspace.entries[0], before])
     expect(existsSync(join(workspace.evidence, bundle))).toBe(false);
+});
+
+test('sealing withholds what the tests said, the verdict still follows, and disclosing gives it back', async () => {
+  const change = sampleChange('one', { passes: false, log: 'the order of Acme Ltd' });
+  const workspace = await saved(change);
+  const [{ bundle }] = (await publish(workspace, { signer: operator, seal: true })).entries;
+  const elsewhere = () => openCatalog({ ...newWorkspace(), evidence: workspace.evidence });
+  const read = (catalog) => catalog.readChange(catalog.find('one'));
+  expect([...readTree(workspace.evidence).values()].join('')).not.toContain('Acme');
+  expect(await verifyPlace(workspace.evidence)).toMatchObject({ answers: ALL_YES, changes: { sealed: 1 } });
+  expect((await read(await elsewhere())).tries[1].outputs).toEqual([{ id: ADDS, text: '[sealed]' }]);
+  const own = await openCatalog(workspace);
+  const zip = join(scratch({ 'change.zip': await own.zip(own.find('one')) }), 'change.zip');
+  expect(await verifyPlace(zip)).toMatchObject({ problems: [], changes: { sealed: 1 } });
+
+  expect((await disclose(workspace, 'all', operator)).changes).toMatchObject([{ bundle, state: 'disclosed' }]);
+  expect(await verifyPlace(workspace.evidence)).toMatchObject({ answers: ALL_YES, changes: { disclosed: 1 } });
+  expect(await read(await elsewhere())).toEqual(change);
+});
+
+test('a difference that the analysis found is redacted, and is in the file that sealing withholds', async () => {
+  const search = { change: 0, inputs: 1, difference: { call: "label('Acme')", without: SECRET, with: "'ACME'" } };
+  const analysis = { seconds: 1, ms: 0, plan: [], selections: [], tries: [], searches: [search], changes: [] };
+  const outbox = openOutbox(await saved({ ...sampleChange('one'), analysis }));
+  const { files } = outbox.readBundle('one');
+  expect(Object.keys(files).filter((name) => /acme/i.test(files[name]))).toEqual(['hidden.json']);
+  expect([outbox.changes.read('one').hold, files['hidden.json'].includes(SECRET)]).toEqual([null, false]);
+});
+
+test.each([
+  ['another change', (hidden) => Object.assign(hidden, { change: 'other' })],
+  ['a text too few', (hidden) => delete hidden.said['/tries/1/log']],
+  ['a text for another field', (hidden) => Object.assign(hidden.said, { '/title': 'Harmless' })],
+])('a hidden file with %s is caught', async (_, forge) => {
+  const { files } = await packChange(sampleChange('one', { passes: false, log: 'no' }));
+  const hidden = JSON.parse(files['hidden.json']);
+  forge(hidden);
+  const packed = await addManifest(JSON.parse(files['manifest.json']), {
+    'change.json': files['change.json'],
+    'hidden.json': JSON.stringify(hidden),
+  });
+  const { problems } = await verifyFiles(packed.bundle, signBundle(packed, operator));
+  expect(problems).toMatchObject([{ code: 'unbound', file: 'hidden.json' }]);
 });
 
 test('a site holds the published changes, and a preview the others too', async () => {

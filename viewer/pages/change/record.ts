@@ -37,7 +37,7 @@ export function renderTests({ change, report }: VerifiedChange): TemplateResult 
     ['Id', id],
   ];
   return html`
-    ${report.sealed ? notice('plain', 'Withheld', 'Each run of the command, and what the tests said, is sealed. Their ids and statuses are not.', 'lock') : ''}
+    ${report.sealed ? notice('plain', 'Withheld', 'What the tests said is sealed. Their ids and statuses are not.', 'lock') : ''}
     <pd-tests name="The change" .tests=${listChangeTests(change)}></pd-tests>
     <div class="card">
       <header><h3>What ran</h3></header>

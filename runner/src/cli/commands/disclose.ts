@@ -8,10 +8,10 @@ import { printAmendment } from '../print/evidence.ts';
 export function register(program: Command): void {
   program
     .command('disclose')
-    .summary('reveal the hidden checks of sealed runs')
+    .summary('reveal what sealing withheld')
     .description("Add what sealing withheld, and sign an entry that says so. The bundle's id stays the same.")
-    .argument('[run...]', 'the id of a run or bundle, or its beginning')
-    .option('--all', 'every sealed run')
+    .argument('[run...]', 'the id of a run, change or bundle, or its beginning')
+    .option('--all', 'every sealed run and change')
     .addOption(evidenceOption())
     .option('--json', 'print the result as JSON')
     .addHelpText('after', '\nExample:\n  patchdesk disclose 3f9a1c')

@@ -35,7 +35,7 @@ export function register(program: Command): void {
     .description(
       'Sign every finished run, failures included, and append it to the index of the evidence folder. Nothing leaves this machine, and it is safe to repeat.',
     )
-    .option('--seal', 'withhold all that reveals hidden checks, until patchdesk disclose')
+    .option('--seal', 'withhold hidden checks and what tests printed, until patchdesk disclose')
     .option('--include <id>', 'also publish this record of uncommitted work (repeatable)', collect)
     .option('--dry-run', 'say what would be published, and write nothing')
     .addOption(receiptsOption('signed receipts of replays, to list in the index').conflicts('dryRun'))

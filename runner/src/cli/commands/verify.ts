@@ -69,7 +69,7 @@ function toJson(report: EvidenceReport): object {
     signed: toFlag(signed),
     complete: complete === 'partly' ? false : toFlag(complete),
     pinned: report.signers.length > 0 && report.signers.every(({ pinned }) => pinned),
-    sealed: (report.runs.sealed ?? 0) > 0,
+    sealed: Boolean(report.runs.sealed || report.changes.sealed),
     head: report.heads.join(',') || null,
     ...report,
   };

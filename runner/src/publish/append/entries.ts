@@ -116,9 +116,13 @@ export async function prepareRun(stored: StoredRun, context: RunContext): Promis
   };
 }
 
-/** The same for a gated change, which has no hidden checks to seal. */
-export async function prepareChange(stored: StoredChange, context: RunContext): Promise<PreparedChange> {
-  const { outbox, scanner, at } = context;
+/** The same for a gated change. Sealing withholds what its tests said. */
+export async function prepareChange(
+  stored: StoredChange,
+  context: RunContext,
+  isSealed: boolean,
+): Promise<PreparedChange> {
+  const { outbox, scanner, signer, at } = context;
   const { summary, bundle } = stored;
   const cleared = await clearBundle(stored, context);
   if ('reason' in cleared)
@@ -127,8 +131,8 @@ export async function prepareChange(stored: StoredChange, context: RunContext): 
   if (!change || canonicalJson(summarizeChange(change)) !== canonicalJson(summary))
     throw outbox.changes.damaged(summary.id, OTHER_SUMMARY);
   return {
-    entry: { kind: 'change', at, state: 'published', bundle, summary },
-    bundle: { id: bundle, files: cleared.files },
+    entry: { kind: 'change', at, state: isSealed ? 'sealed' : 'published', bundle, summary },
+    bundle: { id: bundle, files: isSealed ? signBundle(cleared.packed, signer, true) : cleared.files },
   };
 }
 

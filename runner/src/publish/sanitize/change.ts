@@ -1,5 +1,6 @@
+import { mapSaid } from '../../../../shared/evidence/change/said.ts';
 import type { Change } from '../../../../shared/formats/change.ts';
-import { findPlace, type Redact, redactTry, stringsOf } from './run.ts';
+import { findPlace, stringsOf } from './run.ts';
 import type { Scanner } from './scanner.ts';
 import { isPlaceholder, settingsOf } from './settings.ts';
 
@@ -12,15 +13,15 @@ export function sanitizeChange(change: Change, usual: Scanner): { change: Change
   const { command, environment } = suite;
   const scanner = usual.knowing(settingsOf([suite, diff]));
   const isUnset = (value: string): boolean => isPlaceholder(value.split(':').at(-1) ?? value);
-  const fixed = fixedTexts(change);
+  const fixed = fixedTexts(mapSaid(change, () => ''));
   const allFixed = fixed.map(([, text]) => text).join('\n');
-  const redact: Redact = (value) => scanner.redactAll(value, (text) => allFixed.includes(text));
+  const redact = (text: string): string => scanner.redact(text, (value) => allFixed.includes(value));
   const words = {
     ...scanner.redactAll({ title, author, runtime }),
     suite: { ...suite, ...scanner.redactAll({ command, environment }, isUnset) },
-    tries: tries.map((each) => redactTry(each, redact)),
+    tries: tries.map((each) => ({ ...each, outside: each.outside?.map(redact) })),
   };
-  return { change: { ...change, ...words }, hold: findPlace(fixed, scanner) };
+  return { change: mapSaid({ ...change, ...words }, redact), hold: findPlace(fixed, scanner) };
 }
 
 /** Each text that cannot be redacted, after the name of its place. A field that is not named here is one of them. */

@@ -13,7 +13,7 @@ export interface Sanitized {
   hold: string | null;
 }
 
-export type Redact = <T>(value: T) => T;
+type Redact = <T>(value: T) => T;
 
 /**
  * Redacts the words around a run. The task, the proposals and all that a verdict is computed from are never altered,
@@ -68,7 +68,7 @@ export function findPlace(fixed: [string, string][], scanner: Scanner): string |
 }
 
 /** No verdict is read from what a test printed. */
-export function redactTry(each: SuiteTry, redact: Redact): SuiteTry {
+function redactTry(each: SuiteTry, redact: Redact): SuiteTry {
   const { end, outside, problem, log, outputs } = each;
   const said = outputs.map(({ id, text }) => ({ id, text: redact(text) }));
   return { ...each, ...redact({ end, outside, problem, log }), outputs: said };
