@@ -9,41 +9,42 @@ import type { Heard } from './runner.ts';
 const GO_PACKAGE_FAILURE = /^(TestMain|\[(build|setup) failed\]|Failure)$/;
 const TERMINAL_CODES = new RegExp(`${'\x1b'}\\[[0-9;]*m|[^\\P{Cc}\\t\\n\\r]`, 'gu');
 
-interface Case {
+export interface Case {
   element: XmlElement;
   /** The names of the suites around it, outermost first. */
   suites: string[];
   file: string | undefined;
 }
 
-/** Reads a JUnit file into `results`. `files` are the project's paths, and `root` is where its copy stood. */
-export function readJunit(
-  name: string,
-  bytes: Uint8Array | undefined,
-  project: { root: string; files: Set<string> },
-  results: Results,
-): Heard {
-  const refuse = (problem: string): Heard => ({ reporter: null, finished: false, control: null, problem });
-  if (!bytes) {
-    return refuse(
-      `The command wrote no ${name}. If the log shows that it failed, mend that. ` +
-        "Otherwise give the runner its JUnit option, with that path from the project's root.",
-    );
-  }
+/** The test cases of a JUnit file, or why it cannot be read. */
+export function casesOf(name: string, text: string): { cases: Case[] } | { problem: string } {
   let top: XmlElement | null;
   try {
     // node:test copies a failure's colour codes into the file, though XML forbids them.
-    top = parseXml(new TextDecoder().decode(bytes).replace(TERMINAL_CODES, '')).root;
+    top = parseXml(text.replace(TERMINAL_CODES, '')).root;
   } catch (error) {
     const cause = messageOf(error).split('\n')[0];
-    return refuse(`${name} is not well-formed XML: ${cause}. Let the runner finish, and let nothing else write there.`);
+    return {
+      problem: `${name} is not well-formed XML: ${cause}. Let the runner finish, and let nothing else write there.`,
+    };
   }
-  if (top?.name !== 'testsuites' && top?.name !== 'testsuite') {
-    return refuse(`${name} is not JUnit XML: it starts with <${top?.name}>. Choose the runner's JUnit reporter.`);
-  }
+  if (top?.name === 'testsuites' || top?.name === 'testsuite') return { cases: [...casesIn(top, [], undefined)] };
+  return { problem: `${name} is not JUnit XML: it starts with <${top?.name}>. Choose the runner's JUnit reporter.` };
+}
+
+/** Reads JUnit files, by their names, into `results`. `files` are the project's paths, and `root` is where its copy stood. */
+export function readJunit(
+  reports: Map<string, string>,
+  project: { root: string; files: Set<string> },
+  results: Results,
+): Heard {
   const local = (text: string) => text.replaceAll(`file://${project.root}/`, '').replaceAll(`${project.root}/`, '');
   const isGo = [...project.files].some((path) => path.endsWith('_test.go'));
-  for (const each of casesIn(top, [], undefined)) addCase(each, local, { ...project, isGo }, results);
+  for (const [name, text] of reports) {
+    const read = casesOf(name, text);
+    if ('problem' in read) return { reporter: null, finished: false, control: null, ...read };
+    for (const each of read.cases) addCase(each, local, { ...project, isGo }, results);
+  }
   return { reporter: 'junit', finished: true, control: null };
 }
 
@@ -62,7 +63,13 @@ function* casesIn(element: XmlElement, around: string[], outerFile: string | und
   if (childrenOf(element, 'error', 'failure').length > 0) yield { element, suites: around, file };
 }
 
-function statusOf(element: XmlElement): TestStatus {
+export function failureOf(element: XmlElement): string {
+  const failures = childrenOf(element, 'failure', 'error');
+  return failures.map((each) => each.text.trim() || each.attributes.message || '').join('\n\n');
+}
+
+/** A test that passed on a retry has a `flakyFailure` and no `failure`, and its runner counts it as passed. */
+export function statusOf(element: XmlElement): TestStatus {
   const [skipped] = childrenOf(element, 'skipped');
   const hasFailed = childrenOf(element, 'failure', 'error').length > 0;
   if (skipped?.attributes.type === 'todo' && hasFailed) return 'xfailed';
@@ -108,9 +115,7 @@ function addCase(
   const place = path || (isGo || isPackage ? classname || suites.join('::') : '');
   const key = isFile || isPackage ? place : results.idFor(id.join('::'));
   const failures = childrenOf(element, 'failure', 'error');
-  if (status === 'failed') {
-    results.explain(key, failures.map((each) => each.text.trim() || each.attributes.message || '').join('\n\n'));
-  }
+  if (status === 'failed') results.explain(key, failureOf(element));
   if (status === 'failed' && (isFile || isPackage)) results.markBroken(key);
   // node:test reports a file that exits before its tests as one passing test.
   else if (!isFile) results.add(place, key, status, failures[0]?.attributes.message);

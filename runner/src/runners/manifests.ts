@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { canonicalJson } from '../../../shared/digest.ts';
 import { toPlainText } from '../../../shared/text.ts';
+import { graftPom } from './maven/pom.ts';
 
 /** Gives a manifest's `text` the settings for tests that `other` has. It returns `text` itself if they are the same. */
 type Graft = (text: string, other: string) => string;
@@ -14,6 +15,8 @@ const GRAFTS: Record<string, Graft> = {
   ),
   'setup.cfg': sections(/^\[((tool:)?pytest\]|coverage:)/),
   'package.json': graftPackage,
+  'Cargo.toml': sections(/^\s*\[+\s*(test\s*\]|profile\.test\b)/),
+  'pom.xml': graftPom,
 };
 
 /** Whether a file holds the runner's settings among the project's others. */
@@ -31,7 +34,7 @@ export function withTestSettingsOf(path: string, text: string, other: string): s
 }
 
 function sections(header: RegExp): Graft {
-  const split = (text: string): string[] => toPlainText(text).split(/^(?=\[+[\w .:"'-]+\]+\s*(?:#.*)?$)/m);
+  const split = (text: string): string[] => toPlainText(text).split(/^(?=\[+[\w .:"'(),=*-]+\]+\s*(?:#.*)?$)/m);
   const meaningOf = (parts: string[]): string =>
     parts
       .join('\n')

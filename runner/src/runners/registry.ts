@@ -1,17 +1,20 @@
 import { digestOf } from '../../../shared/digest.ts';
 import type { EnvironmentSpec, Suite } from '../../../shared/formats/suite.ts';
+import { toolchainOfManifest } from '../environments/dependencies.ts';
 import { proposeEnvironment } from '../environments/propose.ts';
 import { InputError } from '../system/errors.ts';
 import { matcherOf } from '../system/patterns.ts';
 import type { Snapshot } from '../system/repository.ts';
+import { cargoTest } from './cargo/runner.ts';
 import { exitStatus } from './exit-status.ts';
-import { goTest } from './go.ts';
+import { goTest } from './go/runner.ts';
 import { junit } from './junit.ts';
+import { maven } from './maven/runner.ts';
 import { jest, nodeTest, vitest } from './node/runners.ts';
 import { python } from './python/runner.ts';
 import type { TestRunner } from './runner.ts';
 
-export const RUNNERS: TestRunner[] = [python, vitest, jest, nodeTest, goTest, junit, exitStatus];
+export const RUNNERS: TestRunner[] = [python, vitest, jest, nodeTest, goTest, cargoTest, maven, junit, exitStatus];
 
 /** A suite that names no runner is read from its JUnit file, or else by the Python reporters. */
 export function runnerOf(suite: Pick<Suite, 'runner' | 'junit'>): TestRunner {
@@ -44,12 +47,16 @@ export async function proposeSuite(project: Snapshot, stated?: string): Promise<
   return { command: stated, runner: exitStatus.name, environment: await environmentFor(project, ranked) };
 }
 
-/** Where a project has several languages, the one with the most test files comes first. */
+/** Where a project has several languages, the one with the most test files comes first, then one with a manifest. */
 function byTestFiles({ entries }: Snapshot): TestRunner[] {
+  const declared = new Set(
+    entries.flatMap(({ path }) => (path.includes('/') ? [] : (toolchainOfManifest(path) ?? []))),
+  );
   const counts = new Map(
     RUNNERS.map((runner) => {
       const isTest = matcherOf(runner.files.tests.filter((pattern) => pattern.includes('*')));
-      return [runner, entries.filter(({ path }) => isTest(path)).length];
+      const isDeclared = runner.toolchain !== undefined && declared.has(runner.toolchain);
+      return [runner, entries.filter(({ path }) => isTest(path)).length * 2 + Number(isDeclared)];
     }),
   );
   return RUNNERS.toSorted((a, b) => (counts.get(b) ?? 0) - (counts.get(a) ?? 0));

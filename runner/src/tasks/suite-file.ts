@@ -24,7 +24,9 @@ export const SuiteFile = z.strictObject({
   runner: text.optional().describe('The test runner that the command starts. By default: pytest or unittest.'),
   junit: z
     .optional(ProjectPath)
-    .describe('The JUnit XML file that it writes, for runners other than pytest and unittest.'),
+    .describe(
+      'The JUnit XML file that it writes, or a pattern of such files, for a runner that patchdesk does not know.',
+    ),
   protect: z
     .array(text)
     .optional()

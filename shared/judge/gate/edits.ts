@@ -1,7 +1,7 @@
 import { groupBy } from '../../collections.ts';
 import { isGood, type ReportedTest } from '../suite/tries.ts';
 import { COMMAND, familyOf } from './ids.ts';
-import { onOldCode, type Side, type Sides } from './sides.ts';
+import { onOldCode, placesOf, type Side, type Sides } from './sides.ts';
 
 /** What became of one of the base's tests that the head's own run does not fail. */
 export type Fate =
@@ -36,8 +36,8 @@ export function judgeBaseTests(sides: Sides): Map<string, Fate> {
     else if (before === 'passed')
       fates.set(id, now === 'skipped' ? 'test-skipped' : now === 'xfailed' ? 'test-failed' : 'test-missing');
   }
-  // A file that cannot load is spoken for by its tests.
-  const files = new Set(hidden.flatMap(({ file, isBrokenFile }) => (isBrokenFile ? [] : file)));
+  // A file or a folder that cannot load is spoken for by its tests.
+  const files = new Set(hidden.flatMap(({ file, isBrokenFile }) => (isBrokenFile ? [] : placesOf(file))));
   const blamed = hidden.filter(({ id, isBrokenFile }) => !isBrokenFile || !files.has(id));
   if (hidesCommandFailure(sides, trial, blamed.length > 0)) blamed.push(base.tests.get(COMMAND) as ReportedTest);
   const hasSuccessor = successorsIn(sides, blamed);

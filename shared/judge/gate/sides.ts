@@ -66,13 +66,17 @@ export class Side {
 
   /** Whether a file's tests could not be reached, since it, a folder above it or the whole run did not load. */
   couldNotRun(file: string): boolean {
-    const places = [...file.matchAll(/\/|$/g)].map(({ index }) => file.slice(0, index));
-    return this.unsound !== null || places.some((path) => this.tests.get(path)?.isBrokenFile);
+    return this.unsound !== null || placesOf(file).some((path) => this.tests.get(path)?.isBrokenFile);
   }
 
   where(holds: (test: ReportedTest) => boolean): ReportedTest[] {
     return [...this.tests.values()].filter(holds);
   }
+}
+
+/** The folders above a file, and the file. */
+export function placesOf(file: string): string[] {
+  return [...file.matchAll(/\/|$/g)].map(({ index }) => file.slice(0, index));
 }
 
 function unsoundnessOf(each: SuiteTry, { isUnreported }: Reading): string | null {

@@ -106,7 +106,7 @@ test('an unknown runner gets an environment and no command', async () => {
 
 test('the language with the most tests wins', async () => {
   const tree = treeOf({ 'go.mod': 'module a\n\ngo 1.24.1\n', 'a_test.go': '', 'tool.py': '', 'package.json': '{}' });
-  expect(await proposeSuite(tree)).toMatchObject({ environment: { base: 'golang:1.24' }, runner: 'go' });
+  expect(await proposeSuite(tree)).toMatchObject({ environment: { base: 'golang:1' }, runner: 'go' });
 });
 
 test('a broken manifest is named', async () => {

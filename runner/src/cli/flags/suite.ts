@@ -10,7 +10,7 @@ export const SUITE_FLAGS = ['suite', 'junitFrom', 'seconds', 'exclude', 'baseIma
 export function addSuiteFlags(command: Command): Command {
   return command
     .option('--suite <command>', "the shell command that runs the tests (default: patchdesk.toml's, or a proposed one)")
-    .option('--junit-from <file>', 'the JUnit XML that it writes, for runners other than pytest and unittest')
+    .option('--junit-from <file>', 'the JUnit XML that it writes, for other runners; a path or a pattern')
     .option('--seconds <s>', 'time for one run of the suite (default: 1800)', decimalNumber(0.1, 86_400))
     .option('--base-image <name>', 'the image to install on; --image names a ready one')
     .option('--install <command>', 'a step that installs the packages, with a network (repeatable)', collect)

@@ -7,6 +7,7 @@ import { isSecret } from '../../system/secrets.ts';
 import { readText } from '../../system/text.ts';
 import type { CopiedFile } from '../copy.ts';
 import { plainFile } from './changes.ts';
+import { javaTrustStore } from './java-trust.ts';
 
 /** How this machine reaches its package registries. An install gets it, and no image keeps it. */
 export interface InstallSettings {
@@ -42,11 +43,13 @@ export function installSettings(folder: string): InstallSettings {
     .filter(isFile)
     .flatMap((path) => readFileSync(path, 'utf8').match(CERTIFICATE) ?? []);
   const trust = certificates.length > 0 ? CERTIFICATE_VARIABLES.map((name) => [name, `${folder}/ca.pem`]) : [];
+  const trusted = [...new Set([...certificates, ...rootCertificates])];
   const npmrc = Object.entries(npm).map(([name, value]) => `${name}=${value}\n`);
   return {
     env: {
       ...env,
       ...Object.fromEntries(trust),
+      ...(certificates.length > 0 && { JAVA_TOOL_OPTIONS: `-Djavax.net.ssl.trustStore=${folder}/ca.jks` }),
       // Caches would record the registries' addresses, and make the image larger.
       PIP_NO_CACHE_DIR: '1',
       UV_NO_CACHE: '1',
@@ -57,7 +60,8 @@ export function installSettings(folder: string): InstallSettings {
       CI: 'true',
     },
     files: [
-      plainFile(`${folder}/ca.pem`, [...new Set([...certificates, ...rootCertificates])].join('\n')),
+      plainFile(`${folder}/ca.pem`, trusted.join('\n')),
+      plainFile(`${folder}/ca.jks`, javaTrustStore(trusted)),
       plainFile(`${folder}/npmrc`, npmrc.join('')),
     ],
     secrets: secretsIn({ ...env, ...npm }),
