@@ -13,6 +13,7 @@ const LAYERS = {
     'checking',
     'authoring',
     'publish',
+    'integrations',
     'journal',
     'metering',
     'repairers',

@@ -10,6 +10,7 @@ import { attachTerminal } from './terminal.ts';
 /** Each name is a file in `commands/` that exports `register`. Only the one that is asked for is loaded. */
 const GROUPS: Record<string, string[]> = {
   'Start here:': ['demo', 'setup', 'doctor'],
+  'In a coding agent:': ['hook', 'mcp'],
   'Tasks:': ['tasks', 'show', 'init', 'import', 'image', 'validate'],
   'Repairs:': ['check', 'run', 'resume', 'budget', 'status', 'export', 'report', 'compare', 'worker'],
   'Evidence:': ['publish', 'disclose', 'retract', 'verify', 'replay', 'site', 'serve'],

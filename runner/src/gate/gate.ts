@@ -52,10 +52,10 @@ async function withPlainCommand(
 }
 
 async function tryChange(read: ReadChange, options: GateOptions, controls: GateControls): Promise<Change> {
-  const { terms, top, headTree } = read;
+  const { terms, top, baseTree, headTree } = read;
   const { signal } = controls;
   const startedAt = new Date().toISOString();
-  const project = await SuiteProject.ofCommit(top, terms.base, terms.exclude);
+  const project = await SuiteProject.ofTree(await Repository.open(top), baseTree, terms.exclude);
   const { tree: head, ...diff } = await project.describe(headTree);
   const sandbox = await openSandbox(options);
   let closing: Promise<void> | undefined;

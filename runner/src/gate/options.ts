@@ -6,6 +6,11 @@ import type { ProgressEvent } from '../system/events.ts';
 export interface GateOptions extends Omit<SuiteFlags, 'isHost'>, SandboxOrHostOptions {
   /** The changes since the merge base with this commit are gated. */
   base: string;
+  /**
+   * A patch that git wrote against `base`. The base is then that commit with these edits, whatever the head descends from.
+   * No commit holds such a base, so the record cannot be replayed.
+   */
+  baseEdits?: string;
   /** Absent means the working tree. */
   head?: string;
   /** The clone. Absent means the current folder. */

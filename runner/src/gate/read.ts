@@ -22,6 +22,7 @@ export interface ReadChange {
   terms: ChangeTerms;
   /** The top folder of the clone. */
   top: string;
+  baseTree: string;
   headTree: string;
 }
 
@@ -40,7 +41,9 @@ export async function readChange(options: GateOptions): Promise<ReadChange> {
     gitText(options.repo ?? '.', ['rev-parse', '--show-prefix']),
   ]);
   const [base, committed, described, headTree] = await Promise.all([
-    gitText(top, ['merge-base', named, tip, ...merged]).catch(ifRefused(null)),
+    options.baseEdits === undefined
+      ? gitText(top, ['merge-base', named, tip, ...merged]).catch(ifRefused(null))
+      : named,
     repository.treeOf(tip),
     gitText(top, ['log', '-1', '--no-show-signature', '--format=%s', tip]),
     options.head === undefined ? repository.treeOfWorkTree(top) : repository.treeOf(tip),
@@ -49,7 +52,8 @@ export async function readChange(options: GateOptions): Promise<ReadChange> {
     const wayOut = (await isShallow(top)) ? SHALLOW : 'Name a base that the head descends from.';
     throw new InputError(`--base ${options.base} and the head have no common ancestor here. ${wayOut}`);
   }
-  const baseTree = await repository.treeOf(base);
+  const unedited = await repository.treeOf(base);
+  const baseTree = options.baseEdits ? await repository.apply(unedited, options.baseEdits) : unedited;
   if (headTree === baseTree && options.head !== options.base) {
     notify('The head has no change from the base. Is this the right branch?');
   }
@@ -78,7 +82,7 @@ export async function readChange(options: GateOptions): Promise<ReadChange> {
       requireFix: options.requireFix === true,
     },
   };
-  return { terms, top, headTree };
+  return { terms, top, baseTree, headTree };
 }
 
 /** The commit that is being merged into the work tree, if any. Its changes are the base's own where the base has it. */

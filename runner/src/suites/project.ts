@@ -36,7 +36,7 @@ export class SuiteProject {
     const repository = await Repository.open();
     const files = Object.entries({ ...terms.files, ...originals });
     const entries = await Promise.all(files.map(([path, text]) => repository.store(path, text)));
-    return SuiteProject.#of(repository, await repository.edit(null, [], entries), [], isBenchmark);
+    return SuiteProject.ofTree(repository, await repository.edit(null, [], entries), [], isBenchmark);
   }
 
   static async ofCommit(
@@ -46,14 +46,14 @@ export class SuiteProject {
     isBenchmark = false,
   ): Promise<SuiteProject> {
     const repository = await repositoryWith(source, commit);
-    return SuiteProject.#of(repository, await repository.treeOf(commit), exclude, isBenchmark);
+    return SuiteProject.ofTree(repository, await repository.treeOf(commit), exclude, isBenchmark);
   }
 
-  static async #of(
+  static async ofTree(
     repository: Repository,
     whole: string,
-    stated: string[],
-    isBenchmark: boolean,
+    stated: string[] = [],
+    isBenchmark = false,
   ): Promise<SuiteProject> {
     // A benchmark's image holds what its submodules need to hold, and importing cannot know their paths.
     const submodules = isBenchmark ? (await repository.list(whole)).filter(({ mode }) => mode === '160000') : [];

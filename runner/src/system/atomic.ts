@@ -14,7 +14,7 @@ function withDraft<T>(path: string, write: (draft: string) => T): T {
   }
 }
 
-/** Writes or replaces a file. It appears whole or not at all. */
+/** Writes or replaces a file. It appears whole or not at all, and a private file stays private. */
 export function writeAtomically(path: string, data: string | Uint8Array): void {
   const existing = fs.statSync(path, { throwIfNoEntry: false });
   if (existing?.isDirectory()) throw new InputError(`${path} is a folder. Name a file to write.`);
@@ -24,7 +24,7 @@ export function writeAtomically(path: string, data: string | Uint8Array): void {
     return;
   }
   withDraft(path, (draft) => {
-    fs.writeFileSync(draft, data);
+    fs.writeFileSync(draft, data, { mode: existing?.mode });
     fs.renameSync(draft, path);
   });
 }

@@ -14,7 +14,7 @@ import { workspaceAt } from '../../system/workspace.ts';
 import { resolveTask } from '../../tasks/resolve.ts';
 import { warnIfStale } from '../../tasks/stale.ts';
 import type { SuiteCheckOptions } from '../check-suite.ts';
-import { addSandboxFlags, collect } from '../flags/common.ts';
+import { addRunFlags, addVerdictFlags } from '../flags/gate.ts';
 import { addSuiteFlags, assertNoneOf, SUITE_FLAGS, toSuiteFlags } from '../flags/suite.ts';
 import { note, print, printJson, toPrintable, writeSummary } from '../output.ts';
 import { toCheckJson, toCheckText } from '../print/check.ts';
@@ -70,9 +70,7 @@ export function register(program: Command): void {
     .option('--save', 'keep the result, to export or publish')
     .option('--author <name>', 'with --save: who or what wrote the patch', 'unknown author')
     .option('--json', 'print one JSON value');
-  addSandboxFlags(command, { host: true })
-    .option('--no-cache', 'run the starting code even if its results are cached')
-    .option('--install-from-patch', "run a suite's install step with the patch's dependencies, and a network")
+  addRunFlags(command)
     .optionsGroup('The gate, in place of a task:')
     .addOption(
       new Option('--base <ref>', 'gate the changes since the merge base with this commit').conflicts([
@@ -81,14 +79,8 @@ export function register(program: Command): void {
       ]),
     )
     .option('--head <ref>', 'the commit to gate (default: the working tree, uncommitted changes included)')
-    .option('--repo <path>', 'the clone to gate (default: the current folder)')
-    .option('--only <text>', 'only the tests whose id contains this (repeatable)', collect)
-    .option('--accept-test-changes', 'approve the changed expectations of tests, on the record')
-    .option('--accept-test <text>', 'accept any edit to the tests whose id contains this (repeatable)', collect)
-    .option('--allow-failing', 'let tests fail that fail on the base too, on the record')
-    .option('--assume-installed', "the environment already has the head's changed dependencies")
-    .option('--require-fix', 'fail unless a test fails on the base and passes on the head');
-  addSuiteFlags(command).addHelpText('after', EXAMPLES).action(check);
+    .option('--repo <path>', 'the clone to gate (default: the current folder)');
+  addSuiteFlags(addVerdictFlags(command)).addHelpText('after', EXAMPLES).action(check);
 }
 
 async function check(name: string | undefined, options: CheckOptions, command: Command): Promise<void> {

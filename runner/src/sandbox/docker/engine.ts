@@ -104,8 +104,8 @@ async function inspectionStatus(image: string, socketPath?: string): Promise<num
   });
 }
 
-/** Returns why Docker cannot be used, or null if an engine answers and has the image. It never pulls. */
-export async function whyNoDocker(image: string = DEFAULT_IMAGE): Promise<string | null> {
+/** Whether the engine has an image, or why none could be asked. It never pulls. */
+async function probe(image: string): Promise<boolean | string> {
   let address: Address;
   try {
     address = findEngine();
@@ -113,6 +113,17 @@ export async function whyNoDocker(image: string = DEFAULT_IMAGE): Promise<string
     return "Docker's current context cannot be read";
   }
   const status = await inspectionStatus(image, address.socketPath).catch(() => undefined);
-  if (status === undefined) return `no Docker engine answers at ${address.label}`;
-  return status === 200 ? null : `Docker does not have the image ${image}`;
+  return status === undefined ? `no Docker engine answers at ${address.label}` : status === 200;
+}
+
+export async function whyNoEngine(): Promise<string | null> {
+  const answer = await probe(DEFAULT_IMAGE);
+  return typeof answer === 'string' ? answer : null;
+}
+
+/** Returns why Docker cannot be used, or null if an engine answers and has the image. */
+export async function whyNoDocker(image: string = DEFAULT_IMAGE): Promise<string | null> {
+  const answer = await probe(image);
+  if (typeof answer === 'string') return answer;
+  return answer ? null : `Docker does not have the image ${image}`;
 }
