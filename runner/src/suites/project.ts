@@ -5,6 +5,7 @@ import { type Files, isProjectPath } from '../../../shared/formats/common.ts';
 import type { Proposal } from '../../../shared/formats/run.ts';
 import type { Task } from '../../../shared/formats/task.ts';
 import { excerpt } from '../../../shared/text.ts';
+import { treeOfSubmodule } from '../system/checked-out.ts';
 import { repositoryWith } from '../system/clones.ts';
 import { InputError } from '../system/errors.ts';
 import { GitError } from '../system/git.ts';
@@ -152,15 +153,19 @@ async function assertLinksStayInside(repository: Repository, entries: TreeEntry[
   }
 }
 
-/** A submodule's or an LFS file's content is not in the tree, so the tests would run without it. */
+/** The tests would run without an LFS file's content, and without a submodule that the clone lacks. */
 async function findObstacle(repository: Repository, tree: string, among?: TreeEntry[]): Promise<string | null> {
   const all = await repository.list(tree);
   const entries = among ?? all;
   const wayOut = (path: string): string =>
     `If the tests do not need it, leave it out with --exclude ${path}, or with exclude = [${JSON.stringify(path)}] under [project].`;
-  const submodule = entries.find(({ mode }) => mode === '160000');
-  if (submodule)
-    return `${submodule.path} is a submodule, whose files patchdesk does not fetch. ${wayOut(submodule.path)}`;
+  for (const submodule of entries.filter(({ mode }) => mode === '160000')) {
+    if (await treeOfSubmodule(repository, submodule)) continue;
+    return (
+      `${submodule.path} is a submodule, and the clone lacks its commit ${submodule.id.slice(0, 12)}. ` +
+      `Get it with git submodule update --init --recursive. ${wayOut(submodule.path)}`
+    );
+  }
   const attributes = await repository.read(all.filter(({ path }) => /(^|\/)\.gitattributes$/.test(path)));
   if (!attributes.some((text) => text.includes('filter=lfs'))) return null;
   const small = entries.filter(({ size }) => size < LFS_POINTER.bytes);

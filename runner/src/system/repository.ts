@@ -1,11 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { devNull, tmpdir } from 'node:os';
+import { appendFileSync, cpSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
 import { remember } from './concurrency.ts';
+import { convertFiles } from './conversion.ts';
 import { InputError } from './errors.ts';
 import { type GitOptions, git, gitText, ifRefused } from './git.ts';
+import { makeTemporaryFolder } from './temporary.ts';
 
 export interface TreeEntry {
   path: string;
@@ -37,7 +39,7 @@ let scratch: string | undefined;
 
 function newScratchPath(): string {
   if (!scratch) {
-    const folder = mkdtempSync(join(tmpdir(), 'patchdesk-git-'));
+    const folder = makeTemporaryFolder('git');
     process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
     scratch = folder;
   }
@@ -46,11 +48,13 @@ function newScratchPath(): string {
 
 /**
  * A temporary bare repository that borrows the objects of the user's. Every tree that we make is written here, so the
- * user's files, index, refs and objects never change. It reads none of the user's settings, filters or hooks.
+ * user's files, index, refs and objects never change. It runs none of the user's hooks.
  */
 export class Repository {
   static readonly #opened = new Map<string, Promise<Repository>>();
   readonly #listings = new Map<string, Promise<TreeEntry[]>>();
+  readonly #conversions = new Map<string, Promise<TreeEntry[]>>();
+  readonly #borrowed = new Set<string>();
 
   private constructor(
     private readonly folder: string,
@@ -65,11 +69,15 @@ export class Repository {
       const repository = new Repository(newScratchPath(), source && resolve(source));
       mkdirSync(repository.folder);
       await repository.#git(['init', '--bare', '--quiet', '--template=', `--object-format=${format || 'sha1'}`]);
-      if (source && objects) {
-        writeFileSync(join(repository.folder, 'objects/info/alternates'), `${resolve(source, objects)}\n`);
-      }
+      if (source && objects) repository.borrow(resolve(source, objects));
       return repository;
     });
+  }
+
+  /** Makes the objects in a folder readable here. */
+  borrow(objects: string): void {
+    if (!this.#borrowed.has(objects)) appendFileSync(join(this.folder, 'objects/info/alternates'), `${objects}\n`);
+    this.#borrowed.add(objects);
   }
 
   async treeOf(commit: string): Promise<string> {
@@ -124,6 +132,36 @@ export class Repository {
       const start = output.indexOf('\n', end + 1) + 1;
       end = start + size;
       return output.subarray(start, end);
+    });
+  }
+
+  /** The files of a tree whose bytes a checkout changes, as it would write them. Only this runs the user's filters. */
+  converted(tree: string): Promise<TreeEntry[]> {
+    return remember(this.#conversions, tree, async () => {
+      const plain = (await this.list(tree)).filter(({ mode }) => mode.startsWith('100'));
+      const job = {
+        clone: this.source ?? this.folder,
+        objects: join(this.folder, 'objects'),
+        scratch: newScratchPath(),
+      };
+      try {
+        const written = await convertFiles(
+          tree,
+          plain.map(({ path }) => path),
+          job,
+        );
+        if (written.size === 0) return [];
+        const files = plain.filter(({ path }) => written.has(path));
+        const input = files.map(({ path }) => `${JSON.stringify(written.get(path))}\n`).join('');
+        const ids = (await this.#text(['hash-object', '-w', '--no-filters', '--stdin-paths'], { input })).split('\n');
+        return files.map((file, index) => ({
+          ...file,
+          id: ids[index] ?? '',
+          size: statSync(`${written.get(file.path)}`).size,
+        }));
+      } finally {
+        rmSync(job.scratch, { recursive: true, force: true });
+      }
     });
   }
 

@@ -140,7 +140,7 @@ describe.skipIf(!hasSuites)('the gate', () => {
     expect(await refusal(project.gate('--repo', shallow, ...ON_HOST))).toContain('git fetch --unshallow');
     expect(await refusal(patchdesk(['check', '--base', 'main'], { env: SUITE_ENV }))).toContain('Run this in a clone');
 
-    project.git('update-index', '--add', '--cacheinfo', `160000,${project.first},vendor/lib`);
+    project.git('update-index', '--add', '--cacheinfo', `160000,${'a'.repeat(40)},vendor/lib`);
     project.git('commit', '--quiet', '--message', 'Add a submodule');
     const onSubmodule = ['check', '--base', 'HEAD', '--head', 'HEAD', '--suite', PYTEST, ...ON_HOST];
     expect(await refusal(project.run(...onSubmodule))).toMatch(/vendor\/lib is a submodule.*--exclude vendor\/lib/);
