@@ -34,6 +34,8 @@ export const Suite = z.strictObject({
   knownFailures: z.optional(Names),
   /** Patterns as in .gitignore. Absent means tests, their data and the runner's settings. */
   protect: z.optional(Names),
+  /** The names of this machine's variables that the command gets on `host`. */
+  env: z.optional(Names),
   /** Only tests whose id contains one of these count. */
   only: z.optional(Names),
   seconds: z.number().check(z.positive()),

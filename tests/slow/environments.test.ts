@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { Redis } from 'ioredis';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { EnvironmentRequest } from '../../runner/src/environments/environment.ts';
-import { proposeSuite } from '../../runner/src/environments/propose.ts';
+import { proposeSuite } from '../../runner/src/runners/registry.ts';
 import { connect } from '../../runner/src/sandbox/docker/engine.ts';
 import { openSandbox } from '../../runner/src/sandbox/open.ts';
 import type { Sandbox } from '../../runner/src/sandbox/sandbox.ts';
@@ -28,7 +28,7 @@ describe.runIf(hasSuites)('images of projects', () => {
   afterAll(() => sandbox.close());
 
   test('commits and runners share one install, until the dependencies change', async () => {
-    const spec = { install: [`cat *.py >built; echo changed >requirements.txt # ${randomUUID()}`] };
+    const spec = { install: [`cat a*y >/built; echo changed >requirements.txt # ${randomUUID()}`] };
     const commit = (code: string, needs = 'one') => ({
       spec,
       start: treeOf({ 'a.py': code, 'requirements.txt': needs }),
@@ -45,7 +45,7 @@ describe.runIf(hasSuites)('images of projects', () => {
     expect((await prepare(commit('A = 2\n')))?.imageDigest).toBe(first?.imageDigest);
     expect(installs).toBe(1);
     const command =
-      "cat built requirements.txt; python -c 'import a; print(a.A)'; git show HEAD:a.py; git rev-list --all --count";
+      "cat /built requirements.txt; python -c 'import a; print(a.A)'; git show HEAD:a.py; git rev-list --all --count";
     expect((await runIn(sandbox, commit('A = 2\n'), command)).log).toBe('A = 1\none2\nA = 2\n1\n');
     expect((await prepare(commit('A = 2\n', 'two')))?.imageDigest).not.toBe(first?.imageDigest);
     expect(installs).toBe(2);
@@ -60,9 +60,9 @@ describe.runIf(hasSuites)('images of projects', () => {
 
     const request = {
       ...plain,
-      spec: { install: [`(${show}) | grep -c -e canary -e publishing >count # ${randomUUID()}`] },
+      spec: { install: [`(${show}) | grep -c -e canary -e publishing >/count # ${randomUUID()}`] },
     };
-    const search = `cat count; env | grep canary; grep -rls ${password} /patchdesk* /home /etc /tmp /testbed`;
+    const search = `cat /count; env | grep canary; grep -rls ${password} /patchdesk* /home /etc /tmp /testbed`;
     expect((await runIn(sandbox, request, search)).log).toBe('2\n');
     const image = (await connect()).getImage((await prepare(request))?.imageDigest as string);
     expect(JSON.stringify([await image.inspect(), await image.history()])).not.toContain(password);

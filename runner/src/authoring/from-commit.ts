@@ -61,7 +61,7 @@ function formatSuiteTask(
   message: string,
   editable: string[],
   project: { repository: string; commit: string; exclude?: string[] },
-  { command, runner, junit, protect, seconds, environment }: Suite,
+  { command, runner, junit, protect, env, seconds, environment }: Suite,
 ): string {
   const shown = [
     '# The built-in repairer is shown these files. A patch or an agent may change any file that is not protected.',
@@ -84,7 +84,7 @@ function formatSuiteTask(
     ...toLines(project),
     '',
     '[suite]',
-    ...toLines({ command, runner, junit, protect, seconds: seconds === SUITE_SECONDS ? undefined : seconds }),
+    ...toLines({ command, runner, junit, protect, env, seconds: seconds === SUITE_SECONDS ? undefined : seconds }),
     '',
     '[environment]',
     ...toLines(environment),

@@ -20,7 +20,7 @@ const MANIFESTS = [
 /** Manifests here belong to samples, and not to the project. */
 const SAMPLES = /(^|\/)(examples?|fixtures?|__fixtures__|testdata|node_modules)\//;
 const COMPILED =
-  /\.(c|cc|cpp|cxx|h|hpp|pyx|pxd|pxi|rs|f|f90)(\.in|\.tp)?$|(^|\/)(meson\.build|CMakeLists\.txt|binding\.gyp)$/;
+  /\.(c|cc|cpp|cxx|h|hpp|pyx|pxd|pxi|rs|f|f90|go|m|mm|cu|inc|hh)(\.in|\.tp)?$|(^|\/)(meson\.build|CMakeLists\.txt|binding\.gyp)$/;
 
 /** High, so that it meets the lower bounds that a project's plugins put on it. */
 const PRETENDED_VERSION = '999.0.0';
@@ -45,9 +45,8 @@ export function isRequirements(path: string): boolean {
   return REQUIREMENTS.test(path);
 }
 
-/** Whether a change to the file can change what the install commands leave behind. */
-export function shapesInstall(path: string, commands: string[]): boolean {
-  return declaresDependencies(path) || COMPILED.test(path) || commands.some((command) => command.includes(path));
+export function isCompiledSource(path: string): boolean {
+  return COMPILED.test(path);
 }
 
 /** The text of a plain file in a tree, or undefined. */

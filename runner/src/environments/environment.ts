@@ -8,6 +8,8 @@ export interface EnvironmentRequest {
   start: Snapshot;
   /** The user's work tree. `host` takes from it what installing left there, such as node_modules. */
   checkout?: string;
+  /** The names of this machine's variables that `host` passes on, beside those that tools need. */
+  variables?: string[];
 }
 
 export interface CommandOptions {

@@ -2,6 +2,35 @@ import type { TreeEntry } from '../system/repository.ts';
 
 type Variables = Record<string, string | undefined>;
 
+/** Package managers use what is installed, and neither install nor look for news. */
+export const OFFLINE = {
+  npm_config_update_notifier: 'false',
+  npm_config_verify_deps_before_run: 'false',
+  pnpm_config_verify_deps_before_run: 'false',
+  UV_NO_SYNC: '1',
+};
+
+/** By these, tools find their programs, libraries and caches. None of them holds a secret. */
+const NEEDED = new Set(
+  [
+    'PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ LANG LANGUAGE LC_ALL LC_CTYPE NO_COLOR',
+    'XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS',
+    'CC CXX CFLAGS CPPFLAGS LDFLAGS PKG_CONFIG_PATH LD_LIBRARY_PATH DYLD_LIBRARY_PATH SDKROOT DEVELOPER_DIR',
+    'VIRTUAL_ENV CONDA_PREFIX PYTHONHOME PYTHONUSERBASE PYENV_ROOT PYENV_VERSION UV_CACHE_DIR',
+    'NODE_PATH NVM_DIR VOLTA_HOME PNPM_HOME COREPACK_HOME ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR',
+    'GOROOT GOPATH GOCACHE GOMODCACHE GOFLAGS GOTOOLCHAIN CGO_ENABLED CARGO_HOME RUSTUP_HOME RUSTUP_TOOLCHAIN',
+    'JAVA_HOME MAVEN_HOME M2_HOME',
+  ].flatMap((line) => line.split(' ')),
+);
+
+/** The variables of this machine that a suite gets on the host. A secret can have any name, so the rest stay out. */
+export function hostVariables(named: string[] = []): Record<string, string> {
+  const all = Object.entries(process.env);
+  return Object.fromEntries(
+    all.filter((pair): pair is [string, string] => NEEDED.has(pair[0]) || named.includes(pair[0])),
+  );
+}
+
 export interface Sources {
   /** The absolute path of the project's copy. */
   root: string;

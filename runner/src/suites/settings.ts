@@ -61,9 +61,9 @@ export async function chooseSuite(
   const seconds = flags.seconds ?? settings.suite?.seconds ?? SUITE_SECONDS;
   const environment = chooseEnvironment(flags, settings.environment ?? proposed.environment);
   const exclude = [...(settings.project?.exclude ?? []), ...(flags.exclude ?? [])];
-  const { protect, known_failures: knownFailures } = settings.suite ?? {};
+  const { protect, env, known_failures: knownFailures } = settings.suite ?? {};
   const found = { proposed: place && !stated ? ('own' as const) : undefined, folder };
-  const suite = { command, ...found, runner, junit, knownFailures, protect, seconds, environment };
+  const suite = { command, ...found, runner, junit, knownFailures, protect, env, seconds, environment };
   return { suite, exclude: exclude.length > 0 ? exclude : undefined };
 }
 

@@ -10,6 +10,7 @@ import { quote } from '../environments/command.ts';
 import type { Environment, EnvironmentRequest, Environments } from '../environments/environment.ts';
 import { harnessOf, runnerOf } from '../runners/registry.ts';
 import { writeAtomically } from '../system/atomic.ts';
+import { checkedOut } from '../system/checked-out.ts';
 import { remember } from '../system/concurrency.ts';
 import { notify, startProgress } from '../system/events.ts';
 import { cacheFolder } from '../system/installation.ts';
@@ -61,8 +62,9 @@ export class SuiteRunner {
   ): Promise<SuiteRunner> {
     const request = {
       spec: suite.environment,
-      start: await repository.snapshot(installed),
+      start: await checkedOut(repository, installed),
       checkout: repository.source,
+      variables: suite.env,
     };
     const runtime = { ...(await environments.prepare(request)), harness: await harnessOf(suite) };
     return new SuiteRunner(suite, repository, environments, request, runtime, naming);
@@ -78,7 +80,7 @@ export class SuiteRunner {
 
   /** Lends a fresh copy of a tree, for one command that is not the suite's. */
   async within<T>(tree: string, use: (place: Environment) => Promise<T>): Promise<T> {
-    const environment = await this.environments.open(this.request, await this.repository.snapshot(tree));
+    const environment = await this.environments.open(this.request, await checkedOut(this.repository, tree));
     try {
       return await use(environment);
     } finally {
@@ -104,7 +106,7 @@ export class SuiteRunner {
   async #run(suite: Suite, tree: string, options: TryOptions): Promise<SuiteTry> {
     const { label, selection: wanted, watched, attach, signal } = options;
     const selection = this.#narrow(wanted);
-    const snapshot = await this.repository.snapshot(tree);
+    const snapshot = await checkedOut(this.repository, tree);
     const environment = await this.environments.open(this.request, snapshot);
     const progress = startProgress(label, 0);
     let shown = 0;

@@ -12,11 +12,12 @@ const NAMESPACE = '/proc/self/ns/pid';
 const MACHINE = hash('sha256', `${hostname()} ${existsSync(NAMESPACE) && readlinkSync(NAMESPACE)}`).slice(0, 6);
 const NAME = new RegExp(`^patchdesk-[a-z]+-${MACHINE}-(\\d+)-\\w{6}$`);
 
-let sweeping: Promise<void> | undefined;
+let hasSwept = false;
 
 /** Makes a folder that is named after this process, so that a later run can remove it if this one is killed. */
 export function makeTemporaryFolder(kind: string): string {
-  sweeping ??= removeAbandonedFolders(tmpdir()).catch(() => {});
+  if (!hasSwept) removeAbandonedFolders(tmpdir()).catch(() => {});
+  hasSwept = true;
   return realpathSync(mkdtempSync(join(tmpdir(), `patchdesk-${kind}-${MACHINE}-${process.pid}-`)));
 }
 

@@ -31,6 +31,10 @@ export const SuiteFile = z.strictObject({
     .array(text)
     .optional()
     .describe("Paths that a patch cannot change. By default: tests, their data and the runner's settings."),
+  env: z
+    .array(z.string().regex(/^[A-Za-z_]\w*$/, "must be a variable's name, without a value"))
+    .optional()
+    .describe('The names of your variables that the tests get with --sandbox host.'),
   must_pass: z
     .array(text)
     .min(1)

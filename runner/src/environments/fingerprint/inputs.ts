@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Snapshot } from '../../system/repository.ts';
-import { isRequirements, textsOf, toolchainOfManifest } from '../dependencies.ts';
+import { isCompiledSource, isRequirements, textsOf, toolchainOfManifest } from '../dependencies.ts';
 import { linesOf } from './text.ts';
 
 const TOOLS = {
@@ -15,6 +15,10 @@ const TOOLS = {
 const OPAQUE =
   /(^|[;&|(])\s*(make|just|task|tox|nox|hatch|(ba)?sh|\.\/(?!mvnw)\S+)(\s|$)|\.(sh|py|[cm]?js)(\s|$)|\*\S*\.txt/m;
 
+/** These put what they compile outside the project, where no copy can build it again. */
+const INSTALLS_COMPILED =
+  /\b(make|meson|ninja|setup\.py)\b[^;&|\n]* install\b|cmake --install|cargo install --path|go install \./;
+
 /** Whether the commands do not show what they install. A ready image has none. */
 export function isOpaque(commands: string[]): boolean {
   return commands.length === 0 || OPAQUE.test(commands.join('\n'));
@@ -25,8 +29,10 @@ export async function installInputs(tree: Snapshot, commands: string[]): Promise
   const script = commands.join('\n');
   const paths = tree.entries.filter(({ mode }) => mode !== '160000').map(({ path }) => path);
   const named = new Set(wordsOf(script));
+  const installsCompiled = INSTALLS_COMPILED.test(script);
   const isInput = (path: string): boolean => {
     if (named.has(path) || (path === 'Makefile' && /\bmake\b/.test(script))) return true;
+    if (installsCompiled && isCompiledSource(path)) return true;
     const toolchain = toolchainOfManifest(path);
     if (!toolchain) return false;
     if (isRequirements(path) && !isOpaque(commands)) return /\bcd\s/.test(script) && endsWithAny(path, named);

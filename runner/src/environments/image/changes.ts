@@ -42,7 +42,7 @@ export async function changesBetween(held: TreeEntry[], wanted: TreeEntry[], tre
 
 const WORDS_A_CALL = 200;
 
-function inCalls(program: string, words: string[]): string[] {
+export function inCalls(program: string, words: string[]): string[] {
   return Array.from({ length: Math.ceil(words.length / WORDS_A_CALL) }, (_, call) =>
     [program, '--', ...words.slice(call * WORDS_A_CALL, (call + 1) * WORDS_A_CALL)].join(' '),
   );

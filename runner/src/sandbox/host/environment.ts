@@ -1,9 +1,8 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, constants, mkdirSync, mkdtempSync, openSync, realpathSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { closeSync, constants, mkdirSync, openSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { constants as system, tmpdir } from 'node:os';
+import { constants as system } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../../shared/text.ts';
@@ -12,16 +11,16 @@ import { CommandWatch, INTERRUPTED } from '../../environments/command.ts';
 import { entriesToCopy, readFiles, toPutFiles } from '../../environments/copy.ts';
 import type { CommandOptions, CommandResult, Environment, EnvironmentRequest } from '../../environments/environment.ts';
 import { collectFiles, commitCopy, writeFiles } from '../../environments/folder.ts';
-import { withSources } from '../../environments/variables.ts';
+import { pythonBuildOf } from '../../environments/rebuild/python-build.ts';
+import { type Rebuild, rebuildBeside, withRebuild } from '../../environments/rebuild/rebuild.ts';
+import { nodeScripts, runsNodeScripts } from '../../environments/rebuild/steps.ts';
+import { hostVariables, OFFLINE, withSources } from '../../environments/variables.ts';
 import { ifRefused } from '../../system/git.ts';
 import type { Snapshot } from '../../system/repository.ts';
+import { makeTemporaryFolder, removeFolder } from '../../system/temporary.ts';
 
 /** A process that left the group can hold the streams open. */
 const DRAIN_MS = 1000;
-
-/** Keys and tokens by their usual names, our own settings, and what points git at the user's repository. */
-const WITHHELD =
-  /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|CREDENTIALS)(_|$)|^(PATCHDESK|NEBIUS)_|^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w*OBJECT_DIR\w+)$/i;
 
 /**
  * Standard input closes when the runner dies, however it dies. The watcher then ends the command's process group and
@@ -30,8 +29,20 @@ const WITHHELD =
 const WATCHER = 'read -r group; read -r _ && exit; kill -s KILL -- "-$group"; sleep 1; rm -rf "$1"';
 
 export async function openCopy(request: EnvironmentRequest, tree: Snapshot): Promise<Environment> {
+  const rebuild = await rebuildOf(request, tree);
+  return withRebuild(await makeCopy(request, tree), rebuild);
+}
+
+/** Nothing that was built in the user's checkout is borrowed, as it may come from any commit. */
+async function rebuildOf({ start, spec: { install = [] } }: EnvironmentRequest, tree: Snapshot): Promise<Rebuild> {
+  const python = await rebuildBeside(tree, await pythonBuildOf(start), true);
+  const scripts = install.length === 0 || install.some(runsNodeScripts) ? await nodeScripts(tree, ['prepare']) : [];
+  return { ...python, commands: [...python.commands, ...scripts] };
+}
+
+async function makeCopy(request: EnvironmentRequest, tree: Snapshot): Promise<Environment> {
   const files = await readFiles(tree, await entriesToCopy(tree));
-  const top = realpathSync(mkdtempSync(join(tmpdir(), 'patchdesk-host-')));
+  const top = makeTemporaryFolder('host');
   const [root, scratch] = [join(top, 'testbed'), join(top, 'scratch')];
   const remove = (): Promise<void> => removeFolder(top);
   try {
@@ -52,7 +63,8 @@ export async function openCopy(request: EnvironmentRequest, tree: Snapshot): Pro
     put: async (more) => writeFiles(top, toPutFiles(more, root, scratch)),
     execute(command, options) {
       const signal = AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]);
-      const result = run(command, top, root, { ...options, signal, env: withSources(options.env, sources) });
+      const env = { ...hostVariables(request.variables), ...OFFLINE, ...withSources(options.env, sources) };
+      const result = run(command, top, root, { ...options, signal, env });
       running = result.catch(() => {});
       return result;
     },
@@ -71,8 +83,7 @@ async function run(command: string, top: string, root: string, options: CommandO
   const channel = new Socket({ fd: openSync(channelPath, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
   // While this end is held, the channel does not close between one writer and the next.
   const held = openSync(channelPath, constants.O_WRONLY);
-  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !WITHHELD.test(name)));
-  const env = { ...inherited, PWD: root, ...options.env, PATCHDESK_CHANNEL: channelPath };
+  const env = { PWD: root, ...options.env, PATCHDESK_CHANNEL: channelPath };
   const watcher = spawn('/bin/sh', ['-c', WATCHER, 'sh', top], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
   const watch = new CommandWatch(options);
   const child = spawn('/bin/sh', ['-c', command], {
@@ -105,10 +116,4 @@ function killGroup(leader: number | undefined): void {
   } catch {
     // Every process of the group has ended.
   }
-}
-
-/** Tests leave read-only folders behind, and Go does so by design. */
-async function removeFolder(path: string): Promise<void> {
-  const remove = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 2 });
-  await remove().catch(() => once(spawn('chmod', ['-R', 'u+rwX', path], { stdio: 'ignore' }), 'exit').then(remove));
 }

@@ -1,13 +1,15 @@
 import { excerpt } from '../../../../../shared/text.ts';
 import { CommandWatch, quote } from '../../../environments/command.ts';
-import type { LayerBuilder } from '../../../environments/image/layers.ts';
+import { cureFor } from '../../../environments/image/cures.ts';
+import type { InstallStep, LayerBuilder } from '../../../environments/image/layers.ts';
 import { HOME, ROOT } from '../../../environments/image/layout.ts';
-import { notify } from '../../../system/events.ts';
+import { notify, startProgress } from '../../../system/events.ts';
 import { toScrub } from '../../../system/secrets.ts';
 import { SandboxError } from '../../sandbox.ts';
 import type { ShellContainer } from './container.ts';
 
 const STEP_SECONDS = 3600;
+const TICK_MS = 1000;
 const SHOWN_LINES = 25;
 const SHOWN_LENGTH = 2500;
 
@@ -16,25 +18,28 @@ export function builderIn(container: ShellContainer): LayerBuilder {
     put: (files, mtime) => container.put(files, mtime),
     get: (path) => container.get(path),
     step: (script) => step(container, script),
-    install: (command, env, secrets) => install(container, command, env, secrets),
+    install: (each) => install(container, each),
   };
 }
 
-async function install(
-  container: ShellContainer,
-  command: string,
-  env: Record<string, string>,
-  secrets: string[],
-): Promise<void> {
-  notify(`Installing, once for these dependencies: ${excerpt(command, 120)}`);
-  const { problem, log } = await attempt(container, `cd ${ROOT} && sh -c ${quote(command)}`, env);
+async function install(container: ShellContainer, step: InstallStep): Promise<void> {
+  const { command, name, env, secrets = [], isRebuild } = step;
+  const shortly = excerpt(name ?? command, 120);
+  notify(
+    isRebuild ? `Building, once for this commit: ${shortly}` : `Installing, once for these dependencies: ${shortly}`,
+  );
+  const progress = startProgress('Seconds spent on this step', 0);
+  const ticking = setInterval(() => progress.advance(), TICK_MS);
+  const { problem, log } = await attempt(container, `cd ${ROOT} && sh -c ${quote(command)}`, env).finally(() => {
+    clearInterval(ticking);
+    progress.finish();
+  });
   if (problem === null) return;
   const shown = toScrub(secrets)(log).split('\n').slice(-SHOWN_LINES).join('\n').slice(-SHOWN_LENGTH);
+  const which = name ? `for ${name}` : `\`${command}\``;
   throw new SandboxError(
     'install-failed',
-    `The install step \`${command}\` ${problem}. The end of its log:\n${shown}\n` +
-      'Set `install` or `base` under [environment], or name a ready `image` there. ' +
-      'With the packages already on this machine, `check` can use --sandbox host.',
+    `The ${isRebuild ? 'build' : 'install'} step ${which} ${problem}. The end of its log:\n${shown}\n${cureFor(log, isRebuild)}`,
   );
 }
 

@@ -4,10 +4,13 @@ import { messageOf } from '../../../../../shared/text.ts';
 import { CommandWatch, type End, INTERRUPTED, LogTail, quote, TOO_MUCH_OUTPUT } from '../../../environments/command.ts';
 import { type CopiedFile, entriesToCopy, toPutFiles } from '../../../environments/copy.ts';
 import type { CommandOptions, CommandResult, Environment, Environments } from '../../../environments/environment.ts';
+import { CLEAR_PRODUCTS, otherRebuilds, pythonRebuild } from '../../../environments/image/built.ts';
 import { type Changes, changesBetween, plainFile } from '../../../environments/image/changes.ts';
 import { HOME, NOBODY, ROOT, SCRATCH } from '../../../environments/image/layout.ts';
 import { DISK_BYTES, GIGABYTE, MEMORY_BYTES, MOST_PROCESSES } from '../../../environments/limits.ts';
-import { withSources } from '../../../environments/variables.ts';
+import { pythonBuildOf } from '../../../environments/rebuild/python-build.ts';
+import { type Rebuild, rebuildBeside, withRebuild } from '../../../environments/rebuild/rebuild.ts';
+import { OFFLINE, withSources } from '../../../environments/variables.ts';
 import type { Snapshot } from '../../../system/repository.ts';
 import { EnvironmentSlots } from '../../slots.ts';
 import { CHANNEL, ShellContainer } from './container.ts';
@@ -45,7 +48,10 @@ export function dockerEnvironments(
     prepare: async (request) => (await images.obtain(request)).runtime,
     async open(request, tree) {
       const image = await images.obtain(request);
-      return slots.open(() => openContainer(docker, image, tree));
+      const rebuild = await rebuildOf(image, request.start, tree);
+      return slots.open(async () =>
+        withRebuild(await openContainer(docker, image, tree, tree.tree === request.start.tree), rebuild),
+      );
     },
     async close() {
       await Promise.all([images.close(), slots.close()]);
@@ -53,13 +59,27 @@ export function dockerEnvironments(
   };
 }
 
-async function openContainer(docker: Docker, image: ProjectImage, tree: Snapshot): Promise<Environment> {
+async function rebuildOf({ built }: ProjectImage, start: Snapshot, tree: Snapshot): Promise<Rebuild> {
+  if (tree.tree === start.tree) return { commands: [] };
+  const own = built?.python
+    ? { commands: await pythonRebuild(built, tree) }
+    : await rebuildBeside(tree, await pythonBuildOf(start), false);
+  const others = built ? await otherRebuilds(built, tree) : [];
+  return { ...own, commands: [...own.commands, ...others.map(({ command }) => command)] };
+}
+
+async function openContainer(
+  docker: Docker,
+  image: ProjectImage,
+  tree: Snapshot,
+  isStart: boolean,
+): Promise<Environment> {
   const changes = await changesBetween(image.entries, await entriesToCopy(tree), tree);
   // A volume would be a writable place that no limit covers.
   const Tmpfs = Object.fromEntries(image.volumes.map((path) => [path, 'rw,exec,mode=1777']));
   const container = await ShellContainer.start(docker, image, { ...CONFINEMENT, Tmpfs });
   // A failure here is reported by `execute`, as a fault of the sandbox.
-  const setUp = applyChanges(container, changes);
+  const setUp = applyChanges(container, changes, image.built?.hasProducts === true && !isStart);
   setUp.catch(() => {});
   const added: CopiedFile[] = [];
   const closing = new AbortController();
@@ -70,7 +90,7 @@ async function openContainer(docker: Docker, image: ProjectImage, tree: Snapshot
     async execute(command, options) {
       const signal = AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]);
       const own = withSources(options.env, { root: ROOT, entries: image.entries, inherited: image.env });
-      const usual = { HOME, USER: 'nobody', LANG: image.env.LANG ?? 'C.UTF-8' };
+      const usual = { ...OFFLINE, HOME, USER: 'nobody', LANG: image.env.LANG ?? 'C.UTF-8' };
       const env = { ...usual, ...own, PATCHDESK_CHANNEL: CHANNEL };
       try {
         await setUp;
@@ -87,11 +107,16 @@ async function openContainer(docker: Docker, image: ProjectImage, tree: Snapshot
   };
 }
 
-async function applyChanges(container: ShellContainer, { files, removals }: Changes): Promise<void> {
+async function applyChanges(container: ShellContainer, { files, removals }: Changes, clears: boolean): Promise<void> {
+  // The tree may track a file where the image has a built one, so these go first.
+  if (clears) await runRemovals(container, CLEAR_PRODUCTS);
   await container.put([...files, plainFile(REMOVALS, removals)]);
-  if (removals === '') return;
+  if (removals !== '') await runRemovals(container, REMOVALS);
+}
+
+async function runRemovals(container: ShellContainer, script: string): Promise<void> {
   const log = new LogTail();
-  const code = await container.run(`cd ${ROOT} && sh -e ${REMOVALS}`, { user: NOBODY, env: {}, onOutput: log.add });
+  const code = await container.run(`cd ${ROOT} && sh -e ${script}`, { user: NOBODY, env: {}, onOutput: log.add });
   if (code !== 0) throw new Error(`The project's copy could not be made: ${`${log}`.slice(-300)}`);
 }
 

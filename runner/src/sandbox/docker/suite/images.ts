@@ -3,15 +3,22 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type Docker from 'dockerode';
 import type { Runtime } from '../../../../../shared/formats/observation.ts';
-import { messageOf } from '../../../../../shared/text.ts';
+import { jsonIn, messageOf } from '../../../../../shared/text.ts';
 import { entriesToCopy } from '../../../environments/copy.ts';
-import { shapesInstall } from '../../../environments/dependencies.ts';
 import type { EnvironmentRequest } from '../../../environments/environment.ts';
-import { installProject, LAYOUT, type LayerBuilder, settleProject } from '../../../environments/image/layers.ts';
+import { fingerprintOf } from '../../../environments/fingerprint/fingerprint.ts';
+import { Built } from '../../../environments/image/built.ts';
+import {
+  installProject,
+  LAYOUT,
+  type LayerBuilder,
+  type Settled,
+  settleProject,
+} from '../../../environments/image/layers.ts';
 import { remember } from '../../../system/concurrency.ts';
 import { InputError } from '../../../system/errors.ts';
 import { notify } from '../../../system/events.ts';
-import { cacheFolder } from '../../../system/installation.ts';
+import { cacheFolder, pythonSources } from '../../../system/installation.ts';
 import { waitForLock } from '../../../system/lock.ts';
 import type { Snapshot, TreeEntry } from '../../../system/repository.ts';
 import { harnessDigest } from '../../harness.ts';
@@ -26,6 +33,7 @@ import { installNetwork } from './network.ts';
 
 /** Every image that is built for a project carries this label. Its value is the version of the image's Python. */
 const IMAGE_LABEL = 'patchdesk.environment';
+const BUILT_LABEL = 'patchdesk.built';
 const COMMIT_MS = 1_800_000;
 
 /** An image whose /testbed holds exactly `entries`, with the project's packages installed. */
@@ -33,6 +41,8 @@ export interface ProjectImage extends Image {
   entries: TreeEntry[];
   env: Record<string, string | undefined>;
   runtime: Runtime;
+  /** Absent for a ready image. */
+  built?: Built;
 }
 
 interface Layer {
@@ -40,8 +50,7 @@ interface Layer {
   inputs: unknown[];
   parent: Image;
   network(): Promise<string>;
-  /** Returns the version of the image's Python. */
-  build(builder: LayerBuilder): Promise<string>;
+  build(builder: LayerBuilder): Promise<Settled>;
 }
 
 /**
@@ -97,7 +106,8 @@ export class ProjectImages {
     const env = Object.fromEntries((Config.Env ?? []).map((line) => line.split(/=(.*)/s, 2)));
     const identity = { python: Config.Labels[IMAGE_LABEL] ?? '', engine, image: base.name };
     const runtime: Runtime = { sandbox: 'docker', ...identity, imageDigest: installed.id, harness: harnessDigest() };
-    return { ...base, id: Id, entries, env, runtime };
+    const built = Built.safeParse(jsonIn(`${Buffer.from(Config.Labels[BUILT_LABEL] ?? '', 'base64url')}`)).data;
+    return { ...base, id: Id, entries, env, runtime, built };
   }
 
   #obtainBase(name: string): Promise<Image> {
@@ -109,12 +119,11 @@ export class ProjectImages {
   }
 
   async #install(base: Image, commands: string[], start: Snapshot, entries: TreeEntry[]): Promise<Image> {
-    const files = entries.filter(({ path }) => shapesInstall(path, commands));
     const { Id } = await this.#obtainLayer({
-      inputs: [commands, files.map(({ path, id }) => [path, id])],
+      inputs: [commands, [...(await fingerprintOf(start, commands))], pythonSources('project')['installed.py']],
       parent: base,
       network: () => installNetwork(this.docker),
-      build: (builder) => installProject(builder, start, entries, commands).then(() => ''),
+      build: (builder) => installProject(builder, start, entries, commands).then(() => ({ python: '' })),
     });
     return { ...base, id: Id };
   }
@@ -145,9 +154,10 @@ export class ProjectImages {
     this.#building.add(container);
     try {
       this.#closing.signal.throwIfAborted();
-      const python = await build(builderIn(container));
+      const { python, built = null } = await build(builderIn(container));
+      const changes = `LABEL ${IMAGE_LABEL}="${python}" ${BUILT_LABEL}=${Buffer.from(JSON.stringify(built)).toString('base64url')}`;
       // A paused container would outlive a runner that is killed now.
-      const options = { repo: 'patchdesk-environment', tag, pause: false, changes: `LABEL ${IMAGE_LABEL}="${python}"` };
+      const options = { repo: 'patchdesk-environment', tag, pause: false, changes };
       await fromEngine(container.handle.commit(options), COMMIT_MS);
     } catch (error) {
       throw this.#closing.signal.aborted ? new SandboxError('closed', 'The sandbox was closed.') : error;
