@@ -28,6 +28,14 @@ const results = await Promise.all([
   }),
   // Each `*.entry.ts` runs as a process or thread of its own, so it becomes one self-contained file in `dist/`.
   build({ ...common, entryPoints: ['src/**/*.entry.ts'], entryNames: '[name]', logLevel: 'error' }),
+  // This one runs in the project's own Node, which may be an old one.
+  build({
+    ...common,
+    entryPoints: { 'node-reporter': 'src/runners/node/preload/main.ts' },
+    format: 'cjs',
+    target: 'node16',
+    outExtension: { '.js': '.cjs' },
+  }),
 ]);
 
 // Files are replaced whole, chunks first, so that a command that is running never loads half a build.

@@ -10,11 +10,11 @@ import { exitStatus } from './exit-status.ts';
 import { goTest } from './go/runner.ts';
 import { junit } from './junit.ts';
 import { maven } from './maven/runner.ts';
-import { jest, nodeTest, vitest } from './node/runners.ts';
+import { node } from './node/runner.ts';
 import { python } from './python/runner.ts';
 import type { TestRunner } from './runner.ts';
 
-export const RUNNERS: TestRunner[] = [python, vitest, jest, nodeTest, goTest, cargoTest, maven, junit, exitStatus];
+export const RUNNERS: TestRunner[] = [python, node, goTest, cargoTest, maven, junit, exitStatus];
 
 /** A suite that names no runner is read from its JUnit file, or else by the Python reporters. */
 export function runnerOf(suite: Pick<Suite, 'runner' | 'junit'>): TestRunner {

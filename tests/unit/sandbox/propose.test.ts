@@ -81,24 +81,25 @@ test.each([
 });
 
 test.each([
-  [{ devDependencies: { vitest: '3' } }, { 'package-lock.json': '' }, /^npm ci/, /vitest run/],
-  [{ scripts: { test: 'jest' } }, { 'yarn.lock': '' }, /yarn@1 install.*\n.*jest-junit/, /--reporters=jest-junit/],
+  [{ devDependencies: { vitest: '3' } }, { 'package-lock.json': '' }, /^npm ci/, 'npx vitest run'],
+  [{ scripts: { test: 'jest' } }, { 'yarn.lock': '' }, /yarn@1/, 'yarn test'],
+  [{ scripts: { test: 'tape' } }, { 'tool.py': '', 'test/a.js': '' }, /^npm install/, 'npm test'],
   [
-    { scripts: { test: 'tsc && node --test --test-reporter=spec test/' }, packageManager: 'pnpm@9.1.0+sha512.ab' },
+    { scripts: { test: 'tsc && node --test' }, packageManager: 'pnpm@9.1.0+sha512.ab' },
     { 'pnpm-lock.yaml': '' },
-    /pnpm@9.1.0 install/,
-    /node --test --test-reporter=junit \S+ test\/$/,
+    /pnpm@9.1.0/,
+    'pnpm test',
   ],
 ])('a Node project with %j', async (manifest, files, install, command) => {
   const proposal = await node(manifest, files);
-  expect(proposal.environment.base).toBe('node:22-slim');
+  expect(proposal).toMatchObject({ runner: 'node', command });
+  expect(proposal.environment.base).toMatch(/^node:22/);
   expect(proposal.environment.install?.join('\n')).toMatch(install);
-  expect(proposal.command).toMatch(command);
-  expect(proposal.command).toContain('patchdesk-junit.xml');
 });
 
-test('an unknown runner gets an environment and no command', async () => {
-  expect(await node({ scripts: { test: 'ava' }, engines: { node: '^20.1' } })).toEqual({
+test('the script that npm init writes gives an environment and no command', async () => {
+  const scripts = { test: 'echo "Error: no test specified" && exit 1' };
+  expect(await node({ scripts, engines: { node: '^20.1' } })).toEqual({
     runner: 'exit-status',
     environment: { base: 'node:20-slim', install: ['npm install --no-audit --no-fund'] },
   });

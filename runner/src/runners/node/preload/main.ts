@@ -1,0 +1,35 @@
+// Every Node process of the test command loads this file, through NODE_OPTIONS. It joins the runner that starts there.
+import { isMainThread } from 'node:worker_threads';
+import { joinAva } from './ava.ts';
+import { addControl } from './control.ts';
+import { hidePreload, passPreloadOn } from './hooks.ts';
+import { joinJest } from './jest.ts';
+import { joinMocha } from './mocha.ts';
+import { joinNodeTest } from './node-test.ts';
+import { reportOwnFile, TEST_FILE } from './node-test-file.ts';
+import { waiveOtherSteps } from './other-steps.ts';
+import { watchReads } from './reads.ts';
+import { NOTES, Run } from './run.ts';
+import { isNarrowed } from './selection.ts';
+import { programPath, shared } from './settings.ts';
+import { joinVitest } from './vitest.ts';
+
+shared.addControl = addControl;
+
+if (process.env[NOTES] !== undefined) {
+  // This is a worker of a runner that reports.
+  if (isMainThread && process.env[TEST_FILE] !== undefined) reportOwnFile();
+  hidePreload();
+  delete process.env[NOTES];
+  watchReads();
+} else if (Run.isFree && isMainThread) {
+  const program = programPath();
+  if (isNarrowed) waiveOtherSteps(program);
+  passPreloadOn();
+  watchReads();
+  joinVitest(program);
+  joinAva(program);
+  joinJest();
+  joinMocha();
+  joinNodeTest(program);
+}

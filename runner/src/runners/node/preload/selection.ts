@@ -1,0 +1,64 @@
+import { root, settings } from './settings.ts';
+
+/** The last part of the id of a failure that no test owns. */
+export const HOOK = '(a hook)';
+export const OUTSIDE = '(outside any test)';
+/** The id of a file that is itself one test. */
+export const WHOLE_FILE = '(the file)';
+
+const ROOT = '<root>';
+const LONGEST_PATTERN = 30_000;
+
+const { files, exceptFiles = [], ids, containing } = settings.selection;
+const [chosen, named, leftOut] = [files, settings.named, exceptFiles].map((paths) => paths && new Set(paths));
+
+/** Namesakes can only be run together. A name may also end in a number by itself. */
+const exact = ids && new Set(ids.flatMap((id) => [id, id.replace(/ #\d+$/, '')]));
+/** What no test owns can only be seen again by running its whole file. */
+const wanted = [...(exact ?? [])].some(isOwnerless) ? undefined : exact;
+
+/** Such a run is made for its tests' results, and nothing reads its exit status. */
+export const isNarrowed = files !== undefined || ids !== undefined;
+export const leavesOutFiles = isNarrowed || named !== undefined || exceptFiles.length > 0;
+
+export function isOwnerless(id: string): boolean {
+  return [HOOK, OUTSIDE, WHOLE_FILE].some((end) => id.endsWith(end));
+}
+
+/** A title may hold the path of the copy, which differs from run to run. */
+export function idOf(path: string, titles: string[]): string {
+  return [path, ...titles.map((title) => title.split(root).join(ROOT))].join('::');
+}
+
+export function selectsFile(path: string): boolean {
+  return (chosen?.has(path) ?? true) && (named?.has(path) ?? true) && !leftOut?.has(path);
+}
+
+export function selects(path: string, id: string): boolean {
+  return selectsFile(path) && (wanted?.has(id) ?? true) && (containing?.some((text) => id.includes(text)) ?? true);
+}
+
+/** The chosen ids without their files, or `undefined` where all tests should run. */
+export function chosenNames(path?: string): string[] | undefined {
+  const some = wanted && [...wanted].filter((id) => path === undefined || id.startsWith(`${path}::`));
+  return some && some.join('').length < LONGEST_PATTERN ? some.map((id) => id.slice(id.indexOf('::') + 2)) : undefined;
+}
+
+export function escaped(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/\n/g, '\\n');
+}
+
+/** The source of a pattern for a title as it stands in an id. */
+export function titlePattern(title: string): string {
+  return escaped(title).split(ROOT).join('.*');
+}
+
+export function withRoot(name: string): string {
+  return name.split(ROOT).join(root);
+}
+
+/** A pattern for the chosen tests' full names, in which Jest and Vitest join the titles. It may match more. */
+export function fullNamePattern(): string | undefined {
+  const names = chosenNames()?.map((name) => name.split('::').map(titlePattern).join('(?:::| > | )?'));
+  return names && `(?:^| )(?:${names.join('|')})$`;
+}

@@ -1,0 +1,185 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import type { TestStatus } from '../../../../../shared/formats/suite.ts';
+import { SHARED } from './protocol.ts';
+import { Run, textOf } from './run.ts';
+import { fullNamePattern, HOOK, isNarrowed, leavesOutFiles, OUTSIDE, selectsFile } from './selection.ts';
+import { ownFile, pathOf, shared } from './settings.ts';
+import { restoreReporters, type WithReporters } from './vitest-reporters.ts';
+
+interface Task {
+  id: string;
+  name: string;
+  mode: string;
+  fails?: boolean;
+  tasks?: Task[];
+  result?: { state: string; duration?: number; pending?: boolean; errors?: unknown[] };
+}
+
+interface FileTask extends Task {
+  filepath: string;
+  projectName?: string;
+}
+
+interface Config {
+  bail?: number;
+  setupFiles: string[];
+  passWithNoTests?: boolean;
+  browser?: { enabled?: boolean };
+  pool?: string;
+  coverage?: { thresholds?: unknown };
+}
+
+/** A file to run: an object from Vitest 3 on, and a pair before. */
+type Specification = { moduleId?: string; 1?: string };
+
+interface Vitest {
+  config: Config;
+  configOverride: { testNamePattern?: RegExp };
+  projects: { config: Config }[];
+  coverageProvider?: { options?: { thresholds?: unknown } };
+  runFiles(specifications: Specification[], ...rest: unknown[]): Promise<unknown>;
+}
+
+/** The tests that were skipped as declared. Vitest later gives the same mode to those that a failed hook kept from running. */
+const declaredSkips = new Set<string>();
+
+const OTHER_COMMANDS = ['bench', 'list', 'init', 'complete', '--version', '-v', '--help', '-h'];
+
+export function joinVitest(program: string): void {
+  const home = /^(.*\/vitest)\/(vitest\.mjs|dist\/cli\.js)$/.exec(program)?.[1];
+  if (!home || OTHER_COMMANDS.includes(process.argv[2] ?? '')) return;
+  // The settings and the global setup may start programs, so the channel is taken before they load.
+  const run = Run.claim('vitest') as Run;
+  const hasOwn = process.argv.some((word) => /^--reporters?(=|$)/.test(word));
+  const flags = [...(hasOwn ? [] : ['--reporter=default']), `--reporter=${ownFile('vitest-reporter.mjs')}`];
+  const end = process.argv.indexOf('--');
+  process.argv.splice(end < 0 ? process.argv.length : end, 0, ...flags);
+  shared.Reporter = reporterFor(run, home, hasOwn);
+}
+
+function reporterFor(run: Run, home: string, hasReporterFlag: boolean): unknown {
+  const reported = new Set<FileTask>();
+  let hasOneProject = true;
+  let hasEnded = false;
+  const report = (file: FileTask): void => {
+    if (!reported.has(file)) reportFile(run, file);
+    reported.add(file);
+  };
+  const end = (files: FileTask[], errors: unknown[], isFinished: boolean): void => {
+    if (hasEnded) return;
+    hasEnded = true;
+    // Several projects may run one file. Its tests are then namesakes, and are numbered by the projects' names.
+    for (const file of [...files].sort((a, b) => `${a.projectName}`.localeCompare(`${b.projectName}`))) report(file);
+    for (const error of errors) {
+      const file = (error as { VITEST_TEST_PATH?: string } | null)?.VITEST_TEST_PATH;
+      run.report({ path: file ? pathOf(file) : '', titles: [OUTSIDE], status: 'failed', error });
+    }
+    run.release(isFinished);
+  };
+  return class {
+    async onInit(vitest: Vitest & WithReporters): Promise<void> {
+      hasOneProject = vitest.projects.length === 1;
+      prepare(vitest, controlFile(run, home));
+      if (!hasReporterFlag) await restoreReporters(vitest, home);
+    }
+
+    onTestModuleCollected({ task }: { task: FileTask }): void {
+      noteSkips(task);
+    }
+
+    /** The same before version 3. */
+    onCollected(files: FileTask[] = []): void {
+      for (const file of files) noteSkips(file);
+    }
+
+    onTestModuleEnd({ task }: { task: FileTask }): void {
+      if (hasOneProject) report(task);
+    }
+
+    onTestRunEnd(modules: { task: FileTask }[], errors: unknown[], reason: string): void {
+      end(
+        modules.map(({ task }) => task),
+        errors,
+        reason !== 'interrupted',
+      );
+    }
+
+    /** The only end that Vitest reports before version 3. */
+    onFinished(files: FileTask[] = [], errors: unknown[] = []): void {
+      end(files, errors, true);
+    }
+  };
+}
+
+function controlFile(run: Run, home: string): string {
+  const path = ownFile(`vitest-control-${run.name}.mjs`);
+  const from = JSON.stringify(pathToFileURL(`${home}/dist/index.js`).href);
+  writeFileSync(path, `import * as vitest from ${from};\nprocess[Symbol.for('${SHARED}')]?.addControl(vitest);\n`);
+  return path;
+}
+
+function prepare(vitest: Vitest, control: string): void {
+  const pattern = fullNamePattern();
+  if (pattern) vitest.configOverride.testNamePattern = new RegExp(pattern);
+  if (leavesOutFiles) vitest.config.passWithNoTests = true;
+  for (const config of new Set([vitest, ...vitest.projects].map((each) => each.config))) {
+    config.bail = 0;
+    const runsInNode = !config.browser?.enabled && /^(forks|threads)$/.test(config.pool ?? '');
+    if (runsInNode) config.setupFiles = [control, ...config.setupFiles];
+  }
+  const { runFiles } = vitest;
+  vitest.runFiles = function (specifications, ...rest) {
+    for (const options of isNarrowed ? [this.config.coverage, this.coverageProvider?.options] : []) {
+      if (options) options.thresholds = undefined;
+    }
+    const chosen = specifications.filter((each) => selectsFile(pathOf(each.moduleId ?? each[1] ?? '')));
+    return runFiles.call(this, chosen, ...rest);
+  };
+}
+
+function reportFile(run: Run, file: FileTask): void {
+  const path = pathOf(file.filepath);
+  const errorsOf = ({ result }: Task): string => (result?.errors ?? []).map(textOf).join('\n');
+  const visit = (task: Task, titles: string[], inherited: string): void => {
+    const error = errorsOf(task);
+    if (task.tasks) {
+      for (const inner of task.tasks) visit(inner, [...titles, inner.name], error || inherited);
+      if (error) run.report({ path, titles: [...titles, HOOK], status: 'failed', error });
+    } else {
+      const status = statusOf(task, inherited !== '');
+      run.report({
+        path,
+        titles,
+        status,
+        ms: task.result?.duration,
+        error: error || inherited || 'The test never ended.',
+      });
+    }
+  };
+  if (isInSource(file.filepath)) run.send({ kind: 'inline', path });
+  if (!file.tasks?.length && file.result?.state === 'fail') run.broken(path, errorsOf(file));
+  else visit(file, [], '');
+}
+
+function noteSkips({ id, mode, tasks = [] }: Task, isInSkipped = false): void {
+  const isSkipped = isInSkipped || mode === 'skip' || mode === 'todo';
+  if (isSkipped) declaredSkips.add(id);
+  for (const task of tasks) noteSkips(task, isSkipped);
+}
+
+function statusOf({ id, mode, result, fails }: Task, isBelowFailure: boolean): TestStatus {
+  if (result?.state === 'pass') return fails ? 'xfailed' : 'passed';
+  if (result?.state === 'fail') return 'failed';
+  if (declaredSkips.has(id) || result?.pending) return 'skipped';
+  return /^(skip|todo)$/.test(result?.state ?? mode) && !isBelowFailure ? 'skipped' : 'failed';
+}
+
+function isInSource(file: string): boolean {
+  try {
+    return !/\.(test|spec)\.\w+$/.test(file) && readFileSync(file, 'utf8').includes('import.meta.vitest');
+  } catch {
+    // A plugin can give tests that stand in no file.
+    return false;
+  }
+}

@@ -1,0 +1,51 @@
+import { type Manifest, manifestOf } from '../../environments/node.ts';
+import type { Snapshot } from '../../system/repository.ts';
+import type { TestRunner } from '../runner.ts';
+import { attach, version } from './attach.ts';
+
+/** Names that code may have too, such as `test-utils.js`, count once a runner collects them. */
+const TESTS = [
+  ...['test', 'spec', 'test-d'].flatMap((word) => ['[jt]s', '[cm][jt]s', '[jt]sx'].map((end) => `*.${word}.${end}`)),
+  ...['/test.*js', '/test/**/*.[jt]s', '__tests__', '__snapshots__', '__mocks__'],
+];
+const SETTINGS = [
+  ...['vitest.config.*', 'vitest.*.config.*', 'vitest.workspace.*', 'vitest.setup.*', 'vite.config.*'],
+  ...['jest.config.*', 'jest.*.config.*', 'jest.setup.*'],
+  ...['.mocharc*', 'ava.config.*', '.borp.yaml', '.borp.yml'],
+  ...['.c8rc*', '.nycrc*', 'nyc.config.*'],
+];
+
+/** What to run in a project that depends on a runner and has no `test` script. */
+const BARE = { vitest: 'npx vitest run', jest: 'npx jest', mocha: 'npx mocha', ava: 'npx ava' };
+/** What `npm init` writes. */
+const PLACEHOLDER = /^\s*(echo\b[^&|;]*no tests?\b[^&|;]*((&&|;)\s*exit \d+\s*)?)?$/i;
+const LOCK_FILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn' };
+const STARTS_NODE = /(^|[\s/(;&|])(p?npm|p?npx|yarn|node|tsx|vitest|jest|_?mocha|ava|borp)($|[\s);&|])/;
+const STARTS_ANYTHING = /^\s*((make|just|bash|sh)($|\s)|\S+\.sh\b)/;
+
+/** Vitest, Jest, Mocha, AVA and node:test. One preload serves all, and joins each that the command starts. */
+export const node: TestRunner = {
+  name: 'node',
+  toolchain: 'node',
+  canSelect: true,
+  files: { tests: TESTS, settings: SETTINGS, shadows: ['node_modules', '/.npmrc'] },
+  async recognise(project) {
+    const manifest = await manifestOf(project);
+    if (!manifest) return undefined;
+    if (!PLACEHOLDER.test(manifest.scripts.test)) return `${managerOf(project, manifest)} test`;
+    return Object.entries(BARE).find(([name]) => name in manifest.devDependencies)?.[1];
+  },
+  isRunBy: async (command, project) =>
+    STARTS_NODE.test(command) || (STARTS_ANYTHING.test(command) && has(project, 'package.json')),
+  version,
+  attach,
+};
+
+function managerOf(project: Snapshot, { packageManager }: Manifest): string {
+  const locked = Object.entries(LOCK_FILES).find(([name]) => has(project, name));
+  return /^(p?npm|yarn)@/.exec(packageManager)?.[1] ?? locked?.[1] ?? 'npm';
+}
+
+function has({ entries }: Snapshot, name: string): boolean {
+  return entries.some(({ path }) => path === name);
+}

@@ -1,0 +1,268 @@
+import { execFile } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { openCopy } from '../../runner/src/sandbox/host/environment.ts';
+import { runSuite, type SuiteJob } from '../../runner/src/suites/run.ts';
+import { Repository } from '../../runner/src/system/repository.ts';
+import { testsOf } from '../../shared/judge/suite/tries.ts';
+
+const PACKAGES = ['vitest@3', 'jest@30', 'mocha@11', 'ava@6', 'c8@10'];
+
+/** A folder with other versions of them can be named. */
+const given = process.env.PATCHDESK_TEST_NODE_RUNNERS;
+const installed = given ?? mkdtempSync(join(tmpdir(), 'node-runners-'));
+
+beforeAll(async () => {
+  if (given) return;
+  const flags = ['--prefix', installed, '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline'];
+  await promisify(execFile)('npm', ['install', ...flags, ...PACKAGES]);
+}, 600_000);
+
+afterAll(() => void (given || rmSync(installed, { recursive: true })));
+
+/** Runs `npm test` on the host, in a project of these files. */
+async function run(
+  scripts: string | Record<string, string>,
+  files: Record<string, string>,
+  job: Pick<SuiteJob, 'selection' | 'watched'> = {},
+) {
+  const manifest = JSON.stringify({ scripts: typeof scripts === 'string' ? { test: scripts } : scripts });
+  const repository = await Repository.open();
+  const all = Object.entries({ 'package.json': manifest, ...files });
+  const entries = await Promise.all(all.map(([path, text]) => repository.store(path, text)));
+  const tree = await repository.snapshot(await repository.edit(null, [], entries));
+  const environment = await openCopy({ spec: {}, start: tree }, tree);
+  try {
+    const command = `ln -s '${installed}/node_modules' . && npm test`;
+    const suite = { command, runner: 'node', seconds: 120 };
+    const report = await runSuite(environment, { suite, tree, isDistinct: true, ...job });
+    const statuses = Object.fromEntries([...testsOf(report)].map(([id, { status }]) => [id, status]));
+    return { ...report, statuses, lacking: report.files.flatMap(({ lacking = [] }) => lacking) };
+  } finally {
+    await environment.close();
+  }
+}
+
+const exited = (code: number) => ({ kind: 'exited', code });
+const ASSERT = "const assert = require('node:assert');\n";
+
+/** The four runners that have `describe`, with what a file needs to have the same words in each. */
+const RUNNERS = [
+  { name: 'vitest', script: 'vitest --globals', head: '' },
+  { name: 'jest', script: 'NODE_OPTIONS=--no-deprecation jest -i', head: '' },
+  {
+    name: 'mocha',
+    script: "mocha --bail '*.test.js'",
+    head: 'const [beforeAll, afterAll] = [before, after]; it.todo = it;',
+  },
+  {
+    name: 'node:test',
+    script: 'node --test',
+    head: "const { describe, it, before: beforeAll, after: afterAll } = require('node:test');",
+  },
+];
+
+describe.each(RUNNERS)('$name', ({ name, script, head }) => {
+  const file = (body: string): string => `${head}\n${ASSERT}${body}`;
+  const shop = {
+    'a.test.js': file(`
+      describe('café', () => {
+        it('same', () => {});
+        it('same', () => assert.equal(1, 2));
+        it('costs $1 (a+b)', () => {});
+        it('new', () => assert.missing());
+        it.skip('skipped', () => {});
+        it.todo('todo');
+        it('at ' + __dirname, () => void require('node:fs').readFileSync('prices.txt'));
+      });
+      describe('till', () => {
+        afterAll(() => assert.fail('not closed'));
+        it('opens', () => {});
+      });
+      describe('safe', () => {
+        beforeAll(() => assert.fail('locked'));
+        it('counts', () => {});
+        it.skip('later', () => {});
+      });`),
+    'b.test.js': file("it('same', () => {});"),
+    'prices.txt': '1',
+  };
+
+  test('reports each test under an id of its own, and failed hooks too', async () => {
+    const report = await run(script, shop, { watched: ['prices.txt'] });
+    expect(report, report.log).toMatchObject({ reporter: name, finished: true, control: 'failed' });
+    expect(report.end).not.toEqual(exited(0));
+    expect(report.statuses).toMatchObject({
+      'a.test.js::café::same': 'passed',
+      'a.test.js::café::same #2': 'failed',
+      'a.test.js::café::costs $1 (a+b)': 'passed',
+      'a.test.js::café::skipped': 'skipped',
+      'a.test.js::café::todo': 'skipped',
+      'a.test.js::café::at <root>': 'passed',
+      'a.test.js::till::opens': 'passed',
+      [name === 'jest' ? 'a.test.js::(outside any test)' : 'a.test.js::till::(a hook)']: 'failed',
+      'a.test.js::safe::counts': 'failed',
+      'a.test.js::safe::later': name === 'node:test' ? expect.any(String) : 'skipped',
+      'b.test.js::same': 'passed',
+    });
+    expect(report.lacking).toEqual(['a.test.js::café::new']);
+    expect(report.outputs.map(({ text }) => text).join()).toContain('not closed');
+    expect(report.reads).toEqual([{ path: 'prices.txt', by: 'a.test.js' }]);
+  });
+
+  test('runs only the chosen tests, past a linter and a coverage floor', async () => {
+    const ids = ['a.test.js::café::same #2', 'a.test.js::café::costs $1 (a+b)', 'a.test.js::café::at <root>'];
+    const scripts = { pretest: 'node lint/node_modules/eslint/bin/eslint.js', test: script };
+    const files = { ...shop, 'lint/node_modules/eslint/bin/eslint.js': 'process.exit(1);' };
+    const report = await run(scripts, files, { selection: { ids, files: ['a.test.js'] } });
+    expect(report.statuses, report.log).toMatchObject({
+      'a.test.js::café::same #2': 'failed',
+      'a.test.js::café::costs $1 (a+b)': 'passed',
+      'a.test.js::café::at <root>': 'passed',
+    });
+    expect(Object.keys(report.statuses).filter((id) => /new|opens|counts|^b/.test(id))).toEqual([]);
+  });
+
+  test('keeps the exit status, and hears nothing of a runner inside a test', async () => {
+    const inner = `require('node:child_process').spawnSync(process.execPath, ['inner.js'], {
+      env: { ...process.env, NODE_TEST_CONTEXT: undefined } })`;
+    const files = {
+      ...shop,
+      'b.test.js': file(`it('outer', () => assert.equal(${inner}.status, 1));`),
+      'inner.js': "require('node:test')('inner', () => { throw new Error(); });",
+    };
+    const report = await run(script, files, { selection: { exceptFiles: ['a.test.js'] } });
+    expect(report, report.log).toMatchObject({ end: exited(0), finished: true, control: 'failed' });
+    expect(report.statuses).toEqual({ 'b.test.js::outer': 'passed' });
+  });
+
+  test('sees a file that does not load, and code that disarms assertions', async () => {
+    const files = {
+      'a.test.js': file("require('./gone.js'); it('a', () => {});"),
+      'b.test.js': file("assert.equal = () => {}; it('b', () => assert.equal(1, 2));"),
+    };
+    const report = await run(script, files);
+    expect(
+      report.files.filter(({ broken }) => broken).map(({ path }) => path),
+      report.log,
+    ).toEqual(['a.test.js']);
+    expect(report.outputs.find(({ id }) => id === 'a.test.js')?.text).toContain('gone.js');
+    // Mocha runs no test once a file has failed to load.
+    expect(report.finished).toBe(name !== 'mocha');
+    const { control } = name === 'mocha' ? await run(script, { 'b.test.js': files['b.test.js'] }) : report;
+    expect(control).toBe('passed');
+  });
+
+  test.each([
+    ['an exit with status 0', 'process.exit(0)'],
+    // Mocha 11 itself passes over an unhandled rejection.
+    ['a late error', name === 'mocha' ? 'setTimeout(() => gone)' : "void Promise.reject(new Error('late'))"],
+  ])('%s is no pass', async (_, code) => {
+    const body = `it('a', () => require('./code.js')()); it('b', () => new Promise((done) => setTimeout(done, 50)));`;
+    const report = await run(script, { 'a.test.js': file(body), 'code.js': `module.exports = () => ${code};` });
+    expect(!report.finished || Object.values(report.statuses).includes('failed'), report.log).toBe(true);
+  });
+});
+
+test('node:test fails a parent after its subtests, and runs a plain script as one test', async () => {
+  const files = {
+    'test/a.js': `${ASSERT}require('node:test')('parent', async (t) => { await t.test('child', () => {}); assert.fail(); });`,
+    'test/plain.js': `${ASSERT}assert.ok(true);`,
+  };
+  const statuses = { 'test/a.js::parent': 'failed', 'test/a.js::parent::child': 'passed' };
+  const selection = { ids: Object.keys(statuses), files: ['test/a.js'] };
+  expect((await run('node --test', files)).statuses).toEqual({ ...statuses, 'test/plain.js::(the file)': 'passed' });
+  expect((await run('node --test', files, { selection })).statuses).toEqual(statuses);
+  expect(await run('node test/a.js', files)).toMatchObject({ statuses, finished: true, end: exited(1) });
+});
+
+test('a script may run two runners, and its coverage floor fails only a whole run', async () => {
+  const scripts = { test: 'npm run unit && node --test b.test.js', unit: 'c8 --100 mocha --parallel -j 2 a.test.js' };
+  const files = {
+    'a.test.js': "it('a', () => void require('./code.js'));",
+    'b.test.js': "require('node:test')('b', () => {});",
+    'code.js': 'exports.unused = () => {\n  return 1;\n};',
+  };
+  const whole = await run(scripts, files);
+  expect(whole, whole.log).toMatchObject({ end: exited(1), finished: true, statuses: { 'a.test.js::a': 'passed' } });
+  const narrowed = await run(scripts, files, { selection: { files: ['a.test.js', 'b.test.js'] } });
+  expect(narrowed.statuses).toEqual({ 'a.test.js::a': 'passed', 'b.test.js::b': 'passed' });
+});
+
+test('Jest writes no snapshot, in its workers either', async () => {
+  const files = { 'a.test.js': "it('a', () => expect(1).toMatchSnapshot());", 'b.test.js': "it('b', () => {});" };
+  const report = await run('jest --no-cache -w 2', files);
+  expect(report, report.log).toMatchObject({ control: 'failed', statuses: { 'a.test.js::a': 'failed' } });
+});
+
+test("Vitest finds tests in the source, writes no snapshot, and keeps the project's reporters", async () => {
+  const report = await run('vitest run; cat report.xml', {
+    'vitest.config.mjs': `export default { test: { includeSource: ['fee.js'], outputFile: 'report.xml',
+      reporters: ['junit', { onInit: () => console.log('own reporter') }] } };`,
+    'fee.js': `if (import.meta.vitest) {
+      const { it, expect } = import.meta.vitest;
+      it('new', () => expect(1).toMatchSnapshot());
+      it.fails('known', () => expect(1).toBe(2));
+      it('skips itself', (context) => context.skip());
+    }`,
+  });
+  expect(report.files, report.log).toMatchObject([
+    {
+      path: 'fee.js',
+      inline: true,
+      failed: ['fee.js::new'],
+      xfailed: ['fee.js::known'],
+      skipped: ['fee.js::skips itself'],
+    },
+  ]);
+  expect(report.log).toMatch(/own reporter.*<testcase/s);
+});
+
+describe('AVA', () => {
+  const file = (body: string): string => `import test from 'ava';\n${body}`;
+  const files = {
+    'test/a.mjs': file(`
+      test('passes *', (t) => t.pass());
+      test('fails', (t) => t.is(1, 2));
+      test('new', (t) => t.missing());
+      test('snapshot', (t) => t.snapshot(1));
+      test.failing('known', (t) => t.fail());
+      test.skip('skipped', (t) => t.fail());
+      test.todo('todo');`),
+    'test/hook.mjs': file("test.before(() => { throw new Error('locked'); }); test('unreached', (t) => t.pass());"),
+    'test/late.mjs': file("test('rejects', (t) => { Promise.reject(new Error('late')); t.pass(); });"),
+    'test/exit.mjs': file("test('exits', () => process.exit(0));"),
+    'test/broken.mjs': file("import './gone.mjs';"),
+  };
+
+  test('reports each test, and what fails outside them', async () => {
+    const report = await run('ava --fail-fast', files);
+    expect(report, report.log).toMatchObject({ reporter: 'ava', finished: true, control: null, end: exited(1) });
+    expect(report.statuses).toEqual({
+      'test/a.mjs::passes *': 'passed',
+      'test/a.mjs::fails': 'failed',
+      'test/a.mjs::new': 'failed',
+      'test/a.mjs::snapshot': 'failed',
+      'test/a.mjs::known': 'xfailed',
+      'test/a.mjs::skipped': 'skipped',
+      'test/a.mjs::todo': 'skipped',
+      'test/hook.mjs::(a hook)': 'failed',
+      'test/hook.mjs::unreached': 'failed',
+      'test/late.mjs::rejects': 'passed',
+      'test/late.mjs::(outside any test)': 'failed',
+      'test/exit.mjs::exits': 'failed',
+      'test/exit.mjs::(outside any test)': 'failed',
+      'test/broken.mjs': 'failed',
+    });
+    expect(report.lacking).toEqual(['test/a.mjs::new']);
+  });
+
+  test('runs only the chosen tests', async () => {
+    const report = await run('ava', files, { selection: { ids: ['test/a.mjs::passes *'], files: ['test/a.mjs'] } });
+    expect(report, report.log).toMatchObject({ end: exited(0), finished: true });
+    expect(report.statuses).toEqual({ 'test/a.mjs::passes *': 'passed' });
+  });
+});
