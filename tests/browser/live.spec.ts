@@ -73,6 +73,12 @@ test('another browser, with no token, finds no unpublished run', async ({ page }
   await expect(button(page, 'Generate patch')).toBeVisible();
   await link(page, /^Runs$/).click();
   await expect(page.getByRole('status')).toHaveText('1 run');
+  await link(page, /^Verify$/).click();
+  await button(page, 'Verify everything').click();
+  await expect(page.getByRole('main')).toContainText('1 bundle read');
+  await expect(page.getByRole('main')).toContainText('no problems');
+  // A cookie would also go to every other port of this host.
+  expect(await page.context().cookies()).toEqual([]);
 });
 
 test('a reload midway loses nothing, and a failed repair is shown as failed', async ({ page }) => {

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import type { EvidenceLocation } from './location.ts';
+import { bearing, type EvidenceLocation } from './location.ts';
+import { preference } from './preferences.ts';
 
 /** An address that is safe to link to. Anything else, such as `javascript:`, counts as not set. */
 const Address = z.catch(z.optional(z.string().check(z.regex(/^(https?:\/\/|mailto:)/i))), undefined);
@@ -33,7 +34,15 @@ export function isSingleFile(): boolean {
 
 export function siteLocation(): EvidenceLocation {
   const bytes = embedded('evidence');
-  return bytes ? { kind: 'zip', bytes } : { kind: 'url', url: new URL('evidence/', location.href).href };
+  if (bytes) return { kind: 'zip', bytes };
+  return {
+    kind: 'url',
+    url: new URL('evidence/', location.href).href,
+    // A link can bring the token after the evidence was opened.
+    get token() {
+      return preference('token');
+    },
+  };
 }
 
 const RETRY_MS = 1000;
@@ -43,7 +52,8 @@ let lastRead: Site = {};
 export async function loadSite(): Promise<Site> {
   try {
     const bytes = embedded('site');
-    const text = bytes ? new TextDecoder().decode(bytes) : await (await fetch('site.json')).text();
+    const headers = bearing(preference('token'));
+    const text = bytes ? new TextDecoder().decode(bytes) : await (await fetch('site.json', { headers })).text();
     lastRead = Site.parse(JSON.parse(text));
   } catch {
     // A live workspace that is restarting is still live.

@@ -4,27 +4,35 @@ const TIMEOUT_MS = 120_000;
 const MOST_REDIRECTS = 3;
 const WEB_PAGE = /^\s*<(!doctype html|html|head|body|!--|meta|title|h1)/i;
 
-/** An evidence folder, or one bundle, on a static host. `base` is an absolute URL. */
-export function urlSource(base: string | URL, cache?: DigestCache): Source {
+type Headers = Record<string, string>;
+type RequestOptions = ReadOptions & { headers?: Headers };
+
+/** An evidence folder, or one bundle, on a static host. `base` is an absolute URL. `headers` are asked for at each read. */
+export function urlSource(base: string | URL, cache?: DigestCache, headers?: () => Headers): Source {
   const folder = new URL(base);
   if (!folder.pathname.endsWith('/')) folder.pathname += '/';
   return {
     isRemote: true,
     cache,
-    read: (path, options) => download(new URL(path.split('/').map(encodeURIComponent).join('/'), folder), options),
+    read: (path, options) =>
+      download(new URL(path.split('/').map(encodeURIComponent).join('/'), folder), {
+        ...options,
+        headers: headers?.(),
+      }),
   };
 }
 
-export function download(url: URL, options: ReadOptions): Promise<ReadResult> {
+export function download(url: URL, options: RequestOptions): Promise<ReadResult> {
   return request(url, options, 0).catch(({ message, cause }: Error) =>
     notLoaded(cause instanceof Error && cause.message ? cause.message : message),
   );
 }
 
-async function request(url: URL, options: ReadOptions, redirects: number): Promise<ReadResult> {
+async function request(url: URL, options: RequestOptions, redirects: number): Promise<ReadResult> {
   const response = await fetch(url, {
     // The answers are about what the host serves now. Revalidating is not enough: a changed file can keep its date.
     cache: 'no-store',
+    headers: options.headers,
     redirect: 'manual',
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });

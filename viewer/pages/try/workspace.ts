@@ -1,5 +1,6 @@
 import type * as z from 'zod/mini';
 import { LIVE_PATH, LiveRun, LiveState, LiveTask, Refusal, type StartRequest } from '../../../shared/live.ts';
+import { bearing } from '../../data/location.ts';
 import { prefer, preference } from '../../data/preferences.ts';
 import { amend, currentRoute, go, link } from '../../data/route.ts';
 
@@ -20,8 +21,7 @@ export function keepToken(): boolean {
 }
 
 async function ask<T>(schema: z.ZodMiniType<T>, path: string, body?: StartRequest): Promise<T> {
-  const token = preference('token');
-  const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
+  const headers = new Headers(bearing(preference('token')));
   if (body) headers.set('content-type', 'application/json');
   const response = await fetch(LIVE_PATH + path, {
     method: body ? 'POST' : 'GET',

@@ -11,8 +11,6 @@ import type { Workspace } from '../../system/workspace.ts';
 import type { LiveFlags } from './flags.ts';
 import { Refused } from './refused.ts';
 
-const COOKIE_SECONDS = 365 * 24 * 60 * 60;
-
 /** Decides who may use the live API. The secret is the token of a private workspace, and salts the addresses of a public one. */
 export class AccessControl {
   readonly #publicUrl: URL | null;
@@ -51,21 +49,9 @@ export class AccessControl {
     throw new Refused(401, 'no-token', 'Open the link that patchdesk serve --live printed. It holds the token.');
   }
 
+  /** A cookie would not do: a browser sends it to every port of the host. */
   mayReadPreview(request: IncomingMessage): boolean {
-    const cookies = request.headers.cookie?.split(/; */) ?? [];
-    const hasCookie = cookies.some((cookie) => isSame(cookie, this.#cookie));
-    return this.flags.public === true || hasCookie || this.#hasToken(request);
-  }
-
-  /** Headers for a request that was admitted. The cookie lets its browser read files, and cannot start a run. */
-  get grant(): Record<string, string> {
-    const cookie = `${this.#cookie}; Path=/; Max-Age=${COOKIE_SECONDS}; HttpOnly; SameSite=Strict`;
-    return this.flags.public ? {} : { 'set-cookie': cookie };
-  }
-
-  /** All ports of a host share their cookies, so each workspace's has a name of its own. */
-  get #cookie(): string {
-    return `patchdesk-${this.#keyedHash('cookie name').slice(0, 8)}=${this.#keyedHash('cookie value')}`;
+    return this.flags.public === true || this.#hasToken(request);
   }
 
   #hasToken({ headers }: IncomingMessage): boolean {

@@ -20,7 +20,7 @@ export async function handle(
     access.checkHost(request);
     const path = ROUTE.exec(request.url ?? '')?.[1];
     if (path === undefined) return false;
-    send(response, 200, await route(service, access.admit(request), request, path), access.grant);
+    send(response, 200, await route(service, access.admit(request), request, path));
   } catch (error) {
     if (!(error instanceof Refused)) notify(`The live workspace failed: ${messageOf(error)}`);
     const refused =
@@ -55,9 +55,8 @@ async function readStart(request: IncomingMessage): Promise<StartRequest> {
   throw new Refused(400, 'bad-request', "The request must hold a listed task's id and a key, and nothing else.");
 }
 
-function send(response: ServerResponse, status: number, body: object, headers: Record<string, string> = {}): void {
+function send(response: ServerResponse, status: number, body: object): void {
   response.writeHead(status, {
-    ...headers,
     'content-type': 'application/json; charset=utf-8',
     'cache-control': 'no-store',
     'x-content-type-options': 'nosniff',
