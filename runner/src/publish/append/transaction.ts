@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { appendEntries } from '../../../../shared/evidence/index/append.ts';
 import { type Entry, HEADS_LIST, headPath } from '../../../../shared/evidence/index/format.ts';
@@ -8,6 +9,7 @@ import { LIMITS } from '../../../../shared/evidence/limits.ts';
 import type { Signer } from '../../../../shared/evidence/signature.ts';
 import { PENDING, readPending, STAGING } from '../../../../shared/evidence/strays.ts';
 import { writeAtomically } from '../../system/atomic.ts';
+import { inPool } from '../../system/concurrency.ts';
 import { codeOf, InputError, StoppedError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
 import { isTicket, type Lock, lockFolder } from '../../system/lock.ts';
@@ -20,6 +22,15 @@ export const GIT_ATTRIBUTES = `* -text\n${HEADS_LIST} merge=union\n`;
 
 /** All that a transaction may have to roll back. The list on disk is not trusted to name anything else. */
 const REMOVABLE = /^([0-9a-f]{64}|index\/survivors\/[0-9a-f]{64}\.json)$/;
+
+/** Flushes that wait together share one write of the file system's journal. */
+const PARALLEL_FLUSHES = 16;
+
+/** Without this, a power cut could leave a head that lists empty files. */
+async function flush(path: string): Promise<void> {
+  const file = await open(path, 'r+');
+  await file.sync().finally(() => file.close());
+}
 
 /** Reads the whole index, and refuses to build on one that does not verify. A bad list of heads is simply rewritten. */
 export async function readVerifiedIndex(evidence: string): Promise<EvidenceIndex> {
@@ -55,6 +66,7 @@ export async function transact<T>(workspace: Workspace, work: (transaction: Tran
 export class Transaction {
   heads: string[];
   private readonly staged = new Map<string, string>();
+  private readonly unflushed: string[] = [];
   private readonly root: string;
 
   constructor(
@@ -68,7 +80,10 @@ export class Transaction {
   stageBundle(bundle: string, files: Record<string, string>): void {
     const draft = this.draftFor(bundle);
     mkdirSync(draft);
-    for (const [name, text] of Object.entries(files)) writeFileSync(join(draft, name), text);
+    for (const [name, text] of Object.entries(files)) {
+      writeFileSync(join(draft, name), text);
+      this.unflushed.push(join(draft, name));
+    }
   }
 
   stageFile(path: string, text: string): void {
@@ -81,6 +96,7 @@ export class Transaction {
     const start = await findOwnChain(memory, folderSource(this.root), this.index, signer);
     const { chain, files, replaced } = await appendEntries(start, entries, signer, new Date().toISOString());
     this.assertRoom(files.values());
+    await inPool(this.unflushed.splice(0), PARALLEL_FLUSHES, flush);
     const heads = [...this.heads.filter((name) => !name.startsWith(chain.head.chain)), chain.name].sort();
     for (const [path, text] of files) this.stageFile(path, text);
     this.stageFile(HEADS_LIST, formatHeadsList(heads));
