@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { disclose } from '../../runner/src/publish/amend.ts';
 import { publish } from '../../runner/src/publish/publish.ts';
 import { workspaceAt } from '../../runner/src/system/workspace.ts';
 import { startProxy } from '../runner/docker/proxy.ts';
@@ -9,7 +10,7 @@ import { fenced } from '../support/model-server.ts';
 import { FIXED, FLOOR_TEST, PYTEST, SUITE_ENV, shop, TESTS, WRONG } from '../support/shop.ts';
 import { hasSuites, SUITE_IMAGE } from '../support/suites.ts';
 
-test.runIf(hasSuites)('visitors find no hidden test of a sealed suite, and its runs outlast an outage', async () => {
+test.runIf(hasSuites)('visitors find no hidden test of a suite, and its runs outlast an outage', async () => {
   const project = shop();
   const hidden = FLOOR_TEST.replace('== 0', '== 0, "marker-hidden-test"');
   const patchTo = (path: string, text: string) => {
@@ -34,7 +35,7 @@ test.runIf(hasSuites)('visitors find no hidden test of a sealed suite, and its r
     return find(['marker-hidden-test']);
   };
   expect((await live.finished((await live.start('floor')).json.id)).outcome).toBe('failed');
-  expect(await found()).toEqual(['marker-hidden-test']);
+  expect(await found()).toEqual([]);
   await publish(workspace, { signer: operator, seal: true });
 
   const reply = held(fenced(FIXED));
@@ -45,4 +46,7 @@ test.runIf(hasSuites)('visitors find no hidden test of a sealed suite, and its r
   await expect.poll(async () => (await live.state()).refusal?.reason, PATIENCE).toBe('sandbox');
   await engine.resume();
   expect([(await live.finished(id)).outcome, model.heard.length, await found()]).toEqual(['passed', 2, []]);
+  // The positive control.
+  await disclose(workspace, 'all', operator);
+  expect(await found()).toEqual(['marker-hidden-test']);
 });

@@ -54,8 +54,7 @@ export async function conduct(context: CampaignContext, id: string): Promise<voi
   const { policy, calling } = campaign.settings;
   const secrets = connection?.secrets ?? knownKeys(calling?.endpoint.keyEnv);
   const outbox = openOutbox(context.workspace);
-  const privateContracts = journal.campaigns.contracts(id).flatMap((task) => (task.private ? task.contract : []));
-  await outbox.addPlan(journal.campaigns.plan(id), { secrets, privateContracts });
+  await outbox.addPlan(journal.campaigns.plan(id), { secrets, tasks: journal.campaigns.contracts(id) });
 
   const halt = new StopController();
   if (campaign.isClosed) halt.stopAsking(campaign.stop ?? { reason: 'closed', message: 'The campaign was closed.' });

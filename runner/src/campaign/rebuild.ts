@@ -23,9 +23,8 @@ export async function rebuildBundles(workspace: Workspace, journal: Journal, cam
   const lost = absent.filter(({ id }) => !published.has(id));
   if (lost.length === 0) return;
   const secrets = knownKeys(campaign.settings.calling?.endpoint.keyEnv);
-  const contracts = journal.campaigns.contracts(campaign.id);
-  const privateContracts = contracts.flatMap((task) => (task.private ? task.contract : []));
-  await outbox.addPlan(journal.campaigns.plan(campaign.id), { secrets, privateContracts });
+  const tasks = journal.campaigns.contracts(campaign.id);
+  await outbox.addPlan(journal.campaigns.plan(campaign.id), { secrets, tasks });
   for (const result of lost) {
     const ending = { attempts: journal.runs.attempts(result.id), stop: result.stop, isFinished: true };
     const started = journal.campaigns.task(campaign.id, result.task);

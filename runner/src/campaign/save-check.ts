@@ -1,6 +1,5 @@
 import type { Change } from '../../../shared/formats/change.ts';
 import { type Attempt, type Plan, type Run, SAVED_CHECKS } from '../../../shared/formats/run.ts';
-import type { Task } from '../../../shared/formats/task.ts';
 import type { CheckReport } from '../checking/report.ts';
 import { knownKeys } from '../metering/keys.ts';
 import { openOutbox } from '../publish/outbox.ts';
@@ -9,6 +8,7 @@ import { NO_TRANSCRIPT } from '../repairers/proposer.ts';
 import { notify } from '../system/events.ts';
 import { VERSION } from '../system/installation.ts';
 import type { Workspace } from '../system/workspace.ts';
+import type { LoadedTask } from '../tasks/load.ts';
 import { policyOfAnswers } from './answers.ts';
 import { newCampaignId, newRunId } from './start.ts';
 
@@ -18,7 +18,7 @@ import { newCampaignId, newRunId } from './start.ts';
  */
 export async function saveCheck(
   workspace: Workspace,
-  task: Task,
+  { task, folder }: LoadedTask,
   report: CheckReport,
   author: string,
   startedAt: string,
@@ -50,7 +50,7 @@ export async function saveCheck(
     ],
   };
   const [outbox, secrets] = [openOutbox(workspace), knownKeys()];
-  await outbox.addPlan(plan, { secrets, privateContracts: task.private ? [task.contract] : [] });
+  await outbox.addPlan(plan, { secrets, tasks: [{ ...task, folder }] });
   await outbox.addRun(run, { secrets, untracked: report.untracked });
   notify(`Saved as run ${id}.`);
   if (report.untracked) announcePrivate(id, report.untracked);

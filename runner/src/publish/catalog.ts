@@ -20,11 +20,11 @@ import type { Plan, Run } from '../../../shared/formats/run.ts';
 import { InputError } from '../system/errors.ts';
 import { notify } from '../system/events.ts';
 import type { Workspace } from '../system/workspace.ts';
-import { sealingOf } from './append/entries.ts';
 import { folderSource } from './folder.ts';
 import { disposableSigner, loadSigner } from './keys.ts';
 import { type Outbox, openOutbox } from './outbox.ts';
 import { verifyFiles } from './packed.ts';
+import { sealingOf } from './sealing.ts';
 
 /** `bundle` is `null` for another workspace's record whose files were never published. */
 export type CatalogRun = Omit<RunEntry, 'at' | 'again'>;
@@ -82,7 +82,7 @@ export async function openCatalog(workspace: Workspace): Promise<Catalog> {
       if (!isOwn) return toZip(await fromEvidence(record));
       const { hold, summary } = outbox.shelfOf(id).read(id);
       if (hold) throw new InputError(`${nameOf(record)} is held back, so it makes no zip. ${hold}`);
-      const isSealed = 'contract' in summary && sealingOf(index).sealed.has(summary.contract);
+      const isSealed = 'contract' in summary && sealingOf(index).staysSealed(summary);
       return toZip(await fromOutbox(outbox, id, loadSigner(), isSealed));
     },
   };

@@ -1,5 +1,5 @@
 import '../system/native-hash.ts';
-import { join } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { digestOf } from '../../../shared/digest.ts';
 import { type Packed, packRun } from '../../../shared/evidence/bundle/pack.ts';
@@ -38,11 +38,17 @@ export type StoredRun = z.infer<typeof StoredRun>;
 const StoredChange = StoredRun.pick({ bundle: true, hold: true, untracked: true }).extend({ summary: ChangeSummary });
 export type StoredChange = z.infer<typeof StoredChange>;
 
-const StoredPlan = z.object({ plan: Plan, privateContracts: z.array(Digest) });
+const StoredPlan = z.object({
+  plan: Plan,
+  privateContracts: z.array(Digest),
+  /** Where its tasks are, so that one which is marked private later is not published. */
+  folders: z.optional(z.array(z.object({ contract: Digest, folder: z.string() }))),
+});
 const StoredValidation = z.object({
   validation: ValidationEntry.shape.validation,
   /** The text of the file of surviving mutants and near misses. It is made once, so that its digest never changes. */
   survivors: z.string().nullable(),
+  folder: z.optional(z.string()),
 });
 const BundleFiles = z.record(z.string(), z.string());
 
@@ -50,6 +56,8 @@ export interface Secrets {
   /** Values that must not be published, beyond those that the environment shows. */
   secrets?: readonly string[];
 }
+
+type PlannedTask = { contract: string; folder: string; private: boolean | 0 | 1 };
 
 export function openOutbox(workspace: Workspace): Outbox {
   return new Outbox(workspace);
@@ -72,7 +80,7 @@ export class Outbox {
   readonly retractions: RecordStore<{ reason: string }>;
   private readonly scanners = new Map<string, Scanner>();
 
-  constructor(workspace: Workspace) {
+  constructor(readonly workspace: Workspace) {
     const shelf = <T>(name: string, schema: z.ZodType<T>): RecordStore<T> =>
       new RecordStore(join(workspace.state, 'outbox', name), schema, () => createState(workspace));
     this.runs = shelf('runs', StoredRun);
@@ -85,8 +93,11 @@ export class Outbox {
     this.retractions = shelf('retractions', z.object({ reason: z.string() }));
   }
 
-  /** `privateContracts` are those of private tasks, whose names are masked when the plan is published. */
-  async addPlan(plan: Plan, options: Secrets & { privateContracts?: readonly string[] } = {}): Promise<void> {
+  /** The names of those of its `tasks` that are private are masked when the plan is published. */
+  async addPlan(
+    plan: Plan,
+    { tasks = [], ...options }: Secrets & { tasks?: readonly PlannedTask[] } = {},
+  ): Promise<void> {
     if (this.plans.has(plan.id)) return;
     const scanner = this.scanner(options);
     const redacted = scanner.redactAll(Plan.parse(plan));
@@ -99,7 +110,8 @@ export class Outbox {
     const policy = { ...redacted.policy, ...(agent && { agent: redactAgent(agent, scanner) }) };
     this.plans.add(plan.id, {
       plan: { ...redacted, policy, runs },
-      privateContracts: [...(options.privateContracts ?? [])],
+      privateContracts: tasks.flatMap((task) => (task.private ? task.contract : [])),
+      folders: tasks.map(({ contract, folder }) => ({ contract, folder: this.toKept(folder) })),
     });
   }
 
@@ -140,7 +152,7 @@ export class Outbox {
     return { bundle: shelf.read(id).bundle, files: shelf.readBulk(id, BundleFiles) };
   }
 
-  async addValidation(record: Validation): Promise<void> {
+  async addValidation(record: Validation, folder?: string): Promise<void> {
     const { survivors = [], nearMisses = [], ...rest } = Validation.parse(record);
     const scanner = this.scanner();
     const validation = scanner.redactAll(rest);
@@ -148,7 +160,11 @@ export class Outbox {
       survivors.length + nearMisses.length > 0
         ? formatWrongCode(scanner.redactCertain({ survivors, nearMisses }))
         : null;
-    this.validations.add(await digestOf(validation), { validation, survivors: text });
+    this.validations.add(await digestOf(validation), {
+      validation,
+      survivors: text,
+      folder: folder && this.toKept(folder),
+    });
   }
 
   async addProbes(report: ProbeReport): Promise<void> {
@@ -163,6 +179,12 @@ export class Outbox {
 
   async addWitness({ receipt, envelope }: SignedReceipt): Promise<void> {
     this.witnesses.add(await digestOf(envelope), { bundle: receipt.bundle, envelope });
+  }
+
+  /** A task within the workspace's folder moves with it. */
+  private toKept(folder: string): string {
+    const near = relative(dirname(this.workspace.state), folder) || '.';
+    return near.startsWith('..') ? resolve(folder) : near;
   }
 
   private scanner({ secrets = [] }: Secrets = {}): Scanner {

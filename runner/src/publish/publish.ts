@@ -21,14 +21,14 @@ import {
   prepareRun,
   type RunContext,
   reportEntries,
-  sealingOf,
   validationEntries,
 } from './append/entries.ts';
 import { readVerifiedIndex, type Transaction, transact } from './append/transaction.ts';
 import { disposableSigner, hasKey, loadSigner } from './keys.ts';
 import { type Outbox, openOutbox, type StoredChange, type StoredRun } from './outbox.ts';
-import { maskPlan } from './private.ts';
+import { maskPlan, privateContractsOf } from './private.ts';
 import { Scanner } from './sanitize/scanner.ts';
+import { type Sealing, sealingOf, type TaskVersion } from './sealing.ts';
 import { confirmIncluded, untrackedOf } from './uncommitted.ts';
 
 export interface PublishOptions {
@@ -55,7 +55,10 @@ export interface Publication {
 type Stage = Pick<Transaction, 'stageBundle' | 'stageFile'>;
 
 type Choices = { seal?: boolean; included: ReadonlySet<string> };
-type Context = RunContext & { keeps(stored: StoredRun | StoredChange): Promise<boolean> };
+type Context = RunContext & {
+  keeps(stored: StoredRun | StoredChange): Promise<boolean>;
+  privateIn(campaign: string): ReadonlySet<string>;
+};
 
 const NOWHERE: Stage = { stageBundle() {}, stageFile() {} };
 
@@ -91,9 +94,8 @@ async function gather(
 ): Promise<Pick<Publication, 'entries' | 'warnings' | 'kept'>> {
   const at = new Date().toISOString();
   const scanner = new Scanner();
-  const { sealed, open } = sealingOf(index);
-  // One open run would give away the checks of every sealed run of its task.
-  const isSealed = (contract: string): boolean => seal || sealed.has(contract);
+  const sealing = sealingOf(index);
+  const isSealed = (version: TaskVersion): boolean => seal || sealing.staysSealed(version);
   const warnings = new Set<string>();
   const kept = new Set<string>();
   const keeps: Context['keeps'] = async (stored) => {
@@ -101,17 +103,17 @@ async function gather(
     if (!included.has(id) && (await untrackedOf(outbox, stored))) kept.add(id);
     return kept.has(id);
   };
-  const context = { outbox, scanner, signer, at, isSealed, keeps };
+  const context = { outbox, scanner, signer, at, isSealed, keeps, privateIn: privateContractsOf(outbox) };
 
   // Runs are listed before plans are, so a campaign that starts meanwhile cannot show a run without its plan.
   const runs = await stageRuns(index, stage, context, (task) => {
-    for (const warning of sealWarnings(task, seal, open)) warnings.add(warning);
+    for (const warning of sealWarnings(task, seal, sealing)) warnings.add(warning);
   });
   const changes = await stageChanges(index, stage, context, seal);
   const plans = await newPlans(index, runs, kept, context);
   const validations = await validationEntries(outbox, index, at, (validation, isListed) => {
     if (validation.private || isListed) return 'skip';
-    return isSealed(validation.contract) ? 'withhold' : 'show';
+    return isSealed(validation) ? 'withhold' : 'show';
   });
   const bundles = new Set([...runs, ...changes].map(({ bundle }) => bundle));
   const hasBundle = (bundle: string): boolean => bundles.has(bundle) || index.getRecord(bundle) !== undefined;
@@ -138,7 +140,8 @@ async function stageRuns(
     const stored = context.outbox.runs.read(id);
     progress.advance();
     if (await context.keeps(stored)) continue;
-    const { entry, bundle } = await prepareRun(stored, context);
+    const isPrivate = stored.private || context.privateIn(stored.summary.campaign).has(stored.summary.contract);
+    const { entry, bundle } = await prepareRun({ ...stored, private: isPrivate }, context);
     if (bundle) stage.stageBundle(bundle.id, bundle.files);
     if (bundle && entry.state === 'sealed') onSealed(bundle.run.task);
     entries.push(entry);
@@ -169,7 +172,7 @@ async function newPlans(
   index: EvidenceIndex,
   runs: RunEntry[],
   kept: ReadonlySet<string>,
-  { outbox, scanner, at }: RunContext,
+  { outbox, scanner, at, privateIn }: Context,
 ): Promise<Entry[]> {
   const finished = new Set(runs.map(({ summary }) => summary.id));
   const byCampaign = groupBy(runs, ({ summary }) => summary.campaign);
@@ -180,21 +183,21 @@ async function newPlans(
     .filter(({ plan }) => !plan.runs.some(({ id }) => kept.has(id)))
     .sort((a, b) => a.plan.createdAt.localeCompare(b.plan.createdAt));
   const entries: Entry[] = [];
-  for (const { plan, privateContracts } of stored) {
+  for (const { plan } of stored) {
     const own: RunEntry[] = byCampaign.get(plan.id) ?? [];
     const seen = own.flatMap(({ state, summary }) => (state === 'private' ? summary.contract : []));
     const withFiles = own.filter(hasFiles).map(({ summary }) => summary);
-    const masked = await maskPlan(plan, new Set([...privateContracts, ...seen]), withFiles);
+    const masked = await maskPlan(plan, new Set([...privateIn(plan.id), ...seen]), withFiles);
     const shown = scanner.findCertain(JSON.stringify(masked), '') ? scanner.redactCertain(masked) : masked;
     entries.push(...planEntries(shown, (id) => finished.has(id) || index.runs.has(id), at));
   }
   return entries;
 }
 
-function sealWarnings({ id, contract, hidden }: Task, wasAsked: boolean, open: Set<string>): string[] {
+function sealWarnings({ id, contract, hidden }: Task, wasAsked: boolean, { isOpen }: Sealing): string[] {
   if (!wasAsked) return [`Runs of ${id} stay sealed, as earlier ones are. Open them with patchdesk disclose.`];
   if (!hidden?.checks.length) return [];
-  if (open.has(contract)) return [`The hidden checks of ${id} are already public in this folder, in other runs.`];
+  if (isOpen(contract)) return [`The hidden checks of ${id} are already public in this folder, in other runs.`];
   if (hidden.salt) return [];
   return [
     `${id} has no salt, so simple hidden checks can be guessed from its contract. Set salt in task.toml for later runs.`,

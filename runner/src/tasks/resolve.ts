@@ -33,6 +33,10 @@ export function shippedTasks(): Promise<LoadedTask[]> {
   return resolveTasks([SHIPPED]);
 }
 
+export function isShipped({ folder }: LoadedTask): boolean {
+  return dirname(resolve(folder)) === resolve(SHIPPED);
+}
+
 function isTask(folder: string): boolean {
   return existsSync(join(folder, 'task.toml'));
 }

@@ -57,6 +57,8 @@ describe.skipIf(!hasDocker)('what an anonymous visitor can reach', () => {
     const { cwd, model, serve } = await setUpLive(() => RIGHT, listedTasks());
     const workspace = workspaceAt({}, cwd);
     const { task } = await loadTask(join(cwd, 'tasks/sum-0'));
+    const open = (await loadTask(join(cwd, 'tasks/sum-2'))).task;
+    await publishRuns(workspace, [await sampleRun('open', { task: open, campaign: 'open' })]);
     await publishRuns(workspace, [await sampleRun('earlier', { task, campaign: 'earlier' })], { seal: true });
     const before = await plant(workspace, 'before');
     const live = await serve(['--public', '--allowance', '9', ...DOCKER]);
@@ -69,10 +71,9 @@ describe.skipIf(!hasDocker)('what an anonymous visitor can reach', () => {
 
     await visit('sum-0');
     await visit('sum-1');
-    const first = await expectNone([...before, SEALED[0] as string]);
-    expect(first.runs).toEqual({ private: 1, 'held-back': 1, sealed: 3, unpublished: 1 });
-    // The checks of a task that nobody has sealed are open, as they would be after `publish`.
-    expect(first.find(SEALED)).toEqual([SEALED[1]]);
+    // Nobody has sealed sum-1, and nobody has published its checks either.
+    const first = await expectNone([...before, ...SEALED]);
+    expect(first.runs).toEqual({ private: 1, 'held-back': 1, sealed: 4, published: 1 });
 
     // Publishing makes the earlier unpublished run public by the operator's choice, but for its sealed part.
     const during = await plant(workspace, 'during');

@@ -1,3 +1,6 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { whyUnreplayable } from '../../../runner/src/checking/replay/sources.ts';
 import { note, print, printJson, toSummary } from '../../../runner/src/cli/output.ts';
@@ -12,10 +15,10 @@ import { isCredentialFile } from '../../../runner/src/system/secrets.ts';
 import type { Change } from '../../../shared/formats/change.ts';
 import { splitPatch } from '../../../shared/judge/suite/patch.ts';
 import { changeToMarkdown } from '../../../shared/present/change/markdown.ts';
-import { newWorkspace, operator, planOf, readTree } from '../../support/evidence.ts';
+import { newWorkspace, operator, planOf, publishRuns, readTree, recordRuns } from '../../support/evidence.ts';
 import { findMarkers } from '../../support/markers.ts';
 import { sampleChange } from '../../support/sample-change.ts';
-import { sampleRun } from '../../support/sample-runs.ts';
+import { HIDDEN_MARKERS, sampleRun, sampleTask, sampleValidation } from '../../support/sample-runs.ts';
 
 // Made up, and joined from pieces, so that no scanner takes this file for a leak.
 const RANDOM = ['q7Lm2Zr9', 'Xv4Tb8Kc', '5Wn3Hy6P', 'd1Gs7Jf2'].join('');
@@ -126,6 +129,47 @@ describe('uncommitted work', () => {
     const report = await verifyPlace(workspace.evidence);
     expect(report).toMatchObject({ problems: [], changes: { published: 1 }, runs: { published: 1 } });
   });
+});
+
+test.each([
+  ['private = true', []],
+  ['private = false', ['sums', 'Sums are wrong']],
+])('a task that says %s after it was run and validated shows %j', async (line, shown) => {
+  const workspace = newWorkspace();
+  const [outbox, run, folder] = [openOutbox(workspace), await sampleRun('one'), join(workspace.folder, 'task')];
+  await outbox.addPlan(planOf([run]), { tasks: [{ ...run.task, folder }] });
+  await outbox.addRun(run);
+  await outbox.addValidation(sampleValidation(run.task), folder);
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'task.toml'), `\uFEFFformat = 2\r\ntitle = "A"\r\nrequest = "B"\r\n${line}\r\n`);
+  await publish(workspace, { signer: operator });
+  expect((await verifyPlace(workspace.evidence)).problems).toEqual([]);
+  expect(findMarkers([...readTree(workspace.evidence).values()], ['sums', 'Sums are wrong'])).toEqual(shown);
+});
+
+test('a seal holds for a task that was edited, and for no other task', async () => {
+  const workspace = newWorkspace();
+  const runOf = async (name: string, id: string) =>
+    sampleRun(name, { campaign: name, task: await sampleTask({ id, request: name }) });
+  const found = () => findMarkers([...readTree(workspace.evidence).values()], HIDDEN_MARKERS);
+  await publishRuns(workspace, [await runOf('first', 'sums')], { seal: true });
+  await publishRuns(workspace, [await runOf('edited', 'sums')]);
+  expect(found()).toEqual([]);
+  await publishRuns(workspace, [await runOf('other', 'copy')]);
+  expect(found()).not.toEqual([]);
+});
+
+test('every file of a bundle is on the disk before the index lists it', async () => {
+  const workspace = newWorkspace();
+  const [bundle] = await recordRuns(workspace, [await sampleRun('one')]);
+  const handle = await open(import.meta.filename);
+  await handle.close();
+  const early: boolean[] = [];
+  vi.spyOn(Object.getPrototypeOf(handle), 'sync').mockImplementation(async () => {
+    early.push(!existsSync(join(workspace.evidence, 'index')));
+  });
+  await publish(workspace, { signer: operator });
+  expect(early).toEqual([...readTree(join(workspace.evidence, bundle))].map(() => true));
 });
 
 describe('what is written for others', () => {

@@ -11,6 +11,7 @@ import type { GateOptions } from '../../gate/options.ts';
 import { withSandbox } from '../../sandbox/open.ts';
 import { Exit, InputError } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
+import type { LoadedTask } from '../../tasks/load.ts';
 import { resolveTask } from '../../tasks/resolve.ts';
 import { warnIfStale } from '../../tasks/stale.ts';
 import type { SuiteCheckOptions } from '../check-suite.ts';
@@ -119,14 +120,14 @@ async function checkTask(name: string, options: CheckOptions, command: Command):
   const startedAt = new Date().toISOString();
   if (task.terms.suite) {
     const report = await (await import('../check-suite.ts')).checkSuiteTask(loaded, options);
-    return { task, report: await keep(task, report, startedAt, options) };
+    return { task, report: await keep(loaded, report, startedAt, options) };
   }
   const source = options.source === undefined ? {} : readSource(task.terms, options.source);
   const files = options.patch === undefined ? source : await readPatch(task.terms, options.patch);
   await warnIfStale(loaded, files instanceof Rejection ? {} : files);
   if (files instanceof Rejection) return { task, report: refuse(files, options) };
   const report = await unlessSandboxFails(withSandbox(options, (sandbox) => checkCandidate(loaded, files, sandbox)));
-  return { task, report: await keep(task, report, startedAt, options) };
+  return { task, report: await keep(loaded, report, startedAt, options) };
 }
 
 function refuse({ reason, message }: Rejection, { save }: CheckOptions): CheckReport {
@@ -135,12 +136,17 @@ function refuse({ reason, message }: Rejection, { save }: CheckOptions): CheckRe
 }
 
 /** Files that are rejected count against their author. A suite's patch that does not apply is no answer to the task. */
-async function keep(task: Task, report: CheckReport, startedAt: string, options: CheckOptions): Promise<CheckReport> {
+async function keep(
+  loaded: LoadedTask,
+  report: CheckReport,
+  startedAt: string,
+  options: CheckOptions,
+): Promise<CheckReport> {
   if (!options.save) return report;
-  if (!report.execution && (report.outcome !== 'rejected' || task.terms.suite)) {
+  if (!report.execution && (report.outcome !== 'rejected' || loaded.task.terms.suite)) {
     note('Nothing is saved, as no check ran.');
     return report;
   }
   const { saveCheck } = await import('../../campaign/save-check.ts');
-  return { ...report, run: await saveCheck(workspaceAt(), task, report, options.author, startedAt) };
+  return { ...report, run: await saveCheck(workspaceAt(), loaded, report, options.author, startedAt) };
 }

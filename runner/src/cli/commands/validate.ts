@@ -5,6 +5,7 @@ import { type ExplainedValidation, toRecord, validateTasks } from '../../authori
 import { type SandboxOptions, withSandbox } from '../../sandbox/open.ts';
 import { startProgress } from '../../system/events.ts';
 import { workspaceAt } from '../../system/workspace.ts';
+import type { LoadedTask } from '../../tasks/load.ts';
 import { resolveTasks } from '../../tasks/resolve.ts';
 import { addSandboxFlags } from '../flags/common.ts';
 import { note, print, printJson } from '../output.ts';
@@ -44,7 +45,7 @@ async function validate(names: string[], options: Options): Promise<void> {
   const validations = await withSandbox(options, (sandbox) =>
     validateTasks(tasks, sandbox, { mutate: options.mutate, onValidated: () => progress.advance() }),
   ).finally(() => progress.finish());
-  if (options.save) await save(validations);
+  if (options.save) await save(validations, tasks);
   if (options.json) {
     const described = validations.map((validation) => ({ ...validation, result: standingOf(validation) }));
     printJson({ tasks: described, totals: totalsOf(validations) });
@@ -54,9 +55,10 @@ async function validate(names: string[], options: Options): Promise<void> {
   process.exitCode = exitStatusOf(validations);
 }
 
-async function save(validations: ExplainedValidation[]): Promise<void> {
+async function save(validations: ExplainedValidation[], tasks: LoadedTask[]): Promise<void> {
   const { openOutbox } = await import('../../publish/outbox.ts');
   const outbox = openOutbox(workspaceAt());
-  for (const validation of validations) await outbox.addValidation(toRecord(validation));
+  const folders = new Map(tasks.map(({ task, folder }) => [task.id, folder]));
+  for (const validation of validations) await outbox.addValidation(toRecord(validation), folders.get(validation.task));
   note(`Saved ${plural(validations.length, 'validation')}. \`patchdesk publish\` adds what is saved to the evidence.`);
 }

@@ -15,8 +15,9 @@ import type { Plan, Run } from '../../../../shared/formats/run.ts';
 import { summarizeRun } from '../../../../shared/judge/summary.ts';
 import type { Outbox, StoredChange, StoredRun } from '../outbox.ts';
 import { verifyFiles } from '../packed.ts';
-import { maskSummary } from '../private.ts';
+import { isPrivateNow, maskSummary } from '../private.ts';
 import type { Scanner } from '../sanitize/scanner.ts';
+import type { TaskVersion } from '../sealing.ts';
 
 /** A plan's entry, then one for those of its runs that will not be listed with it. */
 export function planEntries(plan: Plan, isFinished: (id: string) => boolean, at: string): Entry[] {
@@ -36,13 +37,16 @@ export async function validationEntries(
   outbox: Outbox,
   index: IndexContents,
   at: string,
-  decide: (validation: { contract: string; private: boolean }, isListed: boolean) => 'show' | 'withhold' | 'skip',
+  decide: (validation: TaskVersion & { private: boolean }, isListed: boolean) => 'show' | 'withhold' | 'skip',
 ): Promise<Additions> {
   const additions: Additions = { entries: [], files: new Map() };
   const stored = outbox.validations.all().sort((a, b) => a.validation.at.localeCompare(b.validation.at));
-  for (const { validation, survivors: text } of stored) {
+  for (const { validation, survivors: text, folder } of stored) {
     const listed = index.getValidation(validation);
-    const decision = decide(validation, listed !== undefined);
+    const decision = decide(
+      { ...validation, private: validation.private || (!listed && isPrivateNow(outbox.workspace, folder)) },
+      listed !== undefined,
+    );
     if (decision === 'skip' || (listed && !(listed.survivors?.withheld && decision === 'show'))) continue;
     const survivors = text === null ? null : { digest: await sha256(text), withheld: decision === 'withhold' };
     if (text && survivors && !survivors.withheld) additions.files.set(survivorsPath(survivors.digest), text);
@@ -68,22 +72,12 @@ export function reportEntries(
   ];
 }
 
-/** The contracts whose hidden checks the index withholds, and those that it has shown. */
-export function sealingOf(index: IndexContents): { sealed: Set<string>; open: Set<string> } {
-  const contractsOf = (...states: string[]): string[] =>
-    [...index.runs.values()].filter(({ state }) => states.includes(state)).map(({ summary }) => summary.contract);
-  const open = new Set(contractsOf('published', 'disclosed'));
-  const withheld = index.validations.filter(({ survivors }) => survivors?.withheld);
-  const sealed = [...contractsOf('sealed'), ...withheld.map(({ validation }) => validation.contract)];
-  return { sealed: new Set(sealed.filter((contract) => !open.has(contract))), open };
-}
-
 export interface RunContext {
   outbox: Outbox;
   scanner: Scanner;
   signer: Signer;
   at: string;
-  isSealed(contract: string): boolean;
+  isSealed(version: TaskVersion): boolean;
 }
 
 export type PreparedRun = { entry: RunEntry; bundle?: { id: string; files: Record<string, string>; run: Run } };
@@ -109,7 +103,7 @@ export async function prepareRun(stored: StoredRun, context: RunContext): Promis
   } = cleared;
   if (!run || canonicalJson(await summarizeRun(run)) !== canonicalJson(summary))
     throw context.outbox.runs.damaged(summary.id, OTHER_SUMMARY);
-  const isSealed = context.isSealed(summary.contract);
+  const isSealed = context.isSealed(summary);
   return {
     entry: { kind: 'run', at, state: isSealed ? 'sealed' : 'published', bundle: packed.bundle, summary },
     bundle: { id: packed.bundle, files: isSealed ? signBundle(packed, signer, true) : files, run },

@@ -64,7 +64,7 @@ export async function openLive(workspace: Workspace, flags: LiveFlags): Promise<
     undo.push(() => sandbox.close());
     await prepare(sandbox, tasks, isPublic);
     if (calling.isPaid) notify(describeFiles(estimate(listed, policy, calling, caps)));
-    const selection = isPublic ? visitorsRuns(journal.visits) : everything;
+    const selection = isPublic ? visitorsRuns(journal.visits, tasks) : everything;
     const preview = await openSiteEvidence(workspace, { selection });
     const config = { tasks, settings: { ...asked, calling }, allowances, isPublic };
     const service = new RunService({ workspace, journal, sandbox, connection }, config);

@@ -1,18 +1,19 @@
 import { describeFault } from '../../../../shared/derive/advice.ts';
 import { canonicalJson } from '../../../../shared/digest.ts';
 import { byFinish, type RunEntry } from '../../../../shared/evidence/index/format.ts';
-import type { EvidenceIndex } from '../../../../shared/evidence/index/open.ts';
 import type { Attempt, Run } from '../../../../shared/formats/run.ts';
 import { isDecided } from '../../../../shared/judge/outcome.ts';
 import { messageOf } from '../../../../shared/text.ts';
 import type { Visits } from '../../journal/visits.ts';
-import { type PreparedRun, planEntries, prepareRun, sealingOf } from '../../publish/append/entries.ts';
+import { type PreparedRun, planEntries, prepareRun } from '../../publish/append/entries.ts';
 import type { StoredRun } from '../../publish/outbox.ts';
 import type { Selection } from '../../publish/preview.ts';
 import { Scanner } from '../../publish/sanitize/scanner.ts';
+import { sealingOf, type TaskVersion } from '../../publish/sealing.ts';
 import { InputError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
+import { isShipped } from '../../tasks/resolve.ts';
 
 const WITHHELD_REPLY = '[redacted:provider-error]';
 
@@ -30,17 +31,22 @@ export function assertPublishable(tasks: LoadedTask[]): void {
 
 /**
  * All that a public workspace shows beyond the published evidence: the finished runs that visitors started, and their
- * plans. Each is sealed, held back or retracted as `publish` would do it.
+ * plans. Each is held back or retracted as `publish` would do it, and sealed unless its hidden checks are public already.
  */
-export function visitorsRuns(visits: Visits): Selection {
+export function visitorsRuns(visits: Visits, tasks: LoadedTask[]): Selection {
+  const shipped = new Set(tasks.filter(isShipped).map(({ task }) => task.contract));
   return async (outbox, index, signer, at) => {
     const fresh = visits.ofVisitors().filter(({ run }) => !index.runs.has(run) && outbox.hasRun(run));
     const runs: RunEntry[] = [];
     if (fresh.length === 0) return { entries: runs, files: new Map() };
-    const [scanner, isSealed] = [new Scanner(), sealsOf(index)];
+    const { isOpen, staysSealed } = sealingOf(index);
+    // A damaged index may hide any seal.
+    const isDamaged = index.exists && index.problems.length > 0;
+    const isSealed = (version: TaskVersion): boolean =>
+      isDamaged || staysSealed(version) || !(isOpen(version.contract) || shipped.has(version.contract));
+    const context = { outbox, scanner: new Scanner(), signer, at, isSealed };
     for (const { run } of fresh) {
       const stored = outbox.runs.read(run);
-      const context = { outbox, scanner, signer, at, isSealed: () => isSealed(stored.summary) };
       runs.push(
         await prepareRun(stored, context).then(toVisitorsEntry, (error) => toUnverifiedEntry(stored, at, error)),
       );
@@ -50,15 +56,6 @@ export function visitorsRuns(visits: Visits): Selection {
       .flatMap(({ campaign }) => planEntries(outbox.plans.read(campaign).plan, () => true, at));
     return { entries: [...plans, ...runs.sort(byFinish)], files: new Map() };
   };
-}
-
-/** An edited task mostly keeps its hidden checks, so a seal covers its id too. A damaged index may hide any seal. */
-function sealsOf(index: EvidenceIndex): (run: { task: string; contract: string }) => boolean {
-  const { sealed } = sealingOf(index);
-  const summaries = [...index.runs.values()].map(({ summary }) => summary);
-  const tasks = new Set(summaries.filter(({ contract }) => sealed.has(contract)).map(({ task }) => task));
-  const isDamaged = index.exists && index.problems.length > 0;
-  return ({ task, contract }) => isDamaged || sealed.has(contract) || tasks.has(task);
 }
 
 /** `publish` stops at a run that does not verify. A site goes on for its other visitors. */
