@@ -22,7 +22,7 @@ const common = {
 const results = await Promise.all([
   build({
     ...common,
-    entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+    entryPoints: { cli: 'src/cli/main.ts', action: 'src/cli/action/main.ts', index: 'src/index.ts' },
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
   }),

@@ -18,14 +18,14 @@ export interface Outputs {
 export async function checkChange(options: GateOptions & Outputs): Promise<GateResult['outcome']> {
   const result = await untilStopped((signal) => gate(options, { signal, mayInstall }));
   const saved = options.save ? await save(result) : undefined;
-  if (options.junit) writeSummary(options.junit, result, toJunit);
+  if (options.junit) writeSummary(options.junit, result, toGateJunit);
   if (options.markdown) writeSummary(options.markdown, result, toChangeMarkdown);
   if (options.json) printJson(toChangeJson(toPrintable(result), saved));
   else print(toChangeText(toPrintable(result)));
   return result.outcome;
 }
 
-function toJunit(result: GateResult): string {
+export function toGateJunit(result: GateResult): string {
   return toChangeJunit(basename((result.change ?? result.terms).repository).replace(/\.git$/, ''), result);
 }
 

@@ -28,15 +28,16 @@ const CERTIFICATE_VARIABLES = [
   'NODE_EXTRA_CA_CERTS',
 ];
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
+const CREDENTIALS = /(^|\/\/)[^/\s]*@|\?[^\s,|]*/g;
 const PIP_SETTING = /^(index-url|extra-index-url|trusted-host|proxy|cert)\s*[=:](.*(?:\n[ \t]+\S.*)*)/gm;
 const NPM_SETTING = /^((?:@[^:\s]+:)?registry|(?:https-|no)?proxy|cafile|\/\/\S+?:\w+)\s*=(.*)/gm;
 
 /** The files of the settings go below `folder`. */
 export function installSettings(folder: string): InstallSettings {
   const { PIP_CERT, ...pip } = pipSettings();
-  const { cafile, ...npm } = npmSettings();
+  const { cafile, ...npm } = permitted(npmSettings());
   const passed = Object.entries(process.env).filter((pair): pair is [string, string] => PASSED.test(pair[0]));
-  const env = { ...pip, ...Object.fromEntries(passed) };
+  const env = permitted({ ...pip, ...Object.fromEntries(passed) });
   const bundles = new Set([PIP_CERT, cafile, ...CERTIFICATE_VARIABLES.map((name) => process.env[name])]);
   // Only certificates are taken, as such a file may also hold a private key.
   const certificates = [...bundles]
@@ -66,6 +67,13 @@ export function installSettings(folder: string): InstallSettings {
     ],
     secrets: secretsIn({ ...env, ...npm }),
   };
+}
+
+/** Where a stranger's change chooses what the install runs, it gets the addresses without their credentials. */
+function permitted(settings: Record<string, string>): Record<string, string> {
+  if (!process.env.PATCHDESK_ANONYMOUS_INSTALL) return settings;
+  const addresses = Object.entries(settings).filter(([name]) => !name.startsWith('//'));
+  return Object.fromEntries(addresses.map(([name, value]) => [name, value.replace(CREDENTIALS, '$1')]));
 }
 
 /** Whether a proxy or a registry listens on this machine's loopback. */
