@@ -12,6 +12,7 @@ export interface Outputs {
   markdown?: string;
   json?: boolean;
   save?: boolean;
+  open?: boolean;
 }
 
 /** `check --base`: gates a change, and writes what was asked for. */
@@ -22,6 +23,7 @@ export async function checkChange(options: GateOptions & Outputs): Promise<GateR
   if (options.markdown) writeSummary(options.markdown, result, toChangeMarkdown);
   if (options.json) printJson(toChangeJson(toPrintable(result), saved));
   else print(toChangeText(toPrintable(result)));
+  if (options.open) await review(result);
   return result.outcome;
 }
 
@@ -38,4 +40,9 @@ async function save({ change }: GateResult): Promise<string | undefined> {
   if (change) return (await import('../campaign/save-check.ts')).saveChange(workspaceAt(), change);
   note('Nothing is saved, as no test ran.');
   return undefined;
+}
+
+async function review({ change }: GateResult): Promise<void> {
+  if (change) await (await import('./review.ts')).showReview(change);
+  else note('There is nothing to review, as no test ran.');
 }

@@ -38,6 +38,7 @@ const GATE_FLAGS = [
   ...SUITE_FLAGS,
   'head',
   'repo',
+  'open',
   'only',
   'acceptTestChanges',
   'acceptTest',
@@ -80,7 +81,8 @@ export function register(program: Command): void {
       ]),
     )
     .option('--head <ref>', 'the commit to gate (default: the working tree, uncommitted changes included)')
-    .option('--repo <path>', 'the clone to gate (default: the current folder)');
+    .option('--repo <path>', 'the clone to gate (default: the current folder)')
+    .option('--open', 'then show the change in a browser, until Ctrl-C; nothing is published');
   addSuiteFlags(addVerdictFlags(command)).addHelpText('after', EXAMPLES).action(check);
 }
 
