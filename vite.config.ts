@@ -28,15 +28,6 @@ function site(): Plugin {
   };
 }
 
-/** Nothing is preloaded, so the helper that Vite wraps around each `import()` only has to call it. */
-function withoutPreloading(): Plugin {
-  return {
-    name: 'without-preloading',
-    enforce: 'pre',
-    transform: (_, id) => (id === '\0vite/preload-helper.js' ? 'export const __vitePreload = (load) => load();' : null),
-  };
-}
-
 export default defineConfig(({ mode }): UserConfig => {
   const isSingle = mode === SINGLE_FILE;
   const output = isSingle ? { codeSplitting: false } : {};
@@ -45,7 +36,7 @@ export default defineConfig(({ mode }): UserConfig => {
     root: path('viewer'),
     publicDir: path('public'),
     base: './',
-    plugins: [withoutPreloading(), isSingle ? singleFile(extras) : site()],
+    plugins: [isSingle ? singleFile(extras) : site()],
     worker: { format: isSingle ? 'iife' : 'es', rolldownOptions: { output } },
     build: {
       outDir: path(isSingle ? 'runner/dist/viewer-single' : 'runner/dist/viewer'),

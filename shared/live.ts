@@ -42,6 +42,7 @@ export const LiveRun = z.object({
 });
 export type LiveRun = z.infer<typeof LiveRun>;
 
+const Dollars = z.nullable(z.object({ cap: Usd, left: Usd }));
 const Allowances = z.object({ total: z.nullable(Count), visitor: z.nullable(Count) });
 
 export const LiveState = z.object({
@@ -58,14 +59,16 @@ export const LiveState = z.object({
   left: Allowances,
   /** The caps that all live runs share. Calls in flight count at their reservations. */
   budget: z.object({
-    usd: z.nullable(z.object({ cap: Usd, left: Usd })),
+    usd: Dollars,
+    /** The workspace's ceiling, which its other campaigns count against too. */
+    ceiling: Dollars,
     calls: z.nullable(z.object({ cap: Count, left: Count })),
     tokens: z.nullable(z.object({ cap: Count, left: Count })),
   }),
   /** Why this visitor can start nothing now. */
   refusal: z.nullable(Refusal),
-  /** This visitor's latest runs, newest first. */
-  runs: z.array(LiveRun),
+  /** This visitor's latest runs, newest first, each with the key that started it. */
+  runs: z.array(z.extend(LiveRun, { key: z.string() })),
 });
 export type LiveState = z.infer<typeof LiveState>;
 

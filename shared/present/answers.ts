@@ -1,5 +1,5 @@
 import type { RunState } from '../evidence/index/format.ts';
-import type { Answer, Question } from '../evidence/problems.ts';
+import { type Answer, isFinding, type Problem, type Question } from '../evidence/problems.ts';
 
 export const STATE_LABELS: Record<RunState | 'unfinished' | 'missing', string> = {
   published: 'Published',
@@ -40,6 +40,8 @@ const SENTENCES: Record<Question, Partial<Record<Answer, string>>> = {
   },
 };
 
-export function describeAnswer(question: Question, answer: Answer): string {
-  return SENTENCES[question][answer] ?? 'Not checked, because a file that it needs did not verify.';
+export function describeAnswer(question: Question, answer: Answer, problems: Problem[] = []): string {
+  // What a damaged index lists was never read, and that is no failed download.
+  const isBlocked = question === 'intact' && answer === 'unknown' && problems.some(isFinding);
+  return (!isBlocked && SENTENCES[question][answer]) || 'Not checked, because a file that it needs did not verify.';
 }

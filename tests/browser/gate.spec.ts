@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { scratch } from '../support/cli.ts';
+import { scratch, startPatchdesk } from '../support/cli.ts';
 import { flipByte } from '../support/forge.ts';
-import { FIX, ON_HOST, shop, TESTS, WRONG } from '../support/shop.ts';
+import { FIX, ON_HOST, PYTEST, SUITE_ENV, shop, TESTS, WRONG } from '../support/shop.ts';
 import { hasSuites } from '../support/suites.ts';
 import { expectAccessible } from './support/axe.ts';
 import { answerTo, BROKE, EDITED, expectQuestionsFirst, FIXES } from './support/change.ts';
@@ -186,4 +186,26 @@ open('report.xml', 'w').write('<testsuite>%s</testsuite>' % ''.join(cases))
   await page.getByText('1 file renamed, with no other change').click();
   await expect(page.getByText('old.txt → new.txt')).toBeVisible();
   await expectAccessible(page, 'change-large');
+});
+
+test('check --open shows the change at once, keeps nothing, and exits with the verdict', async ({ page }) => {
+  const project = shop();
+  project.write(WEAKENING);
+  const folder = scratch({ browser: '#!/bin/sh\necho "$1" > "$0.url"\n' });
+  const [browser, opened] = [join(folder, 'browser'), join(folder, 'browser.url')];
+  chmodSync(browser, 0o755);
+  const env = { ...SUITE_ENV, BROWSER: browser, DISPLAY: '', WAYLAND_DISPLAY: '', XDG_CURRENT_DESKTOP: 'X-Generic' };
+  const args = ['check', '--base', 'HEAD', '--suite', PYTEST, ...ON_HOST, '--open'];
+  const { child, ended } = startPatchdesk(args, { cwd: project.folder, env });
+  try {
+    await expect
+      .poll(() => existsSync(opened) && readFileSync(opened, 'utf8'), { timeout: 120_000 })
+      .toContain('#/change/');
+    await page.goto(readFileSync(opened, 'utf8').trim());
+    await expect(answerTo(page, EDITED)).toContainText('1 failing test was weakened or lost');
+  } finally {
+    child.kill('SIGINT');
+  }
+  expect((await ended).code).toBe(1);
+  expect(project.git('status', '--short', '--ignored')).toBe(' M src/shop/net.py\n M tests/test_net.py\n');
 });

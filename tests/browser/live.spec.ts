@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import { scratch } from '../support/cli.ts';
+import { patchdesk, scratch } from '../support/cli.ts';
 import { completion, fenced, type ModelServer, startModelServer } from '../support/model-server.ts';
 import { startServing } from '../support/serving.ts';
 import { expectAccessible } from './support/axe.ts';
@@ -115,4 +115,49 @@ test('once the budget cannot cover a run, it is refused with the reason and no m
   await expect(button(page, 'Generate patch')).toBeDisabled();
   await expectAccessible(page, 'try-refused');
   expect(model.heard).toHaveLength(asked);
+});
+
+test.describe('under a ceiling', () => {
+  const cwd = scratch(TASKS);
+  const ceiling = (usd: string) => patchdesk(['budget', '--ceiling', usd], { cwd });
+
+  test.beforeAll(async () => {
+    await workspace?.stop();
+    model.respond = () => fenced(DOUBLE_FIXED);
+    await ceiling('5');
+    const flags = ['--model', MODEL, '--base-url', model.url, '--allow-paid', '--price', '1,1', '--max-usd', '9'];
+    workspace = await startServing(['serve', '--live', '--task', 'tasks/regression', '--sandbox', 'wasm', ...flags], {
+      cwd,
+    });
+  });
+
+  test('a lost answer leads to the run that it started, and the next press starts another', async ({ page, guard }) => {
+    guard.allowFailedRequests();
+    const asked = model.heard.length;
+    await page.route('**/api/live/runs', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await generate(page);
+    await expect(page.locator('.outcome')).toContainText('All listed checks passed');
+    const first = page.url();
+    await link(page, 'Try a repair').click();
+    await button(page, 'Generate patch').click();
+    await expect(page.locator('.outcome')).toContainText('All listed checks passed');
+    expect(page.url()).not.toBe(first);
+    expect(model.heard.length - asked).toBe(2);
+  });
+
+  test('the ceiling is shown, and a refusal goes when it is raised', async ({ page, guard }) => {
+    guard.allowFailedRequests();
+    await page.goto(workspace.url);
+    const limits = page.getByRole('region', { name: 'What is left' });
+    await expect(limits).toContainText(/ceiling\s*\$4\.\d+ of \$5(\.0+)? left/);
+    // The page hears of no lower ceiling, as when only a larger task is too dear.
+    await page.route('**/api/live', (route) => route.abort());
+    await ceiling('0.000001');
+    await button(page, 'Generate patch').click();
+    await expect(page.getByText('Not started: budget')).toBeVisible();
+    await ceiling('6');
+    await page.unroute('**/api/live');
+    await expect(limits).toContainText('of $6');
+    await expect(page.getByText('Not started: budget')).toHaveCount(0);
+  });
 });

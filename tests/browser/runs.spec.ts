@@ -1,4 +1,7 @@
+import { join } from 'node:path';
+import { REPOSITORY } from '../support/cli.ts';
 import { expectAccessible } from './support/axe.ts';
+import { CORRECTED } from './support/fixture.ts';
 import { MODEL } from './support/publish.ts';
 import { expect, link, test, title } from './support/test.ts';
 
@@ -69,4 +72,30 @@ test('a count of attempts on Start leads to runs that say how many they hold', a
   await expect(page.getByRole('main').getByRole('status')).toContainText(
     `runs, holding ${count} attempts with the outcome “failed”`,
   );
+});
+
+test('a search for a score finds the runs with that score, and no others', async ({ page, visit, host }) => {
+  host.evidence = join(REPOSITORY, 'evidence');
+  await visit('runs?q=9+of+9');
+  await expect(page.getByRole('status')).toContainText(/^\s*13 of \d+ runs\s*$/);
+  await expect(page.locator('tbody tr')).toHaveText(Array(13).fill(/\b9 of 9\b/));
+});
+
+test('a control that takes itself away hands the focus to its neighbour', async ({ page, visit, host, fixture }) => {
+  await visit(`run/${fixture.run(CORRECTED).bundle}`);
+  await link(page, 'Only the correction').press('Enter');
+  await expect(page.getByLabel('Against')).toBeFocused();
+  host.evidence = join(REPOSITORY, 'evidence');
+  await visit('runs?page=6');
+  await expect(page.getByText('Page 6 of 7')).toBeVisible();
+  await link(page, 'Next').press('Enter');
+  await expect(link(page, 'Previous')).toBeFocused();
+});
+
+test('a reload returns to the reader’s place', async ({ page, visit, fixture }) => {
+  await visit('runs');
+  await expect(page.locator('tbody tr')).toHaveCount(fixture.runs.length);
+  await page.evaluate(() => scrollTo(0, 321));
+  await page.reload();
+  await expect.poll(() => page.evaluate(() => scrollY)).toBe(321);
 });

@@ -1,11 +1,13 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { scratch } from '../support/cli.ts';
+import { patchdesk, scratch } from '../support/cli.ts';
 import { flipByte } from '../support/forge.ts';
 import { expectAccessible } from './support/axe.ts';
 import { drop } from './support/drop.ts';
 import { CORRECTED, FAILED } from './support/fixture.ts';
 import { commandsIn } from './support/publish.ts';
+import { smallEvidence } from './support/small-evidence.ts';
 import { button, downloaded, expect, expectAnswers, link, test, title, verifyEverything } from './support/test.ts';
 
 test('Verify everything works in a worker, shows its progress and counts what it did', async ({
@@ -115,4 +117,36 @@ test('a site and a single-file site can be dropped, and a page from disk explain
   await drop(page, file);
   await expect(page.getByText('You are reading review.html')).toBeVisible();
   await expect(result).toContainText('no problems');
+});
+
+test('the command for a folder’s dropped contents verifies all of them', async ({ page, visit }) => {
+  const { evidence, passed, failed } = await smallEvidence();
+  flipByte(join(evidence, [passed, failed].sort()[1], 'run.json'));
+  await visit('verify');
+  const names = readdirSync(evidence).filter((name) => !name.startsWith('.'));
+  await drop(page, ...names.sort().map((name) => join(evidence, name)));
+  await expectAnswers(page, { intact: 'No' });
+  const command = await page.locator('pd-command pre').first().innerText();
+  expect(command).toBe('patchdesk verify .');
+  expect((await patchdesk(command.split(' ').slice(1), { cwd: evidence })).code).toBe(1);
+});
+
+test('only a later visit is said to extend an earlier one', async ({ page, visit }) => {
+  await visit('runs');
+  await expect(page.locator('tbody tr').first()).toBeVisible();
+  await link(page, /^Verify$/).click();
+  await expect(await verifyEverything(page)).toContainText('This browser now remembers the index');
+  await page.reload();
+  await expect(page.getByText('extends the one that this browser saw here before')).toBeVisible();
+});
+
+test('a changed segment of the index is not excused as a failed download', async ({ page, visit, host }) => {
+  const { evidence } = await smallEvidence();
+  const segments = join(evidence, 'index/segments');
+  flipByte(join(segments, readdirSync(segments)[0]));
+  host.evidence = evidence;
+  await visit('verify');
+  const result = await verifyEverything(page);
+  await expect(result.locator('[data-question=intact]')).toContainText('a file that it needs did not verify');
+  await expect(result).not.toContainText('does not mean it was changed');
 });

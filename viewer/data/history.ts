@@ -7,6 +7,9 @@ import { PersistentMap } from './storage.ts';
 
 const remembered = new PersistentMap<string[]>('heads');
 
+/** The addresses of which nothing was remembered when this page loaded. It reads their indexes several times. */
+const firstSeen = new Set<string>();
+
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** How an index compares with the one that this browser saw at the same address before. */
@@ -34,9 +37,10 @@ export async function compareHistory(
   index: EvidenceIndex,
   before: string[],
 ): Promise<History> {
+  if (before.length === 0) firstSeen.add(key);
   const problems = await checkHistory(source, index, before);
   if (problems.some(({ code }) => code === 'rewritten')) return { kind: 'rewritten', problems };
   if (problems.length > 0 || index.problems.length > 0) return { kind: 'unchecked' };
   const history = await rememberHeads(key, index);
-  return before.length > 0 && history.kind === 'first-visit' ? { kind: 'extends' } : history;
+  return !firstSeen.has(key) && history.kind === 'first-visit' ? { kind: 'extends' } : history;
 }

@@ -18,3 +18,9 @@ export async function openLocation(location: EvidenceLocation): Promise<Located>
   const { openLocal } = await import('./local.ts');
   return openLocal(location.kind === 'zip' ? location.bytes : location.files);
 }
+
+/** The folder that was dropped, or `null` where several things were, as when they are a folder's contents. */
+export function folderOf(paths: string[]): string | null {
+  const [name = ''] = paths[0]?.split('/') ?? [];
+  return paths.every((path) => path.startsWith(`${name}/`)) ? name : null;
+}

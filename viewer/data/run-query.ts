@@ -47,24 +47,33 @@ function sortRuns(runs: ListedRun[], params: URLSearchParams): ListedRun[] {
 
 const searchTexts = new WeakMap<ListedRun, string>();
 
-function hasWords(run: ListedRun, words: string[]): boolean {
+/** What a row says with a number in it. Its words apart would be found in most ids and dates. */
+const COUNTS = ['[\\d,]+ of [\\d,]+', 'best of \\d+', '\\d+ (?:attempt|correction|more)s?'];
+const COUNT = new RegExp(`^(${COUNTS.join('|')})$`);
+
+function toMatcher(word: string): (text: string, run: ListedRun) => boolean {
+  if (!COUNT.test(word))
+    return (text, { bundle }) => text.includes(word) || (word.length >= 6 && !!bundle?.startsWith(word));
+  const whole = new RegExp(`(?<!\\d)${word.replaceAll(',', '')}(?!\\d)`);
+  return (text) => whole.test(text);
+}
+
+function textOf(run: ListedRun): string {
   const text = searchTexts.get(run) ?? searchText(run);
   searchTexts.set(run, text);
-  return words.every((word) => text.includes(word) || (word.length >= 6 && run.bundle?.startsWith(word)));
+  return text;
 }
 
 /** The runs that a link's search and filters leave, in its order. */
 export function queryRuns(runs: ListedRun[], params: URLSearchParams): ListedRun[] {
-  const words = searchTerms(
-    params,
-    Object.values(OUTCOME_LABELS).map((label) => `${label}:?`),
-  );
+  const labels = Object.values(OUTCOME_LABELS).map((label) => `${label}:?`);
+  const words = searchTerms(params, [...labels, ...COUNTS]).map(toMatcher);
   const chosen = FILTER_NAMES.flatMap((name) => {
     const value = params.get(name);
     return value ? [(run: ListedRun) => (FILTERS[name](run) as string[]).includes(value)] : [];
   });
   return sortRuns(runs, params).filter(
-    (run) => chosen.every((matches) => matches(run)) && (words.length === 0 || hasWords(run, words)),
+    (run) => chosen.every((matches) => matches(run)) && words.every((matches) => matches(textOf(run), run)),
   );
 }
 

@@ -15,6 +15,8 @@ const Site = z.object({
   guarded: z.optional(z.boolean()),
   /** Tells apart the evidence folders that one loopback address serves at different times. */
   scope: z.optional(z.string()),
+  /** Signed receipts of the replays that `patchdesk demo` made on this machine. */
+  receipts: z.optional(z.string()),
 });
 export type Site = z.infer<typeof Site>;
 

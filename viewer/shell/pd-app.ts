@@ -8,6 +8,7 @@ import { icon } from '../ui/icons.ts';
 import { Loader } from '../ui/loader.ts';
 import { empty } from '../ui/states.ts';
 import { type Page, View } from '../ui/view.ts';
+import { keepFocus } from './focus.ts';
 import { PAGES } from './pages.ts';
 import { PdBanners } from './pd-banners.ts';
 import { restoreScroll } from './scroll-memory.ts';
@@ -26,6 +27,8 @@ export class PdApp extends View {
   override connectedCallback(): void {
     super.connectedCallback();
     addEventListener('hashchange', () => this.navigate());
+    keepFocus(this);
+    restoreScroll();
     addEventListener('keydown', onShortcut);
     addEventListener('storage', () => this.store.value?.readPins());
     document.addEventListener('visibilitychange', () => document.hidden || this.store.value?.refresh());

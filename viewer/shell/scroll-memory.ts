@@ -1,12 +1,21 @@
 const READER_INPUTS = ['wheel', 'touchstart', 'pointerdown', 'keydown'];
 
+const STORED = 'patchdesk-scroll';
+
 const positions = new Map<number, number>();
-let entry = markEntry();
+let entry: number | undefined;
 let stopHolding = (): void => {};
 
 // The browser would restore a position at once, while the page that it belongs to is still loading.
 history.scrollRestoration = 'manual';
 for (const input of READER_INPUTS) addEventListener(input, () => stopHolding(), { passive: true });
+
+// A browser that blocks storage throws here, and then only a reload loses the place.
+try {
+  const storage = sessionStorage;
+  for (const [id, top] of JSON.parse(storage.getItem(STORED) ?? '[]')) positions.set(id, top);
+  addEventListener('pagehide', () => storage.setItem(STORED, JSON.stringify([...positions, [entry, scrollY]])));
+} catch {}
 
 /** Gives the present entry of the history an id, unless it has one from an earlier visit. */
 function markEntry(): number {
@@ -14,10 +23,10 @@ function markEntry(): number {
   return history.state;
 }
 
-/** Call when the link changes. If Back or Forward did that, it returns to the reader's place and answers true. */
+/** Call at the start, and when the link changes. After Back, Forward or a reload, it returns to the reader's place and answers true. */
 export function restoreScroll(): boolean {
   stopHolding();
-  positions.set(entry, scrollY);
+  if (entry !== undefined) positions.set(entry, scrollY);
   entry = markEntry();
   const top = positions.get(entry);
   if (top === undefined) return false;

@@ -1,6 +1,6 @@
 import './pd-copy.ts';
 import { html, type TemplateResult } from 'lit';
-import { QUESTIONS, type Question } from '../../shared/evidence/problems.ts';
+import { type Problem, QUESTIONS, type Question } from '../../shared/evidence/problems.ts';
 import { describeAnswer } from '../../shared/present/answers.ts';
 import { QUESTION_LABELS } from '../../shared/present/questions.ts';
 import { pins } from '../data/pins.ts';
@@ -9,14 +9,17 @@ import { answerStatus, type Verified } from './answers.ts';
 import { status } from './status.ts';
 
 /** The five answers, each with what it means. `more` adds to a question's row. */
-export function answerList(verified: Verified, more: Partial<Record<Question, unknown>> = {}): TemplateResult {
+export function answerList(
+  verified: Verified & { problems: Problem[] },
+  more: Partial<Record<Question, unknown>> = {},
+): TemplateResult {
   return html`<dl class="answer-list divided">
     ${QUESTIONS.map(
       (question) => html`<div class="padded" data-question=${question}>
         <dt>${QUESTION_LABELS[question]}</dt>
         <dd>${answerStatus(verified, question)}</dd>
         <dd class="stack tight">
-          <span class="muted">${describeAnswer(question, verified.answers[question])}</span>${more[question]}
+          <span class="muted">${describeAnswer(question, verified.answers[question], verified.problems)}</span>${more[question]}
         </dd>
       </div>`,
     )}

@@ -13,12 +13,15 @@ export interface SiteSettings {
   guarded?: boolean;
   /** Tells apart the evidence folders that one loopback address serves at different times. */
   scope?: string;
+  /** Signed receipts that the viewer shows beside those of the index. */
+  receipts?: string;
 }
 
 export const SETTINGS_FILE = 'site.json';
 
-export function toSettingsFile({ feedbackUrl, liveUrl, live, unpublished, guarded, scope }: SiteSettings): string {
-  return `${JSON.stringify({ format: 1, feedbackUrl, liveUrl, live, unpublished, guarded, scope })}\n`;
+export function toSettingsFile(settings: SiteSettings): string {
+  const { feedbackUrl, liveUrl, live, unpublished, guarded, scope, receipts } = settings;
+  return `${JSON.stringify({ format: 1, feedbackUrl, liveUrl, live, unpublished, guarded, scope, receipts })}\n`;
 }
 
 /** The files of a built viewer, by their paths in a site. */

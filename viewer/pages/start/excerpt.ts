@@ -1,3 +1,4 @@
+// The package's index would bring its patch and word code, which other pages use, into the first page's script.
 import { diffArrays } from 'diff/lib/diff/array.js';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { MarkedLine } from '../../ui/diff-lines.ts';

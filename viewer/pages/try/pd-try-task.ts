@@ -14,7 +14,8 @@ import { Refused, readLiveTask, startRun } from './workspace.ts';
 
 const UNANSWERED: Refusal = {
   reason: 'unanswered',
-  message: 'The workspace did not answer. Pressing again is safe: it cannot start a second run.',
+  message:
+    'The run may have started. If so, this page goes to it. Pressing again is safe: it cannot start a second run.',
 };
 
 /** One listed task: what a model would be given, the most that it could cost, and the button that asks. */
@@ -30,8 +31,20 @@ export class PdTryTask extends View {
 
   protected override willUpdate(changed: PropertyValues<this>): void {
     this.task.load([this.taskId, this.outages], () => readLiveTask(this.taskId), { keep: true });
-    if (changed.get('workspace')?.refusal && !this.workspace.refusal) this.refusal = undefined;
+    const before = changed.get('workspace');
+    if (before && this.refusal !== UNANSWERED && limitsOf(before) !== limitsOf(this.workspace))
+      this.refusal = undefined;
     if (!this.hasUpdated && pendingStart(this.taskId)?.isInFlight) void this.start();
+    if (!this.isStarting) this.settleLostAnswer();
+  }
+
+  /** The list of runs shows that a press was accepted after all. The next press then means a new run. */
+  private settleLostAnswer(): void {
+    const pending = pendingStart(this.taskId);
+    const run = this.workspace.runs.find(({ key }) => key === pending?.key);
+    if (!run) return;
+    keepStart(this.taskId, null);
+    if (this.refusal === UNANSWERED) go(link(['try', run.id]));
   }
 
   override render(): unknown {
@@ -46,7 +59,7 @@ export class PdTryTask extends View {
           </button>
         </div>
         ${this.isStarting ? loading('Starting your run') : ''}
-        <div role="status" ?hidden=${!refusal}>${refusal && notice('warn', `Not started: ${refusal.reason.replaceAll('-', ' ')}`, visible(refusal.message))}</div>
+        <div role="status" ?hidden=${!refusal}>${refusal && notice('warn', titleOf(refusal), visible(refusal.message))}</div>
         ${renderTerms(task.terms)}
       </div>`,
     );
@@ -82,4 +95,15 @@ export class PdTryTask extends View {
       settled.abort();
     }
   }
+}
+
+function titleOf(refusal: Refusal): string {
+  return refusal === UNANSWERED
+    ? 'The workspace did not answer'
+    : `Not started: ${refusal.reason.replaceAll('-', ' ')}`;
+}
+
+/** All that a refusal can follow from. Once any of it changes, the refusal may no longer hold. */
+function limitsOf({ budget, left, refusal, runs }: LiveState): string {
+  return JSON.stringify([budget, left, refusal, runs.map(({ state }) => state)]);
 }

@@ -1,5 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import { percentDecoded } from '../../../shared/text.ts';
+import { folderOf } from '../../data/location.ts';
 import type { EvidenceStore } from '../../data/store.ts';
 import { counted } from '../../ui/format.ts';
 import { commandLine, shellWord } from '../../ui/pd-command.ts';
@@ -13,7 +14,7 @@ then grep -v ' hidden.json$' SHA256SUMS; else cat SHA256SUMS; fi | sha256sum -c`
 /** What a command calls this evidence. A browser never learns a dropped file's path, only its name. */
 function placeOf({ location: evidence, dropped }: EvidenceStore): { word: string; where: string } {
   if (evidence.kind === 'url') return { word: new URL('.', location.href).href, where: '' };
-  if (evidence.kind === 'files' && ![...evidence.files.keys()].some((path) => path.includes('/'))) {
+  if (evidence.kind === 'files' && folderOf([...evidence.files.keys()]) === null) {
     return { word: '.', where: 'Run patchdesk in the folder that holds the files that you dropped.' };
   }
   const name = dropped ?? (percentDecoded(location.pathname.split('/').at(-1) ?? '') || 'index.html');

@@ -5,21 +5,20 @@ import { LIMITS } from '../../../shared/evidence/limits.ts';
 import { locate } from '../../../shared/evidence/locate.ts';
 import { randomHex } from '../../../shared/evidence/signature.ts';
 import { unwrapSingleFile } from '../../../shared/evidence/sources/single-file.ts';
-import type { Replay } from '../../../shared/evidence/witness/replays.ts';
 import { messageOf } from '../../../shared/text.ts';
-import { openLocation } from '../../data/location.ts';
+import { folderOf, openLocation } from '../../data/location.ts';
 import { go, link } from '../../data/route.ts';
 import { type DroppedEvidence, drops, type EvidenceStore } from '../../data/store.ts';
 import { icon } from '../../ui/icons.ts';
 import { notice } from '../../ui/states.ts';
 import { View } from '../../ui/view.ts';
 import { visible } from '../../ui/visible.ts';
-import { keepReceipts, renderDropped } from './receipts.ts';
+import { type DroppedReplay, keepReceipts, renderDropped } from './receipts.ts';
 
 @customElement('pd-drop-zone')
 export class PdDropZone extends View {
   @property({ attribute: false }) store!: EvidenceStore;
-  @state() private replays: Replay[] = [];
+  @state() private receipts: DroppedReplay[] = [];
   @state() private isOver = false;
   @state() private refusal = '';
 
@@ -38,7 +37,7 @@ export class PdDropZone extends View {
         </div>
       </div>
       ${this.refusal && notice('bad', 'That could not be opened', visible(this.refusal))}
-      ${this.replays.length > 0 ? renderDropped(this.replays, this.store) : ''}
+      ${this.receipts.length > 0 ? renderDropped(this.receipts) : ''}
     </div>`;
   }
 
@@ -61,13 +60,14 @@ export class PdDropZone extends View {
   private async open(found: ReturnType<typeof droppedFiles>): Promise<void> {
     try {
       this.refusal = '';
-      this.replays = [];
+      this.receipts = [];
       const files = await found;
       if (!files.every(isReceipt) || files.length === 0) return go(link('verify', { in: await keepDrop(files) }));
-      this.replays = await keepReceipts(
+      this.receipts = await keepReceipts(
         files.map(([, file]) => file),
         this.store,
       );
+      this.dispatchEvent(new Event('receipts'));
     } catch (error) {
       this.refusal = messageOf(error);
     }
@@ -132,7 +132,7 @@ async function toDroppedEvidence(found: Found[]): Promise<DroppedEvidence> {
   const [path = '', file] = found[0] ?? [];
   if (!file) throw new Error('It holds no files.');
   if (found.length > 1 || path.includes('/')) {
-    const name = path.includes('/') ? (path.split('/')[0] ?? '') : `${found.length} files`;
+    const name = folderOf(found.map(([each]) => each)) ?? `${found.length} files`;
     return { name, location: { kind: 'files', files: new Map(found) } };
   }
   if (path === MANIFEST) throw new Error(`A page cannot read the files beside ${path}. Drop the folder that holds it.`);

@@ -6,6 +6,7 @@ import { customElement, state } from 'lit/decorators.js';
 import type { EvidenceIndex } from '../../../shared/evidence/index/open.ts';
 import type { History } from '../../data/history.ts';
 import { fileCache } from '../../data/open-record.ts';
+import { broughtReceipts } from '../../data/receipts.ts';
 import { go, link } from '../../data/route.ts';
 import { drops, type EvidenceStore } from '../../data/store.ts';
 import { count, counted } from '../../ui/format.ts';
@@ -57,7 +58,7 @@ export class PdVerifyPage extends Page {
         </p>
       </header>
       ${store.hasIndex || store.dropped !== null ? this.renderEverything() : ''}
-      ${section('Your own copy', html`<pd-drop-zone .store=${this.store}></pd-drop-zone>`)}
+      ${section('Your own copy', html`<pd-drop-zone .store=${this.store} @receipts=${this.repeat}></pd-drop-zone>`)}
       ${section('Signing keys', html`<pd-keys .store=${store} .route=${this.route} .signers=${signers}></pd-keys>`)}
       ${section('Without this page', renderCommands(store, signers))}
       <p class="row small muted" role="status">
@@ -122,11 +123,11 @@ export class PdVerifyPage extends Page {
       stopWorker?.();
     };
     this.work = { kind: 'progress', done: 0, total: 0 };
-    await store.refresh();
+    const [receipts] = await Promise.all([broughtReceipts(store.site), store.refresh()]);
     if (isStopped) return;
     const { index, location } = store;
     const heads = location.kind === 'url' && index.exists && store.unreachable.length === 0 ? index.names : undefined;
-    stopWorker = startVerification({ location, heads }, async (message) => {
+    stopWorker = startVerification({ location, heads, receipts }, async (message) => {
       if (message.kind === 'done' && message.result.report.problems.length > 0) {
         // A publish or a retraction may have come in between. The index also names the damaged runs.
         await store.refresh();
@@ -142,6 +143,13 @@ export class PdVerifyPage extends Page {
       }
       this.work = message;
     });
+  }
+
+  /** A result that stands, or is on its way, has not counted the receipts that were just dropped. */
+  private repeat(): void {
+    if (!this.work) return;
+    this.stop?.();
+    void this.start();
   }
 
   private cancel(): void {

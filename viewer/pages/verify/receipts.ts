@@ -1,4 +1,5 @@
 import { html, type TemplateResult } from 'lit';
+import { verifyBundle } from '../../../shared/evidence/bundle/verify.ts';
 import { LIMITS } from '../../../shared/evidence/limits.ts';
 import { readReceipts, type SignedReceipt } from '../../../shared/evidence/witness/receipt.ts';
 import { publishersOf, type Replay, toReplays } from '../../../shared/evidence/witness/replays.ts';
@@ -11,13 +12,28 @@ import { visible } from '../../ui/visible.ts';
 
 const MOST_SHOWN = 20;
 
+/** A dropped receipt's replay, and the page of its record if the evidence has that. */
+export interface DroppedReplay extends Replay {
+  record?: { kind: string; title: string };
+}
+
 /** Verifies dropped files of receipts, and keeps them for the pages of their records. */
-export async function keepReceipts(files: File[], store: EvidenceStore): Promise<Replay[]> {
+export async function keepReceipts(files: File[], store: EvidenceStore): Promise<DroppedReplay[]> {
   const receipts = (await Promise.all(files.map(readFile))).flat();
   await store.loadAll();
   for (const receipt of receipts) droppedReceipts.push(receipt);
-  const publishers = publishersOf(store.index);
-  return toReplays(receipts, (key) => publishers.has(key));
+  const { opened, index } = store;
+  const lone =
+    opened.kind === 'bundle' ? await verifyBundle(opened.source, opened.bundle, { folder: '', derive: false }) : null;
+  const publishers = new Set([...publishersOf(index), ...(lone?.signers ?? [])]);
+  const recordOf = (bundle: string): DroppedReplay['record'] => {
+    const listed = index.getRecord(bundle);
+    if (listed) return { kind: store.asShown(listed).kind, title: listed.summary.title };
+    if (lone?.bundle !== bundle) return undefined;
+    return { kind: lone.change ? 'change' : 'run', title: lone.change?.title ?? lone.run?.task.terms.title ?? bundle };
+  };
+  const replays = toReplays(receipts, (key) => publishers.has(key));
+  return replays.map((replay) => ({ ...replay, record: recordOf(replay.receipt.bundle) }));
 }
 
 async function readFile(file: File): Promise<SignedReceipt[]> {
@@ -26,16 +42,16 @@ async function readFile(file: File): Promise<SignedReceipt[]> {
   return readReceipts(new Uint8Array(await file.arrayBuffer()), file.name);
 }
 
-export function renderDropped(replays: Replay[], store: EvidenceStore): TemplateResult {
+export function renderDropped(replays: DroppedReplay[]): TemplateResult {
   const differing = replays.filter(({ receipt }) => receipt.result === 'differs').length;
   const rest = replays.length - MOST_SHOWN;
-  const row = (replay: Replay): TemplateResult => {
+  const row = (replay: DroppedReplay): TemplateResult => {
     const { run, bundle } = replay.receipt;
-    const listed = store.index.getRecord(bundle);
+    const { record } = replay;
     return html`<li class="padded stack tight">
       ${
-        listed
-          ? html`<p><a href=${link([store.asShown(listed).kind, bundle], { step: 'evidence' })}>${visible(listed.summary.title, 200)}</a></p>${renderReplay(replay)}`
+        record
+          ? html`<p><a href=${link([record.kind, bundle], { step: 'evidence' })}>${visible(record.title, 200)}</a></p>${renderReplay(replay)}`
           : html`<p>This evidence does not list <code>${run}</code> with that bundle. The receipt says: ${replay.receipt.result}. Signed by <code>${replay.signer}</code></p>`
       }
     </li>`;

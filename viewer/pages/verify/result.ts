@@ -30,14 +30,16 @@ function asSeenHere(store: EvidenceStore, report: EvidenceReport): EvidenceRepor
   };
 }
 
-function describeWork({ bundles, checks, problems }: EvidenceReport): string {
+function describeWork({ bundles, checks, problems, witnesses }: EvidenceReport): string {
   const withheld = checks.withheld > 0 ? ` (${count(checks.withheld)} withheld and not recomputed)` : '';
   const recomputed = `${counted(checks.recomputed, 'status', 'statuses')} recomputed${withheld}`;
   const findings = problems.filter(isFinding).length;
   const unread = problems.length - findings;
+  const disputed = new Set(witnesses.flatMap((witness) => witness.disputed)).size;
   const faults = [
     findings > 0 && counted(findings, 'problem'),
     unread > 0 && `${counted(unread, 'file')} could not be read`,
+    disputed > 0 && `a replay disagrees with ${counted(disputed, 'record')}`,
   ];
   return `${counted(bundles, 'bundle')} read, ${recomputed}, ${faults.filter(Boolean).join(', ') || 'no problems'}.`;
 }
@@ -74,7 +76,7 @@ export function renderResult(store: EvidenceStore, result: Result): TemplateResu
   };
   return html`
     <p class="padded" role="status"><b>${describeWork(report)}</b> ${describeRecords(store, result)}</p>
-    ${answerList({ answers: report.answers, pinned }, Object.fromEntries(QUESTIONS.map(problemsOf)))}
+    ${answerList({ ...report, pinned }, Object.fromEntries(QUESTIONS.map(problemsOf)))}
     ${derivedList(report.derived)}
     ${report.witnesses.map((witness) => html`<p class="padded">Replayed by <code>${witness.fingerprint}</code>. ${describeWitness(witness)}</p>`)}
     ${report.otherModels.map(({ asked, answered, runs }) => html`<p class="padded">In ${counted(runs, 'run')}, ${visible(describeOtherModel(asked, answered))}.</p>`)}

@@ -5,13 +5,16 @@ import { formatHeadsList, type HeadNames } from '../../../shared/evidence/index/
 import { isFinding } from '../../../shared/evidence/problems.ts';
 import type { EvidenceReport, FileReport } from '../../../shared/evidence/reports.ts';
 import type { Source } from '../../../shared/evidence/sources/source.ts';
-import { reportOnBundle, verifyEvidence } from '../../../shared/evidence/verify.ts';
+import { addReplays, reportOnBundle, verifyEvidence } from '../../../shared/evidence/verify.ts';
+import type { SignedReceipt } from '../../../shared/evidence/witness/receipt.ts';
+import { Replays } from '../../../shared/evidence/witness/replays.ts';
 import { type EvidenceLocation, openLocation } from '../../data/location.ts';
 
 export interface Job {
   location: EvidenceLocation;
   /** The heads to verify, in place of those that the host lists by then. */
   heads?: HeadNames;
+  receipts: SignedReceipt[];
 }
 
 export interface Result {
@@ -39,15 +42,18 @@ function withHeads(source: Source, { newest, older }: HeadNames): Source {
   };
 }
 
-async function verify({ location, heads }: Job): Promise<Result> {
+async function verify({ location, heads, receipts }: Job): Promise<Result> {
   const opened = await openLocation(location);
   if (opened.kind === 'bundle') {
     const bundle = await verifyBundle(opened.source, opened.bundle, { folder: '' });
     const kind = bundle.change ? 'change' : bundle.run ? 'run' : undefined;
-    return { report: reportOnBundle(bundle), files: bundle.files, kind, damaged: [] };
+    const report = reportOnBundle(bundle);
+    await addReplays(report, bundle, new Replays(undefined, receipts), {});
+    return { report, files: bundle.files, kind, damaged: [] };
   }
   const damaged: string[] = [];
   const report = await verifyEvidence(heads ? withHeads(opened.source, heads) : opened.source, {
+    receipts,
     onProgress: (done, total) => send({ kind: 'progress', done, total }),
     onBundle({ bundle, problems }) {
       if (bundle && problems.some(isFinding)) damaged.push(bundle);

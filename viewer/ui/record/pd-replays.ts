@@ -3,7 +3,7 @@ import { customElement, property } from 'lit/decorators.js';
 import type { Problem } from '../../../shared/evidence/problems.ts';
 import type { BundleReport } from '../../../shared/evidence/reports.ts';
 import { type Replay, Replays } from '../../../shared/evidence/witness/replays.ts';
-import { droppedReceipts } from '../../data/receipts.ts';
+import { broughtReceipts } from '../../data/receipts.ts';
 import type { EvidenceStore } from '../../data/store.ts';
 import { Loader } from '../loader.ts';
 import { problemList } from '../problems.ts';
@@ -22,7 +22,7 @@ export class PdReplays extends View {
     const { report, store } = this.view;
     const { index } = store;
     const key = [report, index, index.receipts.length, index.witnesses.length];
-    this.found.load(key, () => new Replays(index, droppedReceipts).of(report), { keep: true });
+    this.found.load(key, async () => new Replays(index, await broughtReceipts(store.site)).of(report), { keep: true });
   }
 
   override render(): unknown {

@@ -1,18 +1,16 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
 import type { Command } from 'commander';
+import { plural } from '../../../../shared/text.ts';
 import { describeReplay } from '../../checking/replay.ts';
 import { openSiteEvidence } from '../../publish/site.ts';
 import type { SandboxOptions } from '../../sandbox/open.ts';
 import { type Address, serveSite, untilStopped } from '../../server/server.ts';
 import { Exit } from '../../system/errors.ts';
 import { workspaceAt } from '../../system/workspace.ts';
-import { prepareDemo } from '../demo.ts';
+import { type Demo, prepareDemo } from '../demo.ts';
 import { addSandboxFlags } from '../flags/common.ts';
 import { addAddressFlags } from '../flags/site.ts';
 import { note, print, printJson } from '../output.ts';
-import { printVerification } from '../print/evidence.ts';
+import { describeRecords, printVerification } from '../print/evidence.ts';
 
 type DemoOptions = SandboxOptions & Address & { serve: boolean; json?: boolean };
 
@@ -23,29 +21,35 @@ export function register(program: Command): void {
     .option('--no-serve', 'stop after verifying')
     .option('--json', 'print one JSON value');
   addSandboxFlags(addAddressFlags(command))
-    .addHelpText('after', '\nIt needs no key, Docker or Python, and works in a temporary folder.')
-    .action(demo);
+    .addHelpText('after', '\nIt needs no key, Docker or Python, and publishes nothing.')
+    .action(show);
 }
 
-async function demo(options: DemoOptions): Promise<void> {
-  const folder = mkdtempSync(join(tmpdir(), 'patchdesk-demo-'));
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-  const workspace = workspaceAt({}, folder);
-  const { replayed, report } = await prepareDemo(workspace, options);
+async function show(options: DemoOptions): Promise<void> {
+  const demo = await prepareDemo(options);
+  const { replayed, report, receipts } = demo;
   if (report.problems.length > 0 || replayed.some(({ result }) => result === 'differs'))
     process.exitCode = Exit.finding;
   else if (replayed.some(({ result }) => result === 'inconclusive')) process.exitCode = Exit.inconclusive;
-  const evidence = await openSiteEvidence(workspace);
-  const server = options.serve ? await serveSite(evidence, { scope: basename(folder) }, options) : null;
+  const evidence = await openSiteEvidence(workspaceAt(demo));
+  const server = options.serve ? await serveSite(evidence, { scope: `demo ${report.heads}`, receipts }, options) : null;
   if (options.json) {
     printJson({ url: server?.url ?? null, replayed, answers: report.answers, problems: report.problems });
   } else {
-    print(`${replayed.map(describeReplay).join('\n')}\n`);
-    printVerification(report);
+    printFindings(demo);
     if (server) print(`\nThe viewer is at ${server.url}`);
   }
   if (!server) return;
   note('Ctrl-C stops it.');
   await untilStopped();
   await server.close();
+}
+
+/** A few lines, unless something is wrong. */
+function printFindings({ replayed, report }: Demo): void {
+  const others = replayed.filter(({ result }) => result !== 'agrees');
+  for (const each of others) print(describeReplay(each));
+  print(`${replayed.length - others.length} of ${plural(replayed.length, 'replay')} gave the recorded results.`);
+  if (report.problems.length > 0) printVerification(report);
+  else print(`The evidence verifies: ${describeRecords(report).join(' and ')}.`);
 }

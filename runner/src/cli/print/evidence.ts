@@ -40,7 +40,9 @@ export function printVerification(report: EvidenceReport): void {
   if (problems.length > MOST_PROBLEMS) print(`… and ${problems.length - MOST_PROBLEMS} more. --json lists them all.`);
   if (problems.length > 0) print();
   print(
-    formatTable(QUESTIONS.map((each) => [QUESTION_LABELS[each], answers[each], describeAnswer(each, answers[each])])),
+    formatTable(
+      QUESTIONS.map((each) => [QUESTION_LABELS[each], answers[each], describeAnswer(each, answers[each], problems)]),
+    ),
   );
   print();
   printDerived(report);

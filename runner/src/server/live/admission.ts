@@ -1,6 +1,7 @@
 import { toPico } from '../../../../shared/derive/price.ts';
 import type { LiveState } from '../../../../shared/live.ts';
 import { formatUsd } from '../../../../shared/money.ts';
+import type { Account } from '../../journal/budget.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { worstCaseOf } from '../../metering/estimate.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
@@ -29,11 +30,15 @@ export class Admission {
   }
 
   budget(): LiveState['budget'] {
-    const { usd, calls, tokens } = this.settings().caps;
-    const used = this.journal.budget.ofAccount(LIVE_ACCOUNT);
-    const unspent = (cap: bigint): bigint => (cap > used.counted ? cap - used.counted : 0n);
+    const { budget } = this.journal;
+    const { caps, calling } = this.settings();
+    const { usd, calls, tokens } = caps;
+    const used = budget.ofAccount(LIVE_ACCOUNT);
+    const ceiling = calling.isPaid ? budget.ceiling() : null;
+    const unspent = (cap: bigint, { counted }: Account): string => formatUsd(cap > counted ? cap - counted : 0n);
     return {
-      usd: usd === null ? null : { cap: usd, left: formatUsd(unspent(toPico(usd))) },
+      usd: usd === null ? null : { cap: usd, left: unspent(toPico(usd), used) },
+      ceiling: ceiling === null ? null : { cap: formatUsd(ceiling), left: unspent(ceiling, budget.ofWorkspace()) },
       calls: calls === null ? null : { cap: calls, left: Math.max(0, calls - used.calls) },
       tokens: tokens === null ? null : { cap: tokens, left: Math.max(0, tokens - used.tokens) },
     };

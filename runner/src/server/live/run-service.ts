@@ -57,7 +57,9 @@ export class RunService {
       left: this.#admission.left(visitor),
       budget: this.#admission.budget(),
       refusal: this.#objection(visitor, smallest)?.toJSON() ?? null,
-      runs: this.#journal.visits.latestOf(visitor, LISTED_RUNS).map((visit) => this.#toRun(visit)),
+      runs: this.#journal.visits
+        .latestOf(visitor, LISTED_RUNS)
+        .map((visit) => ({ ...this.#toRun(visit), key: visit.key.slice(`${visitor}:`.length) })),
     };
   }
 
