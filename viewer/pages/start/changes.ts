@@ -7,8 +7,7 @@ import { counted } from '../../ui/format.ts';
 
 const MOST_SHOWN = 3;
 
-export function renderNewestChanges({ changes, damaged }: EvidenceStore): TemplateResult | string {
-  if (changes.length === 0) return '';
+export function renderNewestChanges({ changes, damaged }: EvidenceStore): TemplateResult {
   const newest = changes.toSorted(byFinish).slice(-MOST_SHOWN).reverse();
   return html`<section class="stack" aria-labelledby="changes">
     <div class="stack tight">

@@ -9,7 +9,6 @@ import { absentRuns, noRuns } from '../../ui/missing-runs.ts';
 import { unverifiedNotice } from '../../ui/problems.ts';
 import { Page } from '../../ui/view.ts';
 import { renderCard } from './card.ts';
-import { renderNewestChanges } from './changes.ts';
 import { chooseRepair, openNearMiss } from './choose.ts';
 import './start.css';
 import { renderTotals } from './totals.ts';
@@ -53,6 +52,8 @@ class ShownRun {
 export class PdStartPage extends Page {
   private readonly repair = new ShownRun(this);
   private readonly nearMiss = new ShownRun(this);
+  /** The first paint does not wait for the code that shows gated changes. */
+  private readonly changes = new Loader<typeof import('./changes.ts')>(this);
 
   protected override willUpdate(): void {
     const { store } = this;
@@ -61,6 +62,7 @@ export class PdStartPage extends Page {
       return id ? openRecord(store, id, { derive: false }) : undefined;
     });
     this.nearMiss.load(() => openNearMiss(store));
+    if (store.changes.length > 0) this.changes.load([], () => import('./changes.ts'));
   }
 
   override render(): TemplateResult {
@@ -81,7 +83,8 @@ export class PdStartPage extends Page {
         <a class="button primary" href=${link(['guide', 'try'])}>Try it in two minutes</a>
       </header>
       ${store.isListed && store.runs.length > 0 ? evidence() : ''}
-      ${store.isListed && store.runs.length + store.changes.length > 0 ? renderNewestChanges(store) : html`<div class="card">${noRuns(store)}</div>`}
+      ${store.isListed && store.changes.length > 0 ? this.changes.render('Loading', (code) => code.renderNewestChanges(store)) : ''}
+      ${store.isListed && store.runs.length + store.changes.length > 0 ? '' : html`<div class="card">${noRuns(store)}</div>`}
       ${absentRuns(store)}`;
   }
 
