@@ -13,6 +13,7 @@ import { ShellContainer } from '../docker/suite/container.ts';
 import { installNetwork } from '../docker/suite/network.ts';
 import { SandboxError } from '../sandbox.ts';
 import { PRESET_COMMAND, type Preset, TOOLKIT } from './presets.ts';
+import { RELAY_VARIABLES } from './relay.ts';
 
 /** An installed preset: a volume, and the digest of the list of its packages. */
 export interface Toolkit {
@@ -24,6 +25,10 @@ const SETUP = '/patchdesk-setup';
 const INSTALL_SECONDS = 1800;
 /** Written last, so a volume without it is an install that was cut short. */
 const READY = `${TOOLKIT}/ready`;
+const TRIAL_VARIABLES = {
+  ...{ ...RELAY_VARIABLES, HOME: '/tmp' },
+  ...{ PATCHDESK_REQUEST: '/dev/null', PATCHDESK_MODEL: 'm', PATCHDESK_MAX_OUTPUT_TOKENS: '1' },
+};
 
 /** Finds glibc's loader of `$program`. With it and the libraries, an interpreter runs in any image. */
 const FIND_LOADER = `
@@ -97,9 +102,11 @@ async function installAnywhere(
     const container = await ShellContainer.start(docker, image, host).catch((error) => {
       if (each === preset.base || error?.reason !== 'container-failed') throw error;
     });
-    const packages =
+    const isInstalled =
       container && (await install(container, name, preset, files, signal).finally(() => container.remove()));
-    if (packages) return packages;
+    if (!isInstalled) continue;
+    const offline = await ShellContainer.start(docker, image, { ...host, NetworkMode: 'none' });
+    return tryOut(offline, name, preset, signal).finally(() => offline.remove());
   }
   throw new SandboxError('install-failed', `${name} needs ${preset.needs}, on glibc. ${wayOut(name)}`);
 }
@@ -115,32 +122,44 @@ function obtainBase(docker: Docker, name: string, { base, needs }: Preset): Prom
   });
 }
 
-/** Returns the list of packages, or nothing if this image cannot install them. */
+/** False if this image cannot install it. */
 async function install(
   container: ShellContainer,
   name: string,
   preset: Preset,
   files: Record<string, string>,
   signal: AbortSignal,
-): Promise<Buffer | null | undefined> {
+): Promise<boolean> {
   const probe = `program=$(${preset.probe})\n${FIND_LOADER}`;
-  if (!(await run(container, probe, {}, signal)).isDone) return null;
+  if (!(await run(container, probe, {}, signal)).isDone) return false;
   notify(`Installing ${name} ${preset.version}, once for this Docker engine.`);
   const settings = installSettings(SETUP);
   const own = Object.entries(files).map(([path, text]) => plainFile(`${SETUP}/files/${path}`, text));
   await container.put([...settings.files, ...own]);
-  const trial =
-    'HOME=/tmp PATCHDESK_REQUEST=/dev/null PATCHDESK_MODEL=m PATCHDESK_MAX_OUTPUT_TOKENS=1 OPENAI_BASE_URL=none';
   const script = [
     probe,
     `cd ${TOOLKIT} && rm -rf ./* ./.[!.]* && cp ${SETUP}/files/* .`,
-    ...[preset.install, preset.isNative ? '' : COPY_INTERPRETER, `${trial} ${PRESET_COMMAND} ${preset.check}`],
-    `chmod -R a+rX . && mv packages.txt ${quote(READY)}`,
+    ...[preset.install, preset.isNative ? '' : COPY_INTERPRETER],
   ];
   const { isDone, log } = await run(container, script.join('\n'), settings.env, signal);
-  if (isDone) return container.get(READY);
-  const shown = toScrub(settings.secrets)(log).slice(-2500);
-  throw new SandboxError('install-failed', `${name} could not be installed. The end of its log:\n${shown}`);
+  if (isDone) return true;
+  throw toFailure(name, toScrub(settings.secrets)(log));
+}
+
+/**
+ * Starts the agent once, and returns the list of its packages. The container that installed it had a network and the
+ * registries' credentials, which an agent never gets.
+ */
+async function tryOut(container: ShellContainer, name: string, preset: Preset, signal: AbortSignal): Promise<Buffer> {
+  const script = `cd ${TOOLKIT}\n${PRESET_COMMAND} ${preset.check}\nchmod -R a+rX .\nmv packages.txt ${quote(READY)}`;
+  const { isDone, log } = await run(container, script, TRIAL_VARIABLES, signal);
+  const packages = isDone && (await container.get(READY));
+  if (packages) return packages;
+  throw toFailure(name, log);
+}
+
+function toFailure(name: string, log: string): SandboxError {
+  return new SandboxError('install-failed', `${name} could not be installed. The end of its log:\n${log.slice(-2500)}`);
 }
 
 async function run(
