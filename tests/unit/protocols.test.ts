@@ -39,6 +39,9 @@ describe('a request', () => {
     [responses, { tools: [{ type: 'namespace', tools: [hosted] }] }, 'code_interpreter'],
     [responses, { input: [{ type: 'additional_tools', tools: [hosted] }] }, 'code_interpreter'],
     [responses, { tools: [{ type: 'tool_search' }] }, 'tool_search'],
+    [responses, { tools: [{ type: 'shell', environment: { type: 'container_auto' } }] }, 'shell'],
+    [responses, { input: [{ type: 'configuration_update', tools: { add: [hosted] } }] }, 'check its input'],
+    [messages, { tools: [{ type: 'computer_20251124' }] }, 'computer_'],
     [responses, { max_output_tokens: -1 }, 'check its max_output_tokens'],
     [messages, { container: 'c' }, 'container'],
     [messages, { mcp_servers: [{ url: 'u' }] }, 'mcp_servers'],
@@ -60,6 +63,43 @@ describe('a request', () => {
     const fields = { messages: [{ ...HELLO, images: [] }], prompt_cache_key: 'k' };
     expect(bound(chat, fields)).toMatchObject({ body: fields, removed: [] });
     expect(bound(chat, fields, {}, 'gemini')).toMatchObject({ removed: ['The field prompt_cache_key'] });
+  });
+
+  test('of chat keeps a tool that takes free text, and the mode of its cache at the default price', () => {
+    const kept = { tools: [{ type: 'custom', custom: { name: 'edit' } }], verbosity: 'low' };
+    const { body } = bound(chat, { ...kept, prompt_cache_options: { mode: 'explicit', ttl: '12h' } }) as Bounded;
+    expect([body, body.prompt_cache_options]).toEqual([expect.objectContaining(kept), { mode: 'explicit' }]);
+  });
+
+  test('of Responses may use a shell that the agent runs, and shows what that printed', () => {
+    const printed = { type: 'shell_call_output', call_id: 'c', output: [{ stdout: 'a\n', stderr: 'b\n' }] };
+    const asked = {
+      input: [{ type: 'shell_call', call_id: 'c', action: { commands: ['ls'] } }, printed],
+      tools: [{ type: 'shell', environment: { type: 'local' } }],
+    };
+    expect(bound(responses, asked)).toMatchObject({ body: asked, removed: [] });
+    expect(responses.toMessages(printed)).toEqual([{ role: 'tool', content: 'a\nb\n', tool_call_id: 'c' }]);
+  });
+
+  test("of Responses cannot leave the policy's effort in the middle of a conversation", () => {
+    const update = (reasoning: object) => [{ type: 'configuration_update', reasoning }];
+    const input = update({ effort: 'max', experimental: { persistent: { deadline: '24h' } } });
+    const sent = (flags: Flags) => (bound(responses, { input }, flags) as Bounded).body.input;
+    expect([sent({}), sent({ reasoningEffort: 'low' })]).toEqual([
+      update({ effort: 'max' }),
+      update({ effort: 'low' }),
+    ]);
+  });
+
+  test('of Messages may use a tool that the provider defines and the agent runs, and reserves its definition', () => {
+    const tools = [{ type: 'text_editor_20250728', name: 'str_replace_based_edit_tool' }];
+    const [plain, defined] = [{}, { tools }].map((fields) => bound(messages, fields) as Bounded);
+    expect([defined?.body.tools, defined?.overhead]).toEqual([tools, (plain?.overhead ?? 0) + 4096]);
+  });
+
+  test('of Messages may fill the cache and ask for no reply', () => {
+    const asked = { max_tokens: 0, thinking: { type: 'adaptive' } };
+    expect(bound(messages, asked)).toMatchObject({ body: asked, allowance: 0 });
   });
 
   test("of Responses gets the runner's settings, and loses what costs more", () => {
@@ -160,6 +200,10 @@ describe('a response', () => {
     [responses, firstAndLast(failed('rate_limit_exceeded', { output: [] })), 'refused', 'rate-limited'],
     [responses, firstAndLast(failed('context_length_exceeded', { output: [] })), 'refused', 'too-long'],
     [responses, firstAndLast(failed('insufficient_quota', { output: [] })), 'refused', 'no-funds'],
+    [responses, firstAndLast(failed('credit_balance_exhausted', { output: [] })), 'refused', 'no-funds'],
+    [responses, firstAndLast(failed('project_spend_limit_exceeded', { output: [] })), 'refused', 'budget-exhausted'],
+    [responses, failed('bio_policy'), 'refused', 'filtered'],
+    [messages, messagesReply(HI, 1, { stop_reason: 'schema_enforcement_failed' }).events, 'uncertain', 'aborted'],
     // The model had begun, so it is not free.
     [responses, failed('rate_limit_exceeded', { output: [] }), 'uncertain', 'provider-error'],
     [responses, [error({ code: 'server_error', message: 'No.' })], 'uncertain', 'provider-error'],
@@ -178,10 +222,30 @@ describe('a response', () => {
   test.each([
     [400, 'prompt is too long: 250000 tokens > 200000 maximum', 'too-long'],
     [400, 'Your credit balance is too low', 'no-funds'],
+    [400, 'You have reached your specified workspace API usage limits.', 'budget-exhausted'],
     [529, 'Overloaded', 'server-error'],
   ])("with Anthropic's error %i, %s, is %s", (status, message, reason) => {
     const body = JSON.stringify({ type: 'error', error: { type: 'some_error', message } });
     expect(readDelivery(delivered(body, status), 3, { ...asked, protocol: 'messages' })).toMatchObject({ reason });
+  });
+
+  test.each([
+    [{ type: 'rate_limit_error', details: { error_code: 'enforced_spend_limit_reached' } }, 'budget-exhausted'],
+    [{ code: 'organization_usage_limit_exceeded' }, 'budget-exhausted'],
+    [{ type: 'insufficient_quota', code: 'api_key_spend_limit_exceeded' }, 'budget-exhausted'],
+    [{ code: 'credit_balance_exhausted' }, 'no-funds'],
+    [{ code: 'rate_limit_exceeded' }, 'rate-limited'],
+  ])('of HTTP 429 with %j is %s', (fields, reason) => {
+    const delivery = delivered(JSON.stringify({ error: { message: 'No.', ...fields } }), 429);
+    expect(readDelivery(delivery, 3, asked)).toMatchObject({ reason, detail: expect.stringContaining('429: No.') });
+  });
+
+  test("that Anthropic's model refused gives its explanation", () => {
+    const fields = { stop_reason: 'refusal', stop_details: { type: 'refusal', explanation: 'Out of bounds.' } };
+    const delivery = delivered(JSON.stringify(messagesReply(HI, 1, fields).whole));
+    expect(readDelivery(delivery, 3, { ...asked, protocol: 'messages' })).toMatchObject({
+      detail: expect.stringContaining('Out of bounds.'),
+    });
   });
 
   test.each([

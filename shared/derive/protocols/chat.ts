@@ -6,6 +6,7 @@ import { Content, textOf } from '../response/parts.ts';
 import { joinStream } from '../response/stream.ts';
 import {
   Allowance,
+  cacheOptionsOf,
   conversationOf,
   fieldsLeftOut,
   findMalformed,
@@ -22,9 +23,9 @@ import type { Bounded, Protocol, Subject } from './protocol.ts';
 /** What an agent may set. None of it can cost more than its bytes and the allowance. All else is left out. */
 const PASSED = [
   ...['tools', 'tool_choice', 'parallel_tool_calls', 'functions', 'function_call', 'response_format', 'stop'],
-  ...['top_p', 'seed', 'presence_penalty', 'frequency_penalty'],
+  ...['top_p', 'seed', 'presence_penalty', 'frequency_penalty', 'verbosity'],
 ];
-const FOR_CACHE = ['prompt_cache_key', 'prompt_cache_retention', 'cache_control'];
+const FOR_CACHE = ['prompt_cache_key', 'prompt_cache_retention', 'prompt_cache_options', 'cache_control'];
 const PRICED_APART = ['web_search_options', 'search_parameters', 'plugins', 'audio', 'prediction'];
 const TEXT_PARTS = ['text', 'refusal', 'thinking', 'reasoning'];
 
@@ -32,6 +33,7 @@ const Asked = z.looseObject({
   messages: conversationOf(z.looseObject({ role: z.string(), content: z.nullish(Parts) })),
   tools: z.nullish(z.array(Typed)),
   stream: z.nullish(z.boolean()),
+  prompt_cache_options: z.nullish(z.looseObject({})),
   max_tokens: Allowance,
   max_completion_tokens: Allowance,
 });
@@ -73,7 +75,7 @@ function bound(subject: Subject, policy: Policy, asked: Asked): Bounded | { refu
   const body = {
     ...toChatBody(subject, { ...policy, maxOutputTokens: allowance }, []),
     messages: asked.messages,
-    ...pick(asked, [...PASSED, ...open]),
+    ...pick({ ...asked, prompt_cache_options: undefined, ...cacheOptionsOf(asked) }, [...PASSED, ...open]),
     ...(stream && { stream: true, stream_options: { include_usage: true } }),
   };
   return { body, allowance, overhead: worstTokens([], policy).input, removed: fieldsLeftOut(others, body) };
@@ -81,7 +83,7 @@ function bound(subject: Subject, policy: Policy, asked: Asked): Bounded | { refu
 
 function findUnbounded(asked: Asked): string | undefined {
   if ((asked.n ?? 1) !== 1 || (asked.best_of ?? 1) !== 1) return 'More than one choice';
-  if (asked.tools?.some(({ type }) => type !== 'function')) return "A provider's own tool";
+  if (asked.tools?.some(({ type }) => type !== 'function' && type !== 'custom')) return "A provider's own tool";
   const hasMedia = asked.messages.some(
     ({ content, audio, images }) =>
       audio ||

@@ -51,6 +51,11 @@ export function unlessEmpty(name: string, value: object): Fields {
   return Object.keys(value).length > 0 ? { [name]: value } : {};
 }
 
+/** OpenAI's cache has a price of its own for a longer life than the default, so only its mode is kept. */
+export function cacheOptionsOf(asked: { prompt_cache_options?: Fields | null }): Fields {
+  return unlessEmpty('prompt_cache_options', pick(asked.prompt_cache_options, ['mode']));
+}
+
 /** Names the fields that an agent set and that are not sent. It never repeats a value, which may be an account's id. */
 export function fieldsLeftOut(asked: Fields, body: Fields): string[] {
   return Object.keys(pick(asked, Object.keys(asked)))

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { sumOf } from '../../collections.ts';
 import { utf8 } from '../../digest.ts';
 import type { Policy } from '../../formats/run.ts';
 import { allowanceOf } from '../request.ts';
@@ -27,6 +28,9 @@ const RESULT_BLOCKS = ['text', 'tool_reference'];
 const SMALLEST_THINKING_BUDGET = 1024;
 /** The provider explains tools to the model in some hundreds of tokens. */
 const OVERHEAD_TOKENS = 2048;
+/** The agent runs these, but the provider defines them, in words that are not in the request. */
+const DEFINED_BY_PROVIDER = /^(bash|text_editor|memory|wait)_\d{8}$/;
+const DEFINITION_TOKENS = 4096;
 
 const Tool = z.looseObject({ type: z.nullish(z.string()) });
 type Tool = z.infer<typeof Tool>;
@@ -43,7 +47,8 @@ const Asked = z.looseObject({
   system: z.nullish(Parts),
   tools: z.nullish(z.array(Tool)),
   stream: z.nullish(z.boolean()),
-  max_tokens: Allowance,
+  /** 0 only fills the cache. */
+  max_tokens: z.nullish(z.int().check(z.nonnegative())),
   thinking: z.nullish(z.looseObject({ type: z.string(), budget_tokens: Allowance })),
   output_config: z.nullish(z.looseObject({})),
   context_management: z.nullish(z.looseObject({ edits: z.nullish(z.array(Typed)) })),
@@ -96,9 +101,16 @@ function findUnbounded(asked: Asked, tools: Tool[], blocks: Block[]): string | u
   if (edit) return named('edit of the context', edit.type);
   const stray = [...blocks, ...partsOf(asked.system)].find(({ type }) => !BLOCKS.includes(type));
   if (stray) return named('block', stray.type);
-  const added = blocks.flatMap(({ tool }) => (tool?.definition ? [tool.definition] : []));
-  const hosted = [...tools, ...added].find(({ type }) => (type ?? 'custom') !== 'custom');
+  const hosted = withAdded(tools, blocks).find((tool) => (tool.type ?? 'custom') !== 'custom' && !isPredefined(tool));
   return hosted && named("provider's own tool", hosted.type);
+}
+
+function withAdded(tools: Tool[], blocks: Block[]): Tool[] {
+  return [...tools, ...blocks.flatMap(({ tool }) => (tool?.definition ? [tool.definition] : []))];
+}
+
+function isPredefined({ type }: Tool): boolean {
+  return DEFINED_BY_PROVIDER.test(type ?? '');
 }
 
 /** A system message may set an effort for the rest of the conversation. */
@@ -124,9 +136,12 @@ function withoutMedia(message: Message, removed: string[]): Fields {
 
 /** The provider puts a tool's whole definition wherever a reference names it. */
 function expandedTokens(tools: Tool[], blocks: Block[]): number {
-  const sizes = new Map(tools.map((tool) => [tool.name, utf8(JSON.stringify(tool)).length]));
+  const all = withAdded(tools, blocks);
+  const sizeOf = (tool: Tool): number => (isPredefined(tool) ? DEFINITION_TOKENS : utf8(JSON.stringify(tool)).length);
+  const sizes = new Map(all.map((tool) => [tool.name, sizeOf(tool)]));
   const references = blocks.flatMap((block) => [...resultsIn(block), block.tool ?? []].flat());
-  return references.reduce((sum, { tool_name, name }) => sum + (sizes.get(tool_name ?? name) ?? 0), 0);
+  const referred = sumOf(references, ({ tool_name, name }) => sizes.get(tool_name ?? name) ?? 0);
+  return referred + sumOf(all.filter(isPredefined), sizeOf);
 }
 
 /** Models differ in how they are told to think, so the agent's own way is kept. A budget must fit the allowance. */
@@ -134,7 +149,7 @@ function thinkingFor(policy: Policy, { thinking: own }: Asked, allowance: number
   if (policy.thinking === 'off') return { type: 'disabled' };
   const isMissing = policy.thinking === 'on' && (!own || own.type === 'disabled');
   const thinking = isMissing ? { type: 'enabled', budget_tokens: allowance } : own;
-  if ((thinking?.budget_tokens ?? 0) < allowance) return thinking ?? undefined;
+  if (!thinking?.budget_tokens || thinking.budget_tokens < allowance) return thinking ?? undefined;
   const budget = Math.floor(allowance / 2);
-  return thinking && budget >= SMALLEST_THINKING_BUDGET ? { ...thinking, budget_tokens: budget } : undefined;
+  return budget >= SMALLEST_THINKING_BUDGET ? { ...thinking, budget_tokens: budget } : undefined;
 }

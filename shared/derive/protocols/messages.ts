@@ -13,9 +13,10 @@ const FINISH_REASONS = new Map([
   ['max_tokens', 'length'],
   ['model_context_window_exceeded', 'length'],
   ['server_timeout', 'abort'],
+  ['schema_enforcement_failed', 'abort'],
 ]);
 /** The fields of a block that arrive in pieces. `partial_json` adds up to a tool's input. */
-const PIECES = ['text', 'thinking', 'signature', 'partial_json'];
+const PIECES = ['text', 'thinking', 'partial_json'];
 
 const Members = z.catch(z.looseObject({}), {});
 const Cached = z.catch(TokenCount, 0);
@@ -26,7 +27,7 @@ const Usage = z.looseObject({
   cache_creation: Members,
   output_tokens_details: Members,
 });
-const Response = z.looseObject({ content: z.array(Typed), stop_reason: Text });
+const Response = z.looseObject({ content: z.array(Typed), stop_reason: Text, stop_details: Members });
 const Message = z.object({ role: z.string(), content: Parts });
 
 export const messages: Protocol = {
@@ -73,6 +74,7 @@ function joinBlocks(events: Typed[]): Fields[] {
     if (type === 'content_block_start') blocks.set(index, { ...Members.parse(begun) });
     const [block, pieces] = [blocks.get(index), Members.parse(delta)];
     if (type !== 'content_block_delta' || !block) continue;
+    if (pieces.type === 'signature_delta') block.signature = pieces.signature;
     for (const field of PIECES) {
       if (typeof pieces[field] === 'string') block[field] = `${Text.parse(block[field]) ?? ''}${pieces[field]}`;
     }
@@ -82,10 +84,12 @@ function joinBlocks(events: Typed[]): Fields[] {
   );
 }
 
-function toCompletion({ model, content, stop_reason: stop, usage, error }: z.infer<typeof Response>): Fields {
+function toCompletion(response: z.infer<typeof Response>): Fields {
+  const { model, content, stop_reason: stop, stop_details: details, usage, error } = response;
   const message = {
     content: wordsIn(content),
     reasoning: wordsIn(content, 'thinking'),
+    ...(stop === 'refusal' && { refusal: details.explanation }),
     tool_calls: content
       .filter(({ type }) => type === 'tool_use')
       .map(({ id, name, input }) => ({ id, function: { name, arguments: JSON.stringify(input) } })),

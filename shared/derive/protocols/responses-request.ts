@@ -3,6 +3,7 @@ import type { Policy } from '../../formats/run.ts';
 import { allowanceOf } from '../request.ts';
 import {
   Allowance,
+  cacheOptionsOf,
   conversationOf,
   fieldsLeftOut,
   findMalformed,
@@ -26,6 +27,7 @@ const PASSED = [
 const HELD_BY_PROVIDER = ['previous_response_id', 'conversation', 'prompt', 'background', 'context_management'];
 const ITEMS = [
   ...['message', 'agent_message', 'reasoning', 'additional_tools', 'tool_search_call', 'tool_search_output'],
+  ...['configuration_update', 'shell_call', 'shell_call_output'],
   ...['function_call', 'custom_tool_call', 'local_shell_call', 'apply_patch_call'].flatMap((call) => [
     call,
     `${call}_output`,
@@ -42,7 +44,9 @@ type Tool = z.infer<typeof Tool>;
 const Item = z.looseObject({
   type: z.nullish(z.string()),
   content: z.nullish(Parts),
-  output: z.nullish(Parts),
+  /** The parts of a shell's output have no type. */
+  output: z.nullish(z.union([Parts, z.array(z.looseObject({ stdout: z.string(), type: z.optional(z.never()) }))])),
+  reasoning: z.nullish(z.looseObject({})),
   tools: z.nullish(z.array(Tool)),
 });
 type Item = z.infer<typeof Item>;
@@ -69,14 +73,13 @@ export function boundResponses({ model }: Subject, policy: Policy, given: unknow
   const allowance = Math.min(allowanceOf(policy), asked.max_output_tokens ?? Number.POSITIVE_INFINITY);
   const body = {
     model,
-    input: items.map((item) => boundItem(item, removed)),
+    input: items.map((item) => boundItem(item, policy, removed)),
     max_output_tokens: allowance,
     store: false,
     ...pick({ ...asked, temperature: policy.temperature ?? asked.temperature }, PASSED),
     ...unlessEmpty('tools', withoutSearch(asked.tools ?? [], removed)),
-    ...unlessEmpty('reasoning', reasoningFor(policy, asked)),
-    // A longer life than the default has a price of its own.
-    ...unlessEmpty('prompt_cache_options', pick(asked.prompt_cache_options, ['mode'])),
+    ...unlessEmpty('reasoning', reasoningFor(policy, asked.reasoning)),
+    ...cacheOptionsOf(asked),
     ...(asked.include?.includes(ENCRYPTED_REASONING) && { include: [ENCRYPTED_REASONING] }),
   };
   return { body, allowance, overhead: OVERHEAD_TOKENS, removed: [...removed, ...fieldsLeftOut(asked, body)] };
@@ -99,11 +102,12 @@ function kindOf({ type, content }: Item): string {
   return (content ?? null) === null ? 'item_reference' : 'message';
 }
 
-function isText({ type }: Typed): boolean {
-  return TEXT_PARTS.includes(type);
+function isText({ type }: { type?: string }): boolean {
+  return type === undefined || TEXT_PARTS.includes(type);
 }
 
-function runsInAgent({ type, execution }: Typed): boolean {
+function runsInAgent({ type, execution, environment }: Typed): boolean {
+  if (type === 'shell') return !environment || Typed.safeParse(environment).data?.type === 'local';
   return AGENTS_TOOLS.includes(type) || (type === 'tool_search' && execution === 'client');
 }
 
@@ -117,11 +121,14 @@ function withoutSearch(tools: Tool[], removed: string[]): Tool[] {
   return tools.filter((tool) => !isSearch(tool));
 }
 
-function boundItem(item: Item, removed: string[]): Fields {
+function boundItem(item: Item, policy: Policy, removed: string[]): Fields {
+  // It holds for the rest of the conversation, so it would undo the policy's effort.
+  if (item.type === 'configuration_update' && item.reasoning)
+    return { ...item, reasoning: pick(reasoningFor(policy, item.reasoning), ['effort']) };
   // The provider would look up reasoning that comes without its content, and count it as input.
   if (item.type === 'reasoning' && !item.encrypted_content && partsOf(item.content).length === 0)
     return { ...item, id: undefined };
-  const output = partsOf(item.output);
+  const output = Array.isArray(item.output) ? item.output : [];
   if (!output.every(isText)) removed.push(REMOVED_MEDIA);
   return {
     ...item,
@@ -133,7 +140,7 @@ function boundItem(item: Item, removed: string[]): Fields {
 }
 
 /** `mode` is left out, since its other values have the model answer several times. */
-function reasoningFor({ thinking, reasoningEffort }: Policy, { reasoning }: Asked): Fields {
+function reasoningFor({ thinking, reasoningEffort }: Policy, reasoning: Asked['reasoning']): Fields {
   const effort = reasoningEffort ?? (thinking && (thinking === 'on' ? 'medium' : 'none')) ?? reasoning?.effort;
   return pick({ ...reasoning, effort }, ['effort', 'summary', 'context']);
 }

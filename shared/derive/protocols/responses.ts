@@ -8,10 +8,12 @@ const LAST_EVENTS = ['response.completed', 'response.incomplete', 'response.fail
 /** A stream reports these refusals inside HTTP 200. */
 const STATUS_BY_CODE = new Map([
   ['rate_limit_exceeded', 429],
-  ['insufficient_quota', 429],
   ['context_length_exceeded', 400],
   ['invalid_prompt', 400],
 ]);
+const OUT_OF_MONEY = /^(insufficient_quota|credit_balance_exhausted|\w+_(spend|usage)_limit_exceeded)$/;
+/** A filter stopped the reply, and would stop it again. */
+const FILTERS = ['bio_policy', 'misalignment_policy_violation'];
 
 const Members = z.catch(z.nullish(z.looseObject({})), null);
 const Response = z.object({
@@ -71,11 +73,16 @@ function toCompletion(response: Response): Fields {
     reasoning: wordsIn(ofType('reasoning').flatMap(({ summary, content }) => [summary ?? [], content ?? []].flat())),
     tool_calls: calls,
   };
-  const hasFailed = Boolean(error) || status === 'failed';
+  const code = String(error?.code);
+  const isFiltered = FILTERS.includes(code);
+  const hasFailed = !isFiltered && (Boolean(error) || status === 'failed');
+  const finish = isFiltered ? 'content_filter' : finishOf(response, calls.length > 0);
   return {
     model,
-    ...(hasFailed && { error: { ...error, type: error?.code, code: STATUS_BY_CODE.get(String(error?.code)) } }),
-    choices: hasFailed && output.length === 0 ? [] : [{ message, finish_reason: finishOf(response, calls.length > 0) }],
+    ...(hasFailed && {
+      error: { ...error, type: error?.code, code: OUT_OF_MONEY.test(code) ? 429 : STATUS_BY_CODE.get(code) },
+    }),
+    choices: hasFailed && output.length === 0 ? [] : [{ message, finish_reason: finish }],
     usage: usage && {
       prompt_tokens: usage.input_tokens,
       completion_tokens: usage.output_tokens,
@@ -102,9 +109,14 @@ function toToolCall(item: Typed): Fields {
 function toMessages(member: unknown): ChatMessage[] {
   const item = Item.safeParse(member).data;
   if (item?.type?.endsWith('_output')) {
-    const content = item.tools ? JSON.stringify(item.tools) : wordsIn(item.output);
+    const content = item.tools ? JSON.stringify(item.tools) : printedIn(item.output);
     return [{ role: 'tool', content, tool_call_id: item.call_id }];
   }
   const role = item?.type === 'agent_message' ? 'user' : item?.role;
   return role && item?.content ? [{ role, content: wordsIn(item.content) }] : [];
+}
+
+function printedIn(output: unknown): string {
+  const [stdout, stderr] = ['stdout', 'stderr'].map((stream) => (Array.isArray(output) ? wordsIn(output, stream) : ''));
+  return `${wordsIn(output)}${stdout}${stderr}`;
 }

@@ -1,16 +1,23 @@
 import * as z from 'zod/mini';
 import type { Usage } from '../../formats/run.ts';
 import { jsonIn } from '../../text.ts';
+import { ADVICE_2, type ProviderFault, SERVED_REFUSALS } from '../advice.ts';
 import type { Fields, Protocol } from '../protocols/protocol.ts';
 import { completionOf, protocolOf } from '../protocols/registry.ts';
-import { TokenCount } from './parts.ts';
+import { complaintIn, TokenCount, toFault } from './parts.ts';
 import { readCompletion } from './rules-2.ts';
-import type { Asked, Delivery, ParsedReply } from './types.ts';
+import type { Asked, Delivery, Meaning, ParsedReply } from './types.ts';
 
 const Written = z.catch(TokenCount, 0);
 const Writes = z.object({
   usage: z.object({ prompt_tokens_details: z.object({ cache_write_tokens: Written, cache_write_1h_tokens: Written }) }),
 });
+
+/** Both providers give these under the status of a rate limit or of a bad request, and no retry gets past them. */
+const OUT_OF_MONEY: [ProviderFault, RegExp][] = [
+  ['no-funds', /credit_balance_exhausted/],
+  ['budget-exhausted', /_(spend|usage)_limit_(exceeded|reached)|reached your specified (workspace )?API usage limits/],
+];
 
 /** Rules 2 for every protocol, with what was written to the provider's cache. */
 export function readByRules3(delivery: Delivery, asked: Asked): ParsedReply {
@@ -20,7 +27,17 @@ export function readByRules3(delivery: Delivery, asked: Asked): ParsedReply {
   const isReworded = protocol.name !== 'chat' && asked.provider === 'ollama';
   const request = isReworded ? toChatRequest(protocol, asked.request) : asked.request;
   const reading = readCompletion(delivery, completion, { ...asked, request });
-  return { ...reading, usage: reading.usage && withWrites(reading.usage, completion) };
+  const spent =
+    reading.kind === 'refused' && !SERVED_REFUSALS.includes(reading.reason)
+      ? findOutOfMoney(delivery, completion)
+      : undefined;
+  return { ...reading, ...spent, usage: reading.usage && withWrites(reading.usage, completion) };
+}
+
+function findOutOfMoney({ status }: Delivery, completion: unknown): Meaning | undefined {
+  const error = JSON.stringify((completion as Fields | null | undefined)?.error ?? '');
+  const reason = OUT_OF_MONEY.find(([, words]) => words.test(error))?.[0];
+  return reason && toFault('refused', reason, `HTTP ${status}: ${complaintIn(completion)}`, ADVICE_2[reason]);
 }
 
 function toChatRequest(protocol: Protocol, text: string): string {
