@@ -1,8 +1,13 @@
-import type { Attempt, AttemptSummary, Policy } from '../formats/run.ts';
+import type { Attempt, AttemptSummary, Origin, Policy } from '../formats/run.ts';
 import { isDecided } from '../judge/outcome.ts';
 import { isAgentFault, isLimit } from './agent/ending.ts';
 
 export const NO_MORE_ANSWERS = 'no-more-answers';
+
+/** Whether its answers come from a server. A scripted agent calls one that plays replies written in advance. */
+export function callsServer({ origin, policy }: { origin: Origin; policy: Policy }): boolean {
+  return origin === 'live' || (origin === 'scripted' && policy.agent !== undefined);
+}
 
 export function kindOfAttempt({ approach }: Policy, number: number): Attempt['kind'] {
   return approach === 'correct' && number > 1 ? 'correction' : 'answer';

@@ -1,3 +1,4 @@
+import type { Origin } from '../../../shared/formats/run.ts';
 import type { SandboxScope } from '../campaign/conduct.ts';
 import type { CampaignResult } from '../campaign/result.ts';
 import { type CampaignOrder, runCampaigns } from '../campaign/start.ts';
@@ -15,7 +16,7 @@ import type { Workspace } from '../system/workspace.ts';
 import type { LoadedTask } from '../tasks/load.ts';
 import { note } from './output.ts';
 
-export type AskFlags = ModelFlags & AgentFlags & SandboxOptions;
+export type AskFlags = ModelFlags & AgentFlags & SandboxOptions & { origin?: Origin };
 
 /** Asks each model to repair each task. Without consent to pay it contacts nobody, and returns the plans instead. */
 export async function askModels(
@@ -58,7 +59,7 @@ export async function askModels(
       note(describeEstimate(plan));
       if (calling.isPaid && campaigns.length === 0) note(describeFiles(plan));
       const settings = CampaignSettings.parse({
-        origin: 'live',
+        origin: flags.origin ?? 'live',
         policy,
         caps,
         calling,

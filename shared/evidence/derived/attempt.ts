@@ -1,5 +1,6 @@
 import { ADVICE } from '../../derive/advice.ts';
 import { type ParsedReply, wasDeclined } from '../../derive/delivery.ts';
+import { callsServer } from '../../derive/policy.ts';
 import { worstTokens } from '../../derive/request.ts';
 import { EMPTY_PATCH, isEmptyPrediction, NO_PREDICTION, taskFaultOf } from '../../derive/unchecked.ts';
 import type { Attempt, Plan, Run, Transcript } from '../../formats/run.ts';
@@ -55,7 +56,7 @@ function deriveUnchecked({ run, attempt, exchange: { request, reply } }: Attempt
   const { outcome, reason, proposal, calls, agent } = attempt;
   const fault = taskFaultOf(run);
   const isBare = !proposal && !agent && calls.length === 0 && request === null;
-  const isRejected = isBare && outcome === 'rejected' && run.origin !== 'live';
+  const isRejected = isBare && outcome === 'rejected' && !callsServer(run);
   const agreedIf = (holds: boolean, given: string): Finding =>
     holds ? agreed('outcome') : contradicted('outcome', `It is recorded as ${outcome} (${reason}), ${given}.`);
   // A saved check has an execution of its own, which is judged like any other.
@@ -66,11 +67,11 @@ function deriveUnchecked({ run, attempt, exchange: { request, reply } }: Attempt
   return agreedIf(isRejected && reply !== null && isEmptyPrediction(run.task, reply), 'and its patch is not empty');
 }
 
-function deriveWithheld({ task, origin }: Run, attempt: Attempt): Finding[] {
-  if (task.hidden || attempt.kind !== 'correction')
+function deriveWithheld(run: Run, attempt: Attempt): Finding[] {
+  if (run.task.hidden || attempt.kind !== 'correction')
     return [contradicted('request', 'Its request and reply are missing.')];
   const isPriced = attempt.calls.some(({ chargedUsd }) => chargedUsd !== null);
-  const ofCalls: Part[] = origin === 'live' ? ['request', 'usage', 'replies'] : [];
+  const ofCalls: Part[] = run.origin === 'live' || attempt.calls.length > 0 ? ['request', 'usage', 'replies'] : [];
   return [...ofCalls, ...(isPriced ? ['cost' as const] : [])]
     .map((part) => notDerived(part, 'sealed'))
     .concat(underivedReading(attempt, 'sealed'));

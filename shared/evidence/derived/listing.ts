@@ -1,5 +1,5 @@
 import { groupBy } from '../../collections.ts';
-import { isUnseen } from '../../derive/policy.ts';
+import { callsServer, isUnseen } from '../../derive/policy.ts';
 import type { Plan, RunSummary } from '../../formats/run.ts';
 import type { IndexContents } from '../index/contents.ts';
 import { hasFiles } from '../index/format.ts';
@@ -21,7 +21,7 @@ export function deriveListing(index: IndexContents): Finding[] {
 
 /** A plan of recorded answers takes its number of samples from the run that has the most. */
 function deriveSamples({ id, origin, policy, runs }: Plan, index: IndexContents): Finding[] {
-  if (origin === 'live' || policy.approach !== 'sample') return [];
+  if (callsServer({ origin, policy }) || policy.approach !== 'sample') return [];
   const isShort = (run: { id: string }): boolean =>
     (index.runs.get(run.id)?.summary.attempts.length ?? policy.samples) < policy.samples;
   return runs.every(isShort)

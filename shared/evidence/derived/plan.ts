@@ -1,5 +1,5 @@
 import { ELSEWHERE } from '../../derive/dialects.ts';
-import { isUnseen, kindOfAttempt, NO_MORE_ANSWERS, stoppingReason } from '../../derive/policy.ts';
+import { callsServer, isUnseen, kindOfAttempt, NO_MORE_ANSWERS, stoppingReason } from '../../derive/policy.ts';
 import { isSameJson } from '../../digest.ts';
 import type { AgentPolicy } from '../../formats/agent.ts';
 import type { AttemptSummary, Plan, Policy, Run, RunSummary } from '../../formats/run.ts';
@@ -54,12 +54,14 @@ function differsByRedaction(ofRun?: AgentPolicy, planned?: AgentPolicy): boolean
   return isRedacted([ofRun, planned]) && isSameJson(terms(ofRun), terms(planned));
 }
 
-/** Only a live run calls a model, and only a live run or its later verification has a provider. */
-function findOriginMismatch({ origin, provider, follows, attempts }: Run): string | null {
-  const isOfModel = origin === 'live' || origin === 'replay';
+/** Only a run that calls a server makes calls, and only such a run or its later verification has a provider. */
+function findOriginMismatch(run: Run): string | null {
+  const { origin, provider, follows, attempts } = run;
+  const isServed = callsServer(run) || origin === 'replay';
+  const mayCall = origin === 'live' || (callsServer(run) && !follows);
   const fault =
-    (origin !== 'live' && attempts.some(({ calls }) => calls.length > 0) && 'it made calls') ||
-    (isOfModel !== (provider !== null) && `it names ${isOfModel ? 'no' : 'a'} provider`) ||
+    (!mayCall && attempts.some(({ calls }) => calls.length > 0) && 'it made calls') ||
+    (isServed !== (provider !== null) && `it names ${isServed ? 'no' : 'a'} provider`) ||
     (origin === 'live' && follows && 'it follows another run') ||
     (origin === 'replay' && !follows && 'it follows no run');
   return fault ? `Its origin is ${origin}, and ${fault}.` : null;
@@ -78,7 +80,7 @@ export function findListingMismatch(run: Outline, { plan, first }: Planning): st
 
 /** The attempts must end exactly where the policy ends them. */
 export function deriveAttempts(run: Outline, policy: Policy, planning: Planning): Finding {
-  const available = countAnswers(run, planning);
+  const available = countAnswers(run, policy, planning);
   const count = run.attempts.length;
   const stops = run.attempts.map(({ outcome, agent }, place) =>
     stoppingReason(policy, { number: place + 1, outcome, agent }, available ?? count),
@@ -95,9 +97,9 @@ export function deriveAttempts(run: Outline, policy: Policy, planning: Planning)
 const answersByPlan = new WeakMap<Plan, Map<string, number | undefined>>();
 
 /** How many answers the run could get. `undefined` where nothing at hand says. */
-function countAnswers({ id, origin, follows }: Outline, { plan, first }: Planning): number | undefined {
+function countAnswers({ id, origin, follows }: Outline, policy: Policy, { plan, first }: Planning): number | undefined {
   if (follows) return first?.attempts.length;
-  if (origin === 'live') return Number.POSITIVE_INFINITY;
+  if (callsServer({ origin, policy })) return Number.POSITIVE_INFINITY;
   if (!plan) return undefined;
   if (!answersByPlan.has(plan)) answersByPlan.set(plan, new Map(plan.runs.map((run) => [run.id, run.answers])));
   return answersByPlan.get(plan)?.get(id);

@@ -62,7 +62,9 @@ export function register(program: Command): void {
       ),
     )
     .addOption(
-      new Option('--origin <origin>', 'scripted marks answers that no model gave').choices(['imported', 'scripted']),
+      new Option('--origin <origin>', 'scripted marks answers, or the replies to an agent, that no model gave').choices(
+        ['imported', 'scripted'],
+      ),
     )
     .addOption(
       new Option('--baseline <name>', "check each task's reference, or its starting code")
@@ -85,7 +87,9 @@ export function register(program: Command): void {
 async function run(names: string[], flags: Flags): Promise<void> {
   const { answers, baseline } = flags;
   const models = [...new Set(flags.model)];
-  if (flags.origin && answers === undefined) throw new InputError('--origin describes the answers of --answers FILE.');
+  const isScriptedAgent = flags.origin === 'scripted' && flags.agent !== undefined;
+  if (flags.origin && answers === undefined && !isScriptedAgent)
+    throw new InputError('--origin describes the answers of --answers FILE. With --agent, it can only be scripted.');
   if (answers !== undefined && models.length > 1)
     throw new InputError('With --answers, --model names the answers that name no model. Give it once.');
   if (answers !== undefined || baseline)
