@@ -47,7 +47,7 @@ describe('report', () => {
   it("keeps a model's name as text in CSV and Markdown", async () => {
     const csv = (await command('report', '--all', '--format', 'csv')).stdout.trim().split('\n');
     expect(csv).toHaveLength(5);
-    expect(csv[3]).toContain(`${campaign},"'=1+1,""<b>|x",model,imported,single,1,1,0,`);
+    expect(csv[3]).toContain(`${campaign},"'=1+1,""<b>|x",,model,imported,single,1,1,0,`);
     const { stdout } = await command('report', ODD_NAME, '--format', 'markdown', '--tasks');
     expect(stdout).toContain('| =1+1,"&#60;b&#62;\\|x |');
     expect(stdout).toMatch(/\| sum-0 \| \w{12} \| solved \| 1 of 3 \| 0 \|/);

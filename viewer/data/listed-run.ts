@@ -2,6 +2,9 @@ import type { Listed } from '../../shared/evidence/index/format.ts';
 import type { AttemptSummary, RunSummary } from '../../shared/formats/run.ts';
 import { link } from './route.ts';
 
+/** The value of the filter `agent` for a model that was asked directly. */
+export const NO_AGENT = 'none';
+
 export function selectedAttempt(summary: RunSummary): AttemptSummary | undefined {
   return summary.attempts[summary.selected - 1];
 }

@@ -1,7 +1,7 @@
 import type { ListedRun } from '../../shared/evidence/index/format.ts';
 import type { RunSummary } from '../../shared/formats/run.ts';
 import { OUTCOME_LABELS } from '../../shared/present/labels.ts';
-import { shareOf } from './listed-run.ts';
+import { NO_AGENT, shareOf } from './listed-run.ts';
 import { searchText } from './run-words.ts';
 import { type Order, orderOf, searchTerms, sortedBy } from './search.ts';
 
@@ -9,6 +9,7 @@ import { type Order, orderOf, searchTerms, sortedBy } from './search.ts';
 export const FILTERS = {
   task: ({ summary }) => [summary.task],
   model: ({ summary }) => [summary.model],
+  agent: ({ summary }) => [summary.agent ?? NO_AGENT],
   approach: ({ summary }) => [summary.approach],
   outcome: ({ summary }) => [summary.outcome],
   attempt: ({ summary }) => [...new Set(summary.attempts.map(({ outcome }) => outcome))],

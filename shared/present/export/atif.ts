@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { sumOf } from '../../collections.ts';
+import { unlessEmpty } from '../../derive/protocols/fields.ts';
 import { type AgentPolicy, agentName, type Trajectory } from '../../formats/agent.ts';
 import type { Attempt, Call, Run } from '../../formats/run.ts';
 import { sumUsd } from '../../money.ts';
@@ -8,7 +9,7 @@ import { type Action, type Step, toSteps } from '../steps.ts';
 
 const Arguments = z.record(z.string(), z.unknown());
 const NOTES =
-  'Made by patchdesk from the calls that passed its meter, one step for each. Results are as the agent reported them ' +
+  'Made by patchdesk from the calls that passed its meter, one step for each request. Results are as the agent reported them ' +
   'to its model. Costs are estimates at the recorded price.';
 
 /** An agent's attempt in the Agent Trajectory Interchange Format, version 1.8. */
@@ -41,7 +42,7 @@ function givenSteps({ given, call }: Step): object[] {
   }));
 }
 
-function agentStep({ number, call, text, thinking, actions }: Step): object {
+function agentStep({ number, call, text, thinking, actions, others }: Step): object {
   const idOf = ({ call }: Action, place: number): string | undefined =>
     call && (call.id || `call-${number}-${place + 1}`);
   const calls = actions.flatMap((action, place) =>
@@ -59,9 +60,15 @@ function agentStep({ number, call, text, thinking, actions }: Step): object {
     ...(thinking && { reasoning_content: thinking }),
     ...(calls.length > 0 && { tool_calls: calls }),
     ...(results.length > 0 && { observation: { results } }),
-    metrics: metricsOf(call),
-    llm_call_count: 1,
-    ...(call.reason !== 'answered' && { extra: { no_reply: call.reason } }),
+    metrics: metricsOf([call, ...others.map((other) => other.call)]),
+    llm_call_count: 1 + others.length,
+    ...unlessEmpty('extra', {
+      ...(call.reason !== 'answered' && { no_reply: call.reason }),
+      ...unlessEmpty(
+        'other_replies',
+        others.map(({ call, text }) => ({ timestamp: call.at, reason: call.reason, text })),
+      ),
+    }),
   };
 }
 
@@ -70,27 +77,26 @@ function toArguments(text: string): object {
   return Arguments.safeParse(jsonIn(text)).data ?? (text ? { input: text } : {});
 }
 
-function metricsOf({ usage, chargedUsd }: Call): object {
-  const extra = {
-    ...(usage?.reasoning && { reasoning_tokens: usage.reasoning }),
-    ...(usage?.written && { cache_creation_input_tokens: usage.written }),
-  };
+function metricsOf(calls: Call[]): object {
+  const usages = calls.flatMap(({ usage }) => usage ?? []);
+  const sum = (part: 'input' | 'output' | 'cached' | 'reasoning' | 'written'): number =>
+    sumOf(usages, (usage) => usage[part] ?? 0);
+  const usd = sumUsd(calls.map(({ chargedUsd }) => chargedUsd));
   return {
-    ...(usage && { prompt_tokens: usage.input, completion_tokens: usage.output, cached_tokens: usage.cached ?? 0 }),
-    ...(chargedUsd !== null && { cost_usd: Number(chargedUsd) }),
-    ...(Object.keys(extra).length > 0 && { extra }),
+    ...(usages.length > 0 && {
+      prompt_tokens: sum('input'),
+      completion_tokens: sum('output'),
+      cached_tokens: sum('cached'),
+    }),
+    ...(usd !== null && { cost_usd: Number(usd) }),
+    ...unlessEmpty('extra', {
+      ...(sum('reasoning') > 0 && { reasoning_tokens: sum('reasoning') }),
+      ...(sum('written') > 0 && { cache_creation_input_tokens: sum('written') }),
+    }),
   };
 }
 
 function totalsOf(calls: Call[]): object {
-  const usages = calls.flatMap(({ usage }) => usage ?? []);
-  const usd = sumUsd(calls.map(({ chargedUsd }) => chargedUsd));
-  return {
-    ...(usages.length > 0 && {
-      total_prompt_tokens: sumOf(usages, ({ input }) => input),
-      total_completion_tokens: sumOf(usages, ({ output }) => output),
-      total_cached_tokens: sumOf(usages, ({ cached }) => cached ?? 0),
-    }),
-    ...(usd !== null && { total_cost_usd: Number(usd) }),
-  };
+  const entries = Object.entries(metricsOf(calls));
+  return Object.fromEntries(entries.map(([name, value]) => [name === 'extra' ? name : `total_${name}`, value]));
 }

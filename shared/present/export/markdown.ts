@@ -9,6 +9,7 @@ import { describeConverted } from '../converted.ts';
 import { approachLabel, ORIGIN_LABELS, OUTCOME_LABELS } from '../labels.ts';
 import { reasonLabel } from '../reasons.ts';
 import { describeRemoved, removedBy } from '../removed.ts';
+import { withoutAdvice } from '../without-advice.ts';
 import { diffFiles } from './patch.ts';
 import { type Checked, suiteToMarkdown } from './suite-markdown.ts';
 
@@ -34,7 +35,7 @@ export function checkedToMarkdown(task: Task, start: Execution | null, checked: 
   const total = task.terms.outline.length;
   const finding = execution
     ? `${countPassed(execution)} of ${total} checks passed${start ? `; the starting code passed ${countPassed(start)}` : ''}.`
-    : `No check ran: ${markdownText(exchange?.detail ?? reasonLabel(reason))}`;
+    : `No check ran: ${markdownText(withoutAdvice(exchange?.detail) ?? reasonLabel(reason))}`;
   const diff = diffFiles(task.terms.files, proposal?.files ?? {});
   const removed = describeRemoved(removedBy(task.terms, proposal));
   const items = [

@@ -6,6 +6,7 @@ import { excerpt } from '../../text.ts';
 import { OUTCOME_LABELS } from '../labels.ts';
 import { reasonLabel } from '../reasons.ts';
 import { describeSuiteVerdict, explainSuite, suiteFacts, suiteFailures, suiteLists, weakeningEdit } from '../suite.ts';
+import { withoutAdvice } from '../without-advice.ts';
 
 export type Checked = Pick<Attempt, 'outcome' | 'reason' | 'proposal' | 'execution' | 'exchange'>;
 
@@ -18,7 +19,7 @@ export function suiteToMarkdown(task: Task, start: Execution | null, checked: Ch
   const verdict = execution
     ? describeSuiteVerdict(execution, checked)
     : `${OUTCOME_LABELS[outcome]} (${reasonLabel(reason)}): no test ran.`;
-  const explanation = execution ? explainSuite(task, start, execution) : exchange?.detail;
+  const explanation = execution ? explainSuite(task, start, execution) : withoutAdvice(exchange?.detail);
   const edit = execution && weakeningEdit(task, start, execution, proposal);
   const items = suiteFacts(task, execution, proposal).map(([label, text]) => `${label}: ${markdownText(text)}`);
   const blocks = [

@@ -1,5 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import { reasonLabel } from '../../../shared/present/reasons.ts';
+import { withoutAdvice } from '../../../shared/present/without-advice.ts';
 import '../../ui/code/pd-diff.ts';
 import type { Column } from '../../data/columns.ts';
 import { amend, go, type Params } from '../../data/route.ts';
@@ -74,7 +75,7 @@ function renderDiffs(base: Column, shown: Column, split: boolean): unknown {
 function renderNoPatch({ attempt }: Column): TemplateResult | string {
   if (!attempt) return '';
   const [tone, symbol] = OUTCOME_APPEARANCE[attempt.outcome];
-  const said = attempt.exchange?.question ?? attempt.exchange?.detail;
+  const said = attempt.exchange?.question ?? withoutAdvice(attempt.exchange?.detail);
   return notice(
     tone === 'bad' ? 'warn' : tone,
     `No patch. ${outcomeWords(attempt.outcome)} (${reasonLabel(attempt.reason)})`,

@@ -5,6 +5,7 @@ import { describeConverted } from '../../../shared/present/converted.ts';
 import { CALL_WITNESS, SUITE_WITNESS } from '../../../shared/present/labels.ts';
 import { reasonLabel } from '../../../shared/present/reasons.ts';
 import { describeRemoved, removedBy } from '../../../shared/present/removed.ts';
+import { withoutAdvice } from '../../../shared/present/without-advice.ts';
 import { count, counted } from '../../ui/format.ts';
 import { meaningOf } from '../../ui/meanings.ts';
 import { OUTCOME_APPEARANCE, outcomeStatus } from '../../ui/status.ts';
@@ -52,8 +53,9 @@ function describeFinding({ run, selected: { execution, attempt } }: RunView): st
 export function renderVerdict(view: RunView): TemplateResult {
   const { run, selected } = view;
   const { attempt } = selected;
-  // The detail of a truncated reply only repeats the outcome, with advice for the operator.
-  const said = run.outcome === 'truncated' ? null : (attempt?.exchange?.question ?? attempt?.exchange?.detail);
+  // The detail of a truncated reply only repeats the outcome.
+  const said =
+    run.outcome === 'truncated' ? null : (attempt?.exchange?.question ?? withoutAdvice(attempt?.exchange?.detail));
   const removed = describeRemoved(removedBy(run.task.terms, attempt?.proposal));
   const broke = attempt?.execution?.suite?.findings.whole?.broke ?? [];
   const approach = describeApproach(run);

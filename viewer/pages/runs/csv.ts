@@ -7,7 +7,8 @@ function toRecord({ summary, state, bundle }: ListedRun): Record<string, string 
   const selected = selectedAttempt(summary);
   const isScored = outcome === 'passed' || outcome === 'failed';
   return {
-    ...{ run: id, campaign, task, title, contract, origin, model, approach, outcome, stop },
+    ...{ run: id, campaign, task, title, contract, origin, model, agent: summary.agent ?? null },
+    ...{ approach, outcome, stop },
     attempts: summary.attempts.length,
     passed: isScored ? (selected?.passed ?? null) : null,
     total: selected?.total ?? null,

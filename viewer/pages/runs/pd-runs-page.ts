@@ -3,6 +3,7 @@ import { customElement } from 'lit/decorators.js';
 import { guard } from 'lit/directives/guard.js';
 import { countOf, sumOf } from '../../../shared/collections.ts';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
+import { NO_AGENT } from '../../data/listed-run.ts';
 import { link } from '../../data/route.ts';
 import { FILTER_NAMES, queryRuns, type SortName, sortOf } from '../../data/run-query.ts';
 import { versionsByTask } from '../../data/tasks.ts';
@@ -69,6 +70,8 @@ export class PdRunsPage extends Page {
     const within = ['campaign', 'contract'].flatMap((name) =>
       params.has(name) ? ` in ${name === 'contract' ? 'version' : name} ${params.get(name)}` : [],
     );
+    const agent = params.get('agent');
+    if (agent) within.push(agent === NO_AGENT ? ' without an agent' : ` by ${agent}`);
     return html`<div class="row spread">
       <p class="row">
         <span role="status">

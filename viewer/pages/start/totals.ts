@@ -2,6 +2,7 @@ import { html, type TemplateResult } from 'lit';
 import type { ListedRun } from '../../../shared/evidence/index/format.ts';
 import { Outcome } from '../../../shared/formats/result.ts';
 import type { RunSummary } from '../../../shared/formats/run.ts';
+import { NO_AGENT } from '../../data/listed-run.ts';
 import { link } from '../../data/route.ts';
 import { count, counted, words } from '../../ui/format.ts';
 import { scrolling } from '../../ui/scrolling.ts';
@@ -16,28 +17,29 @@ function outcomesOf(summaries: RunSummary[]): Outcome[] {
   return summaries.flatMap(({ attempts }) => attempts.map(({ outcome }) => outcome));
 }
 
-/** Runs by origin and model, so that no demonstration is counted with a model's own work. */
+/** Runs by origin, model and agent, so that no demonstration or agent is counted with a model's own work. */
 function toGroups(runs: ListedRun[]): RunSummary[][] {
   const groups = new Map<string, RunSummary[]>();
   for (const { summary } of runs) {
-    const key = `${summary.origin} ${summary.model}`;
+    const key = JSON.stringify([summary.origin, summary.model, summary.agent]);
     if (!groups.get(key)?.push(summary)) groups.set(key, [summary]);
   }
   return [...groups.values()].sort((a, b) => b.length - a.length);
 }
 
 function renderRow(summaries: RunSummary[], kinds: Outcome[]): TemplateResult {
-  const [{ model, origin }] = summaries as [RunSummary];
+  const [{ model, origin, agent }] = summaries as [RunSummary];
+  const filters = { model, origin, agent: agent ?? NO_AGENT };
   const outcomes = outcomesOf(summaries);
   const cell = (label: string, content: unknown) => html`<td class="number" data-label=${label}>${content}</td>`;
   const total = (attempt: Outcome): TemplateResult => {
     const { length } = outcomes.filter((outcome) => outcome === attempt);
     return length === 0
       ? html`<span class="muted">0</span>`
-      : html`<a href=${link('runs', { model, origin, attempt })}>${count(length)}<span class="offscreen"> ${attempt}</span></a>`;
+      : html`<a href=${link('runs', { ...filters, attempt })}>${count(length)}<span class="offscreen"> ${attempt}</span></a>`;
   };
   return html`<tr>
-    <th scope="row"><span class="row"><a href=${link('runs', { model, origin })}>${visible(model, 100)}</a>${originBadge(origin)}</span></th>
+    <th scope="row"><span class="row"><a href=${link('runs', filters)}>${visible(agent ? `${agent} with ${model}` : model, 100)}</a>${originBadge(origin)}</span></th>
     ${cell('Runs', count(summaries.length))}${cell('Attempts', count(outcomes.length))}
     ${kinds.map((kind) => cell(labelOf(kind), total(kind)))}
   </tr>`;

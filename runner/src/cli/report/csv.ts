@@ -4,8 +4,8 @@ import { type Cell, type Column, tableOf, toCsvText } from './sections.ts';
 
 type Field<Row = Figures> = Column<Row, Cell | null>;
 
-const IDENTITY = (['campaign', 'model', 'kind', 'origin', 'approach'] as const).map(
-  (name): Field => [name, (row) => row[name]],
+const IDENTITY = (['campaign', 'model', 'agent', 'kind', 'origin', 'approach'] as const).map(
+  (name): Field => [name, (row) => row[name] ?? null],
 );
 
 const rounded = (share: number | undefined): number | null => (share === undefined ? null : Number(share.toFixed(6)));

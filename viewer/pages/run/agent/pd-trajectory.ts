@@ -6,6 +6,7 @@ import type { Attempt } from '../../../../shared/formats/run.ts';
 import { sumUsd } from '../../../../shared/money.ts';
 import { reasonLabel } from '../../../../shared/present/reasons.ts';
 import { type Step, toSteps } from '../../../../shared/present/steps.ts';
+import { withoutAdvice } from '../../../../shared/present/without-advice.ts';
 import { counted } from '../../../ui/format.ts';
 import { dollars, duration } from '../../../ui/measures.ts';
 import { lazyFold } from '../../../ui/pd-fold.ts';
@@ -56,7 +57,10 @@ export class PdTrajectory extends View {
 }
 
 function describeEnd({ end, exitCode, ms }: AgentSession): string {
-  const how = end === FINISHED ? 'The agent finished.' : (describeEnding(end) ?? `Cut short: ${reasonLabel(end)}.`);
+  const how =
+    end === FINISHED
+      ? 'The agent finished.'
+      : (withoutAdvice(describeEnding(end)) ?? `Cut short: ${reasonLabel(end)}.`);
   return [how, exitCode && `Exit status ${exitCode}.`, ms !== null && `It ran for ${duration(ms)}.`]
     .filter(Boolean)
     .join(' ');
