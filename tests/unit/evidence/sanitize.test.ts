@@ -1,5 +1,6 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { HOME } from '../../../runner/src/environments/image/layout.ts';
 import { openCatalog } from '../../../runner/src/publish/catalog.ts';
 import { publish } from '../../../runner/src/publish/publish.ts';
 import { Scanner } from '../../../runner/src/publish/sanitize/scanner.ts';
@@ -164,4 +165,9 @@ test("this machine's own names go, and count as sure where they are distinctive"
   expect(plain.redact('/root/.cache at http://build:8080')).toBe(
     '[redacted:home]/.cache at http://[redacted:host]:8080',
   );
+});
+
+test("the home folder of a container is nobody's, so an agent's request that names it keeps its cost", () => {
+  const scanner = new Scanner([], { environment: {}, home: '/srv/people/mira', host: 'build' });
+  expect(scanner.redact(`${HOME}/.codex ${HOME}-mira/x`)).toBe(`${HOME}/.codex [redacted:home]/x`);
 });

@@ -79,8 +79,12 @@ export const FORM_RULES: Rule[] = [
   ),
   rule('account', `(?:account|organi[sz]ation|org|tenant|project)[-_]?id${ASSIGN}${HAS_DIGIT}(${TOKEN}{8,})`, 'i'),
   rule('account', String.raw`arn:aws[\w-]{0,10}:[\w-]{1,40}:[\w-]{0,30}:(\d{12})`),
-  // The two names that are left out are the sandbox's own, and the same everywhere.
-  rule('home', String.raw`${START}(/(?:home|Users)/(?!pyodide\b|web_user\b)[\p{L}\d_][\p{L}\d_.-]{0,60})`, 'u'),
+  // The names that are left out are the sandboxes' own, and the same everywhere.
+  rule(
+    'home',
+    String.raw`${START}(/(?:home|Users)/(?!pyodide\b|web_user\b|patchdesk(?![\w.-]))[\p{L}\d_][\p{L}\d_.-]{0,60})`,
+    'u',
+  ),
   rule('home', String.raw`${START}([A-Z]:\\{1,4}Users\\{1,4}[\p{L}\d_][\p{L}\d_.-]{0,60})`, 'u'),
   rule(
     'host',
