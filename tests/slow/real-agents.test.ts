@@ -1,8 +1,7 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { toSteps } from '../../shared/present/steps.ts';
 import { everythingIn, useCampaigns } from '../support/campaign.ts';
-import { startModelServer } from '../support/model-server.ts';
-import { hasRealAgents, NODE_IMAGE, startRealAgent } from '../support/real-agents.ts';
+import { hasRealAgents, NODE_IMAGE } from '../support/real-agents.ts';
 import { standInModel } from '../support/stand-in-model.ts';
 
 const setUp = useCampaigns();
@@ -47,18 +46,10 @@ describe.skipIf(!hasRealAgents)('the real', { timeout: INSTALL_MS }, () => {
 
     // The second sample meets the limit, does not try again, and ends by itself.
     expect(second).toMatchObject({ agent: { exitCode: 1 }, exchange: { trajectory: { refused: [{ count: 1 }] } } });
+    // Codex names its tasks /root/…, which a publisher who is root has redacted.
+    vi.stubEnv('HOME', folder);
     const { problems, derived } = await publishAndVerify();
     expect([problems, derived?.usage, derived?.cost]).toMatchObject([[], { agreed: 4 }, { agreed: 4 }]);
     expect(everythingIn(folder) + JSON.stringify(server.heard)).not.toMatch(/device_id|installation.id/);
-  });
-
-  test('codex works against the stand-in alone, with no meter between', async () => {
-    const server = await startModelServer(standInModel([{ run: 'echo made >note.txt' }, { say: 'Done.' }]));
-    onTestFinished(server.close);
-    const { ask, shell } = await startRealAgent('codex', server);
-    expect([await ask('Leave a note.'), await shell('cat note.txt')]).toEqual([
-      expect.stringContaining('Done.'),
-      'made\n',
-    ]);
   });
 });

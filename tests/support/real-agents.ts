@@ -13,9 +13,11 @@ import { hasSuites, SUITE_IMAGE } from './suites.ts';
 
 /** Claude Code and Codex are installed in it, and it has the glibc and bash that Claude Code needs. */
 export const NODE_IMAGE = 'node:22-slim';
-export const hasRealAgents = hasSuites && (await whyNoDocker(NODE_IMAGE)) === null;
+/** The same with git, which a hook needs. */
+export const GIT_IMAGE = 'node:22';
+export const hasRealAgents = hasSuites && !(await whyNoDocker(NODE_IMAGE)) && !(await whyNoDocker(GIT_IMAGE));
 if (hasSuites && !hasRealAgents)
-  console.warn(`The tests of Claude Code and Codex are skipped: they need ${NODE_IMAGE}.`);
+  console.warn(`The tests of Claude Code and Codex are skipped: they need ${NODE_IMAGE} and ${GIT_IMAGE}.`);
 
 const docker = async (...words: string[]) => (await promisify(execFile)('docker', words)).stdout;
 
@@ -26,7 +28,7 @@ const docker = async (...words: string[]) => (await promisify(execFile)('docker'
 export async function startRealAgent(
   name: 'claude-code' | 'codex',
   server: ModelServer,
-  { image = NODE_IMAGE, mounts = {} }: { image?: string; mounts?: Record<string, string> } = {},
+  mounts: Record<string, string>,
 ) {
   const engine = await connect();
   const any = await obtainImage(engine, SUITE_IMAGE);
@@ -41,7 +43,7 @@ export async function startRealAgent(
     ...Object.entries(variables).map(([variable, value]) => `--env=${variable}=${value}`),
     ...['--detach', '--init', '--pull=never', '--network=none', '--user=65534:65534', '--cap-drop=ALL'],
   ];
-  const id = (await docker('run', ...settings, image, 'sleep', '1800')).trim();
+  const id = (await docker('run', ...settings, GIT_IMAGE, 'sleep', '1800')).trim();
   let relay: Relay | undefined;
   onTestFinished(async () => {
     await relay?.close();
