@@ -68,6 +68,7 @@ test('an agent’s 200 calls show as steps, a part at a time, and its sealed cor
 
   await link(page, 'Attempt 2 (correction)').click();
   await expect(trajectory).toContainText(/1 call ·.*The run's calls are used up.*Withheld/s);
+  await expect(page.locator('main')).not.toContainText('--max-run-calls');
   await expect(steps).toHaveCount(0);
   await expect(page.locator('pd-diff ins')).toContainText('return a + b');
   expect(await page.content()).not.toContain('a sealed remark');

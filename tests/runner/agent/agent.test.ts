@@ -9,6 +9,7 @@ import type { Run } from '../../../shared/formats/run.ts';
 import { toSteps } from '../../../shared/present/steps.ts';
 import { bash, SHELL_LOOP, scripted } from '../../support/agent.ts';
 import { everythingIn, PAID, useCampaigns } from '../../support/campaign.ts';
+import { patchdesk } from '../../support/cli.ts';
 import { hasSuites } from '../../support/suites.ts';
 
 const setUp = useCampaigns();
@@ -96,5 +97,29 @@ write('return a + b' if 'earlier repair' in request else 'return a * b')`;
     expect((await verifyPlace(workspace.evidence)).problems).toEqual([]);
     expect(everythingIn(workspace.evidence)).toContain('The project is in the current folder');
     expect(everythingIn(workspace.evidence)).not.toContain('Hidden checks that failed');
+  });
+
+  test('that a script answers is marked so, counts for no model, and keeps its name in a report', async () => {
+    const { ask, recorded, publishAndVerify, folder } = await setUp(() => 'Fine.');
+    await ask({ ...scripted("say('Go'); write('return a + b')"), ...PAID, maxUsd: '1', origin: 'scripted' });
+    const run = await recorded();
+    const { problems, derived } = await publishAndVerify();
+    expect([run, problems, derived?.cost]).toMatchObject([
+      { origin: 'scripted', outcome: 'passed' },
+      [],
+      { agreed: 1 },
+    ]);
+    const unagented = { ...run, policy: { ...run.policy, agent: undefined } };
+    expect(JSON.stringify((await deriveRun(unagented, {})).problems)).toContain(
+      'Its origin is scripted, and it made calls',
+    );
+
+    const command = (...words: string[]) => patchdesk(words, { cwd: folder });
+    const [csv, atif] = await Promise.all([
+      command('report', '--format', 'csv'),
+      command('export', run.id, '--format', 'atif'),
+    ]);
+    expect(csv.stdout).toMatch(/^campaign,model,agent,kind,origin,.*,test-model,"?python -c .*,scripted,scripted,/s);
+    expect(atif.json()).toMatchObject({ steps: [{ message: 'Go' }, { source: 'agent', message: 'Fine.' }] });
   });
 });

@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import { REPOSITORY } from '../support/cli.ts';
+import { expectAccessible } from './support/axe.ts';
+import { button, downloaded, expect, link, test } from './support/test.ts';
+
+/** Its agent gave up waiting and asked again, twice. No command was run, and the model made up their output. */
+const IMPATIENT = 'ac430ff7911e5c3f77716a4ea50c61d627079ffda3a6c2c404154c7b3a28fdc1';
+
+test.beforeEach(({ host }) => {
+  host.evidence = join(REPOSITORY, 'evidence');
+});
+
+test('retries of one request are one step, and made-up output is no result', async ({ page, visit }) => {
+  await visit(`run/${IMPATIENT}`);
+  const step = page.locator('pd-trajectory').getByRole('listitem');
+  await expect(step).toHaveText([/^\s*1\s+Sent 3 times\. Asked for, with no result:/]);
+  await step.locator('summary').click();
+  await step.getByText(/Another call: .*nano access\.py/).click();
+  const madeUp = step.locator('.stack.tight').filter({ hasText: 'After opening `access.py`, I found' });
+  await expect(madeUp).toContainText('any output in it is made up');
+  await expect(step).toContainText('the record does not show that this was run');
+  await expect(step.locator('pd-text[name="result.txt"]')).toHaveCount(0);
+  await expectAccessible(page, 'agent-retries');
+});
+
+test('a reader learns which limit was reached, and not which flag raises it', async ({ page, visit }) => {
+  await visit(`run/${IMPATIENT}`);
+  await expect(page.locator('.outcome')).toContainText("when the run's time was up. The agent changed nothing.");
+  await expect(page.locator('pd-trajectory')).toContainText("when the run's time was up. It ran for");
+  await expect(page.locator('main')).not.toContainText('--max-run-seconds');
+});
+
+test('an agent’s runs stand apart from its bare model’s, in the totals and the CSV', async ({ page, visit }) => {
+  await visit();
+  await link(page.locator('.totals'), /^mini-swe-agent .* with granite/).click();
+  await expect(page.getByRole('status')).toHaveText(/3 of \d+ runs by mini-swe-agent/);
+  const csv = await downloaded(page, () => button(page, 'Download CSV').click());
+  const [head, ...lines] = csv.text.trimEnd().split('\r\n');
+  expect([head, lines]).toEqual([
+    expect.stringContaining(',model,agent,'),
+    Array(3).fill(expect.stringContaining(',granite-3.3-2b-instruct-Q4_0,mini-swe-agent')),
+  ]);
+});
