@@ -26,7 +26,7 @@ export async function environmentAfter(
 ): Promise<EnvironmentSpec> {
   const { install = [] } = spec;
   if (install.length === 0 || proposalFilesChanged(before, after).length === 0) return spec;
-  for (const toolchain of ['python', 'node'] as const) {
+  for (const toolchain of ['python', 'node', 'go', 'cargo', 'maven'] as const) {
     const [old, now] = await Promise.all(
       [before, after].map((tree) => proposeEnvironment(tree, toolchain).catch(ifUnreadable)),
     );

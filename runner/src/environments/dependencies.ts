@@ -14,8 +14,8 @@ const MANIFESTS = [
     /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(lock|workspace)\.yaml|bun\.lockb?|\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs)$/,
   ],
   ['go', /(^|\/)go\.(mod|sum|work)$/],
-  ['cargo', /(^|\/)Cargo\.(toml|lock)$/],
-  ['maven', /(^|\/)pom\.xml$/],
+  ['cargo', /(^|\/)(Cargo\.(toml|lock)|rust-toolchain(\.toml)?)$/],
+  ['maven', /(^|\/)(pom\.xml|\.mvn\/(extensions\.xml|wrapper\/maven-wrapper\.properties)|\.java-version|\.sdkmanrc)$/],
 ] as const;
 /** Manifests here belong to samples, and not to the project. */
 const SAMPLES = /(^|\/)(examples?|fixtures?|__fixtures__|testdata|node_modules)\//;

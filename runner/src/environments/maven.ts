@@ -9,13 +9,19 @@ const GO_OFFLINE = `echo '<settings><offline>true</offline></settings>' >"$HOME/
 const FETCH_PROVIDER = 'mvn -B -q --fail-never test -DargLine=-version -Dsurefire.timeout=1';
 /** The newest JDK no longer compiles for these. */
 const BEFORE_JAVA_8 = /<(?:maven\.compiler\.)?(?:source|target|release)>\s*(?:1\.)?[5-7]\s*</;
+/** The enforcer plugin's range of JDKs, where it has an upper end, as in `[11,18)`. */
+const NEWEST_ALLOWED =
+  /<requireJavaVersion>(?:(?!<\/require).)*?<version>[^<]*?(?:[[,]\s*)(?:1\.)?(\d+)([\d.]*)\s*([)\]])\s*</s;
+/** Those with long-term support, for which there are images. */
+const JDKS = [8, 11, 17, 21, 25];
 
 export async function proposeMaven(start: Snapshot): Promise<EnvironmentSpec | undefined> {
   const pom = await textIn(start, 'pom.xml');
   if (pom === undefined) return undefined;
+  const jdk = await jdkFor(start, pom.replace(/<!--.*?-->/gs, ''));
   const hasWrapper = start.entries.some(({ path }) => path === 'mvnw');
   return {
-    base: BEFORE_JAVA_8.test(pom.replace(/<!--.*?-->/gs, '')) ? 'maven:3-eclipse-temurin-8' : 'maven:3',
+    base: jdk ? `maven:3-eclipse-temurin-${jdk}` : 'maven:3',
     install: [
       SHARE_HOME,
       'mvn -B -ntp clean test-compile -Dmaven.compiler.failOnError=false',
@@ -24,4 +30,16 @@ export async function proposeMaven(start: Snapshot): Promise<EnvironmentSpec | u
       `mvn -B -q clean && ${GO_OFFLINE}`,
     ],
   };
+}
+
+/** `undefined` where nothing in the project rules out the newest. */
+async function jdkFor(start: Snapshot, pom: string): Promise<number | undefined> {
+  const named =
+    (await textIn(start, '.java-version')) ?? /^java=(.*)/m.exec((await textIn(start, '.sdkmanrc')) ?? '')?.[1];
+  const pinned = Number(/(?:^|-)(?:1\.)?(\d+)/.exec(named?.trim() ?? '')?.[1]);
+  if (pinned) return JDKS.find((each) => each >= pinned);
+  if (BEFORE_JAVA_8.test(pom)) return 8;
+  const [, end, rest = '', bracket] = NEWEST_ALLOWED.exec(pom) ?? [];
+  const isExcluded = bracket === ')' && !/[1-9]/.test(rest);
+  return end ? JDKS.findLast((each) => each <= Number(end) - Number(isExcluded)) : undefined;
 }
