@@ -32,6 +32,7 @@ for word; do
   set -- "$@" "$word"
 done
 
+# shellcheck disable=SC2329
 as_text() {
   sed -E -e '/^\{/!b' -e '/"Output":"/!d' -e 's/.*"Output":"(([^"\\]|\\.)*)".*/\1/' -e '/^=== /d' \
     -e 's/\\n$//; s/\\t/	/g; s/\\u003c/</g; s/\\u003e/>/g; s/\\(["\\])/\1/g'
@@ -42,7 +43,10 @@ run() {
   targets=$1
   shift
   section events
-  record go test $targets -json -count=1 "$@" | $show
+  record go test $targets -json -count=1 $covering "$@" | $show
+  [ -f "$work/profile" ] || return 0
+  section profile
+  cat "$work/profile" >>"$channel" && rm "$work/profile"
 }
 
 # Prints each package whose test program died, with a pattern of the tests that had their turn.
@@ -83,6 +87,14 @@ section packages
 go list -e $build -f '{{.ImportPath}}	{{.Dir}}{{range .TestGoFiles}}	{{.}}{{end}}{{range .XTestGoFiles}}	{{.}}{{end}}' \
   $packages >>"$channel" 2>/dev/null
 
+covering=''
+if [ -s "$here/measured" ]; then
+  folders=$(cat "$here/measured")
+  section measured
+  go list -e $build -f '{{.ImportPath}}	{{.Dir}}' $folders 2>/dev/null | tee -a "$channel" >"$work/measured"
+  covering=-coverprofile=$work/profile$newline-coverpkg=$(cut -f 1 "$work/measured" | paste -sd , -)
+fi
+
 narrowing=$(cat "$here/narrowing")
 run "$packages" $narrowing "$@"
 status=$(last_status)
@@ -97,5 +109,5 @@ status=$(last_status)
   done
 done
 
-[ -f "$here/folders" ] || run_control
+[ -f "$here/folders" ] || [ -n "$covering" ] || run_control
 finish "$status"

@@ -1,5 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
+import type { Coverage, CoverageAttachment } from '../../runner/src/runners/runner.ts';
+import type { SuiteJob } from '../../runner/src/suites/run.ts';
 import { reportOf } from '../support/reporters.ts';
 
 function lacks(program: string): boolean {
@@ -67,6 +69,41 @@ describe.skipIf(lacks('go'))('go test', () => {
     expect(narrow, narrow.log).toMatchObject({ finished: true, end: { code: 0 } });
     expect(narrow.statuses).toEqual({ 'b_test.go::TestLast': 'passed' });
     expect(await reportOf({ 'go.mod': GO['go.mod'] }, 'go test -count=x', go)).toMatchObject({ finished: false });
+  });
+
+  test('coverage lists what ran, from another package too, and measures nothing where tests start programs', async () => {
+    const fee = `package fee
+var floor = 1
+func Of(x int) int {
+  switch {
+  case x < floor:
+    return 0
+  }
+  return x / 10
+}
+func Unused() int {
+  return 2
+}`;
+    const files = {
+      'go.mod': GO['go.mod'],
+      'fee/fee.go': fee,
+      'a_test.go': goFile('shop', 'func TestFee(t *testing.T) { fee.Of(5) }', '"testing"; "example.com/shop/fee"'),
+    };
+    const measure = async (project: Record<string, string>): Promise<Coverage | undefined> => {
+      let attached: CoverageAttachment | undefined;
+      const attach: SuiteJob['attach'] = async (job, runner) => {
+        attached = await runner.cover?.({ ...job, sources: ['fee/fee.go', 'notes.txt'] });
+        return attached as CoverageAttachment;
+      };
+      await reportOf(project, 'go test ./...', { ...go, attach });
+      return attached?.readCoverage(undefined as never);
+    };
+    const covered = [{ path: 'fee/fee.go', lines: [2, 3, 4, 5, 8] }];
+    expect(await measure(files)).toEqual({ measured: ['fee/fee.go'], covered });
+    expect(await measure({ ...files, 'b_test.go': goFile('shop', '', '_ "os/exec"') })).toEqual({
+      measured: [],
+      covered,
+    });
   });
 
   test('the control shows code that rewrites the results', async () => {

@@ -8,7 +8,12 @@ import { HOST_ENV } from './suites.ts';
 export async function reportOf(
   files: Record<string, string>,
   command: string,
-  { selection, isDistinct, ...more }: Partial<SuiteJob['suite']> & Pick<SuiteJob, 'selection' | 'isDistinct'> = {},
+  {
+    selection,
+    isDistinct,
+    attach,
+    ...more
+  }: Partial<SuiteJob['suite']> & Pick<SuiteJob, 'selection' | 'isDistinct' | 'attach'> = {},
 ) {
   const repository = await Repository.open();
   const entries = await Promise.all(Object.entries(files).map(([path, text]) => repository.store(path, text)));
@@ -17,7 +22,7 @@ export async function reportOf(
   try {
     const usePython = more.runner ? '' : `PATH='${HOST_ENV.PATH}'; `;
     const suite = { command: `${usePython}${command}`, seconds: 120, ...more };
-    const report = await runSuite(environment, { suite, tree, selection, isDistinct });
+    const report = await runSuite(environment, { suite, tree, selection, isDistinct, attach });
     const pairs = report.files.flatMap((file) =>
       TEST_STATUSES.flatMap((status) => (file[status] ?? []).map((id) => [id, status])),
     );

@@ -3,8 +3,9 @@ import type { Selection } from '../../../../shared/formats/suite.ts';
 import { textIn } from '../../environments/dependencies.ts';
 import { goPackagesOf } from '../../environments/go.ts';
 import type { Snapshot } from '../../system/repository.ts';
-import type { Attachment, RunnerJob, TestRunner } from '../runner.ts';
+import type { Attachment, CoverageAttachment, CoverageJob, RunnerJob, TestRunner } from '../runner.ts';
 import { attachShim, leadsTo, shimVersion, textsIn } from '../shim.ts';
+import { GoCoverage } from './coverage.ts';
 import { type Declared, readGoCall } from './events.ts';
 
 /** Linux takes 128 KiB in one argument. */
@@ -20,7 +21,8 @@ export const goTest: TestRunner = {
   recognise,
   isRunBy: (command, project) => leadsTo(/(\bgo|\$[({]GO\w*[)}])\s+(-C\s+\S+\s+)?test\b/, command, project),
   version: () => shimVersion('go', 1),
-  attach,
+  attach: (job) => attach(job),
+  cover,
 };
 
 /** A Makefile's `test` often fetches tools first, which needs a network. So only its call of `go test` is taken. */
@@ -33,7 +35,12 @@ async function recognise(project: Snapshot): Promise<string | undefined> {
   return plain && others.length === 0 ? plain.trim() : `go test ${packages}`;
 }
 
-async function attach(job: RunnerJob): Promise<Attachment> {
+async function cover(job: CoverageJob): Promise<CoverageAttachment> {
+  const coverage = await GoCoverage.of(job);
+  return { ...(await attach(job, coverage)), readCoverage: () => coverage.read() };
+}
+
+async function attach(job: RunnerJob, coverage?: GoCoverage): Promise<Attachment> {
   const { tree, place, selection = {}, results } = job;
   const declared: Declared = new Map();
   for (const [path, text] of await textsIn(tree, /_test\.go$/)) {
@@ -44,9 +51,16 @@ async function attach(job: RunnerJob): Promise<Attachment> {
   return attachShim(job, {
     program: 'go',
     reporter: 'go test',
-    inputs: { narrowing: narrowingFor(selection, declared), ...(folders && { folders: folders.join('\n') }) },
+    inputs: {
+      narrowing: narrowingFor(selection, declared),
+      measured: coverage?.folders.join('\n') ?? '',
+      ...(folders && { folders: folders.join('\n') }),
+    },
     progress: /"Action":"(pass|fail|skip)","Package":"[^"]*","Test"/g,
-    read: (call) => readGoCall(call, { root: place.root, declared }, results),
+    read(call) {
+      coverage?.take(call);
+      return readGoCall(call, { root: place.root, declared }, results);
+    },
   });
 }
 
