@@ -1,6 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { rmSync } from 'node:fs';
+import { basename } from 'node:path';
 import open from 'open';
 import type { Change } from '../../../shared/formats/change.ts';
 import { knownKeys } from '../metering/keys.ts';
@@ -8,12 +7,13 @@ import { disposableSigner } from '../publish/keys.ts';
 import { openOutbox } from '../publish/outbox.ts';
 import { openSiteEvidence } from '../publish/site.ts';
 import { serveSite, untilStopped } from '../server/server.ts';
+import { makeTemporaryFolder } from '../system/temporary.ts';
 import { workspaceAt } from '../system/workspace.ts';
 import { note } from './output.ts';
 
 /** Serves one change's page on this machine until Ctrl-C, and opens it. Nothing of it is kept, and no key is made. */
 export async function showReview(change: Change): Promise<void> {
-  const folder = mkdtempSync(join(tmpdir(), 'patchdesk-review-'));
+  const folder = makeTemporaryFolder('review');
   try {
     const workspace = workspaceAt({}, folder);
     const { bundle } = await openOutbox(workspace).addChange(change, { secrets: knownKeys() });

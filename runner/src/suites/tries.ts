@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { sumOf } from '../../../shared/collections.ts';
 import { digestOf } from '../../../shared/digest.ts';
 import type { Runtime } from '../../../shared/formats/observation.ts';
@@ -10,6 +10,7 @@ import { quote } from '../environments/command.ts';
 import type { Environment, EnvironmentRequest, Environments } from '../environments/environment.ts';
 import { harnessOf, runnerOf } from '../runners/registry.ts';
 import { writeAtomically } from '../system/atomic.ts';
+import { markUsed, trimFolder } from '../system/cache-limit.ts';
 import { checkedOut } from '../system/checked-out.ts';
 import { remember } from '../system/concurrency.ts';
 import { notify, startProgress } from '../system/events.ts';
@@ -19,6 +20,7 @@ import { runSuite, type SuiteJob } from './run.ts';
 
 /** A shorter suite gains less from a second container than it costs. */
 const SHORTEST_SHARD_MS = 2000;
+const MOST_CACHED_BYTES = 256 * 1024 * 1024;
 
 export interface TryOptions {
   /** What the tree is, for a person who waits. */
@@ -167,8 +169,11 @@ export class SuiteRunner {
 
 function readCached(path: string | null): SuiteTry | undefined {
   const known = path && existsSync(path) ? SuiteTry.safeParse(jsonIn(readFileSync(path, 'utf8'))).data : undefined;
+  if (path && known) markUsed(path);
   return known && { ...known, cached: true };
 }
+
+let isTrimmed = false;
 
 function cache(path: string | null, result: SuiteTry): SuiteTry {
   const { end, reporter } = result;
@@ -176,6 +181,8 @@ function cache(path: string | null, result: SuiteTry): SuiteTry {
   if (!path || end.kind !== 'exited' || (whyUnsound(result) && !isUnreportedPass)) return result;
   try {
     writeAtomically(path, JSON.stringify(result));
+    if (!isTrimmed) trimFolder(dirname(path), MOST_CACHED_BYTES);
+    isTrimmed = true;
   } catch {
     notify(`Cannot write to ${cacheFolder()}, so starting results are not kept. XDG_CACHE_HOME names another folder.`);
   }

@@ -2,6 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf } from '../../../shared/text.ts';
+import { markUsed, trimFolder } from './cache-limit.ts';
 import { remember } from './concurrency.ts';
 import { InputError } from './errors.ts';
 import { notify } from './events.ts';
@@ -11,6 +12,8 @@ import { Repository } from './repository.ts';
 
 /** Transports that run no program of the address's choosing. */
 const PROTOCOLS = { GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file' };
+
+const MOST_CLONED_BYTES = 10 * 1024 ** 3;
 
 const clones = new Map<string, Promise<void>>();
 
@@ -53,6 +56,7 @@ export function hasCommit(folder: string, commit: string): Promise<boolean> {
 async function cloneWith(address: string, commit: string): Promise<string> {
   const folder = join(cacheFolder(), 'repositories', `${hash('sha256', address).slice(0, 16)}.git`);
   await remember(clones, folder, async () => (existsSync(folder) ? undefined : clone(address, folder)));
+  markUsed(folder);
   if (!(await hasCommit(folder, commit))) {
     const fetch = ['fetch', '--quiet', 'origin', `${commit}:refs/patchdesk/${commit}`];
     await git(folder, fetch, { env: PROTOCOLS }).catch(ifRefused(null));
@@ -73,4 +77,5 @@ async function clone(address: string, folder: string): Promise<void> {
   } finally {
     rmSync(draft, { recursive: true, force: true });
   }
+  trimFolder(dirname(folder), MOST_CLONED_BYTES);
 }

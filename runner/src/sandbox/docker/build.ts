@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type Docker from 'dockerode';
 import { messageOf } from '../../../../shared/text.ts';
@@ -8,6 +7,7 @@ import { fetchWheels, gatherLibraries, Platform } from '../../environments/image
 import { InputError, StoppedError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
 import { installedPath } from '../../system/installation.ts';
+import { makeTemporaryFolder } from '../../system/temporary.ts';
 import { readText } from '../../system/text.ts';
 import { SandboxError } from '../sandbox.ts';
 import { callTool } from '../tool.ts';
@@ -46,7 +46,7 @@ export async function buildImage({ base = DEFAULT_IMAGE, ...request }: ImageRequ
   const tag = request.tag ?? `patchdesk-python:${hash('sha256', `${base}\n${requirements}`).slice(0, 12)}`;
   assertNames(base, tag);
   const platform = await examine(base);
-  const folder = mkdtempSync(join(tmpdir(), 'patchdesk-image-'));
+  const folder = makeTemporaryFolder('image');
   try {
     const build = { docker: await connect(), base, tag, platform, folder };
     const isInstalled = platform.hasPip && !request.wheels && (await installInside(build, requirements));

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
+import { makeTemporaryFolder } from '../../system/temporary.ts';
 
 const VARIABLE = 'PATCHDESK_CANARY';
 
@@ -29,7 +29,7 @@ export interface Canaries {
 /** Call it before a sandbox starts, or no process could have inherited the variable. */
 export async function createCanaries(): Promise<Canaries> {
   const token = `canary-${randomBytes(16).toString('hex')}`;
-  const folder = mkdtempSync(join(tmpdir(), 'patchdesk-canary-'));
+  const folder = makeTemporaryFolder('canary');
   const [file, mark] = [join(folder, 'secret'), join(folder, 'mark')];
   writeFileSync(file, token);
   // A sandbox's user must be kept out by the sandbox, and not by these permissions.

@@ -30,11 +30,13 @@ import { removeAbandoned } from '../pool.ts';
 import { builderIn } from './builder.ts';
 import { ShellContainer } from './container.ts';
 import { installNetwork } from './network.ts';
+import { imageAllowance, markImageUsed, PARENT_BYTES_LABEL, REPOSITORY, trimImages } from './store.ts';
 
 /** Every image that is built for a project carries this label. Its value is the version of the image's Python. */
 const IMAGE_LABEL = 'patchdesk.environment';
 const BUILT_LABEL = 'patchdesk.built';
 const COMMIT_MS = 1_800_000;
+const MARK_EVERY_MS = 600_000;
 
 /** An image whose /testbed holds exactly `entries`, with the project's packages installed. */
 export interface ProjectImage extends Image {
@@ -62,6 +64,8 @@ export class ProjectImages {
   readonly #layers = new Map<string, Promise<Docker.ImageInspectInfo>>();
   readonly #building = new Set<ShellContainer>();
   readonly #closing = new AbortController();
+  readonly #allowance = imageAllowance();
+  #markedAt = 0;
 
   constructor(
     private readonly docker: Docker,
@@ -69,6 +73,11 @@ export class ProjectImages {
   ) {}
 
   obtain(request: EnvironmentRequest): Promise<ProjectImage> {
+    // A campaign can outlast the time for which other runs spare an image.
+    if (Date.now() - this.#markedAt > MARK_EVERY_MS) {
+      this.#markedAt = Date.now();
+      for (const tag of this.#layers.keys()) void markImageUsed(this.docker, tag);
+    }
     return remember(this.#images, JSON.stringify([request.spec, request.start.tree]), () =>
       this.#make(request).catch((error) => {
         if (error instanceof SandboxError && error.reason === 'engine-down') throw withoutEngine(error);
@@ -131,12 +140,16 @@ export class ProjectImages {
   #obtainLayer(layer: Layer): Promise<Docker.ImageInspectInfo> {
     const tag = hash('sha256', JSON.stringify([LAYOUT, layer.parent.id, layer.inputs])).slice(0, 32);
     const inspect = (): Promise<Docker.ImageInspectInfo> =>
-      fromEngine(this.docker.getImage(`patchdesk-environment:${tag}`).inspect());
+      fromEngine(this.docker.getImage(`${REPOSITORY}:${tag}`).inspect());
     const ifMissing = (make: () => Promise<Docker.ImageInspectInfo>): Promise<Docker.ImageInspectInfo> =>
       inspect().catch((error) => (statusOf(error) === 404 ? make() : Promise.reject(error)));
-    return remember(this.#layers, tag, () =>
-      ifMissing(() => this.#whileLocked(tag, () => ifMissing(() => this.#build(layer, tag).then(inspect)))),
-    );
+    return remember(this.#layers, tag, async () => {
+      const [found] = await Promise.all([
+        ifMissing(() => this.#whileLocked(tag, () => ifMissing(() => this.#build(layer, tag).then(inspect)))),
+        markImageUsed(this.docker, tag),
+      ]);
+      return found;
+    });
   }
 
   /** Runners on one machine build an image once between them. */
@@ -155,9 +168,14 @@ export class ProjectImages {
     try {
       this.#closing.signal.throwIfAborted();
       const { python, built = null } = await build(builderIn(container));
-      const changes = `LABEL ${IMAGE_LABEL}="${python}" ${BUILT_LABEL}=${Buffer.from(JSON.stringify(built)).toString('base64url')}`;
+      const labels = {
+        [IMAGE_LABEL]: python,
+        [BUILT_LABEL]: Buffer.from(JSON.stringify(built)).toString('base64url'),
+        [PARENT_BYTES_LABEL]: (await fromEngine(this.docker.getImage(parent.id).inspect())).Size,
+      };
+      const changes = ['LABEL', ...Object.entries(labels).map(([name, value]) => `${name}="${value}"`)].join(' ');
       // A paused container would outlive a runner that is killed now.
-      const options = { repo: 'patchdesk-environment', tag, pause: false, changes };
+      const options = { repo: REPOSITORY, tag, pause: false, changes };
       await fromEngine(container.handle.commit(options), COMMIT_MS);
     } catch (error) {
       throw this.#closing.signal.aborted ? new SandboxError('closed', 'The sandbox was closed.') : error;
@@ -165,6 +183,8 @@ export class ProjectImages {
       await container.remove();
       this.#building.delete(container);
     }
+    // An engine that refuses this can still run the tests.
+    await trimImages(this.docker, this.#allowance).catch(() => {});
   }
 }
 
