@@ -14,6 +14,9 @@ if not os.path.exists(unittest.__cached__):
     compileall.compile_dir(os.path.dirname(os.__file__), quiet=2, rx=re.compile("/(site-packages|tests?|idlelib)/"))
 ' 2>/dev/null || true`;
 
+/** Unlike pip, the other installers leave no bytecode. */
+export const COMPILE_PACKAGES = `[ -z "$VIRTUAL_ENV" ] || $python -I -m compileall -qq -j 0 "$VIRTUAL_ENV/lib" >/dev/null 2>&1 || true`;
+
 /** Folders of tests are left out, as pytest compiles them in its own way. */
 export const COMPILE_PROJECT = `$python -I -m compileall -qq -x '/(tests?|testing|node_modules|[.][^/]+)/' ${ROOT} >/dev/null 2>&1 || true`;
 

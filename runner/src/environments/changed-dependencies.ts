@@ -7,7 +7,8 @@ import { fingerprintOf } from './fingerprint/fingerprint.ts';
 import { proposeEnvironment } from './propose.ts';
 
 /** Beside the manifests, these have a say in which image and which steps are proposed. */
-const SHAPES_PROPOSAL = /(^|\/)(tox\.(ini|toml)|noxfile\.py|hatch\.toml|\.(python|node)-version|\.nvmrc)$/;
+const SHAPES_PROPOSAL =
+  /(^|\/)(tox\.(ini|toml)|pytest\.ini|noxfile\.py|hatch\.toml|\.(python|node)-version|\.nvmrc|\.github\/workflows\/[^/]+)$/;
 
 /** The files by whose change something else would be installed. */
 export async function changedDependencies(before: Snapshot, after: Snapshot, spec: EnvironmentSpec): Promise<string[]> {

@@ -4,7 +4,7 @@ import { proposeCargo } from './cargo.ts';
 import { proposeGo } from './go.ts';
 import { proposeMaven } from './maven.ts';
 import { proposeNode } from './node.ts';
-import { proposePython } from './python.ts';
+import { proposePython } from './python/propose.ts';
 
 const TOOLCHAINS = {
   python: proposePython,

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { changedDependencies, environmentAfter } from '../../../runner/src/environments/changed-dependencies.ts';
-import { proposePython } from '../../../runner/src/environments/python.ts';
+import { proposePython } from '../../../runner/src/environments/python/propose.ts';
 import { treeOf } from '../../support/environments.ts';
 
 type Edit = [from: string, to: string];

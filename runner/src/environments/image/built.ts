@@ -14,6 +14,8 @@ export const CLEAR_PRODUCTS = `${STORE}/clear`;
 
 /** What an install made of the project itself, and so must be made again for another tree. */
 export const Built = z.object({
+  /** The steps that only set variables. */
+  exports: z.array(z.string()),
   /** Where Python packages were installed from the project: the digest of what they were built from. */
   python: z.string().optional(),
   /** The names of the scripts in package.json that an install runs, and that may build. */

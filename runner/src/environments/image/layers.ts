@@ -1,10 +1,10 @@
 import type { Snapshot, TreeEntry } from '../../system/repository.ts';
-import { COMPILE_LIBRARY, COMPILE_PROJECT, COMPILE_TESTS, FIND_PYTHON } from '../bytecode.ts';
+import { COMPILE_LIBRARY, COMPILE_PACKAGES, COMPILE_PROJECT, COMPILE_TESTS, FIND_PYTHON } from '../bytecode.ts';
 import { quote } from '../command.ts';
 import type { CopiedFile } from '../copy.ts';
 import { pretendedVersion } from '../dependencies.ts';
 import { pythonBuildOf } from '../rebuild/python-build.ts';
-import { BUILDS, downloads, offlineFormOf, runsNodeScripts } from '../rebuild/steps.ts';
+import { BUILDS, downloads, offlineFormOf, runsNodeScripts, scriptsRunBy } from '../rebuild/steps.ts';
 import { OFFLINE } from '../variables.ts';
 import {
   type Built,
@@ -17,11 +17,12 @@ import {
   STORE,
 } from './built.ts';
 import { changesBetween, inCalls, plainFile } from './changes.ts';
+import { exportIn } from './exports.ts';
 import { installSettings } from './install-settings.ts';
 import { HOME, NOBODY, ROOT } from './layout.ts';
 
 /** Raise it when a layer's content changes, so that cached images are built again. */
-export const LAYOUT = 4;
+export const LAYOUT = 5;
 
 /** Holds this machine's settings while a layer is built. It is removed before the layer is stored. */
 const SETUP = '/patchdesk-setup';
@@ -69,6 +70,8 @@ export interface InstallStep {
   /** What to call it, where the command is ours and says little. */
   name?: string;
   env: Record<string, string>;
+  /** Lines that set more variables. */
+  exports?: string[];
   /** No error shows any of these. */
   secrets?: string[];
   /** It builds the project again, without a network. */
@@ -85,28 +88,31 @@ export interface Settled {
 
 /** Runs the install commands on the starting tree, with a network and this machine's settings for it. */
 export async function installProject(
-  builder: LayerBuilder,
+  plain: LayerBuilder,
   start: Snapshot,
   entries: TreeEntry[],
   commands: string[],
 ): Promise<void> {
+  const built: Built = { exports: [], scripts: [], steps: [], hasProducts: false };
+  const builder = withExports(plain, built.exports);
   const { files, removals } = await changesBetween([], entries, start);
   const { secrets, ...settings } = installSettings(SETUP);
   const env = { ...settings.env, ...(await pretendedVersion(start)) };
   await builder.step(CLEAR);
   await builder.put([...files, ...settings.files, plainFile(REMOVALS, removals)], LONG_AGO);
   await builder.step(REMOVE);
-  const built: Built = { scripts: [], steps: [], hasProducts: false };
   const products: string[] = [];
   for (const command of commands) {
+    const exported = exportIn(command);
+    if (exported) {
+      built.exports.push(exported);
+      continue;
+    }
     const [offline, runsScripts] = [offlineFormOf(command), runsNodeScripts(command)];
     const install = (): Promise<void> => builder.install({ command, env, secrets });
     const made = offline || runsScripts ? await productsOf(builder, install) : await install().then(() => []);
     const keepsProducts = downloads(command);
-    if (runsScripts)
-      built.scripts = [
-        ...new Set([...(made.length > 0 ? ['install', 'postinstall'] : []), ...built.scripts, 'prepare']),
-      ];
+    if (runsScripts) built.scripts = [...new Set([...built.scripts, ...scriptsRunBy(command, made.length > 0)])];
     if (offline && (made.length > 0 || BUILDS.test(offline))) built.steps.push({ command: offline, keepsProducts });
     if (!keepsProducts) products.push(...made);
   }
@@ -119,19 +125,22 @@ export async function installProject(
   // An install may rewrite tracked files, such as a lock file. They are put back, with a time that no bytecode records.
   const records = [plainFile(INSTALLED_TREE, JSON.stringify({ entries, built })), clearing(products)];
   await builder.put([...files, ...records], new Date(+LONG_AGO + 60_000));
-  await builder.step([FIND_PYTHON, COMPILE_LIBRARY, COMPILE_PROJECT, COMPILE_TESTS, HAND_OVER].join('\n'));
+  await builder.step(
+    [FIND_PYTHON, COMPILE_LIBRARY, COMPILE_PACKAGES, COMPILE_PROJECT, COMPILE_TESTS, HAND_OVER].join('\n'),
+  );
 }
 
 /** Makes /testbed hold the starting tree and what is built from it, with bytecode and a repository. */
 export async function settleProject(
-  builder: LayerBuilder,
+  plain: LayerBuilder,
   start: Snapshot,
   entries: TreeEntry[],
   isInstalled: boolean,
 ): Promise<Settled> {
   const held: { entries: TreeEntry[]; built?: Built } = isInstalled
-    ? JSON.parse(`${await builder.get(INSTALLED_TREE)}`)
+    ? JSON.parse(`${await plain.get(INSTALLED_TREE)}`)
     : { entries: [] };
+  const builder = withExports(plain, held.built?.exports ?? []);
   const { files, removals } = await changesBetween(held.entries, entries, start);
   await builder.step(isInstalled ? `cd ${ROOT}; sh -e ${CLEAR_PRODUCTS}` : CLEAR);
   const tracked = entries.flatMap(({ path, mode }) => (mode === '160000' ? [] : `${path}\0`)).join('');
@@ -169,4 +178,13 @@ async function productsOf(builder: LayerBuilder, work: () => Promise<void>): Pro
 
 function clearing(products: string[]): CopiedFile {
   return plainFile(CLEAR_PRODUCTS, inCalls('rm -rf', products.map(quote)).join('\n'));
+}
+
+/** A builder whose commands get the variables. `exports` may grow while it is in use. */
+function withExports(builder: LayerBuilder, exports: string[]): LayerBuilder {
+  return {
+    ...builder,
+    step: (script) => builder.step([...exports, script].join('\n')),
+    install: (step) => builder.install({ ...step, exports }),
+  };
 }

@@ -38,6 +38,14 @@ export function runsNodeScripts(command: string): boolean {
   return INSTALLS_NODE.test(command) && !command.includes('--ignore-scripts');
 }
 
+/** The scripts of package.json that an install runs and that may build. Yarn has run no `prepare` since version 2. */
+export function scriptsRunBy(command: string, hasMadeFiles: boolean): string[] {
+  return [
+    ...(hasMadeFiles ? ['install', 'postinstall'] : []),
+    ...(/--(no-)?immutable/.test(command) ? [] : ['prepare']),
+  ];
+}
+
 /** Commands that run those of a Node project's scripts that it has, in its workspace's members and then at its root. */
 export async function nodeScripts(tree: Snapshot, names: string[]): Promise<string[]> {
   const paths = tree.entries.map(({ path }) => path);

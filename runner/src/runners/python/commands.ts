@@ -7,6 +7,8 @@ import { type Steps, toxSteps } from './tox.ts';
 const RUNS_TESTS = /\b(py\.?test|unittest|run_?tests)\b|\b(django(-admin)?|manage\.py) test\b/;
 /** The environment's install step does these, and the tests have no network. */
 const INSTALLS = /\b(pip|uv|poetry|pdm) (pip )?(un)?(install|sync)\b/;
+/** The packages are on the path already, and in a copy these tools would make an empty environment. */
+const IN_VENV = /^(poetry|pdm|uv) run( --(frozen|locked|no-sync|active))* (?=python|py\.?test|coverage)/;
 
 const at = (table: unknown, ...keys: string[]): unknown =>
   keys.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], table);
@@ -25,7 +27,7 @@ export async function pythonCommand(project: Snapshot, isPlain: boolean): Promis
     (each) => each?.commands.some((command) => RUNS_TESTS.test(command) && !INSTALLS.test(command)),
   );
   if (!own) return usualCommand(project, toml + cfg + ini);
-  const commands = own.commands.filter((command) => !INSTALLS.test(command));
+  const commands = own.commands.filter((command) => !INSTALLS.test(command)).map((each) => each.replace(IN_VENV, ''));
   const steps = isPlain ? commands.filter((command) => RUNS_TESTS.test(command)).map(withoutCoverage) : commands;
   return [...own.setUp, ...steps].join(' && ');
 }

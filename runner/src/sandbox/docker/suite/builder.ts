@@ -23,14 +23,15 @@ export function builderIn(container: ShellContainer): LayerBuilder {
 }
 
 async function install(container: ShellContainer, step: InstallStep): Promise<void> {
-  const { command, name, env, secrets = [], isRebuild } = step;
+  const { command, name, env, exports = [], secrets = [], isRebuild } = step;
   const shortly = excerpt(name ?? command, 120);
   notify(
     isRebuild ? `Building, once for this commit: ${shortly}` : `Installing, once for these dependencies: ${shortly}`,
   );
   const progress = startProgress('Seconds spent on this step', 0);
   const ticking = setInterval(() => progress.advance(), TICK_MS);
-  const { problem, log } = await attempt(container, `cd ${ROOT} && sh -c ${quote(command)}`, env).finally(() => {
+  const script = [`cd ${ROOT} || exit`, ...exports, `sh -c ${quote(command)}`].join('\n');
+  const { problem, log } = await attempt(container, script, env).finally(() => {
     clearInterval(ticking);
     progress.finish();
   });

@@ -95,7 +95,8 @@ async function openContainer(
       try {
         await setUp;
         if (added.length > 0) await container.put(added);
-        return await run(container, command, { ...options, signal, env });
+        const script = [...(image.built?.exports ?? []), command].join('\n');
+        return await run(container, script, { ...options, signal, env });
       } catch (error) {
         return { end: signal.aborted ? INTERRUPTED : lost(messageOf(error)), log: '', files: new Map(), ms: 0 };
       }
