@@ -1,0 +1,71 @@
+import { posix } from 'node:path';
+import type { Search } from '../../../../shared/formats/analysis.ts';
+import { jsonIn } from '../../../../shared/text.ts';
+import { quote } from '../../environments/command.ts';
+import { changesOf } from '../../suites/changes.ts';
+import { inFolder } from '../../suites/package.ts';
+import type { DifferenceJob, FindDifferences, Suspect } from '../seam.ts';
+import { installed, PACKAGE, placeOf, secondsLeft } from './package.ts';
+import { type Recording, recordCalls } from './record.ts';
+import { NO_TIME, Report, toSearch } from './report.ts';
+
+/** For the search's interpreter to start, and its last line to be fetched. */
+const MARGIN_SECONDS = 0.7;
+
+/** Looks, for each suspect in Python, for a call that gives one result with the change and another without it. */
+export const findDifferences: FindDifferences = async (whole) => {
+  const { folder } = whole.suite.suite;
+  const suspects = whole.suspects.filter(
+    ({ path }) => path.endsWith('.py') && path.startsWith(folder ? `${folder}/` : ''),
+  );
+  const job = { ...whole, suspects };
+  if (suspects.length === 0) return [];
+  const recording = await recordCalls(job);
+  const reports = typeof recording === 'string' ? recording : await search(job, recording);
+  return suspects.map(({ change }): Search => {
+    if (typeof reports === 'string') return { change, inputs: 0, note: reports };
+    const report = reports.find((each) => each.change === change);
+    const facts = { mayInvent: job.mayInvent, isRecordingCut: (recording as Recording).isCut };
+    return report ? toSearch(report, facts) : { change, inputs: 0, note: NO_TIME };
+  });
+};
+
+/** Gives the reports of the changes for which there was time, or else why there are none. */
+async function search(job: DifferenceJob, { python, calls }: Recording): Promise<Report[] | string> {
+  const { head, suite, suspects, mayInvent, signal } = job;
+  const changes = await Promise.all(
+    suspects.map(async (suspect) => ({ ...placeOf(suspect, job), without: await filesWithout(suspect, job) })),
+  );
+  if (secondsLeft(job) <= MARGIN_SECONDS) return NO_TIME;
+  return suite.within(head.tree, async (place) => {
+    const folder = `${place.scratch}/differences`;
+    const out = `${folder}/searches.jsonl`;
+    await place.put({ ...installed(folder, { changes, mayInvent }), [`${folder}/calls.jsonl`]: calls });
+    const seconds = secondsLeft(job);
+    const start = `import sys; sys.path.append(sys.argv[1]); from ${PACKAGE}.main import main; main(sys.argv[1], float(sys.argv[2]))`;
+    const command = [python, '-I', '-c', start, folder, `${seconds - MARGIN_SECONDS}`].map(quote).join(' ');
+    const { end, files, log } = await place.execute(inFolder(command, suite.suite.folder), {
+      seconds,
+      signal,
+      env: { CI: 'true' },
+      collect: [out],
+    });
+    const lines = Buffer.from(files.get(out) ?? []).toString();
+    const reports = lines.split('\n').flatMap((line) => Report.safeParse(jsonIn(line)).data ?? []);
+    if (reports.length > 0 || end.kind !== 'exited' || end.code === 0) return reports;
+    return `The search could not start: ${log.trim().split('\n').at(-1)?.slice(0, 200)}`;
+  });
+}
+
+/** Each file that undoing the change alters: its bytes in base64, or null where it is then absent. */
+async function filesWithout(
+  { without }: Suspect,
+  { head, suite }: DifferenceJob,
+): Promise<Record<string, string | null>> {
+  const changed = await changesOf(suite.repository, head.tree, without.tree);
+  const files = changed.map(async ({ path, after }) => {
+    const [content] = after ? await without.read([after]) : [];
+    return [posix.relative(`/${suite.suite.folder ?? ''}`, `/${path}`), content?.toString('base64') ?? null];
+  });
+  return Object.fromEntries(await Promise.all(files));
+}
