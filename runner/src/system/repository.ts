@@ -6,7 +6,9 @@ import { join, resolve } from 'node:path';
 import { remember } from './concurrency.ts';
 import { convertFiles } from './conversion.ts';
 import { InputError } from './errors.ts';
+import { notify } from './events.ts';
 import { type GitOptions, git, gitText, ifRefused } from './git.ts';
+import { isCredentialFile } from './secrets.ts';
 import { makeTemporaryFolder } from './temporary.ts';
 
 export interface TreeEntry {
@@ -103,8 +105,14 @@ export class Repository {
       if (paths.length > 0) await run(['update-index', flag, '-z', '--stdin'], paths);
     }
     // The usual pattern `node_modules/` does not ignore a link of that name.
-    const packages = tagged(/^\? (.*\/)?node_modules$/).map((path) => `:(exclude,literal)${path}`);
-    await run(['add', '--all', '--', '.', ...packages]);
+    const packages = tagged(/^\? (.*\/)?node_modules$/);
+    const credentials = tagged(/^\? /).filter(isCredentialFile);
+    if (credentials.length > 0)
+      notify(
+        `Left out, as untracked and named like credentials: ${credentials.join(', ')}. To test with one, git add it.`,
+      );
+    const leftOut = [...packages, ...credentials].map((path) => `:(exclude,literal)${path}`);
+    await run(['add', '--all', '--', '.', ...leftOut]);
     return run(['write-tree']);
   }
 

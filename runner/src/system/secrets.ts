@@ -29,7 +29,8 @@ export function readDotEnv(): Record<string, string> {
 const CREDENTIAL_NAME = new RegExp(
   [
     String.raw`^\.env|^[._](npmrc|pypirc|netrc|pgpass|my\.cnf|git-credentials|htpasswd|dockercfg|dev\.vars)$`,
-    String.raw`\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|har|tfvars|tfstate)$|^id_(rsa|dsa|ecdsa|ed25519)`,
+    String.raw`\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|har|tfvars|tfstate)$`,
+    String.raw`^id_(rsa|dsa|ecdsa|ed25519)(?!.*\.(py|go|rs|java|[cm]?[jt]sx?)$)`,
     String.raw`^\.?(credentials|secrets?|passwords?|kubeconfig)((\.\w+)?\.(json|ya?ml|toml|ini|txt))?$`,
     String.raw`^(client[-_]secret|service[-_]?account).*\.json$`,
   ].join('|'),

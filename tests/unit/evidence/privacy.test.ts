@@ -98,8 +98,24 @@ test.each([
 });
 
 test('files are known as credentials by their names, and templates and code are not', () => {
-  const credentials = ['.env', 'api/.env.local', 'prod.env', '.npmrc', 'tls/site.key', '.aws/config', 'secrets.yaml'];
-  const others = ['.env.example', 'secrets.py', 'tests/test_credentials.py', 'environment.yml', 'keys.ts'];
+  const credentials = [
+    '.env',
+    'api/.env.local',
+    'prod.env',
+    '.npmrc',
+    'tls/site.key',
+    '.aws/config',
+    'secrets.yaml',
+    'id_rsa.bak',
+  ];
+  const others = [
+    '.env.example',
+    'secrets.py',
+    'tests/test_credentials.py',
+    'environment.yml',
+    'keys.ts',
+    'id_rsa_test.go',
+  ];
   expect([...credentials, ...others].filter(isCredentialFile)).toEqual(credentials);
 });
 
