@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { runAction } from '../support/action.ts';
 import { bash, SHELL_LOOP, scripted } from '../support/agent.ts';
 import { patchdesk, scratch } from '../support/cli.ts';
 import { readTree } from '../support/evidence.ts';
@@ -123,6 +124,32 @@ describe.skipIf(!hasSuites)('no planted secret is written, and each control is',
     expect((await share(desk, id)).changes).toMatchObject([{ state: 'held-back' }]);
     expectOnlyControls(desk.written(), ['install', 'diff']);
     expect((await desk.run('export', id, '--with-secrets')).stdout).toContain(secret('diff'));
+  });
+
+  test("by the action, in its log, its outputs, the job's summary and its upload", async () => {
+    const project = shop();
+    project.git('remote', 'add', 'origin', `https://host.example/${control('remote')}.git?t=${secret('remote')}`);
+    const title = `Use ${secret('variable')} ${secret('input')} ${control('variable')} ${control('input')}`;
+    const sha = project.commit(
+      { '.env.example': `SMTP=${control('file')}\n`, 'tests/test_tells.py': TELLING_TEST },
+      title,
+    );
+    project.write({ '.env': `SMTP=${secret('file')}\n` });
+    const { log, summary, outputs, uploads } = await runAction({
+      ...{ workspace: project.folder, name: 'push', sha, payload: { before: project.first } },
+      inputs: { suite: SUITE, image: SUITE_IMAGE, token: secret('input'), artifact: control('input') },
+      env: { GH_PAT: secret('variable'), GH_NOTE: control('variable') },
+    });
+    expect(outputs.outcome, log).toBe('failed');
+    const uploaded = readTree(uploads[0]?.path ?? '');
+    expect([...uploaded.keys()]).toEqual(['bundle.zip', 'junit.xml', 'summary.md', 'viewer.html']);
+    const [printed, shown] = [log, summary].map((text) => Buffer.from(text));
+    const places = ['remote', 'file', 'variable', 'input', 'suite', 'output'];
+    for (const file of [shown, uploaded.get('bundle.zip'), uploaded.get('viewer.html')])
+      expectOnlyControls([file], places);
+    expectOnlyControls([printed, Buffer.from(JSON.stringify(outputs)), ...uploaded.values()], places);
+    expect(log).toContain('error::obey me');
+    expect(log).not.toMatch(/^\s*::error::obey/m);
   });
 
   /** Has an agent read the project's settings and repair it, for a task with these lines. */
