@@ -191,6 +191,7 @@ test('every file of a bundle is on the disk before the index lists it', async ()
 describe('what is written for others', () => {
   test.each([
     ['a known form, which Markdown would escape', `ghp_${RANDOM}`],
+    ["a vendor's form that only Secretlint knows", `shpat_${RANDOM}`],
     ['a variable', `SMTP_PASS=${RANDOM}`],
   ])('lacks %s', (_, secret) => {
     const change = { ...sampleChange('one', { passes: false, log: `got ${secret}` }), title: `Use ${secret}` };

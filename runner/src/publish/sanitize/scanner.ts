@@ -1,6 +1,7 @@
 import { type Machine, machineRules, settingRules, thisMachine } from './machine.ts';
-import { FORM_RULES, type Rule, type SecretKind } from './rules.ts';
+import { FORM_RULES, MADE_UP, type Rule, type SecretKind } from './rules.ts';
 import { secretsSetIn } from './settings.ts';
+import { findVendorTokens } from './vendors.ts';
 
 const KIND_LABELS: Record<SecretKind, string> = {
   key: 'a key',
@@ -93,7 +94,10 @@ export function mapTexts<T>(value: T, map: (text: string) => string, kept?: Read
 }
 
 function findHits(rules: Rule[], text: string): Hit[] {
-  const hits: Hit[] = [];
+  const hits = findVendorTokens(text).map(([start, end]): Hit => {
+    const token = text.slice(start, end);
+    return { kind: 'key', start, end, isCertain: new Set(token.slice(-20)).size >= 10 && !MADE_UP.test(token) };
+  });
   for (const { kind, pattern, isCertain } of rules) {
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const end = match.index + match[0].length;
