@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
@@ -8,19 +8,20 @@ import { shop, WRONG } from '../support/shop.ts';
 import { hasSuites, SUITE_IMAGE } from '../support/suites.ts';
 
 const INSTALL_MS = 600_000;
+const SHIMS = readdirSync(join(REPOSITORY, 'runner/shims'));
 const env = { ...process.env, XDG_CONFIG_HOME: scratch(), XDG_CACHE_HOME: scratch() };
 const exec = (cwd, command, ...args) =>
   execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe', maxBuffer: 2 ** 26 });
 
 /** Installs the package in an empty folder whose path has a space, and takes it from an answer to a site. */
-function installAndUse(source) {
+function installAndUse(source, ...flags) {
   const reference = readFileSync(join(REPOSITORY, 'runner/tasks/token-refresh/reference/client.py'), 'utf8');
   const answers = JSON.stringify({ task: 'token-refresh', source: reference });
   const project = join(
     scratch({ 'my project/package.json': '{"type": "module"}', 'my project/a.jsonl': answers }),
     'my project',
   );
-  exec(project, 'npm', 'install', '--prefer-offline', source);
+  exec(project, 'npm', 'install', '--prefer-offline', ...flags, source);
   const patchdesk = (...args) => JSON.parse(exec(project, 'npx', '--no-install', 'patchdesk', ...args, '--json'));
   const demo = patchdesk('demo', '--no-serve', '--sandbox', 'wasm');
   expect(new Set(demo.replayed.map(({ result }) => result))).toEqual(new Set(['agrees']));
@@ -47,6 +48,7 @@ test('the packed runner works as a command and as a typed API', { timeout: INSTA
     folder,
   );
   const project = installAndUse(join(folder, packed.trim()));
+  expect(readdirSync(join(project, 'node_modules/patchdesk/shims'))).toEqual(SHIMS);
   const page = readFileSync(join(REPOSITORY, 'docs/api.md'), 'utf8');
   const [example, gating] = [...page.matchAll(/```ts\n(.*?)```/gs)].map(([, code]) => code);
   writeFileSync(join(project, 'gating.ts'), gating);
@@ -72,5 +74,6 @@ test('an install from a git URL builds itself and works', { timeout: INSTALL_MS 
   exec(clone, 'git', 'init');
   exec(clone, 'git', 'add', '.');
   exec(clone, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.invalid', 'commit', '-qm', 'Snapshot');
-  installAndUse(`git+${pathToFileURL(clone)}`);
+  const project = installAndUse(`git+${pathToFileURL(clone)}`, '--allow-git=root');
+  expect(readdirSync(join(project, 'node_modules/patchdesk-repository/runner/shims'))).toEqual(SHIMS);
 });
