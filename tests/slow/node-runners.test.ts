@@ -1,50 +1,5 @@
-import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { openCopy } from '../../runner/src/sandbox/host/environment.ts';
-import { runSuite, type SuiteJob } from '../../runner/src/suites/run.ts';
-import { Repository } from '../../runner/src/system/repository.ts';
-import { testsOf } from '../../shared/judge/suite/tries.ts';
-
-const PACKAGES = ['vitest@3', 'jest@30', 'mocha@11', 'ava@6', 'c8@10'];
-
-/** A folder with other versions of them can be named. */
-const given = process.env.PATCHDESK_TEST_NODE_RUNNERS;
-const installed = given ?? mkdtempSync(join(tmpdir(), 'node-runners-'));
-
-beforeAll(async () => {
-  if (given) return;
-  const flags = ['--prefix', installed, '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline'];
-  await promisify(execFile)('npm', ['install', ...flags, ...PACKAGES]);
-}, 600_000);
-
-afterAll(() => void (given || rmSync(installed, { recursive: true })));
-
-/** Runs `npm test` on the host, in a project of these files. */
-async function run(
-  scripts: string | Record<string, string>,
-  files: Record<string, string>,
-  job: Pick<SuiteJob, 'selection' | 'watched'> = {},
-) {
-  const manifest = JSON.stringify({ scripts: typeof scripts === 'string' ? { test: scripts } : scripts });
-  const repository = await Repository.open();
-  const all = Object.entries({ 'package.json': manifest, ...files });
-  const entries = await Promise.all(all.map(([path, text]) => repository.store(path, text)));
-  const tree = await repository.snapshot(await repository.edit(null, [], entries));
-  const environment = await openCopy({ spec: {}, start: tree }, tree);
-  try {
-    const command = `ln -s '${installed}/node_modules' . && npm test`;
-    const suite = { command, runner: 'node', seconds: 120 };
-    const report = await runSuite(environment, { suite, tree, isDistinct: true, ...job });
-    const statuses = Object.fromEntries([...testsOf(report)].map(([id, { status }]) => [id, status]));
-    return { ...report, statuses, lacking: report.files.flatMap(({ lacking = [] }) => lacking) };
-  } finally {
-    await environment.close();
-  }
-}
+import { describe, expect, test } from 'vitest';
+import { measure, run } from '../support/node-runners.ts';
 
 const exited = (code: number) => ({ kind: 'exited', code });
 const ASSERT = "const assert = require('node:assert');\n";
@@ -190,6 +145,8 @@ test('a script may run two runners, and its coverage floor fails only a whole ru
   expect(whole, whole.log).toMatchObject({ end: exited(1), finished: true, statuses: { 'a.test.js::a': 'passed' } });
   const narrowed = await run(scripts, files, { selection: { files: ['a.test.js', 'b.test.js'] } });
   expect(narrowed.statuses).toEqual({ 'a.test.js::a': 'passed', 'b.test.js::b': 'passed' });
+  const lastPart = await run(scripts, files, { selection: { exceptFiles: ['a.test.js'] } });
+  expect(lastPart).toMatchObject({ end: exited(1), statuses: whole.statuses });
 });
 
 test('Jest writes no snapshot, in its workers either', async () => {
@@ -264,5 +221,60 @@ describe('AVA', () => {
     const report = await run('ava', files, { selection: { ids: ['test/a.mjs::passes *'], files: ['test/a.mjs'] } });
     expect(report, report.log).toMatchObject({ end: exited(0), finished: true });
     expect(report.statuses).toEqual({ 'test/a.mjs::passes *': 'passed' });
+  });
+});
+
+describe('coverage', () => {
+  const FEE = `// Fees, in €.
+
+function fee(x) {
+  if (x < 0) {
+    throw new Error('negative');
+  }
+  return x / 10;
+}
+function label(name) {
+  return name.trim();
+}
+function unused() {
+  return 1;
+}
+`;
+  const CJS = `${FEE}module.exports = { fee, label, unused };`;
+  const TYPED = `${FEE.replace('// Fees, in €.\n\n', 'interface A { a: 1 }\nenum B { b }\n').replace('(x)', '(x: number)')}export { fee, label, unused };`;
+  const calls = (head: string, end = 'js') => ({
+    [`a.test.${end}`]: `${head}\nit('a', (t) => { code.fee(1); PASS });`,
+    [`b.test.${end}`]: `${head}\nit('b', (t) => { code.label('b'); PASS });`,
+  });
+  const [REQUIRE, IMPORT] = ["const code = require('./fee.js');", "import * as code from './fee.ts';"];
+  const NODE = "const { it } = require('node:test');";
+
+  test.each([
+    ['vitest --globals', 'fee.ts', TYPED, calls(IMPORT)],
+    ['jest', 'fee.js', CJS, calls(REQUIRE)],
+    ['c8 --100 mocha *.test.js', 'fee.js', `\uFEFF${CJS.replaceAll('\n', '\r\n')}`, calls(REQUIRE)],
+    ['ava', 'fee.js', CJS, calls("import it from 'ava'; import code from './fee.js';", 'mjs')],
+    ['node --test', 'fee.js', CJS, calls(NODE + REQUIRE)],
+    ['tsx --test *.test.ts', 'fee.ts', TYPED, calls(`import { it } from 'node:test'; ${IMPORT}`, 'ts')],
+  ])('%s says which test file ran which lines', async (script, source, text, tests) => {
+    const end = script === 'ava' ? 't.pass();' : script.includes('mocha') || script === 'jest' ? 't();' : '';
+    const files = Object.fromEntries(Object.entries(tests).map(([name, body]) => [name, body.replace('PASS', end)]));
+    const report = await measure(script, { ...files, [source]: text, 'idle.js': CJS }, [source, 'idle.js']);
+    expect(report, report.log).toMatchObject({ end: exited(0), finished: true, measured: [source] });
+    const bodies = (file?: string) => [5, 7, 10, 13].filter((line) => report.linesOf(source, file).includes(line));
+    expect([undefined, ...Object.keys(files)].map(bodies)).toEqual([[7, 10], [7], [10]]);
+  });
+
+  test.each([
+    [
+      'a program that a test starts',
+      "require('node:child_process').execSync('node fee.js', { env: { PATH: process.env.PATH } })",
+    ],
+    ['a copy that the build made', "require('./copy.js').unused()"],
+  ])('claims nothing where the code may run in %s', async (_, code) => {
+    const files = { 'fee.js': CJS, 'a.test.js': `${NODE}${REQUIRE} it('a', () => void ${code});` };
+    const report = await measure('cp fee.js copy.js && node --test', files, ['fee.js']);
+    expect(report, report.log).toMatchObject({ end: exited(0), measured: [] });
+    expect(report.linesOf('fee.js')).toContain(15);
   });
 });

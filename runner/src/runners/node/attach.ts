@@ -4,8 +4,9 @@ import type { Selection } from '../../../../shared/formats/suite.ts';
 import { installedPath } from '../../system/installation.ts';
 import type { Snapshot } from '../../system/repository.ts';
 import { ChannelReader } from '../channel.ts';
-import type { Attachment, RunnerJob } from '../runner.ts';
-import { keepingPreload, PRELOAD_OPTION, type Settings, SHARED } from './preload/protocol.ts';
+import type { Attachment, CoverageAttachment, CoverageJob, RunnerJob } from '../runner.ts';
+import { readCoverage } from './coverage.ts';
+import { COVERAGE_FILE, keepingPreload, PRELOAD_OPTION, type Settings, SHARED } from './preload/protocol.ts';
 
 const UNHEARD =
   'None of Vitest, Jest, Mocha, AVA and node:test reported. If the log shows that an earlier step failed, mend that. ' +
@@ -33,11 +34,35 @@ export function version(): string {
 }
 
 export async function attach(job: RunnerJob): Promise<Attachment> {
+  return withPreload(job);
+}
+
+export async function cover(job: CoverageJob): Promise<CoverageAttachment> {
+  const notes = `${folderOf(job)}/${COVERAGE_FILE}`;
+  return {
+    ...withPreload(job, job.sources),
+    collect: [notes],
+    readCoverage: ({ files }) => readCoverage(job, files.get(notes)),
+  };
+}
+
+/** Below node_modules, no runner transforms our files or counts them in its coverage. */
+function folderOf({ place }: RunnerJob): string {
+  return `${place.scratch}/node_modules/patchdesk-reporter`;
+}
+
+function withPreload(job: RunnerJob, sources?: string[]): Attachment {
   const { command, tree, place, selection = {}, watched = [], results } = job;
   const mark = randomBytes(8).toString('hex');
-  // Below node_modules, no runner transforms these files or counts them in its coverage.
-  const folder = `${place.scratch}/node_modules/patchdesk-reporter`;
-  const settings: Settings = { mark, root: place.root, watched, selection, named: filesNamed(selection, tree) };
+  const folder = folderOf(job);
+  const settings: Settings = {
+    mark,
+    root: place.root,
+    watched,
+    selection,
+    named: filesNamed(selection, tree),
+    sources,
+  };
   const files = { ...STUBS, 'preload.cjs': preloadSource(), 'settings.json': JSON.stringify(settings) };
   const reader = new ChannelReader(mark, results, UNHEARD, job.onProgress);
   return {

@@ -1,7 +1,7 @@
 import { type Manifest, manifestOf } from '../../environments/node.ts';
 import type { Snapshot } from '../../system/repository.ts';
 import type { TestRunner } from '../runner.ts';
-import { attach, version } from './attach.ts';
+import { attach, cover, version } from './attach.ts';
 
 /** Names that code may have too, such as `test-utils.js`, count once a runner collects them. */
 const TESTS = [
@@ -39,6 +39,7 @@ export const node: TestRunner = {
     STARTS_NODE.test(command) || (STARTS_ANYTHING.test(command) && has(project, 'package.json')),
   version,
   attach,
+  cover,
 };
 
 function managerOf(project: Snapshot, { packageManager }: Manifest): string {

@@ -1,9 +1,10 @@
 import assert from 'node:assert';
+import { takeCoverage } from './coverage.ts';
 import { note } from './run.ts';
 
 type Claim = [name: string, ...values: unknown[]];
 type Methods = Record<string, (...values: unknown[]) => unknown>;
-export type Expect = (value: unknown) => Methods;
+type Expect = ((value: unknown) => Methods) & { getState(): { testPath?: string } };
 
 const nothing = (): void => {};
 
@@ -60,6 +61,13 @@ export function runControl(expect?: Expect): void {
 }
 
 /** Called by a setup file of Jest or Vitest, with the runner's own functions. */
-export function addControl({ afterAll, expect }: { afterAll?(hook: () => void): void; expect?: Expect }): void {
-  afterAll?.(() => runControl(expect));
+export function addControl(
+  { afterAll, expect }: { afterAll?(hook: () => void): void; expect?: Expect },
+  sharesModules = false,
+): void {
+  takeCoverage();
+  afterAll?.(() => {
+    takeCoverage(expect?.getState().testPath, sharesModules);
+    runControl(expect);
+  });
 }

@@ -56,8 +56,12 @@ export function passPreloadOn(): void {
   });
 }
 
+let isHidden = false;
+export const isPreloadHidden = (): boolean => isHidden;
+
 /** Tests see the project's own NODE_OPTIONS, and the programs that they start run without the preload. */
 export function hidePreload(): void {
+  isHidden = true;
   const own = process.env.NODE_OPTIONS?.split(option).join('').trim();
   if (own) process.env.NODE_OPTIONS = own;
   else delete process.env.NODE_OPTIONS;

@@ -1,11 +1,20 @@
 import type { TestStatus } from '../../../../../shared/formats/suite.ts';
 import { afterRequire } from './hooks.ts';
 import { Run } from './run.ts';
-import { escaped, fullNamePattern, isNarrowed, leavesOutFiles, OUTSIDE } from './selection.ts';
+import {
+  escaped,
+  filesLeftOut,
+  fullNamePattern,
+  isMeasured,
+  leavesOutFiles,
+  noteFloor,
+  OUTSIDE,
+  waivesFloors,
+} from './selection.ts';
 import { ownFile, pathOf, root, settings, shared } from './settings.ts';
 
 interface Configs {
-  globalConfig: { reporters?: unknown[]; listTests?: boolean; testNamePattern?: string };
+  globalConfig: { reporters?: unknown[]; listTests?: boolean; testNamePattern?: string; coverageThreshold?: object };
   configs: { setupFilesAfterEnv: string[]; testPathIgnorePatterns: string[] }[];
 }
 
@@ -45,6 +54,7 @@ export function joinJest(): void {
 
 function withReporter(read: Configs, run: Run): Configs {
   const pattern = fullNamePattern();
+  if (read.globalConfig.coverageThreshold) noteFloor();
   const configs = read.configs.map((config) => ({
     ...config,
     setupFilesAfterEnv: [ownFile('jest-control.cjs'), ...config.setupFilesAfterEnv],
@@ -57,17 +67,18 @@ function withReporter(read: Configs, run: Run): Configs {
     bail: 0,
     ...(pattern && { testNamePattern: pattern }),
     ...(leavesOutFiles && { passWithNoTests: true }),
-    ...(isNarrowed && { coverageThreshold: undefined }),
+    ...(waivesFloors && { coverageThreshold: undefined }),
+    ...(isMeasured && { collectCoverage: false }),
   };
   return { ...read, globalConfig, configs };
 }
 
 function ignoredFiles(): string[] {
   const anyOf = (paths: string[]): string => `${escaped(root)}/(?:${paths.map(escaped).join('|')})$`;
-  const { files, exceptFiles } = settings.selection;
+  const [{ files }, leftOut] = [settings.selection, filesLeftOut()];
   return [
     ...[files, settings.named].flatMap((paths) => (paths ? `^(?!${anyOf(paths)})` : [])),
-    ...(exceptFiles ? [`^${anyOf(exceptFiles)}`] : []),
+    ...(leftOut.length > 0 ? [`^${anyOf(leftOut)}`] : []),
   ];
 }
 

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { assertionsWork } from './control.ts';
+import { takeCoverage } from './coverage.ts';
 import { afterRequire, hidePreload } from './hooks.ts';
 import { type Result, Run } from './run.ts';
 import { HOOK, idOf, leavesOutFiles, OUTSIDE, selects, selectsFile } from './selection.ts';
@@ -109,6 +110,7 @@ function runControlTest({ Suite, Test, Runner }: MochaClass, done: (status: stri
 
 class Session {
   private loading = '';
+  private running: string | undefined;
   private readonly reported = new Set<Runnable>();
   private readonly failedHooks: [Suite, unknown][] = [];
 
@@ -141,6 +143,14 @@ class Session {
 
   listenTo(runner: Runner): void {
     if (runner.total) this.run.send({ kind: 'plan', total: runner.total });
+    const enter = ({ file }: Runnable): void => {
+      if (file !== this.running) takeCoverage(this.running && resolve(this.running), true);
+      this.running = file;
+    };
+    runner
+      .on('suite', enter)
+      .on('test', enter)
+      .on('end', () => enter({} as Runnable));
     runner.on('pass', (test) => this.report(test, this.mocha.options.dryRun ? 'skipped' : 'passed'));
     runner.on('pending', (test) => this.report(test, 'skipped'));
     runner.on('fail', (failed, error) => {

@@ -8,7 +8,19 @@ export interface Settings {
   selection: Selection;
   /** The only files in which `selection.containing` can match, where that is known. */
   named?: string[];
+  /** The files whose coverage is measured. Never given to a run that decides a verdict. */
+  sources?: string[];
 }
+
+/** Beside the preload. Each process that measures coverage appends its notes. */
+export const COVERAGE_FILE = 'coverage.jsonl';
+
+export type CoverageNote =
+  | { kind: 'lines'; path: string; lines: number[]; file?: string }
+  /** A file of the project ran, and its lines could not be traced to a source. */
+  | { kind: 'unmapped'; path: string }
+  /** Code may have run where it is not counted. */
+  | { kind: 'unseen' };
 
 /** The variable that holds the `--require` option which loads the preload. */
 export const PRELOAD_OPTION = 'PATCHDESK_NODE_OPTIONS';

@@ -9,17 +9,34 @@ export const WHOLE_FILE = '(the file)';
 const ROOT = '<root>';
 const LONGEST_PATTERN = 30_000;
 
+/** Set, for this process and those below it, once the command is known to have a coverage floor. */
+const HAS_FLOOR = 'PATCHDESK_HAS_FLOOR';
+
 const { files, exceptFiles = [], ids, containing } = settings.selection;
-const [chosen, named, leftOut] = [files, settings.named, exceptFiles].map((paths) => paths && new Set(paths));
+const [chosen, named] = [files, settings.named].map((paths) => paths && new Set(paths));
+const leftOut = new Set(process.env[HAS_FLOOR] ? [] : exceptFiles);
 
 /** Namesakes can only be run together. A name may also end in a number by itself. */
 const exact = ids && new Set(ids.flatMap((id) => [id, id.replace(/ #\d+$/, '')]));
 /** What no test owns can only be seen again by running its whole file. */
 const wanted = [...(exact ?? [])].some(isOwnerless) ? undefined : exact;
 
+export const isMeasured = settings.sources !== undefined;
 /** Such a run is made for its tests' results, and nothing reads its exit status. */
-export const isNarrowed = files !== undefined || ids !== undefined;
+export const isNarrowed = files !== undefined || ids !== undefined || isMeasured;
+export const waivesFloors = isNarrowed || containing !== undefined;
 export const leavesOutFiles = isNarrowed || named !== undefined || exceptFiles.length > 0;
+
+/**
+ * The last part of a split suite runs all files but the others', and gives the exit status. A floor is a claim about
+ * the whole suite, so under one that part leaves out nothing.
+ */
+export function noteFloor(): void {
+  if (leftOut.size > 0) process.env[HAS_FLOOR] = '1';
+  leftOut.clear();
+}
+
+export const filesLeftOut = (): string[] => [...leftOut];
 
 export function isOwnerless(id: string): boolean {
   return [HOOK, OUTSIDE, WHOLE_FILE].some((end) => id.endsWith(end));
@@ -31,7 +48,7 @@ export function idOf(path: string, titles: string[]): string {
 }
 
 export function selectsFile(path: string): boolean {
-  return (chosen?.has(path) ?? true) && (named?.has(path) ?? true) && !leftOut?.has(path);
+  return (chosen?.has(path) ?? true) && (named?.has(path) ?? true) && !leftOut.has(path);
 }
 
 export function selects(path: string, id: string): boolean {

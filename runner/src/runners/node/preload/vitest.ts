@@ -1,9 +1,19 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { TestStatus } from '../../../../../shared/formats/suite.ts';
+import { noteUnseen } from './coverage.ts';
 import { SHARED } from './protocol.ts';
 import { Run, textOf } from './run.ts';
-import { fullNamePattern, HOOK, isNarrowed, leavesOutFiles, OUTSIDE, selectsFile } from './selection.ts';
+import {
+  fullNamePattern,
+  HOOK,
+  isMeasured,
+  leavesOutFiles,
+  noteFloor,
+  OUTSIDE,
+  selectsFile,
+  waivesFloors,
+} from './selection.ts';
 import { ownFile, pathOf, shared } from './settings.ts';
 import { restoreReporters, type WithReporters } from './vitest-reporters.ts';
 
@@ -27,7 +37,9 @@ interface Config {
   passWithNoTests?: boolean;
   browser?: { enabled?: boolean };
   pool?: string;
-  coverage?: { thresholds?: unknown };
+  isolate?: boolean;
+  poolOptions?: Record<string, { isolate?: boolean } | undefined>;
+  coverage?: { enabled?: boolean; thresholds?: unknown };
 }
 
 /** A file to run: an object from Vitest 3 on, and a pair before. */
@@ -80,7 +92,7 @@ function reporterFor(run: Run, home: string, hasReporterFlag: boolean): unknown 
   return class {
     async onInit(vitest: Vitest & WithReporters): Promise<void> {
       hasOneProject = vitest.projects.length === 1;
-      prepare(vitest, controlFile(run, home));
+      prepare(vitest, (config) => controlFile(run, home, config));
       if (!hasReporterFlag) await restoreReporters(vitest, home);
     }
 
@@ -112,25 +124,31 @@ function reporterFor(run: Run, home: string, hasReporterFlag: boolean): unknown 
   };
 }
 
-function controlFile(run: Run, home: string): string {
-  const path = ownFile(`vitest-control-${run.name}.mjs`);
+function controlFile(run: Run, home: string, { isolate, pool = '', poolOptions }: Config): string {
+  const sharesModules = isolate === false || poolOptions?.[pool]?.isolate === false;
+  const path = ownFile(`vitest-control-${run.name}-${sharesModules}.mjs`);
   const from = JSON.stringify(pathToFileURL(`${home}/dist/index.js`).href);
-  writeFileSync(path, `import * as vitest from ${from};\nprocess[Symbol.for('${SHARED}')]?.addControl(vitest);\n`);
+  const call = `process[Symbol.for('${SHARED}')]?.addControl(vitest, ${sharesModules});`;
+  writeFileSync(path, `import * as vitest from ${from};\n${call}\n`);
   return path;
 }
 
-function prepare(vitest: Vitest, control: string): void {
+function prepare(vitest: Vitest, controlFor: (config: Config) => string): void {
   const pattern = fullNamePattern();
   if (pattern) vitest.configOverride.testNamePattern = new RegExp(pattern);
   if (leavesOutFiles) vitest.config.passWithNoTests = true;
   for (const config of new Set([vitest, ...vitest.projects].map((each) => each.config))) {
     config.bail = 0;
     const runsInNode = !config.browser?.enabled && /^(forks|threads)$/.test(config.pool ?? '');
-    if (runsInNode) config.setupFiles = [control, ...config.setupFiles];
+    if (runsInNode) config.setupFiles = [controlFor(config), ...config.setupFiles];
+    else noteUnseen();
+    // V8 keeps one set of counts, and whoever takes them clears them.
+    if (isMeasured && config.coverage) config.coverage.enabled = false;
   }
   const { runFiles } = vitest;
   vitest.runFiles = function (specifications, ...rest) {
-    for (const options of isNarrowed ? [this.config.coverage, this.coverageProvider?.options] : []) {
+    if (this.config.coverage?.enabled && this.config.coverage.thresholds) noteFloor();
+    for (const options of waivesFloors ? [this.config.coverage, this.coverageProvider?.options] : []) {
       if (options) options.thresholds = undefined;
     }
     const chosen = specifications.filter((each) => selectsFile(pathOf(each.moduleId ?? each[1] ?? '')));
