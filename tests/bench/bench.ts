@@ -14,6 +14,7 @@ const SECTIONS: Record<string, (settings: Settings) => Promise<Figure[]>> = {
   humaneval: measureHumanEval,
   check: measureCheck,
   gate: async () => (await import('./gate.ts')).measureGate(),
+  verdict: async (settings) => (await import('./verdict.ts')).measureVerdict(settings),
   regressions: async () => (await import('./regressions.ts')).measureRegressions(),
   agent: async () => (await import('./agent.ts')).measureAgent(),
   swebench: async (settings) => (await import('./swebench.ts')).measureSwebench(settings),
