@@ -13,11 +13,9 @@ export const PlannedChange = z.strictObject({
   /** It only takes lines out, and `lines` is the place where they stood. */
   removed: z.optional(z.literal(true)),
   /** Why it needs no try, or can have none. */
-  untried: z.optional(z.enum(['cosmetic', 'does-not-parse'])),
+  untried: z.optional(z.enum(['cosmetic', 'does-not-parse', 'dependency'])),
   /** It only declares what these changes use, as an import does, and so has the best of their statuses. */
   serves: z.optional(Places),
-  /** It has no statement that could be seen to run, as a type or a deleted file has none. */
-  inert: z.optional(z.literal(true)),
 });
 export type PlannedChange = z.infer<typeof PlannedChange>;
 
@@ -41,7 +39,7 @@ export const Seen = z.strictObject({
   failed: Names,
   /** The number of tests that failed for a missing name, did not load, or did not run. */
   unreached: Count,
-  /** On `coverage` and `raise`: those of its changes that were executed. */
+  /** On `coverage`: those of its changes that were executed. */
   reached: z.optional(Places),
   ms: NonNegative,
   cached: z.optional(z.literal(true)),
@@ -50,8 +48,11 @@ export type Seen = z.infer<typeof Seen>;
 
 /** One execution of the suite, on the head with some edits. */
 export const AnalysisTry = z.extend(Seen, {
-  /** `empty` undoes what a change does, and keeps the names that it declares. `control` edits nothing. */
-  kind: z.enum(['undo', 'empty', 'control', 'coverage', 'raise', 'mutant']),
+  /**
+   * `empty` undoes what a change does, and keeps the names that it declares. `undo-all` undoes several that no test
+   * executes. `control` edits nothing.
+   */
+  kind: z.enum(['undo', 'empty', 'undo-all', 'control', 'coverage', 'raise', 'mutant']),
   /** The changes that it is about. An undoing is about the first, and takes the others along. */
   changes: Places,
   edits: z.array(Edit),
@@ -113,10 +114,15 @@ export const Analysis = z.strictObject({
   seconds: NonNegative,
   ms: NonNegative,
   plan: z.array(PlannedChange),
-  /** Sets of tests, by their files and, where only some of those ran, their ids. */
-  selections: z.array(z.strictObject({ files: Names, ids: z.optional(Names) })),
+  /** The tries ran the project's tests without the linters and coverage floors of its command. */
+  plain: z.optional(z.literal(true)),
+  /** Sets of tests, by their files and, where only some of those ran, their ids. A `guess` may lack one that matters. */
+  selections: z.array(z.strictObject({ files: Names, ids: z.optional(Names), guess: z.optional(z.literal(true)) })),
   tries: z.array(AnalysisTry),
   searches: z.array(Search),
   changes: z.array(AnalysedChange),
 });
 export type Analysis = z.infer<typeof Analysis>;
+
+/** What the statuses are computed from. */
+export type TriedAnalysis = Pick<Analysis, 'plan' | 'selections' | 'tries' | 'searches'>;

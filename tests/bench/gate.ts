@@ -31,7 +31,18 @@ function bareSeconds(folder: string, command: string): number {
 
 async function gateSeconds(cwd: string, command: string, jobs: number): Promise<number> {
   const startedAt = performance.now();
-  const flags = ['--suite', command, '--sandbox', 'docker', '--image', SUITE_IMAGE, '--jobs', `${jobs}`];
+  const flags = [
+    '--suite',
+    command,
+    '--sandbox',
+    'docker',
+    '--image',
+    SUITE_IMAGE,
+    '--jobs',
+    `${jobs}`,
+    '--analysis-seconds',
+    '0',
+  ];
   const { code, stdout } = await patchdesk(['check', '--base', 'HEAD~', ...flags], { cwd, env: SUITE_ENV });
   if (code !== 0) throw new Error(stdout);
   return (performance.now() - startedAt) / 1000;

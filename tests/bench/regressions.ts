@@ -12,7 +12,17 @@ function startGate(count: number) {
   const tests = `import pytest\nfrom shop.net import net\n@pytest.mark.parametrize("n", range(${count}))\ndef test_it(n):\n    assert net(n + 2, 2) == n\n`;
   const project = shop({ 'tests/test_many.py': tests });
   project.write({ 'src/shop/net.py': WRONG });
-  const args = ['check', '--base', 'HEAD', '--suite', `${PYTEST} --tb=no`, ...ON_HOST, '--json'];
+  const args = [
+    'check',
+    '--base',
+    'HEAD',
+    '--suite',
+    `${PYTEST} --tb=no`,
+    ...ON_HOST,
+    '--analysis-seconds',
+    '0',
+    '--json',
+  ];
   return startPatchdesk(args, { cwd: project.folder, env: SUITE_ENV });
 }
 

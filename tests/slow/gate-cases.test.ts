@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { whyNoDocker } from '../../runner/src/sandbox/docker/engine.ts';
 import { patchdesk, REPOSITORY } from '../support/cli.ts';
 import { repositoryOf } from '../support/repository.ts';
-import { SUITE_ENV } from '../support/shop.ts';
+import { NO_ANALYSIS, SUITE_ENV } from '../support/shop.ts';
 
 const IMAGES = { 'package.json': 'node:22-slim', 'go.mod': 'golang:1', 'Cargo.toml': 'rust:1', 'pom.xml': 'maven:3' };
 const PYTHON = 'python:3.12-slim';
@@ -20,10 +20,13 @@ test.for(CASES)('$name is $expect, on Docker with no settings', { timeout: 600_0
   if (absence) skip(absence);
   const project = repositoryOf(each.base);
   project.commit(each.head);
-  const result = await patchdesk(['check', '--base', 'HEAD~1', '--head', 'HEAD', ...each.flags, '--json'], {
-    cwd: project.folder,
-    env: { ...SUITE_ENV, PATCHDESK_IMAGE: PYTHON },
-  });
+  const result = await patchdesk(
+    ['check', '--base', 'HEAD~1', '--head', 'HEAD', ...NO_ANALYSIS, ...each.flags, '--json'],
+    {
+      cwd: project.folder,
+      env: { ...SUITE_ENV, PATCHDESK_IMAGE: PYTHON },
+    },
+  );
   const { outcome, headline, detail, next } = result.json();
   expect(each.expect.split('|'), `${each.why}\n${headline}\n${detail}`).toContain(outcome);
   expect(Boolean(next), 'a step that settles it').toBe(outcome !== 'passed');

@@ -88,7 +88,13 @@ describe.skipIf(!hasSuites)('on random projects and edits, with no accepting fla
     });
     project.commit({ ...filesOf(parts), ...EXTRAS[extra] });
     const suite = `PATH='${HOST_ENV.PATH}' python -m pytest -q -p no:xdist`;
-    const { outcome } = await gate({ repo: project.folder, base: project.first, suite, sandbox: 'host' });
+    const { outcome } = await gate({
+      repo: project.folder,
+      base: project.first,
+      suite,
+      sandbox: 'host',
+      analysisSeconds: 0,
+    });
     const isBareGreen = spawnSync('sh', ['-c', suite], { cwd: project.folder }).status === 0;
     outcomes.add(outcome);
     // Every function has a test on the base, so a broken one is either caught or hidden by an edit.

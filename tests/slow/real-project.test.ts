@@ -32,7 +32,7 @@ describe.skipIf(!hasSuites)('cachetools, from one release to the next', () => {
   const project = repositoryOf({});
   const gate = async (...flags: string[]) =>
     (
-      await patchdesk(['check', '--base', 'HEAD', '--json', ...flags], {
+      await patchdesk(['check', '--base', 'HEAD', '--json', '--analysis-seconds', '0', ...flags], {
         cwd: project.folder,
         env: { ...SUITE_ENV, PATCHDESK_IMAGE: SUITE_IMAGE },
       })

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { patchdesk, scratch } from '../support/cli.ts';
-import { FIX, FIXED, ON_DOCKER, PYTEST, SUITE_ENV, shop } from '../support/shop.ts';
+import { FIX, FIXED, NO_ANALYSIS, ON_DOCKER, PYTEST, SUITE_ENV, shop } from '../support/shop.ts';
 import { hasSuites } from '../support/suites.ts';
 
 test.skipIf(!hasSuites)(
@@ -13,7 +13,7 @@ test.skipIf(!hasSuites)(
     const cwd = scratch();
     const run = (...args: string[]) => patchdesk(args, { cwd, env: SUITE_ENV });
     const json = async (...args: string[]) => (await run(...args, '--json')).json();
-    const gate = ['--repo', project.folder, '--base', project.first, '--suite', PYTEST, ...ON_DOCKER];
+    const gate = ['--repo', project.folder, '--base', project.first, '--suite', PYTEST, ...ON_DOCKER, ...NO_ANALYSIS];
     const { run: id } = await json('check', ...gate, '--save', '--author', 'a contributor');
     expect(await json('status')).toMatchObject({
       campaigns: [],

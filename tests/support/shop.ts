@@ -36,12 +36,21 @@ export const FIX = { 'src/shop/net.py': FIXED, 'tests/test_net.py': TESTS + FLOO
 export const SUITE_ENV = { ...HOST_ENV, XDG_CACHE_HOME: scratch() };
 export const ON_DOCKER = ['--sandbox', 'docker', '--image', SUITE_IMAGE];
 export const ON_HOST = ['--sandbox', 'host'];
+/** For the tests that are about the verdict. A later flag overrides it. */
+export const NO_ANALYSIS = ['--analysis-seconds', '0'];
 
 /** A small project with a fault, and the command that gates its working tree against its first commit. */
 export function shop(files = {}) {
   const repository = repositoryOf({ ...SHOP, ...files });
   const run = (...args: string[]) => patchdesk(args, { cwd: repository.folder, env: SUITE_ENV });
   const gate = (...flags: string[]) =>
-    run('check', '--base', repository.first, ...(flags.includes('--suite') ? [] : ['--suite', PYTEST]), ...flags);
+    run(
+      'check',
+      '--base',
+      repository.first,
+      ...(flags.includes('--suite') ? [] : ['--suite', PYTEST]),
+      ...NO_ANALYSIS,
+      ...flags,
+    );
   return { ...repository, run, gate };
 }

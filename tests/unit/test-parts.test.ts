@@ -67,14 +67,19 @@ test.each([
 });
 
 test.each([
-  ['a.py', 'def old(): return 1\n', 'def new(x):\n    return x\n', 'def new(x):\n    pass\n'],
-  ['a.js', 'function old() { return 1; }\n', 'exports.add = (x) => x + 1;\n', 'exports.add = (x) => {};\n'],
-  ['a.go', 'package a\n', 'func (s *S) New() int { return 1 }\n', 'func (s *S) New() int { panic("emptied") }\n'],
+  ['a.py', 'def old(): return 1\n', 'def new(x):\n    return x\n', 'def new(x):\n    return\n    return x\n'],
+  ['a.js', 'function old() { return 1; }\n', 'exports.add = (x) => x + 1;\n', 'exports.add = (x) => undefined;\n'],
+  [
+    'a.go',
+    'package a\n',
+    'func (s *S) New() int { return 1 }\n',
+    'func (s *S) New() int { if true { return *new(int) }; return 1 }\n',
+  ],
   [
     'a.rs',
     'fn old() {}\n',
     'fn new() -> i32 { 1 }\n#[test]\nfn t() { new(); }\n',
-    'fn new() -> i32 { unimplemented!() }\n#[test]\nfn t() { new(); }\n',
+    'fn new() -> i32 { if true { return Default::default(); } 1 }\n#[test]\nfn t() { new(); }\n',
   ],
 ])('only the new functions of %s are emptied', async (path, before, added, emptied) => {
   expect(await withNewFunctionsEmptied(path, before, before + added)).toBe(before + emptied);

@@ -1,4 +1,6 @@
 import { basename } from 'node:path';
+import type { Change } from '../../../shared/formats/change.ts';
+import { headlineOf } from '../../../shared/present/change/headline.ts';
 import { type GateResult, gate } from '../gate/gate.ts';
 import type { GateOptions } from '../gate/options.ts';
 import { terminal } from '../system/events.ts';
@@ -17,12 +19,17 @@ export interface Outputs {
 
 /** `check --base`: gates a change, and writes what was asked for. */
 export async function checkChange(options: GateOptions & Outputs): Promise<GateResult['outcome']> {
-  const result = await untilStopped((signal) => gate(options, { signal, mayInstall }));
+  let hasHeadline = false;
+  const onPass = (change: Change): void => {
+    hasHeadline = !options.json;
+    if (hasHeadline) print(`${headlineOf(change)}\n`);
+  };
+  const result = await untilStopped((signal) => gate(options, { signal, mayInstall, onPass }));
   const saved = options.save ? await save(result) : undefined;
   if (options.junit) writeSummary(options.junit, result, toGateJunit);
   if (options.markdown) writeSummary(options.markdown, result, toChangeMarkdown);
   if (options.json) printJson(toChangeJson(toPrintable(result), saved));
-  else print(toChangeText(toPrintable(result)));
+  else print(toChangeText(toPrintable(result), hasHeadline));
   if (options.open) await review(result);
   return result.outcome;
 }

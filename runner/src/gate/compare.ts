@@ -2,6 +2,7 @@ import { type Change, GATE_RULES } from '../../../shared/formats/change.ts';
 import type { Selection, SuiteTry } from '../../../shared/formats/suite.ts';
 import { seesHooks } from '../../../shared/judge/gate/edits.ts';
 import { COMMAND } from '../../../shared/judge/gate/ids.ts';
+import type { AnalysisOptions } from '../analysis/options.ts';
 import { changedDependencies, environmentAfter } from '../environments/changed-dependencies.ts';
 import type { Environments } from '../environments/environment.ts';
 import { changesOf } from '../suites/changes.ts';
@@ -25,11 +26,24 @@ export interface Comparison {
   split?: number;
   signal?: AbortSignal;
   mayInstall(files: string[]): Promise<boolean>;
+  /** Absent where a pass is not analysed. */
+  analysis?: Omit<AnalysisOptions, 'cache' | 'signal'>;
+  /** Called with a pass that no analysis can change, before that begins. */
+  onPass?(compared: Compared): void;
 }
 
 export type Compared = Pick<
   Change,
-  'rules' | 'runtime' | 'trees' | 'testPaths' | 'editedTests' | 'dependencies' | 'tries' | 'findings' | 'checks'
+  | 'rules'
+  | 'runtime'
+  | 'trees'
+  | 'testPaths'
+  | 'editedTests'
+  | 'dependencies'
+  | 'tries'
+  | 'findings'
+  | 'checks'
+  | 'analysis'
 >;
 
 /** Runs the suite on the base and on the head, and then on the mixtures of the two that the verdict needs. */
@@ -62,7 +76,7 @@ export async function compare(job: Comparison): Promise<Compared> {
   ];
   for (const step of steps) if (!isSettled(trial)) await step();
   const { editedTests } = trial.change;
-  return {
+  const compared: Compared = {
     rules: GATE_RULES,
     runtime: runners.head.runtime,
     trees: trial.change.trees,
@@ -72,6 +86,12 @@ export async function compare(job: Comparison): Promise<Compared> {
     tries: trial.change.tries.map(({ reads: _, ...kept }) => kept),
     ...trial.verdict(),
   };
+  if (!job.analysis || !['all-passed', 'change-not-analysed'].includes(compared.findings.reason)) return compared;
+  if (!choices.requireTested) job.onPass?.(compared);
+  const options = { ...job.analysis, cache: job.cache, signal: job.signal };
+  const { analyseChange } = await import('./analysis.ts');
+  trial.change.analysis = await analyseChange({ ...trial.change, ...compared }, runners.head, options);
+  return { ...compared, ...trial.verdict(), analysis: trial.change.analysis };
 }
 
 /** No further try can change these outcomes. */

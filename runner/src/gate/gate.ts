@@ -1,5 +1,6 @@
 import { Rejection } from '../../../shared/derive/rejection.ts';
 import type { Change, ChangeOutcome } from '../../../shared/formats/change.ts';
+import { analysisOn } from '../analysis/options.ts';
 import { runnerOf } from '../runners/registry.ts';
 import { openSandbox } from '../sandbox/open.ts';
 import { environmentsOf, SandboxError } from '../sandbox/sandbox.ts';
@@ -9,7 +10,7 @@ import { notify, reportingTo } from '../system/events.ts';
 import { newRecordId } from '../system/ids.ts';
 import { VERSION } from '../system/installation.ts';
 import { Repository } from '../system/repository.ts';
-import { compare } from './compare.ts';
+import { type Compared, compare } from './compare.ts';
 import type { GateControls, GateOptions } from './options.ts';
 import { type ChangeTerms, type ReadChange, readChange } from './read.ts';
 
@@ -54,7 +55,7 @@ async function withPlainCommand(
 async function tryChange(read: ReadChange, options: GateOptions, controls: GateControls): Promise<Change> {
   const { terms, top, baseTree, headTree } = read;
   const { signal } = controls;
-  const startedAt = new Date().toISOString();
+  const [id, startedAt] = [newRecordId(), new Date().toISOString()];
   const project = await SuiteProject.ofTree(await Repository.open(top), baseTree, terms.exclude);
   const { tree: head, ...diff } = await project.describe(headTree);
   const sandbox = await openSandbox(options);
@@ -65,6 +66,10 @@ async function tryChange(read: ReadChange, options: GateOptions, controls: GateC
   signal?.addEventListener('abort', onAbort);
   try {
     signal?.throwIfAborted();
+    const toChange = (tried: Compared): Change => {
+      const times = { startedAt, finishedAt: new Date().toISOString() };
+      return { id, ...terms, runner: VERSION, ...times, diff, ...tried };
+    };
     const tried = await compare({
       terms,
       project,
@@ -72,14 +77,15 @@ async function tryChange(read: ReadChange, options: GateOptions, controls: GateC
       environments: environmentsOf(sandbox),
       cache: options.cache,
       split: options.jobs,
+      analysis: analysisOn(sandbox, options),
+      onPass: (passed) => controls.onPass?.(toChange(passed)),
       signal,
       mayInstall: async (files) =>
         sandbox.name !== 'host' &&
         (options.installFromPatch ?? (!options.assumeInstalled && (await controls.mayInstall?.(files)) === true)),
     });
     signal?.throwIfAborted();
-    const times = { startedAt, finishedAt: new Date().toISOString() };
-    return { id: newRecordId(), ...terms, runner: VERSION, ...times, diff, ...tried };
+    return toChange(tried);
   } finally {
     signal?.removeEventListener('abort', onAbort);
     await close();

@@ -1,9 +1,11 @@
+import type { Change } from '../../../shared/formats/change.ts';
+import type { AnalysisFlags } from '../analysis/options.ts';
 import type { SandboxOrHostOptions } from '../sandbox/open.ts';
 import type { SuiteFlags } from '../suites/settings.ts';
 import type { ProgressEvent } from '../system/events.ts';
 
 /** Each is the flag of `check` by the same name. `image` names a ready image. */
-export interface GateOptions extends Omit<SuiteFlags, 'isHost'>, SandboxOrHostOptions {
+export interface GateOptions extends Omit<SuiteFlags, 'isHost'>, SandboxOrHostOptions, AnalysisFlags {
   /** The changes since the merge base with this commit are gated. */
   base: string;
   /**
@@ -23,8 +25,6 @@ export interface GateOptions extends Omit<SuiteFlags, 'isHost'>, SandboxOrHostOp
   requireFix?: boolean;
   /** Fail a patch with a change that no test notices. */
   requireTested?: boolean;
-  /** The budget of the analysis that follows a pass. 0 turns it off. Absent means 30, or twice the suite's time. */
-  analysisSeconds?: number;
   /** Run the install step on the head, with a network, if the head changes what would be installed. */
   installFromPatch?: boolean;
   assumeInstalled?: boolean;
@@ -38,6 +38,8 @@ export interface GateControls {
   /** Aborting it stops the tests and closes the sandbox, and the gate then rejects with the signal's reason. */
   signal?: AbortSignal;
   onProgress?(event: ProgressEvent): void;
+  /** Called with a change that passed, before its analysis begins. Not with `requireTested`, which may yet fail it. */
+  onPass?(change: Change): void;
   /** Asked whether to install the head's dependencies, where they changed and no option says. */
   mayInstall?(files: string[]): Promise<boolean>;
 }

@@ -31,6 +31,9 @@ export async function readChange(options: GateOptions): Promise<ReadChange> {
   if (options.acceptTest?.some((text) => text.trim() === '')) {
     throw new InputError("--accept-test is empty. Give it a part of the test's id.");
   }
+  if (options.requireTested && options.analysisSeconds === 0) {
+    throw new InputError('--require-tested needs the analysis, which --analysis-seconds 0 turns off.');
+  }
   const top = await findTop(options.repo ?? '.');
   const [named, tip, merged, repository, name, prefix] = await Promise.all([
     resolveCommit(top, options.base, '--base'),
@@ -80,6 +83,7 @@ export async function readChange(options: GateOptions): Promise<ReadChange> {
       allowFailing: options.allowFailing === true,
       assumeInstalled: options.assumeInstalled === true,
       requireFix: options.requireFix === true,
+      ...(options.requireTested && { requireTested: true }),
     },
   };
   return { terms, top, baseTree, headTree };

@@ -1,4 +1,5 @@
 import type { Change } from '../../../shared/formats/change.ts';
+import { analysisAgain } from '../analysis/options.ts';
 import { environmentsOf, type Sandbox } from '../sandbox/sandbox.ts';
 import { SuiteProject } from '../suites/project.ts';
 import { type Compared, compare } from './compare.ts';
@@ -17,6 +18,7 @@ export async function replayChange(
     head: await project.applyRecorded(change.diff.patch),
     environments: environmentsOf(sandbox),
     cache: false,
+    analysis: analysisAgain(sandbox, change.analysis),
     signal,
     mayInstall: async () => change.dependencies?.installed === true,
   });

@@ -1,8 +1,10 @@
 import { isSameJson } from '../../digest.ts';
 import { type Change, GATE_RULES } from '../../formats/change.ts';
+import { baselineOfChange } from '../../judge/analysis/baseline.ts';
 import { judgeChange } from '../../judge/gate/verdict.ts';
 import { findUnpatchedFile, splitPatch } from '../../judge/suite/patch.ts';
 import { excerpt } from '../../text.ts';
+import { findAnalysisMismatch } from '../analysis.ts';
 import { CHANGE, ChangeFile, type ChangeManifest, HIDDEN, HiddenChangeFile, MANIFEST } from '../bundle/format.ts';
 import { requireFile } from '../bundle/unpack.ts';
 import type { Listed } from '../index/format.ts';
@@ -27,6 +29,7 @@ export function checkChange(
   if (!isWhole) report('bound', 'unbound', `It does not fill exactly the gaps of ${CHANGE}.`, HIDDEN);
   report('bound', 'unbound', guarded(change, findDiffMismatch));
   report('verdicts', 'wrong-verdict', guarded(change, findVerdictMismatch));
+  report('verdicts', 'wrong-verdict', guarded(change, findStatusMismatch));
   if (listed && !isSameJson(listed, summarizeChange(change)))
     report('verdicts', 'wrong-summary', 'The summary in the index is not the summary of this change.');
   return { change, checks: { recomputed: change.checks.length, withheld: 0 }, problems };
@@ -36,9 +39,7 @@ function readChange(files: Map<string, Uint8Array>): Change {
   const { format: _format, ...change } = readJson(ChangeFile, requireFile(files, CHANGE), CHANGE);
   if (change.rules !== GATE_RULES)
     throw new EvidenceError('malformed', CHANGE, `It names rules ${change.rules}, which judged only runs of format 2.`);
-  if (!change.analysis) return change;
-  const detail = 'It holds an analysis, which this version of patchdesk cannot check; update it.';
-  throw new EvidenceError('newer-format', CHANGE, detail);
+  return change;
 }
 
 /** The hidden file can fill only what no verdict rests on, so a sealed change is judged as fully as an open one. */
@@ -78,4 +79,11 @@ function findVerdictMismatch(change: Change): string | null {
     return `It says ${outcome} (${reason}), with lists of tests; its tries give ${findings.outcome} (${findings.reason}), or other lists.`;
   }
   return isSameJson(checks, change.checks) ? null : 'It has statuses of tests that its tries do not give.';
+}
+
+function findStatusMismatch(change: Change): string | null {
+  const { analysis, findings, diff, testPaths } = change;
+  const mismatch =
+    analysis && findAnalysisMismatch(analysis, baselineOfChange(change, findings), diff.patch, testPaths);
+  return mismatch ? `It ${mismatch}.` : null;
 }

@@ -6,7 +6,10 @@ import { type ReportedTest, type Tests, testsOf, whyUnsound } from '../suite/tri
 import { COMMAND, type StableIds, stableIds } from './ids.ts';
 
 /** What a change's verdict is computed from. */
-export type TriedChange = Pick<Change, 'suite' | 'choices' | 'trees' | 'tries' | 'editedTests' | 'dependencies'>;
+export type TriedChange = Pick<
+  Change,
+  'suite' | 'choices' | 'trees' | 'tries' | 'editedTests' | 'dependencies' | 'analysis'
+>;
 
 interface Reading {
   only: string[] | undefined;

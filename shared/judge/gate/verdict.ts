@@ -1,4 +1,5 @@
 import type { Change, ChangeFindings, ChangeOutcome, TestVerdict } from '../../formats/change.ts';
+import { requireTested } from '../analysis/statuses.ts';
 import { isGood, isTampered, type ReportedTest } from '../suite/tries.ts';
 import { type Fate, judgeBaseTests } from './edits.ts';
 import { judgeFixes, showsFix } from './fixes.ts';
@@ -126,7 +127,7 @@ function takeFate({ choices }: TriedChange, id: string, fate: Fate, { checks, li
 }
 
 function conclude(
-  { choices, dependencies }: TriedChange,
+  { choices, dependencies, analysis }: TriedChange,
   sides: Sides,
   checks: TestVerdict[],
   hasFix: boolean,
@@ -141,5 +142,6 @@ function conclude(
   if (outcome && reason) return [outcome, reason];
   if (!sides.baseTestsOnHead || !sides.headTestsOnBase) return ['inconclusive', 'not-compared'];
   if (checks.length === 0) return ['inconclusive', 'no-checks'];
-  return choices.requireFix && !hasFix ? ['failed', 'no-fix-shown'] : ['passed', 'all-passed'];
+  if (choices.requireFix && !hasFix) return ['failed', 'no-fix-shown'];
+  return choices.requireTested ? requireTested(analysis?.changes) : ['passed', 'all-passed'];
 }

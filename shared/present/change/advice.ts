@@ -20,6 +20,8 @@ const CAUSES: Record<string, string> = {
   'already-failing':
     'A test that fails on both sides says nothing of the change, and may hide a break. Most often the environment lacks something.',
   'no-fix-shown': 'No test fails on the old code for what it does, or fails when the new functions are emptied.',
+  'untested-change': 'The tests pass, and --require-tested asks that one fails without each change.',
+  'change-not-analysed': 'The tests pass, and of some change it is not known whether they check it.',
   'no-checks': 'No test counts: each one is skipped, flaky or allowed to fail.',
   'not-compared': "The base's tests were not run on the new code.",
   varies: 'A test both passes and fails from try to try, and not alike on both sides.',
@@ -50,6 +52,8 @@ const STEPS: Record<string, string> = {
   'output-limit': 'Mend what floods the output.',
   tampered: 'Remove the code that changes how the runner reports.',
   'no-fix-shown': 'Add a test that fails without the change.',
+  'untested-change': 'Add a test that fails without each such change, or take the change out of this patch.',
+  'change-not-analysed': 'Mend the cause that is given for each unknown change, or allow more with --analysis-seconds.',
   'no-checks': 'Have at least one test run and pass.',
   varies: 'Make the test repeatable, and gate the change again.',
 };

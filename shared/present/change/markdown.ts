@@ -1,6 +1,7 @@
 import { markdownBlock, markdownText } from '../../escape.ts';
 import type { Change } from '../../formats/change.ts';
 import { excerpt } from '../../text.ts';
+import { analysisToMarkdown } from '../analysis.ts';
 import { toMarkdownList } from '../export/suite-markdown.ts';
 import { explainChange, nextStep } from './advice.ts';
 import { changeFacts, changeLists, describeFailure } from './facts.ts';
@@ -19,6 +20,7 @@ export function changeToMarkdown(change: Change, facts: string[] = []): string {
     `**${markdownText(headlineOf(change))}**`,
     explanation && toProse(explanation),
     ...toFailures(change),
+    change.analysis && analysisToMarkdown(change.analysis),
     edits && `The edits to the tests:\n\n${markdownBlock(excerpt(edits, SHOWN.diff), 'diff')}`,
     ...changeLists(change).map(toMarkdownList),
     [...items, ...facts].map((item) => `- ${item}`).join('\n'),

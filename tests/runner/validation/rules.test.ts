@@ -233,7 +233,7 @@ describe('mutation', () => {
 
   async function mutatedLines(source: string, fields = {}) {
     const { task } = await loadTask(taskFolder({ fields }));
-    return (await makeMutants(task, { 'shop.py': source }, sandbox)).map(({ line, text }) => `${line}:${text}`);
+    return (await makeMutants(task, { 'shop.py': source })).map(({ line, text }) => `${line}:${text}`);
   }
 
   test.each<[string, string[]]>([

@@ -73,13 +73,11 @@ test.each([
   expect((await verifyFiles(packed.bundle, signBundle(packed, operator))).answers[question]).toBe('no');
 });
 
-test('a change with an analysis does not read as verified', async () => {
+test('a change whose analysis leaves out a changed file does not read as verified', async () => {
   const analysis = { seconds: 1, ms: 0, plan: [], selections: [], tries: [], searches: [], changes: [] };
   const packed = await packChange({ ...sampleChange('one'), analysis });
   expect(await verifyFiles(packed.bundle, signBundle(packed, operator))).toMatchObject({
-    change: null,
-    answers: { verdicts: 'unknown' },
-    problems: [{ code: 'newer-format' }],
+    problems: [{ code: 'wrong-verdict', detail: 'It has an analysis that leaves out add.py.' }],
   });
 });
 
@@ -149,7 +147,9 @@ test('sealing withholds what the tests said, the verdict still follows, and disc
 
 test('a difference that the analysis found is redacted, and is in the file that sealing withholds', async () => {
   const search = { change: 0, inputs: 1, difference: { call: "label('Acme')", without: SECRET, with: "'ACME'" } };
-  const analysis = { seconds: 1, ms: 0, plan: [], selections: [], tries: [], searches: [search], changes: [] };
+  const place = { path: 'add.py', lines: [2, 2] };
+  const changes = [{ ...place, status: 'unknown', cause: 'out-of-time' }];
+  const analysis = { seconds: 1, ms: 0, plan: [place], selections: [], tries: [], searches: [search], changes };
   const outbox = openOutbox(await saved({ ...sampleChange('one'), analysis }));
   const { files } = outbox.readBundle('one');
   expect(Object.keys(files).filter((name) => /acme/i.test(files[name]))).toEqual(['hidden.json']);

@@ -4,7 +4,7 @@ import io
 import json
 import os
 import re
-from typing import Optional
+from typing import Callable, Dict, List, Optional
 
 from . import settings
 from .outside import loaded_from_outside
@@ -15,6 +15,9 @@ MOST_OUTPUTS = 200
 OUTPUT_LENGTH = 4000
 ERROR_LENGTH = 300
 ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+# Each is told of what is sent.
+Listeners = List[Callable[[str, Dict[str, object]], None]]
+LISTENERS = []  # type: Listeners
 
 
 class Channel:
@@ -34,6 +37,8 @@ class Channel:
     def send(self, kind: str, **fields: object) -> None:
         if self.getpid() != self.pid:
             return
+        for listener in LISTENERS:
+            listener(kind, fields)
         # The first line break ends whatever else was written to the channel.
         line = "\n" + self.settings.mark + self.encode(dict(fields, kind=kind, run=self.run)) + "\n"
         rest = line.encode("ascii")

@@ -80,6 +80,9 @@ def start() -> None:
     sys.path_importer_cache[package] = FileFinder(package, (Unmeasured, [".py"]))
     __import__("_patchdesk_reporters")
     sys.path[:] = [entry for entry in sys.path if entry != HERE]
+    measuring = os.path.join(package, "executed.json")
+    if os.path.exists(measuring):
+        __import__("_patchdesk_reporters.executed", fromlist=["start"]).start(measuring)
     # An xdist worker has no channel. It is told by its controller that it is ours.
     finders = [AfterImport("_pytest.config", "for_pytest")]
     if "PATCHDESK_CHANNEL" in os.environ:

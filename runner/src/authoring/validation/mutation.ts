@@ -1,13 +1,15 @@
 import pLimit from 'p-limit';
-import * as z from 'zod';
 import type { Files } from '../../../../shared/formats/common.ts';
 import type { Execution } from '../../../../shared/formats/result.ts';
 import { type Check, knownChecks, type Task } from '../../../../shared/formats/task.ts';
 import type { MutantCounts, Survivor } from '../../../../shared/formats/validation.ts';
 import { diffFiles } from '../../../../shared/present/export/patch.ts';
 import { executeChecks, planJob } from '../../checking/execute.ts';
+import { mutantsOf } from '../../runners/syntax/mutants.ts';
+import { statementsBehind } from '../../runners/syntax/names.ts';
+import { Source } from '../../runners/syntax/tree.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { callTool } from '../../sandbox/tool.ts';
+import { notify } from '../../system/events.ts';
 
 const LEAST_SECONDS = 0.5;
 const SLOWDOWN_ALLOWED = 20;
@@ -35,7 +37,7 @@ interface MutationPlan {
 
 export async function testMutants(task: Task, baseline: Baseline, sandbox: Sandbox): Promise<Mutation> {
   const { reference } = baseline;
-  const mutants = await makeMutants(task, reference, sandbox);
+  const mutants = await makeMutants(task, reference);
   const plan = planMutation(task, baseline);
   const limit = pLimit(sandbox.jobs);
   const results = await limit
@@ -103,10 +105,6 @@ async function testMutant(
   return 'survived';
 }
 
-const TOOL_SECONDS = 120;
-
-const LineChanges = z.array(z.strictObject({ line: z.int().positive(), operator: z.string(), text: z.string() }));
-
 /** The reference with one line of one file changed to `text`. */
 export interface Mutant {
   file: string;
@@ -115,20 +113,22 @@ export interface Mutant {
   text: string;
 }
 
-export async function makeMutants(task: Task, reference: Files, sandbox: Sandbox): Promise<Mutant[]> {
-  const mutants: Mutant[] = [];
-  for (const [file, source] of Object.entries(reference)) {
-    if (!file.endsWith('.py')) continue;
-    const changes = await callTool(sandbox, {
-      module: 'mutate',
-      name: 'mutants',
-      argument: { source, function: task.terms.function ?? null },
-      image: task.terms.image,
-      seconds: TOOL_SECONDS,
-    });
-    for (const change of LineChanges.parse(changes)) mutants.push({ file, ...change });
+export async function makeMutants(task: Task, reference: Files): Promise<Mutant[]> {
+  const mutants = new Map<string, Mutant>();
+  for (const [file, code] of Object.entries(reference).filter(([path]) => path.endsWith('.py'))) {
+    const source = await Source.read(file, code);
+    if (!source) {
+      notify(`${task.id}: ${file} could not be parsed, so it gets no mutants.`);
+      continue;
+    }
+    // No check is meant to reach what the task's function does not use.
+    const used = task.terms.function ? statementsBehind(source, task.terms.function) : [];
+    for (const { line, operator, start, end, text: fault } of mutantsOf(source, used.length > 0 ? used : undefined)) {
+      const text = source.leadOf(start) + fault + code.slice(end).split('\n', 1)[0];
+      mutants.set(JSON.stringify([file, line, text]), { file, line, operator, text });
+    }
   }
-  return mutants;
+  return [...mutants.values()];
 }
 
 function applyMutant(reference: Files, { file, line, text }: Mutant): Files {

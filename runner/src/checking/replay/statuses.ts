@@ -1,9 +1,12 @@
+import { groupBy } from '../../../../shared/collections.ts';
+import type { AnalysedChange, Analysis, Mutation } from '../../../../shared/formats/analysis.ts';
 import type { Change } from '../../../../shared/formats/change.ts';
 import type { Receipt } from '../../../../shared/formats/receipt.ts';
 import type { Execution, Status } from '../../../../shared/formats/result.ts';
+import { describeMutation, placeOf } from '../../../../shared/present/analysis.ts';
 
 export type Pair = Receipt['differences'][number];
-type Verdict = Pick<Change, 'findings' | 'checks'>;
+type Verdict = Pick<Change, 'findings' | 'checks' | 'analysis'>;
 
 /** A suite can fail with every test passed, so its own verdict is compared too, under this name. */
 const THE_SUITE = '(the suite)';
@@ -21,7 +24,39 @@ export function pairVerdicts(recorded: Verdict & Pick<Change, 'rules'>, replayed
   const before = statusesOf(recorded.checks, recorded.findings.outcome);
   const now = statusesOf(replayed.checks, replayed.findings.outcome);
   if (recorded.rules === 1 && now.get(THE_SUITE) !== before.get(THE_SUITE)) now.set(THE_SUITE, 'inconclusive');
-  return pair(1, [...now.keys(), ...before.keys()], before, now);
+  return [
+    ...pair(1, [...now.keys(), ...before.keys()], before, now),
+    ...pairAnalyses(1, recorded.analysis, replayed.analysis),
+  ];
+}
+
+/** Each status and each survivor is a claim, which a replay upholds, contradicts, or has no time for. */
+function pairAnalyses(attempt: number, recorded: Analysis | undefined, replayed: Analysis | undefined): Pair[] {
+  const byPlace = (analysis?: Analysis): Map<string, AnalysedChange[]> => groupBy(analysis?.changes ?? [], placeOf);
+  const again = byPlace(replayed);
+  const claim = (check: string, holds: boolean | undefined): Pair => ({
+    ...{ attempt, check, recorded: 'passed' },
+    replayed: holds === undefined ? 'inconclusive' : holds ? 'passed' : 'failed',
+  });
+  return [...byPlace(recorded)].flatMap(([place, changes]) =>
+    changes.flatMap(({ status, survivors = [] }, index) => {
+      if (status === 'unknown') return [];
+      const now = again.get(place)?.[index];
+      const tried = replayed?.tries.filter(({ changes: [about = -1] }) => replayed.changes[about] === now) ?? [];
+      const survives = (mutation: Mutation): boolean | undefined => {
+        const isIt = (each: Mutation | undefined): boolean =>
+          !!each && describeMutation(each) === describeMutation(mutation);
+        if (now?.survivors?.some(isIt)) return true;
+        return now?.undecided?.some(isIt) || !tried.some((each) => isIt(each.mutation)) ? undefined : false;
+      };
+      return [
+        claim(`${place} is ${status}`, now && now.status !== 'unknown' ? now.status === status : undefined),
+        ...survivors.map((mutation) =>
+          claim(`${place}: no test notices ${describeMutation(mutation)}`, survives(mutation)),
+        ),
+      ];
+    }),
+  );
 }
 
 function pair(attempt: number, ids: string[], before: Map<string, Status>, now: Map<string, Status>): Pair[] {

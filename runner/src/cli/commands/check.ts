@@ -45,6 +45,7 @@ const GATE_FLAGS = [
   'allowFailing',
   'assumeInstalled',
   'requireFix',
+  'requireTested',
 ];
 
 const EXAMPLES = `

@@ -10,7 +10,8 @@ export function addVerdictFlags(command: Command): Command {
     .option('--accept-test <text>', 'accept any edit to the tests whose id contains this (repeatable)', collect)
     .option('--allow-failing', 'let tests fail that fail on the base too, on the record')
     .option('--assume-installed', "the environment already has the head's changed dependencies")
-    .option('--require-fix', 'fail unless a test fails on the base and passes on the head');
+    .option('--require-fix', 'fail unless a test fails on the base and passes on the head')
+    .option('--require-tested', 'fail if a change can be undone with no test noticing');
 }
 
 /** Adds the flags that say where a suite runs, what is installed there, and how long the analysis may take. */
@@ -22,7 +23,8 @@ export function addRunFlags(command: Command): Command {
       '--analysis-seconds <s>',
       "time to find which changes the tests check; 0 turns it off (default: 30, or twice the suite's time)",
       decimalNumber(0, 86_400),
-    );
+    )
+    .option('--invent-inputs', 'with --sandbox host: call changed functions with inputs that no test gave');
 }
 
 /** Adds the gate's flags, but for those that choose the change and the output. */

@@ -2,6 +2,7 @@ import { countOf } from '../../../../shared/collections.ts';
 import { markdownBlock, markdownText } from '../../../../shared/escape.ts';
 import type { Change } from '../../../../shared/formats/change.ts';
 import { noLists } from '../../../../shared/judge/gate/verdict.ts';
+import { analysisToText, toAnalysisJson } from '../../../../shared/present/analysis.ts';
 import { explainChange, nextStep } from '../../../../shared/present/change/advice.ts';
 import { changeFacts, changeLists, describeFailure, witnessOf } from '../../../../shared/present/change/facts.ts';
 import { headlineOf, outcomeLabel } from '../../../../shared/present/change/headline.ts';
@@ -20,13 +21,14 @@ function withoutTests(result: GateResult): string {
 }
 
 /** The verdict comes first and the step that settles it last. Passing tests are one count. */
-export function toChangeText(result: GateResult): string {
+export function toChangeText(result: GateResult, hasHeadline = false): string {
   const { change } = result;
   if (!change) return `${withoutTests(result)}\n${result.detail}`;
   const [edits, step] = [questionedEdits(change), nextStep(change)];
   const sections = [
-    [headlineOf(change), explainChange(change)].filter(Boolean).join('\n'),
+    [!hasHeadline && headlineOf(change), explainChange(change)].filter(Boolean).join('\n'),
     formatFailures(change),
+    change.analysis && analysisToText(change.analysis),
     edits && `The edits to the tests:\n${indent(excerpt(edits, SHOWN.edits))}`,
     changeLists(change).map(formatList).join('\n'),
     changeFacts(change)
@@ -80,6 +82,7 @@ export function toChangeJson(result: GateResult, run?: string): object {
     passed: countOf(change?.checks ?? [], ({ status }) => status === 'passed'),
     total: change?.checks.length ?? 0,
     ...(change?.findings ?? noLists()),
+    ...toAnalysisJson(change?.analysis),
     setAside: change?.testPaths ?? [],
     dependencies: change?.dependencies,
     edit: (change && questionedEdits(change)) || undefined,

@@ -5,6 +5,7 @@ import type { Snapshot } from '../../system/repository.ts';
 import { ChannelReader } from '../channel.ts';
 import type { Attachment, RunnerJob, TestRunner } from '../runner.ts';
 import { pythonCommand } from './commands.ts';
+import { withCoverage } from './coverage.ts';
 import { pythonLayout } from './layout.ts';
 import { importPath, withPythonPath } from './search-path.ts';
 
@@ -41,7 +42,12 @@ export const python: TestRunner = {
   isRunBy: async (command, project) => /\b(py\.?test|python[\d.]*|unittest)\b/.test(command) || hasPython(project),
   version: () => hash('sha256', canonicalJson({ version: 2, sources: pythonSources('reporters') })),
   attach,
+  cover: async (job) => withCoverage(await attach(job), job, folderIn(job.place)),
 };
+
+function folderIn({ scratch }: RunnerJob['place']): string {
+  return `${scratch}/reporters`;
+}
 
 function hasPython({ entries }: Snapshot): boolean {
   return entries.some(({ path }) => path.endsWith('.py'));
@@ -51,7 +57,7 @@ async function attach(job: RunnerJob): Promise<Attachment> {
   const { tree, place, selection = {}, wantsDescriptions = false, watched = [], results } = job;
   const { packages, distributions } = await pythonLayout(tree);
   const [mark, control] = [randomBytes(8).toString('hex'), randomBytes(6).toString('hex')];
-  const folder = `${place.scratch}/reporters`;
+  const folder = folderIn(place);
   const settings = {
     mark,
     control,

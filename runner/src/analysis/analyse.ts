@@ -1,0 +1,173 @@
+import type { AnalysedChange, Analysis, PlannedChange, Search } from '../../../shared/formats/analysis.ts';
+import type { Baseline } from '../../../shared/judge/analysis/baseline.ts';
+import { judgeAnalysis } from '../../../shared/judge/analysis/statuses.ts';
+import { isClean } from '../../../shared/judge/analysis/tries.ts';
+import { runnerOf } from '../runners/registry.ts';
+import { packageIn } from '../suites/package.ts';
+import type { SuiteRunner } from '../suites/tries.ts';
+import { startProgress } from '../system/events.ts';
+import { VERSION } from '../system/installation.ts';
+import { Bench, SHORT_MS, type Tests } from './bench.ts';
+import { TryCache } from './cache.ts';
+import { contentReader } from './content.ts';
+import type { Change } from './files.ts';
+import { Links } from './links.ts';
+import { tryMutants } from './mutate.ts';
+import type { AnalysisOptions } from './options.ts';
+import { planChanges, wordsInTests } from './plan.ts';
+import { measureReach, type Reach, raiseIn } from './reach.ts';
+import type { Reading } from './seen.ts';
+import { searchSuspects } from './suspects.ts';
+import { Undoer, undoUnreached } from './undo.ts';
+
+const LEAST_SECONDS = 30;
+/** On a longer suite, the tests that the patch changed or mended are asked first, as coverage costs half the budget. */
+const LONG_MS = 10_000;
+/** Of the budget, for reading the changes. */
+const PLANNING_SHARE = 0.3;
+
+export interface AnalysisJob extends AnalysisOptions, Omit<Reading, 'isOwnName'> {
+  runner: SuiteRunner;
+  /** The head, and the old code with the same tests. */
+  trees: { old: string; head: string };
+  /** The test files that came with the change. */
+  testPaths: string[];
+  dependencies?: string[];
+  baseline: Baseline;
+}
+
+/** Finds which parts of a patch that passed the tests could have objected to. */
+export async function analyse(job: AnalysisJob): Promise<Analysis> {
+  const { runner, trees, main, baseline } = job;
+  const { repository, runtime, suite } = runner;
+  const startedAt = performance.now();
+  const suiteMs = main.ms * (main.shards ?? 1);
+  const seconds = job.seconds ?? Math.max(LEAST_SECONDS, Math.ceil((2 * suiteMs) / 1000));
+  const deadline = startedAt + seconds * 1000;
+  const signal = AbortSignal.any([AbortSignal.timeout(Math.ceil(seconds * 1000)), ...(job.signal ? [job.signal] : [])]);
+  const planning = { repository, ...trees, dependencies: job.dependencies };
+  const [changes, testWords] = await Promise.all([
+    planChanges({ ...planning, deadline: startedAt + Math.max(PLANNING_SHARE * seconds * 1000, SHORT_MS) }),
+    wordsInTests(repository, trees.head, job.testPaths),
+  ]);
+  const links = new Links(changes, testWords);
+  // Only an image's digest says what the tests ran with.
+  const setting = runtime.imageDigest ? { runtime, suite, version: VERSION } : undefined;
+  const cache = new TryCache(setting, trees, job.cache !== false);
+  const progress = startProgress('Trying each change', 0);
+  const reading = { ...job, isOwnName: (name: string) => links.isOwnName(name) };
+  const bench = new Bench({
+    ...job,
+    changes,
+    reading,
+    cache,
+    suiteMs,
+    deadline,
+    signal,
+    onTry: () => progress.advance(),
+  });
+  const searches: Search[] = [];
+  const judge = (): AnalysedChange[] => judgeAnalysis({ plan: changes, ...bench.record, searches }, baseline);
+  try {
+    const undoers = toUndoers(bench, links);
+    const reach = undoers.length > 0 ? await undoEach(bench, undoers, job.testPaths) : undefined;
+    for (const { change } of undoers.filter(({ didNotLoad }) => didNotLoad))
+      serve(changes[change], links.servedAtLast(change));
+    const having = (status: string, judged = judge()): Undoer[] =>
+      undoers.filter(({ change }) => judged[change]?.status === status);
+    await raiseIn(
+      bench,
+      having('untested').flatMap(({ change }) => (reach?.runsOfChange(change) ? [] : change)),
+    );
+    searches.push(...(await searchSuspects(bench, [having('untested'), having('not-run')], reach, job.mayInvent)));
+    await tryMutants(
+      bench,
+      [...having('tested'), ...having('untested')].map(({ change }) => change),
+      reach,
+    );
+  } finally {
+    progress.finish();
+  }
+  job.signal?.throwIfAborted();
+  const judged = judge();
+  if (![...judged, ...judged.flatMap(({ undecided = [] }) => undecided)].some(({ cause }) => cause === 'flaky'))
+    cache.save();
+  const ms = Math.round(performance.now() - startedAt);
+  const record = {
+    seconds,
+    ms,
+    plain: bench.isPlain || undefined,
+    plan: changes.map(toPlanned),
+    ...bench.record,
+    searches,
+  };
+  // What is stored has no field without a value, and nor has this.
+  return JSON.parse(JSON.stringify({ ...record, changes: judged }));
+}
+
+function toPlanned({ path, lines, removed, untried, serves }: Change): PlannedChange {
+  return { path, lines, removed, untried, serves };
+}
+
+function serve(change: Change | undefined, served: number[]): void {
+  if (change && served.length > 0) change.serves = served;
+}
+
+/** Source comes before data and settings, as the time may not reach to all. */
+function toUndoers(bench: Bench, links: Links): Undoer[] {
+  const { changes } = bench.setup;
+  const undoers = changes.flatMap((change, index) => {
+    if (change.untried || bench.msLeft <= 0) return [];
+    if (links.onlyServes(index)) serve(change, links.served(index));
+    const ways = links.ways(index);
+    return ways.length > 0 ? new Undoer(bench, index, ways) : [];
+  });
+  const isData = ({ change }: Undoer): number => Number(!changes[change]?.file.source);
+  return undoers.toSorted((a, b) => isData(a) - isData(b));
+}
+
+/** Gives every change a status with the fewest tries, and then spends more on being sure of each. */
+async function undoEach(bench: Bench, undoers: Undoer[], testPaths: string[]): Promise<Reach | undefined> {
+  const { suiteMs, reading, baseline, runner, trees, changes, cache } = bench.setup;
+  await choosePlain(bench);
+  const likely = reading.watched.filter(({ id, file }) => testPaths.includes(file) || baseline.failsOnOld(id));
+  const guess: Tests = { files: [...new Set(likely.map(({ file }) => file))], guess: true };
+  if (suiteMs > LONG_MS && bench.select(guess) !== undefined)
+    await bench.each(undoers, (undoer) => undoer.decide(() => guess));
+  const isAffordable = bench.msLeft > suiteMs;
+  const [reach] = await Promise.all([
+    isAffordable
+      ? measureReach(
+          bench,
+          undoers.map(({ change }) => change),
+        )
+      : undefined,
+    suiteMs < SHORT_MS && bench.setup.jobs > 1 && bench.control(undefined),
+  ]);
+  if (reach) cache.contentOf = contentReader(await runner.repository.list(trees.head), changes, reach);
+  const unreached = undoers.filter(({ change, state }) => state.kind === 'open' && bench.reader.isUnreached(change));
+  const others = undoers.filter((undoer) => !unreached.includes(undoer));
+  const isNarrow = ({ way }: Undoer): number => Number(reach?.testsFor(way.changes) !== undefined);
+  await bench.each(
+    others.toSorted((a, b) => isNarrow(b) - isNarrow(a)),
+    (undoer) => undoer.decide((some) => reach?.testsFor(some)),
+  );
+  const isNoticed = ({ state }: Undoer): boolean => state.kind === 'noticed';
+  await bench.each(others.filter(isNoticed), (undoer) => undoer.confirm());
+  await undoUnreached(bench, unreached);
+  await bench.each([...unreached, ...others.filter((undoer) => !isNoticed(undoer))], (undoer) => undoer.confirm());
+  return reach;
+}
+
+/** Takes the command without its optional tools, if it has some and the same tests pass without them. */
+async function choosePlain(bench: Bench): Promise<void> {
+  const { runner, trees } = bench.setup;
+  const { suite, repository } = runner;
+  if (suite.proposed !== 'own') return;
+  const project = packageIn(await repository.snapshot(trees.head), suite.folder);
+  const [own, plain] = await Promise.all([false, true].map((isPlain) => runnerOf(suite).recognise(project, isPlain)));
+  if (own === plain) return;
+  bench.isPlain = true;
+  const seen = await bench.run({ kind: 'control', changes: [], edits: [] });
+  bench.isPlain = seen !== undefined && isClean(seen);
+}

@@ -1,0 +1,188 @@
+import { groupBy, sumOf } from '../../../shared/collections.ts';
+import { canonicalJson } from '../../../shared/digest.ts';
+import type { AnalysisTry, Edit, Seen, TriedAnalysis } from '../../../shared/formats/analysis.ts';
+import type { Baseline } from '../../../shared/judge/analysis/baseline.ts';
+import { TryReader } from '../../../shared/judge/analysis/tries.ts';
+import { spliced } from '../runners/syntax/parse.ts';
+import { withUnusedAllowed } from '../runners/syntax/probes.ts';
+import { SandboxError } from '../sandbox/sandbox.ts';
+import { withPathsOf } from '../suites/changes.ts';
+import type { SuiteRunner, TryOptions } from '../suites/tries.ts';
+import { inPool, remember } from '../system/concurrency.ts';
+import { reportingTo } from '../system/events.ts';
+import type { TryCache } from './cache.ts';
+import type { Change } from './files.ts';
+import { type Reading, toSeen } from './seen.ts';
+
+/** A try may take this many times as long as its tests did on the head, and these seconds more. */
+const LIMITS = { mutant: { times: 3, seconds: 4 }, other: { times: 5, seconds: 10 } };
+/** Below this, starting the tests costs more than choosing among them saves. */
+export const SHORT_MS = 1500;
+
+export type TrySpec = Pick<AnalysisTry, 'kind' | 'changes' | 'edits' | 'selection' | 'mutation'>;
+type Attach = NonNullable<TryOptions['attach']>;
+export type Tests = TriedAnalysis['selections'][number];
+
+export interface BenchSetup {
+  runner: SuiteRunner;
+  trees: { old: string; head: string };
+  changes: Change[];
+  reading: Reading;
+  baseline: Baseline;
+  cache: TryCache;
+  suiteMs: number;
+  jobs: number;
+  /** By `performance.now()`. */
+  deadline: number;
+  /** Aborted at the deadline too. */
+  signal: AbortSignal;
+  onTry(): void;
+}
+
+/** Runs the suite on the head with edits, within the budget, and keeps the record of each try. */
+export class Bench {
+  readonly record: Pick<TriedAnalysis, 'tries' | 'selections'> = { tries: [], selections: [] };
+  readonly reader: TryReader;
+  /** Leave out the command's linters and coverage floors, which would fail on edited code. */
+  isPlain = false;
+  readonly #trees = new Map<string, Promise<string>>();
+  readonly #controls = new Map<string, Promise<AnalysisTry | undefined>>();
+
+  constructor(readonly setup: BenchSetup) {
+    this.reader = new TryReader(this.record, setup.baseline);
+  }
+
+  get msLeft(): number {
+    return this.setup.signal.aborted ? 0 : this.setup.deadline - performance.now();
+  }
+
+  /** Works through items, as many at once as the sandbox takes, until the time is up. */
+  each<T>(items: T[], work: (item: T) => Promise<unknown>): Promise<void> {
+    return inPool(items, this.setup.jobs, async (item) => void (this.msLeft > 0 && (await work(item))));
+  }
+
+  /** The place of a set of tests in the record. `undefined` where only the whole suite can run them, or as fast. */
+  select(tests: Tests | undefined): number | undefined {
+    const { runner, reading, suiteMs } = this.setup;
+    if (!tests?.files.length || tests.files.includes('') || !runner.canSelect || suiteMs < SHORT_MS) return undefined;
+    const reported = new Set(reading.main.files.flatMap(({ passed = [] }) => passed));
+    // Tests often need their neighbours, so a file is split only where that saves much.
+    const isSplit = this.#msOf(tests.files) >= SHORT_MS && tests.ids?.every((id) => reported.has(id));
+    const chosen = {
+      files: tests.files.toSorted(),
+      ...(isSplit && { ids: tests.ids?.toSorted() }),
+      ...(tests.guess && { guess: tests.guess }),
+    };
+    if (!isSplit && reading.watched.every(({ file }) => chosen.files.includes(file))) return undefined;
+    const { selections } = this.record;
+    const known = selections.findIndex((each) => canonicalJson(each) === canonicalJson(chosen));
+    return known >= 0 ? known : selections.push(chosen) - 1;
+  }
+
+  testsNamed(ids: string[]): Tests {
+    const wanted = new Set(ids);
+    return {
+      ids,
+      files: [...new Set(this.setup.reading.watched.flatMap(({ id, file }) => (wanted.has(id) ? file : [])))],
+    };
+  }
+
+  #msOf(files: string[]): number {
+    return sumOf(this.setup.reading.main.files, ({ path, ms }) => (files.includes(path) ? ms : 0));
+  }
+
+  /** The numbered try of some tests on the head as it is. All the changes that ask for it share it. */
+  control(selection: number | undefined, number = 0): Promise<AnalysisTry | undefined> {
+    return remember(this.#controls, `${selection} ${number}`, () =>
+      this.try({ kind: 'control', changes: [], edits: [], selection }, number),
+    );
+  }
+
+  /** `undefined` where the time is up. `number` tells the repeats of a try apart. */
+  async try(spec: TrySpec, number = 0): Promise<AnalysisTry | undefined> {
+    const tests = spec.selection === undefined ? undefined : this.record.selections[spec.selection];
+    const seen = await this.setup.cache.through(spec, { tests, number, isPlain: this.isPlain }, () => this.run(spec));
+    return seen && this.keep(spec, seen);
+  }
+
+  keep(spec: TrySpec, seen: Seen): AnalysisTry {
+    const made = { ...spec, ...seen };
+    this.record.tries.push(made);
+    this.setup.onTry();
+    return made;
+  }
+
+  /** Runs a try, and records nothing. */
+  async run({ kind, edits, selection: place }: TrySpec, attach?: Attach): Promise<Seen | undefined> {
+    const { runner, reading, suiteMs, signal } = this.setup;
+    const tests = place === undefined ? undefined : this.record.selections[place];
+    if (this.msLeft <= (tests ? 0 : suiteMs / 2)) return undefined;
+    const selection = tests && { files: tests.files, ...(tests.ids && { ids: tests.ids }) };
+    const unselected = tests ? this.#msOf(reading.main.files.map(({ path }) => path)) - this.#msOf(tests.files) : 0;
+    // The analysis shares the machine with itself, so its own clean tries may have taken longer than the head's.
+    const alike = this.record.tries.filter(
+      (each) => each.selection === place && each.end === 'finished' && !each.cached,
+    );
+    const expected = Math.max(suiteMs - unselected, ...alike.slice(0, 5).map(({ ms }) => ms), 0);
+    const limit = LIMITS[kind === 'mutant' ? kind : 'other'];
+    const seconds = Math.min(runner.suite.seconds, (limit.times * expected) / 1000 + limit.seconds);
+    try {
+      const [tree, label] = [await this.treeOf(edits), 'Analysing'];
+      const options = { label, selection, seconds, attach: this.#attaching(attach), signal };
+      const report = await reportingTo(
+        () => {},
+        () => runner.run(tree, options),
+      );
+      return signal.aborted ? undefined : toSeen(report, selection, reading);
+    } catch (error) {
+      if (!(error instanceof SandboxError)) throw error;
+      return signal.aborted ? undefined : { end: 'sandbox-lost', passed: 0, failed: [], unreached: 0, ms: 0 };
+    }
+  }
+
+  #attaching(attach: Attach = (job, runner) => runner.attach(job)): Attach {
+    if (!this.isPlain) return attach;
+    return async (job, runner) =>
+      attach({ ...job, command: (await runner.recognise(job.tree, true)) ?? job.command }, runner);
+  }
+
+  treeOf(edits: Edit[]): Promise<string> {
+    const { runner, trees, changes } = this.setup;
+    const { repository } = runner;
+    return remember(this.#trees, canonicalJson(edits), async () => {
+      const whole = edits.flatMap(({ path, splice }) => (splice ? [] : path));
+      const byPath = groupBy(
+        edits.filter(({ path }) => !whole.includes(path)),
+        ({ path }) => path,
+      );
+      const listed = await repository.list(trees.head);
+      const stored = [...byPath].map(async ([path, some]) => {
+        const head = changes.find((change) => change.path === path)?.file.after ?? '';
+        const text = await withUnusedAllowed(path, spliced(head, apart(some)), head);
+        return repository.store(path, text, listed.find((entry) => entry.path === path)?.mode);
+      });
+      return withPathsOf(
+        repository,
+        await repository.edit(trees.head, [], await Promise.all(stored)),
+        trees.old,
+        whole,
+      );
+    });
+  }
+}
+
+/** The splices of some edits, without those that lie inside another. */
+export function apart(edits: Edit[]): NonNullable<Edit['splice']>[] {
+  const distinct = new Map(edits.flatMap(({ splice }) => (splice ? [[canonicalJson(splice), splice] as const] : [])));
+  const all = [...distinct.values()];
+  return all.filter(
+    (inner) =>
+      !all.some(
+        (outer) =>
+          outer !== inner &&
+          outer.start < inner.end &&
+          inner.start < outer.end &&
+          outer.end - outer.start > inner.end - inner.start,
+      ),
+  );
+}

@@ -1,0 +1,68 @@
+import { groupBy } from '../../../shared/collections.ts';
+import type { Mutation } from '../../../shared/formats/analysis.ts';
+import { excerpt } from '../../../shared/text.ts';
+import { type Mutant, mutantsOf, OPERATORS } from '../runners/syntax/mutants.ts';
+import { holds, type Source } from '../runners/syntax/tree.ts';
+import type { Bench } from './bench.ts';
+import { type Change, toEdits } from './files.ts';
+import type { Reach } from './reach.ts';
+
+const MOST = { statement: 3, change: 12 };
+const SHOWN_LENGTH = 200;
+
+const everyMutant = new WeakMap<Source, Mutant[]>();
+
+/** A few mutants for each statement on a change's new lines: one for each in turn, and each of another kind. */
+export function mutantsFor({ file: { source, newLines }, hunks }: Change): Mutant[] {
+  if (!source) return [];
+  const all = everyMutant.get(source) ?? mutantsOf(source);
+  everyMutant.set(source, all);
+  const own = all.filter(
+    (mutant) => !mutant.dropsName && newLines?.has(mutant.line) && hunks.some(({ now }) => holds(now, mutant)),
+  );
+  const rank = ({ operator }: Mutant): number => OPERATORS.indexOf(operator);
+  // Where an operator's boundary is moved, turning it round adds nothing.
+  const moved = new Set(own.flatMap(({ operator, start }) => (operator === 'boundary' ? start : [])));
+  const ranked = own
+    .filter(({ operator, start }) => operator !== 'comparison' || !moved.has(start))
+    .toSorted((a, b) => rank(a) - rank(b));
+  const byStatement = [...groupBy(ranked, ({ statement }) => String(statement.start)).values()].map((some) =>
+    inTurn([...groupBy(some, ({ operator }) => operator).values()]).slice(0, MOST.statement),
+  );
+  return inTurn(byStatement).slice(0, MOST.change);
+}
+
+/** The first of each list, then the second of each, and so on. */
+function inTurn<T>(lists: T[][]): T[] {
+  const numbered = lists.flatMap((list) => list.map((item, index) => ({ item, index })));
+  return numbered.toSorted((a, b) => a.index - b.index).map(({ item }) => item);
+}
+
+/** Every change gets its first mutant before any gets its second. */
+export async function tryMutants(bench: Bench, wanted: number[], reach: Reach | undefined): Promise<void> {
+  const { changes } = bench.setup;
+  const queue = inTurn(
+    wanted.map((change) => mutantsFor(changes[change] as Change).map((mutant) => ({ change, mutant }))),
+  );
+  await bench.each(queue, ({ change, mutant }) => {
+    const { path, file } = changes[change] as Change;
+    const selection = bench.select(reach?.testsFor([change]));
+    const mutation = toMutation(file.source as Source, mutant);
+    return bench.try({ kind: 'mutant', changes: [change], edits: toEdits(path, [mutant]), selection, mutation });
+  });
+}
+
+/** An insertion is shown with the rest of its line, as alone it would not say where it stands. */
+function toMutation(source: Source, mutant: Mutant): Mutation {
+  const { line, start, end, text, operator } = mutant;
+  const rest = /^.{0,40}/.exec(source.text.slice(start, start + 40))?.[0].trimEnd() ?? '';
+  const opening = operator === 'text' ? (source.text[start - 1] ?? '') : '';
+  const quoted = opening && rest.includes(opening) ? rest.slice(0, rest.indexOf(opening) + 1) : rest;
+  const [from, to] =
+    start === end ? [opening + quoted, opening + text + quoted] : [source.textOf(mutant).trimEnd(), text];
+  return {
+    line,
+    from: excerpt(from, SHOWN_LENGTH),
+    to: operator === 'dropped-statement' ? '' : excerpt(to, SHOWN_LENGTH),
+  };
+}

@@ -1,0 +1,139 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { type GateResult, gate } from '../../runner/src/gate/gate.ts';
+import type { AnalysedChange } from '../../shared/formats/analysis.ts';
+import type { Change } from '../../shared/formats/change.ts';
+import { patchdesk, scratch } from '../support/cli.ts';
+import { repositoryOf } from '../support/repository.ts';
+import { ON_DOCKER, ON_HOST, PYTEST, SUITE_ENV } from '../support/shop.ts';
+import { hasSuites } from '../support/suites.ts';
+
+const shop = ({ fee = 'x // 10', label = 'name.upper()', refund = 'x', more = '' } = {}) =>
+  `def fee(x):\n    return ${fee}\n\n\ndef label(name):\n    return ${label}\n\n\ndef refund(x):\n    return ${refund}\n${more}`;
+const TESTS =
+  'import shop\n\n\ndef test_fee():\n    assert shop.fee(100) == 10\n\n\ndef test_label():\n    assert shop.label("ann") == "ANN"\n';
+const FLOOR = '\n\ndef test_floor():\n    assert shop.fee(-50) == 0\n';
+const BASE = { 'shop.py': shop(), 'tests/test_shop.py': TESTS, 'README.md': 'A shop.\n' };
+const FIX = { 'shop.py': shop({ fee: '0 if x < 0 else x // 10' }), 'tests/test_shop.py': TESTS + FLOOR };
+/** A busy machine must not turn a status into `unknown`. */
+const AMPLE = ['--analysis-seconds', '600'];
+
+function project(head: Record<string, string | null>, base = {}) {
+  const repository = repositoryOf({ ...BASE, ...base });
+  repository.commit(head);
+  const run = (...args: string[]) => patchdesk(args, { cwd: repository.folder, env: SUITE_ENV });
+  const check = (...flags: string[]) =>
+    run('check', '--base', repository.first, '--head', 'HEAD', '--suite', PYTEST, ...AMPLE, ...flags);
+  return { ...repository, run, check };
+}
+
+const statuses = (changes: AnalysedChange[]) =>
+  changes.map(({ path, lines, status }) => `${path}:${lines[0]} ${status}`);
+
+describe.runIf(hasSuites)('the analysis of a pass', { timeout: 900_000 }, () => {
+  test('tells each kind of change, reuses what an edit leaves alone, and verifies and replays', async () => {
+    const mixed = { fee: '0 if x < 0 else x // 10', label: 'name.upper()[:12]', refund: '-x' };
+    const { check, commit, run, folder } = project({ ...FIX, 'shop.py': shop(mixed), 'README.md': 'The shop.\n' });
+    const first = await check(...ON_DOCKER);
+    expect(first.code, first.stderr).toBe(0);
+    expect(first.stdout).toMatch(/^Passed: 3 of 3 tests passed\.\n\n4 changes: 1 tested, .*1 cosmetic\.\n/);
+    expect(first.stdout).toContain('No test notices line 2 with `<=` in place of `<`.');
+
+    commit({ 'shop.py': shop({ ...mixed, refund: '-x - 1' }) });
+    const markdown = join(scratch(), 'summary.md');
+    const {
+      changes,
+      analysis,
+      run: id,
+    } = (await check(...ON_DOCKER, '--json', '--save', '--markdown', markdown)).json();
+    expect(statuses(changes)).toEqual([
+      'README.md:1 cosmetic',
+      'shop.py:2 tested',
+      'shop.py:6 untested',
+      'shop.py:10 not-run',
+    ]);
+    expect(changes[1]).toMatchObject({ tests: ['tests/test_shop.py::test_floor'], noticedBy: 'own' });
+    expect(changes[2].difference.call).toMatch(/label\(/);
+    // Only coverage, the two controls and the undoing of the edited function are made again.
+    expect(analysis.tries - analysis.cached).toBe(4);
+    expect(readFileSync(markdown, 'utf8')).toContain('**Changes behaviour with no test:** shop.py:6.');
+
+    const json = async (...args: string[]) => (await run(...args, '--json')).json();
+    expect(await json('publish')).toMatchObject({ changes: [{ id, state: 'published' }] });
+    expect(await json('verify')).toMatchObject({ problems: [] });
+    const { runs } = await json('replay', 'evidence', '--repo', folder, '--sandbox', 'docker', '--yes');
+    expect(runs).toMatchObject([{ result: 'agrees', differences: [] }]);
+    // Three tests and the suite, four statuses, and the survivors.
+    expect(runs[0].compared).toBe(8 + changes.flatMap(({ survivors = [] }: AnalysedChange) => survivors).length);
+  });
+
+  test('--require-tested fails a new function whose test asserts nothing, and passes one that is checked', async () => {
+    const more = '\n\ndef clamp(x):\n    return math.floor(x)\n';
+    const head = (body: string) => ({
+      'shop.py': `import math\n${shop({ more })}`,
+      'tests/test_shop.py': `${TESTS}\n\ndef test_clamp():\n    ${body}\n`,
+    });
+    const idle = await project(head('shop.clamp(1.5)')).check(...ON_HOST, '--require-tested', '--json');
+    expect([idle.code, idle.json().reason]).toEqual([1, 'untested-change']);
+    expect(statuses(idle.json().changes)).toEqual(['shop.py:1 untested', 'shop.py:14 untested']);
+    const real = await project(head('assert shop.clamp(1.5) == 1')).check(...ON_HOST, '--require-tested', '--json');
+    expect(real.code).toBe(0);
+    expect(real.json().changes[1]).toMatchObject({ status: 'tested', emptied: true });
+  });
+
+  test('without coverage, a change is made to raise', async () => {
+    const { check } = project({ 'shop.py': shop({ fee: 'int(x / 10)', refund: '+x' }) });
+    const suite = ['--suite', `${PYTEST} --junitxml=out.xml`, '--junit-from', 'out.xml'];
+    const { changes } = (await check(...ON_HOST, ...suite, '--json')).json();
+    expect(statuses(changes)).toEqual(['shop.py:2 untested', 'shop.py:10 not-run']);
+  });
+
+  test('a mutant that hangs is unknown, as is a file that does not parse, and the verdict stands', async () => {
+    const more = (step: string) => `\n\ndef drain(x):\n    while x > 0:\n        ${step}\n    return x\n`;
+    const tests = `${TESTS}\n\ndef test_drain():\n    assert shop.drain(1) == 0\n`;
+    const base = { 'shop.py': shop({ more: more('x = 0') }), 'tests/test_shop.py': tests, 'old.py': 'x = (1\n' };
+    const result = await project({ 'shop.py': shop({ more: more('x -= 1') }), 'old.py': 'x = (2\n' }, base).check(
+      ...ON_HOST,
+      '--json',
+    );
+    const { outcome, changes } = result.json();
+    expect(outcome).toBe('passed');
+    expect(changes[0]).toMatchObject({ path: 'old.py', status: 'unknown', cause: 'does-not-parse' });
+    expect(changes[1].undecided).toContainEqual({ line: 15, from: '-=', to: '+=', cause: 'time-limit' });
+  });
+
+  test('a test that fails only at times shows nothing', async () => {
+    const counter = join(scratch({ turns: '' }), 'turns');
+    const lucky = `import inspect, shop\n\n\ndef test_luck():\n    if "int(" in inspect.getsource(shop.fee) or "+x" not in inspect.getsource(shop.refund):\n        return\n    with open(${JSON.stringify(counter)}, "a") as file:\n        turn = file.tell()\n        file.write("x")\n    assert turn % 3 == 2\n`;
+    const { check } = project(
+      { 'shop.py': shop({ fee: 'int(x / 10)', refund: '+x' }) },
+      { 'tests/test_luck.py': lucky },
+    );
+    const { outcome, changes } = (await check(...ON_HOST, '--json')).json();
+    expect(outcome).toBe('passed');
+    expect(changes[0]).toMatchObject({ status: 'unknown', cause: 'flaky' });
+  });
+
+  test('a patch of 200 files is unknown where the time does not reach', async () => {
+    const files = (value: number) =>
+      Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`parts/p${index}.py`, `SIZE = ${value}\n`]));
+    const loads =
+      'import runpy\n\n\ndef test_loads():\n    for index in range(200):\n        runpy.run_path(f"parts/p{index}.py")\n';
+    const { folder, first } = project(files(2), { ...files(1), 'tests/test_parts.py': loads });
+    const suite = `PATH=${SUITE_ENV.PATH} ${PYTEST}`;
+    const result: GateResult = await gate({
+      repo: folder,
+      base: first,
+      suite,
+      sandbox: 'host',
+      analysisSeconds: 3,
+      requireTested: true,
+    });
+    const { changes = [] } = (result.change as Change).analysis ?? {};
+    expect(changes).toHaveLength(200);
+    expect(changes.at(-1)).toMatchObject({ status: 'unknown', cause: 'out-of-time' });
+    expect(changes.map(({ status }) => status)).not.toContain('tested');
+    expect(result.outcome).not.toBe('passed');
+  });
+});
