@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { symlinkSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { openSandbox } from '../../../runner/src/sandbox/open.ts';
@@ -89,6 +89,21 @@ describe.runIf(hasSuites)('on the host', () => {
     const start = treeOf({ 'package.json': '{"scripts":{"prepare":"cp own/source own/built"}}', 'own/source': 'ours' });
     const command = 'cat node_modules/left/index.js node_modules/own/built';
     expect((await runIn(sandbox, { spec: {}, start, checkout: folder }, command)).log).toMatch(/leftours$/);
+  });
+
+  const headers = join(process.execPath, '../..');
+  test.runIf(existsSync(join(headers, 'include/node/node_api.h')))('an addon is compiled from the copy', async () => {
+    // Without this, node-gyp would download them.
+    vi.stubEnv('npm_config_nodedir', headers);
+    const start = treeOf({
+      'package.json': '{}',
+      'binding.gyp': '{"targets":[{"target_name":"fee","sources":["fee.c"]}]}',
+      'fee.c':
+        '#include <node_api.h>\nNAPI_MODULE_INIT() { napi_value fee; napi_create_int32(env, 7, &fee); return fee; }',
+    });
+    const command = `node -p '"fee " + require("./build/Release/fee.node")'`;
+    const { log } = await runIn(sandbox, { spec: {}, start, variables: ['npm_config_nodedir'] }, command);
+    expect(log).toMatch(/fee 7\n$/);
   });
 
   test('only the variables that tools need, and those named, are passed', async () => {

@@ -41,9 +41,9 @@ export async function otherRebuilds({ scripts, steps }: Built, tree: Snapshot): 
   return [...commands.map((command) => ({ command, keepsProducts: false })), ...steps];
 }
 
-/** Packages, and the settings and caches of tools, are not built from the project. */
+/** Packages, lock files, and the settings and caches of tools, are not built from the project. */
 export function listingScript(to: string): string {
-  const aside = ['node_modules', '.?*', '*.egg-info', '__pycache__', 'site-packages'].map(
+  const aside = ['node_modules', '.?*', '*.egg-info', '__pycache__', 'site-packages', '*[-.]lock', '*-lock.*'].map(
     (name) => `-name ${quote(name)}`,
   );
   const find = `find . \\( ${aside.join(' -o ')} \\) -prune -o`;

@@ -47,7 +47,7 @@ export function cureFor(log: string, isRebuild = false): string {
   if (isRebuild) {
     return (
       "A step that writes into the project's folder runs again for each tree, without a network. " +
-      'If it downloads, have it write outside that folder. If the commit does not build, take another.'
+      'If it downloads, have it write outside that folder, or install with --ignore-scripts. If the commit does not build, take another.'
     );
   }
   const cure = CURES.find(([sign]) => sign.test(log))?.[1];

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { parse } from 'smol-toml';
-import type { Snapshot } from '../../system/repository.ts';
+import type { Snapshot, TreeEntry } from '../../system/repository.ts';
 import { isCompiledSource, pretendedVersion, textsOf } from '../dependencies.ts';
 import { at, mapValues, parseIni, Table } from '../fingerprint/text.ts';
 
@@ -31,10 +31,14 @@ const VERSION_TEXT = /^\s*(?:__version__|version)\s*(?::\s*\w+\s*)?=\s*["'](.*)[
 const NORMAL_VERSION = /^\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?$/;
 const BUILDS_EXTENSIONS =
   /ext[-_]modules|cythonize|cffi_modules|rust_extensions|mypyc|maturin|mesonpy|scikit.build|\bExtension\(/;
-/** Such a build may compile or generate code from any file. */
-const READS_ANY_FILE = /mypyc|cffi_modules|cythonize[^)]*\.py\b|build_py|hooks\.custom|poetry\.build\b|pdm_build/;
+/** Such a build compiles Python's own sources. */
+const COMPILES_PYTHON = /mypyc|cffi_modules|cythonize\([^)]*\.py\b/;
+/** Such a build may generate code from any file. */
+const GENERATES = /build_py|hooks\.custom|poetry\.build\b|pdm_build/;
 
 const digestOf = (...parts: unknown[]): string => hash('sha256', JSON.stringify(parts));
+
+const idsOf = (entries: TreeEntry[]): string[][] => entries.map(({ path, id }) => [path, id]);
 
 const builds = new WeakMap<Snapshot, Promise<PythonBuild | undefined>>();
 
@@ -58,8 +62,10 @@ async function readBuild(tree: Snapshot): Promise<PythonBuild | undefined> {
     (path) => MAY_HOLD_VERSION.test(path) || (path.endsWith('.py') && settings.includes(path)),
   );
   const versionLines = [...(await textsOf(tree, holders)).values()].flatMap((text) => text.match(VERSION_LINE) ?? []);
-  const readsAny = READS_ANY_FILE.test(settings);
-  const sources = own.filter(({ path }) => readsAny || isCompiledSource(path)).map(({ path, id }) => [path, id]);
+  const compiles = BUILDS_EXTENSIONS.test(settings);
+  // A folder of tests may hold an extension of its own.
+  const compiled = (compiles ? tree.entries : own).filter(({ path }) => isCompiledSource(path));
+  const sources = idsOf(COMPILES_PYTHON.test(settings) ? [...compiled, ...own] : compiled);
   // An editable install lists the project's top packages.
   const packages = paths.filter((path) => /^(src\/)?[^/]+(\/__init__)?\.py$/.test(path));
 
@@ -68,10 +74,9 @@ async function readBuild(tree: Snapshot): Promise<PythonBuild | undefined> {
   const isTagged = Object.keys(await pretendedVersion(tree)).length > 0;
   if (!isTagged) declared.version ??= soleVersion(versionLines);
   const entryPoints = setupPy.includes('entry_points') && (/entry_points\s*=\s*\{[^}]*/.exec(setupPy)?.[0] ?? setupPy);
-  const hasExtensions = BUILDS_EXTENSIONS.test(settings) && sources.length > 0;
   return {
-    whole: digestOf([...manifests], versionLines, sources, packages),
-    ...(hasExtensions && { extensions: digestOf(sources, setupPy) }),
+    whole: digestOf([...manifests], versionLines, sources, packages, GENERATES.test(settings) && idsOf(own)),
+    ...(compiles && sources.length > 0 && { extensions: digestOf(sources, setupPy) }),
     computed: digestOf(!isTagged && !declared.version && versionLines, entryPoints),
     declared,
   };

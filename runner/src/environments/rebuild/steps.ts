@@ -66,7 +66,10 @@ export async function nodeScripts(tree: Snapshot, names: string[]): Promise<stri
     const inMembers = isPnpm
       ? `pnpm --recursive run --if-present ${name}`
       : `npm run ${name} --workspaces --if-present`;
+    const hasAddon = name === 'install' && paths.includes('binding.gyp') && !having.some(({ isRoot }) => isRoot);
     return [
+      // It is what npm takes for that script where there is none.
+      ...(hasAddon ? ["npm exec --call 'node-gyp rebuild'"] : []),
       ...(hasMembers && having.some(({ isRoot }) => !isRoot) ? [inMembers] : []),
       ...(having.some(({ isRoot }) => isRoot) ? [`${isPnpm ? 'pnpm' : 'npm'} run ${name}`] : []),
     ];

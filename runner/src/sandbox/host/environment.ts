@@ -36,7 +36,8 @@ export async function openCopy(request: EnvironmentRequest, tree: Snapshot): Pro
 /** Nothing that was built in the user's checkout is borrowed, as it may come from any commit. */
 async function rebuildOf({ start, spec: { install = [] } }: EnvironmentRequest, tree: Snapshot): Promise<Rebuild> {
   const python = await rebuildBeside(tree, await pythonBuildOf(start), true);
-  const scripts = install.length === 0 || install.some(runsNodeScripts) ? await nodeScripts(tree, ['prepare']) : [];
+  const names = tree.entries.some(({ path }) => path === 'binding.gyp') ? ['install', 'prepare'] : ['prepare'];
+  const scripts = install.length === 0 || install.some(runsNodeScripts) ? await nodeScripts(tree, names) : [];
   return { ...python, commands: [...python.commands, ...scripts] };
 }
 
