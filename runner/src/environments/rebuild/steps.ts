@@ -4,7 +4,7 @@ import { declaresDependencies, textsOf } from '../dependencies.ts';
 import { at } from '../fingerprint/text.ts';
 
 /** One simple command of a shell's list. */
-const PART = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\[\s\S]|(?!&&|\|\||[;\n]).)+/g;
+const PART = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\[\s\S]|(?!&&|\|\||(?<=&)&|(?<=\|)\||[;\n]).)+/g;
 const LEAD = /^\s*(?:(?:if|then|else|do)\s+|\(\s*)*/;
 const DOWNLOADS = /\b(curl|wget|git)\s/;
 /** These bring packages in. Go, Cargo and Maven build the project again by themselves, when its tests run. */
