@@ -73,7 +73,8 @@ group.test = { optional = true, dependencies.six = "~1.15" }`,
     tool: 'Yarn 1',
     files: workspace({ ...SHOW, packageManager: 'yarn@1.22.22' }, '1.0.0'),
     change: NEW_FEE,
-    command: 'yarn --silent run show',
+    // It warns that there is no network.
+    command: 'yarn --silent run show 2>/dev/null',
     log: 'new1000\n',
   },
   {

@@ -163,7 +163,7 @@ const WITH_MANAGER: [string, Files, tool: string, steps: string[]][] = [
       'pyproject.toml': `${PROJECT}optional-dependencies.test = ["a"]\n${GROUPS}`,
       'pdm.lock': '[metadata]\ngroups = ["default", "tests"]',
     },
-    'pdm',
+    "'pdm[locked]'",
     ['pdm install -G tests', 'python -m pip install a'],
   ],
 ];

@@ -73,7 +73,8 @@ function hasPoetryRoot({ paths, pyproject }: PythonProject): boolean {
 
 const pdm: Manager = {
   isUsedBy: ({ paths, pyproject }) => paths.includes('pdm.lock') && at(pyproject, 'project') !== undefined,
-  requirement: () => 'pdm',
+  // The newest releases of PDM's own dependencies can break it.
+  requirement: () => 'pdm[locked]',
   variables: 'PDM_CHECK_UPDATE=false PDM_IGNORE_SAVED_PYTHON=1',
   steps(project, needs) {
     const locked = (/^groups = \[([^\]]*)/m.exec(project.text('pdm.lock'))?.[1] ?? '').match(/[\w.-]+/g) ?? [];
