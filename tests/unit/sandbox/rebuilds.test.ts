@@ -29,5 +29,8 @@ test.each([
 test('a script that only sets up hooks is not run again', async () => {
   const scriptsOf = (prepare: string) =>
     nodeScripts(treeOf({ 'package.json': JSON.stringify({ scripts: { prepare } }) }), ['prepare']);
-  expect(await Promise.all(['husky && patch-package', 'husky && tsc'].map(scriptsOf))).toEqual([[], ['npm run prepare']]);
+  expect(await Promise.all(['husky && patch-package', 'husky && tsc'].map(scriptsOf))).toEqual([
+    [],
+    ['npm run prepare'],
+  ]);
 });

@@ -10,6 +10,7 @@ import type { Connection } from '../../metering/connect.ts';
 import { withCurrentPrice } from '../../metering/consent.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { environmentsOf } from '../../sandbox/sandbox.ts';
+import { checkedOut } from '../../system/checked-out.ts';
 import { InputError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
@@ -101,7 +102,7 @@ export class Readiness {
 /** A suite's starting results may come from a cache, so only a command in its environment shows that it can run. */
 async function suiteFault(listed: ListedTask, sandbox: Sandbox): Promise<string | null> {
   const { project } = await checkerOf(listed, sandbox);
-  const start = await project.repository.snapshot(project.start);
+  const start = await checkedOut(project.repository, project.start);
   const spec = listed.task.terms.suite?.environment ?? {};
   const environment = await environmentsOf(sandbox).open({ spec, start }, start);
   const { end } = await environment.execute('true', { seconds: PROBE_SECONDS }).finally(() => environment.close());
