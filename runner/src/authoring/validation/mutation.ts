@@ -123,7 +123,8 @@ export async function makeMutants(task: Task, reference: Files): Promise<Mutant[
     }
     // No check is meant to reach what the task's function does not use.
     const used = task.terms.function ? statementsBehind(source, task.terms.function) : [];
-    for (const { line, operator, start, end, text: fault } of mutantsOf(source, used.length > 0 ? used : undefined)) {
+    const options = { roots: used.length > 0 ? used : undefined, printsMatter: true };
+    for (const { line, operator, start, end, text: fault } of mutantsOf(source, options)) {
       const text = source.leadOf(start) + fault + code.slice(end).split('\n', 1)[0];
       mutants.set(JSON.stringify([file, line, text]), { file, line, operator, text });
     }

@@ -56,10 +56,13 @@ const LOGS =
   /^(print|e?println|e?print|dbg|trace|debug|info|warn|error)!?$|(^|\.)_?(console|log|logger|logging|warnings|slog|tracing)(\.|::)|^(fmt\.F?[Pp]rint|System\.(out|err)\.)/i;
 const MESSAGES = /(Error|Exception|Errorf|errors\.(New|Wrapf?)|^panic|\.expect)!?$/;
 
-/** Every mutant of a file, in the order of the source. Logging and the wording of errors get none. */
-export function mutantsOf(source: Source, roots: Syntax[] = [source.root]): Mutant[] {
+/**
+ * Every mutant of a file, in the order of the source. Logging and the wording of errors get none.
+ * `printsMatter` is for a program whose checks read what it prints.
+ */
+export function mutantsOf(source: Source, { roots = [source.root], printsMatter = false } = {}): Mutant[] {
   const isPassedOver = (node: Syntax): boolean =>
-    source.isComment(node) || (node.isNamed && PASSED_OVER.test(node.type)) || isLogging(source, node);
+    source.isComment(node) || (node.isNamed && PASSED_OVER.test(node.type)) || isLogging(source, node, printsMatter);
   const nodes = roots.flatMap((root) => descendantsOf(root, (node) => isPassedOver(node) || STRINGS.test(node.type)));
   const mutants = nodes.flatMap((node) => {
     const faults = node.isNamed && !isPassedOver(node) ? faultsOf(source, node) : [];
@@ -76,9 +79,10 @@ function calleeOf(source: Source, node: Syntax): string {
   return given ? source.textOf({ start: node.start, end: given.start }) : '';
 }
 
-function isLogging(source: Source, node: Syntax): boolean {
+function isLogging(source: Source, node: Syntax, printsMatter: boolean): boolean {
   const call = node.type === 'expression_statement' ? node.children[0] : undefined;
-  return call !== undefined && LOGS.test(calleeOf(source, call));
+  const callee = call ? calleeOf(source, call) : '';
+  return LOGS.test(callee) && !(printsMatter && callee === 'print');
 }
 
 function faultsOf(source: Source, node: Syntax): Fault[] {
