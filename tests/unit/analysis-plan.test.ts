@@ -3,10 +3,12 @@ import { apart } from '../../runner/src/analysis/bench.ts';
 import { type Change, changesIn } from '../../runner/src/analysis/files.ts';
 import { Links } from '../../runner/src/analysis/links.ts';
 import { mutantsFor } from '../../runner/src/analysis/mutate.ts';
+import { node } from '../../runner/src/runners/node/runner.ts';
 import { spliced } from '../../runner/src/runners/syntax/parse.ts';
 import { withUnusedAllowed } from '../../runner/src/runners/syntax/probes.ts';
 import { Source } from '../../runner/src/runners/syntax/tree.ts';
 import type { Edit } from '../../shared/formats/analysis.ts';
+import { snapshotOf } from '../support/repository.ts';
 
 const plan = (path: string, before: string | undefined, after: string) => changesIn({ path, before, after });
 const edited = (text: string, edits: Edit[]) => spliced(text, apart(edits));
@@ -185,4 +187,14 @@ test.each([
 ])('%s gets a few mutants for each statement, and none for logging or messages', async (path, text, expected) => {
   const mutants = (await plan(path, undefined, text)).flatMap(mutantsFor);
   expect(mutants.map((mutant) => mutant.text).toSorted()).toEqual(expected.toSorted());
+});
+
+test.each([
+  [{ test: 'pnpm lint && pnpm test:types && pnpm vitest run' }, 'pnpm vitest run'],
+  [{ pretest: 'tsc', test: 'xo && ava', posttest: 'npm run lint:docs' }, 'tsc && ava'],
+  [{ test: 'npm run build && mocha' }, 'npm test'],
+  [{ test: 'standard' }, 'npm test'],
+])('the tries leave out the linters of %j', async (scripts, command) => {
+  const project = await snapshotOf({ 'package.json': JSON.stringify({ scripts }) });
+  expect((await node.recognise(project, true))?.split('; ').at(-1)).toBe(command);
 });

@@ -9,6 +9,7 @@ import { SandboxError } from '../sandbox/sandbox.ts';
 import { withPathsOf } from '../suites/changes.ts';
 import type { SuiteRunner, TryOptions } from '../suites/tries.ts';
 import { inPool, remember } from '../system/concurrency.ts';
+import { InputError } from '../system/errors.ts';
 import { reportingTo } from '../system/events.ts';
 import type { TryCache } from './cache.ts';
 import type { Change } from './files.ts';
@@ -135,8 +136,10 @@ export class Bench {
       );
       return signal.aborted ? undefined : toSeen(report, selection, reading);
     } catch (error) {
-      if (!(error instanceof SandboxError)) throw error;
-      return signal.aborted ? undefined : { end: 'sandbox-lost', passed: 0, failed: [], unreached: 0, ms: 0 };
+      if (!(error instanceof SandboxError || error instanceof InputError)) throw error;
+      // An edit can leave a tree that cannot be copied, such as one with a file where a folder stands.
+      const end = error instanceof SandboxError ? 'sandbox-lost' : 'stopped';
+      return signal.aborted ? undefined : { end, passed: 0, failed: [], unreached: 0, ms: 0 };
     }
   }
 

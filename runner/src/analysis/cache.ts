@@ -8,7 +8,10 @@ import { isClean } from '../../../shared/judge/analysis/tries.ts';
 import { jsonIn } from '../../../shared/text.ts';
 import type { Coverage } from '../runners/runner.ts';
 import { writeAtomically } from '../system/atomic.ts';
+import { markUsed, trimFolder } from '../system/cache-limit.ts';
 import { cacheFolder } from '../system/installation.ts';
+
+const MOST_BYTES = 32 * 2 ** 20;
 
 type Spec = Pick<AnalysisTry, 'kind' | 'changes' | 'edits'>;
 
@@ -73,7 +76,10 @@ export class TryCache {
     const path = join(cacheFolder(), 'analysis', `${hash('sha256', canonicalJson([this.setting, about]))}.json`);
     const known =
       this.mayRead && existsSync(path) ? schema.safeParse(jsonIn(readFileSync(path, 'utf8'))).data : undefined;
-    if (known) return mark(known);
+    if (known) {
+      markUsed(path);
+      return mark(known);
+    }
     const made = await run();
     if (made && isKept(made)) this.#made.set(path, made);
     return made;
@@ -82,6 +88,7 @@ export class TryCache {
   save(): void {
     try {
       for (const [path, value] of this.#made) writeAtomically(path, JSON.stringify(value));
+      if (this.#made.size > 0) trimFolder(join(cacheFolder(), 'analysis'), MOST_BYTES);
     } catch {
       // The base's results go to the same folder, and that failure has been said.
     }

@@ -2,6 +2,7 @@ import { type Manifest, manifestOf } from '../../environments/node.ts';
 import type { Snapshot } from '../../system/repository.ts';
 import type { TestRunner } from '../runner.ts';
 import { attach, cover, version } from './attach.ts';
+import { plainTestScript } from './plain.ts';
 
 /** Names that code may have too, such as `test-utils.js`, count once a runner collects them. */
 const TESTS = [
@@ -29,9 +30,11 @@ export const node: TestRunner = {
   toolchain: 'node',
   canSelect: true,
   files: { tests: TESTS, settings: SETTINGS, shadows: ['node_modules', '/.npmrc'] },
-  async recognise(project) {
+  async recognise(project, isPlain) {
     const manifest = await manifestOf(project);
     if (!manifest) return undefined;
+    const plain = isPlain && (await plainTestScript(project));
+    if (plain) return plain;
     if (!PLACEHOLDER.test(manifest.scripts.test)) return `${managerOf(project, manifest)} test`;
     return Object.entries(BARE).find(([name]) => name in manifest.devDependencies)?.[1];
   },

@@ -1,0 +1,21 @@
+import * as z from 'zod/mini';
+import { jsonIn } from '../../../../shared/text.ts';
+import { textIn } from '../../environments/dependencies.ts';
+import type { Snapshot } from '../../system/repository.ts';
+
+const Scripts = z.object({ scripts: z.record(z.string(), z.string()) });
+const LAUNCHER = /^((p?npm|yarn)( (run(-script)?|exec|-s|--silent))*|p?npx|node --run) +/;
+/** Programs that read the code and run none of it, and the scripts that are named for such work. */
+const READS_ONLY =
+  /^(eslint|oxlint|oxfmt|biome|prettier|standard|xo|tsd|attw|publint|knip)\b|^(tsc|tsgo|vue-tsc)\b.*--noEmit|^([\w-]+:)?(lint|types?|type-?check|typescript|format|fmt)(:[\w-]+)?($|\s)/;
+
+/** The steps of the `test` script without its linters and type checks. `undefined` where it has none, or nothing else. */
+export async function plainTestScript(project: Snapshot): Promise<string | undefined> {
+  const { scripts = {} } = Scripts.safeParse(jsonIn((await textIn(project, 'package.json')) ?? '')).data ?? {};
+  const steps = ['pretest', 'test', 'posttest']
+    .flatMap((name) => scripts[name]?.split('&&') ?? [])
+    .map((step) => step.trim());
+  const kept = steps.filter((step) => !READS_ONLY.test(step.replace(LAUNCHER, '')));
+  if (kept.length === 0 || kept.length === steps.length || steps.some((step) => /[;|]/.test(step))) return undefined;
+  return `export PATH="$PWD/node_modules/.bin:$PATH"; ${kept.join(' && ')}`;
+}
