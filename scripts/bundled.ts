@@ -1,2 +1,2 @@
 /** Packages that the runner's build holds. Every command needs them, and as 150 small files they would load slowly. */
-export const BUNDLED = ['@exodus/bytes', 'diff', 'smol-toml', 'zod'];
+export const BUNDLED = ['@exodus/bytes', '@rgrove/parse-xml', 'diff', 'ignore', 'semver', 'smol-toml', 'zod'];
