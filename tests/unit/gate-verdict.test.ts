@@ -100,6 +100,10 @@ describe('without edits to the tests', () => {
     ]);
     expect(judge({ base: ['', UNREPORTED], head: ['=1', UNREPORTED] }).reason).toBe('command-failed');
     expect(judge({ base: ['=1', UNREPORTED], head: ['=1', UNREPORTED] }).outcome).toBe('error');
+    expect(judge({ base: '+a', head: ['=1', UNREPORTED] })).toMatchObject({
+      reason: 'command-failed',
+      checks: [{ id: COMMAND, status: 'failed' }, { reason: 'test-missing' }],
+    });
     expect(judge({ base: '+a', head: ['', UNREPORTED] }).reason).toBe('suite-unfinished');
     expect(judge({ base: ['', UNREPORTED], head: ['', UNREPORTED], suite: { junit: 'r.xml' } }).outcome).toBe('error');
   });

@@ -107,9 +107,15 @@ function judgeHeadTests(change: TriedChange, sides: Sides, { checks, lists }: Ta
 }
 
 /** The command is a check of its own where it fails unexplained, or where there is no report. */
-function counts({ id, status }: ReportedTest, { head }: Sides): boolean {
+function counts({ id, status }: ReportedTest, sides: Sides): boolean {
+  const { head } = sides;
   if (id !== COMMAND) return status !== 'skipped';
-  return !head.unsound && (status === 'failed' || head.main.reporter === null);
+  return head.unsound ? failsBeforeTests(sides) : status === 'failed' || head.main.reporter === null;
+}
+
+/** A step such as a linter or a build failed on the head, and the runner never started. */
+function failsBeforeTests({ head: { main } }: Sides): boolean {
+  return main.reporter === null && main.end.kind === 'exited' && main.end.code !== 0;
 }
 
 function takeFate({ choices }: TriedChange, id: string, fate: Fate, { checks, lists }: Tally): void {
@@ -136,7 +142,7 @@ function conclude(
   if (dependencies && !dependencies.installed && !choices.assumeInstalled) {
     return ['inconclusive', 'dependencies-changed'];
   }
-  if (sides.head.unsound) return ['failed', sides.head.unsound];
+  if (sides.head.unsound) return ['failed', failsBeforeTests(sides) ? 'command-failed' : sides.head.unsound];
   const reasons = new Set(checks.map(({ reason }) => reason));
   const [, outcome, reason] = CONCLUSIONS.find(([test]) => reasons.has(test)) ?? [];
   if (outcome && reason) return [outcome, reason];
