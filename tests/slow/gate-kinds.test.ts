@@ -36,6 +36,19 @@ describe.skipIf(!hasSuites)('the gate', () => {
     expect((await gate()).json()).toMatchObject({ outcome: 'failed', regressed: ['tests/test_other.py::test_it'] });
   });
 
+  test('caches the base on the host, until the head shows that the machine may have changed', async () => {
+    const marker = join(scratch(), 'offline');
+    const project = shop({
+      'tests/test_other.py': `import os, pytest\n@pytest.mark.skipif(os.path.exists("${marker}"), reason="")\ndef test_it():\n    pass\n`,
+    });
+    project.write({ [NET]: FIXED });
+    const gate = async () => (await project.gate(...ON_HOST, '--analysis-seconds', '0', '--json')).json();
+    expect(await gate()).toMatchObject({ outcome: 'passed', cached: false });
+    expect(await gate()).toMatchObject({ outcome: 'passed', cached: true });
+    writeFileSync(marker, '');
+    expect(await gate()).toMatchObject({ outcome: 'passed', cached: false });
+  });
+
   test("lets no namesake or failing subtest of unittest's hide another", async () => {
     const twice = `${caseOf('    def test_it(self):\n        self.assertEqual(net(1, 2), self.want)\n')}
 def load_tests(*_):

@@ -49,6 +49,8 @@ export interface Environment {
 export interface Environments {
   /** Builds or finds the image. Cheap when repeated. */
   prepare(request: EnvironmentRequest): Promise<Runtime>;
+  /** Where there is no image: a digest of what can be seen of the installed packages. It may miss a change. */
+  traceOf?(request: EnvironmentRequest): Promise<string>;
   /** Makes a copy whose tracked files are exactly `tree`. At most the sandbox's `jobs` are open at once. */
   open(request: EnvironmentRequest, tree: Snapshot): Promise<Environment>;
 }

@@ -2,6 +2,7 @@ import { type Change, GATE_RULES } from '../../../shared/formats/change.ts';
 import type { Selection, SuiteTry } from '../../../shared/formats/suite.ts';
 import { seesHooks } from '../../../shared/judge/gate/edits.ts';
 import { COMMAND } from '../../../shared/judge/gate/ids.ts';
+import { isGood, testsOf } from '../../../shared/judge/suite/tries.ts';
 import type { AnalysisOptions } from '../analysis/options.ts';
 import { changedDependencies, environmentAfter } from '../environments/changed-dependencies.ts';
 import type { Environments } from '../environments/environment.ts';
@@ -124,14 +125,28 @@ async function tryBothSides(
   runners: Runners,
   watched: string[],
 ): Promise<SuiteTry[]> {
+  await runners.base.cacheByTrace();
   const known = cache === false ? undefined : await runners.base.recall(project.start);
   const options = { label: 'The head', watched, signal };
   const onHead = (): Promise<SuiteTry> =>
     known && split > 1 ? runners.head.runSplit(head, known, split, options) : runners.head.run(head, options);
-  return Promise.all([
-    known ?? runners.base.runAndCache(project.start, { label: 'The base', signal }),
-    ...(head === project.start ? [] : [onHead()]),
-  ]);
+  const onBase = (): Promise<SuiteTry> => runners.base.runAndCache(project.start, { label: 'The base', signal });
+  const [base, other] = await Promise.all([known ?? onBase(), head === project.start ? undefined : onHead()]);
+  const isStale = known && !runners.base.runtime.imageDigest && !(other && bearsOut(other, known));
+  return [isStale ? await onBase() : base, ...(other ? [other] : [])];
+}
+
+/**
+ * Without an image, the machine may have changed since the base was cached. The cached try stands only where the head
+ * gives the same results, but for failures of known tests, which are tried again on the base.
+ */
+function bearsOut(head: SuiteTry, cached: SuiteTry): boolean {
+  const [now, before] = [testsOf(head), testsOf(cached)];
+  const failsUnknown = [...now.values()].some(({ id, status }) => status === 'failed' && !isGood(before.get(id)));
+  const isAlike = [...before.values()].every(({ id, status }) =>
+    [status, 'failed'].includes(now.get(id)?.status ?? ''),
+  );
+  return head.finished && cached.finished && isAlike && !failsUnknown;
 }
 
 /** A change that fails its own tests is not compared further where each comparison would cost the whole suite. */

@@ -44,6 +44,7 @@ interface FileOptions {
 /** Runs a suite's command on trees of one project, in one image. */
 export class SuiteRunner {
   readonly #files = new Map<string, Promise<SuiteTry>>();
+  #trace: string | undefined;
 
   private constructor(
     readonly suite: Suite,
@@ -129,6 +130,11 @@ export class SuiteRunner {
     }
   }
 
+  /** Caches tries without an image too. The caller must hold each one that it recalls against a fresh try. */
+  async cacheByTrace(): Promise<void> {
+    this.#trace = await this.environments.traceOf?.(this.request);
+  }
+
   /** The cached try on a trusted tree, if there is one. Only an image's digest says what the tests ran with. */
   async recall(tree: string): Promise<SuiteTry | undefined> {
     return readCached(await this.#cachePath(tree));
@@ -152,6 +158,8 @@ export class SuiteRunner {
     const named = parts.slice(1).map(({ files }) => ({ files }));
     const selections = [...named, { exceptFiles: named.flatMap(({ files }) => files) }];
     const reports = await Promise.all(selections.map((selection) => this.run(tree, { ...options, selection })));
+    // A part may miss a coverage floor that the whole meets.
+    if (reports.some(failsUnexplained)) return this.run(tree, options);
     return { ...joinReports(reports), tree, selection: this.#narrow(undefined), shards: count };
   }
 
@@ -161,7 +169,7 @@ export class SuiteRunner {
   }
 
   async #cachePath(tree: string, part?: object): Promise<string | null> {
-    const { imageDigest, harness } = this.runtime;
+    const { imageDigest = this.#trace, harness } = this.runtime;
     const key = await digestOf({ tree, imageDigest, harness, suite: this.suite, part, ...this.naming });
     return imageDigest ? join(cacheFolder(), 'suites', `${key}.json`) : null;
   }
@@ -187,6 +195,10 @@ function cache(path: string | null, result: SuiteTry): SuiteTry {
     notify(`Cannot write to ${cacheFolder()}, so starting results are not kept. XDG_CACHE_HOME names another folder.`);
   }
   return result;
+}
+
+function failsUnexplained({ end, files }: SuiteTry): boolean {
+  return end.kind === 'exited' && end.code !== 0 && !files.some(({ failed, broken }) => failed?.length || broken);
 }
 
 /** The whole is as sound as its worst part. */

@@ -1,9 +1,12 @@
 import type { Runtime } from '../../../../shared/formats/observation.ts';
 import { pythonOnPath } from '../../environments/checkout.ts';
+import type { EnvironmentRequest } from '../../environments/environment.ts';
+import { remember } from '../../system/concurrency.ts';
 import { harnessDigest } from '../harness.ts';
 import { type Sandbox, SandboxError } from '../sandbox.ts';
 import { EnvironmentSlots } from '../slots.ts';
 import { openCopy } from './environment.ts';
+import { traceOfHost } from './trace.ts';
 
 /** Runs suites in temporary copies with the user's own interpreter and packages. It confines nothing. */
 export function openHost({ jobs }: { jobs: number }): Sandbox {
@@ -12,11 +15,20 @@ export function openHost({ jobs }: { jobs: number }): Sandbox {
   }
   const slots = new EnvironmentSlots(jobs);
   let runtime: Promise<Runtime> | undefined;
+  const traces = new Map<string, Promise<string>>();
+  const traceOf = (request: EnvironmentRequest): Promise<string> =>
+    remember(traces, JSON.stringify([request.checkout, request.variables]), () => traceOfHost(request));
   return {
     name: 'host',
     jobs,
     environments: {
-      prepare: () => (runtime ??= describeHost()),
+      prepare(request) {
+        // Both start Python, which a version manager makes slow, so they run side by side.
+        void traceOf(request);
+        runtime ??= describeHost();
+        return runtime;
+      },
+      traceOf,
       open: (request, tree) => slots.open(() => openCopy(request, tree)),
     },
     close: () => slots.close(),
