@@ -106,6 +106,16 @@ export type Change = z.infer<typeof Change>;
 /** What the index and the lists know of a change. */
 export const ChangeSummary = z.extend(
   z.pick(Change, { id: true, repository: true, title: true, author: true, base: true, head: true, finishedAt: true }),
-  { outcome: ChangeOutcome, reason: Reason, passed: Count, total: Count, fixed: Count, regressed: Count },
+  {
+    outcome: ChangeOutcome,
+    reason: Reason,
+    passed: Count,
+    total: Count,
+    fixed: Count,
+    regressed: Count,
+    /** With an analysis: the changes that are untested or never run, and those of them for which an input matters. */
+    unchecked: z.optional(Count),
+    differences: z.optional(Count),
+  },
 );
 export type ChangeSummary = z.infer<typeof ChangeSummary>;

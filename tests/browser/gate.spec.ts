@@ -7,7 +7,8 @@ import { flipByte } from '../support/forge.ts';
 import { FIX, ON_HOST, PYTEST, SUITE_ENV, shop, TESTS, WRONG } from '../support/shop.ts';
 import { hasSuites } from '../support/suites.ts';
 import { expectAccessible } from './support/axe.ts';
-import { answerTo, BROKE, EDITED, expectQuestionsFirst, FIXES } from './support/change.ts';
+import { answerTo, BROKE, CHECKED, EDITED, expectQuestionsFirst, FIXES } from './support/change.ts';
+import { findCovered } from './support/covered.ts';
 import { drop } from './support/drop.ts';
 import { button, downloaded, expect, expectAnswers, link, test, title, verifyEverything } from './support/test.ts';
 
@@ -208,4 +209,33 @@ test('check --open shows the change at once, keeps nothing, and exits with the v
   }
   expect((await ended).code).toBe(1);
   expect(project.git('status', '--short', '--ignored')).toBe(' M src/shop/net.py\n M tests/test_net.py\n');
+});
+
+test('the diff says what the tests show of each change, and Start leads to the worst', async ({
+  page,
+  visit,
+  host,
+}) => {
+  const label = (body: string) => `def label(name):\n    return ${body}\n`;
+  const project = shop({
+    'src/shop/words.py': label('name.upper()'),
+    'tests/test_words.py': 'from shop.words import label\ndef test_label():\n    assert label("ann") == "ANN"\n',
+  });
+  const words = `${label('name.upper()[:12]')}\n\ndef tag(name):\n    return "<b>" + name\n`;
+  project.commit({ ...FIX, 'src/shop/words.py': words }, 'Floor at zero');
+  host.evidence = await publishGate(project, '--analysis-seconds', '200');
+  await visit();
+  const card = page.getByRole('region', { name: 'What green tests missed' });
+  await expect(card).toContainText(/3 changes: 1 tested.*1 never run/s);
+  await expectAccessible(page, 'start-change');
+  await link(card, 'Open this change').click();
+  await expect(answerTo(page, CHECKED)).toContainText('2 changes are not checked');
+  await expect(page.locator('.patch-file > summary').first()).toContainText(/words.py\s*Never run/);
+  await link(page, CHECKED).click();
+  await expect(page.locator(':focus')).toContainText(/Never run.*No test executes it/s);
+  await expect(page.locator(':focus')).toBeInViewport();
+  await expect(page.locator('.diff-note')).toContainText([/Untested\s*line 2/, /Never run/, /Tested.*test_floor/s]);
+  await expect(page.locator('.noted.good')).toHaveText(/max\(0, gross - fee\)/);
+  await expectAccessible(page, 'change-analysed');
+  expect(await findCovered(page)).toEqual([]);
 });

@@ -175,7 +175,7 @@ test('a 503 accuses nobody and counts nothing, on any page', async ({ page, visi
   };
   host.intercept = failing(/run\.json$/);
   await visit();
-  await expectPage('', 'The run chosen for this page could not be read');
+  await expectPage('', 'The record chosen for this page could not be read');
   await expectPage('task/regression', 'The run that holds this task could not be read');
 
   host.intercept = failing(/heads\.txt$/);

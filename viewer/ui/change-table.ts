@@ -6,7 +6,7 @@ import { outcomeLabel } from '../../shared/present/change/headline.ts';
 import { reasonLabel } from '../../shared/present/reasons.ts';
 import type { ChangeSort } from '../data/change-query.ts';
 import { recordLink } from '../data/listed-run.ts';
-import { count } from './format.ts';
+import { count, counted } from './format.ts';
 import { moment } from './measures.ts';
 import './pd-decisions.ts';
 import './run-table.css';
@@ -37,10 +37,12 @@ export function commitRange({ base, head }: Pick<ChangeSummary, 'base' | 'head'>
   return html`<span>${commit(base)} → ${head === null ? 'uncommitted work' : commit(head)}</span>`;
 }
 
-function describeEffects({ outcome, reason, fixed, regressed }: ChangeSummary): string {
+function describeEffects({ outcome, reason, fixed, regressed, unchecked = 0 }: ChangeSummary): string {
   const cause = outcome !== 'passed' && reasonLabel(reason);
   const effects = [fixed > 0 && `${count(fixed)} fixed`, regressed > 0 && `${count(regressed)} regressed`];
-  return [cause, ...effects].filter(Boolean).join(', ');
+  return [cause, ...effects, unchecked > 0 && `${counted(unchecked, 'change')} that no test checks`]
+    .filter(Boolean)
+    .join(', ');
 }
 
 export interface ChangeTableOptions {

@@ -1,7 +1,7 @@
 import type { Change, ChangeSummary } from '../../formats/change.ts';
 
 export function summarizeChange(change: Change): ChangeSummary {
-  const { id, repository, title, author, base, head, finishedAt, findings, checks } = change;
+  const { id, repository, title, author, base, head, finishedAt, findings, checks, analysis } = change;
   return {
     id,
     repository,
@@ -16,5 +16,9 @@ export function summarizeChange(change: Change): ChangeSummary {
     total: checks.length,
     fixed: findings.fixed.length,
     regressed: findings.regressed.length,
+    ...(analysis && {
+      unchecked: analysis.changes.filter(({ status }) => status === 'untested' || status === 'not-run').length,
+      differences: analysis.changes.filter(({ difference }) => difference).length,
+    }),
   };
 }

@@ -1,6 +1,7 @@
 import { countOf } from '../../../shared/collections.ts';
 import type { Change } from '../../../shared/formats/change.ts';
 import { COMMAND } from '../../../shared/judge/gate/ids.ts';
+import { type Concern, concernOf, summarizeAnalysis } from '../../../shared/present/analysis.ts';
 import { mainTry } from '../../../shared/present/change/tests.ts';
 import { reasonLabel } from '../../../shared/present/reasons.ts';
 import { count, counted } from '../../ui/format.ts';
@@ -111,9 +112,22 @@ export function whatWasEdited(change: Change): Answer {
   );
 }
 
-/** The verifier refuses a record that holds an analysis, so none reaches this page. */
-export const WHAT_IS_CHECKED = answer(
-  'plain',
-  'Not measured',
-  'The record does not show which changed lines a test would notice.',
-);
+export function whatIsChecked({ analysis, findings }: Change): Answer {
+  if (!analysis) {
+    const why = findings.outcome === 'passed' ? 'It was gated with no analysis.' : 'The analysis follows a pass.';
+    return answer('plain', 'Not measured', why);
+  }
+  const concerns = analysis.changes.map(concernOf);
+  const total = (...some: Concern[]): number => countOf(concerns, (each) => some.includes(each));
+  const [unchecked, said] = [total('differs', 'untested', 'not-run'), `${summarizeAnalysis(analysis)}.`];
+  if (unchecked > 0)
+    return answer(
+      total('differs') > 0 ? 'bad' : 'warn',
+      `${counted(unchecked, 'change is', 'changes are')} not checked`,
+      said,
+    );
+  if (total('unknown') > 0) return answer('warn', 'Not known for all', said);
+  if (total('tested', 'weak') === 0) return answer('plain', 'No code changed', said);
+  const gaps = total('weak') > 0 && 'Some small faults in them would go unnoticed.';
+  return answer(gaps ? 'info' : 'good', 'Every change is tested', said, gaps);
+}

@@ -3,6 +3,8 @@ import type { Change } from '../../../shared/formats/change.ts';
 import { splitPatch } from '../../../shared/judge/suite/patch.ts';
 import { changeLists, describeFailure } from '../../../shared/present/change/facts.ts';
 import { failuresOf, mainTry, questionedEdits } from '../../../shared/present/change/tests.ts';
+import { toNotes } from '../../ui/analysis-notes.ts';
+import type { DiffNote } from '../../ui/code/notes.ts';
 import { count } from '../../ui/format.ts';
 import { icon } from '../../ui/icons.ts';
 import { testAppearance, testRows } from '../../ui/suite/pd-tests.ts';
@@ -17,6 +19,7 @@ export interface Findings {
   fixes: TemplateResult[];
   /** The test files whose edits a person is asked about. */
   suspects: string[];
+  notes: DiffNote[];
 }
 
 export function toFindings(change: Change): Findings {
@@ -32,6 +35,7 @@ export function toFindings(change: Change): Findings {
     concerns: [...renderFailures(change), ...lists.filter((list) => !isFix(list)).map(toFold)],
     fixes: lists.filter(isFix).map(toFold),
     suspects: splitPatch(questionedEdits(change)).flatMap(({ from, to }) => to ?? from ?? []),
+    notes: toNotes(change.analysis),
   };
 }
 

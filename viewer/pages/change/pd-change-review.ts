@@ -9,7 +9,7 @@ import '../../ui/code/pd-patch.ts';
 import { TONE_ICONS } from '../../ui/states.ts';
 import { status } from '../../ui/status.ts';
 import { View } from '../../ui/view.ts';
-import { type Answer, WHAT_IS_CHECKED, whatBroke, whatItFixes, whatWasEdited } from './answers.ts';
+import { type Answer, whatBroke, whatIsChecked, whatItFixes, whatWasEdited } from './answers.ts';
 import './change.css';
 import { type Findings, toFindings } from './findings.ts';
 import { renderExport, renderTests } from './record.ts';
@@ -56,12 +56,12 @@ export class PdChangeReview extends View {
 
   private renderAnswers(): TemplateResult {
     const { change } = this.verified;
-    const { concerns, fixes, suspects } = this.findings;
+    const { concerns, fixes, suspects, notes } = this.findings;
     const questions: [string, Answer, string][] = [
       ['Did it break anything?', whatBroke(change), linkTo(concerns.length > 0 ? 'failure' : 'evidence')],
       ['What does it fix?', whatItFixes(change), linkTo(fixes.length > 0 ? 'fixes' : 'evidence')],
       ['Were tests edited?', whatWasEdited(change), linkTo('patch', suspects[0] ?? change.testPaths[0])],
-      ['Which lines do the tests check?', WHAT_IS_CHECKED, linkTo('patch')],
+      ['Which lines do the tests check?', whatIsChecked(change), linkTo('patch', notes[0]?.path, notes[0]?.id)],
     ];
     return html`<ul class="bare questions">
       ${questions.map(
@@ -100,7 +100,7 @@ export class PdChangeReview extends View {
         </span>
       </div>
       <pd-patch .diff=${diff} .testPaths=${testPaths} .suspects=${this.findings.suspects}
-        .chosen=${this.params.get('file')} .split=${isSplit}></pd-patch>`;
+        .notes=${this.findings.notes} .chosen=${this.params.get('file')} .split=${isSplit}></pd-patch>`;
   }
 
   /** A click leads there even when the address already names the place. */
@@ -110,11 +110,11 @@ export class PdChangeReview extends View {
       const [section, file] = [document.getElementById(`step-${params.get('step')}`), params.get('file')];
       section?.scrollIntoView();
       section?.focus({ preventScroll: true });
-      if (file !== null) void this.querySelector<PdPatch>('pd-patch')?.show(file);
+      if (file !== null) void this.querySelector<PdPatch>('pd-patch')?.show(file, params.get('note'));
     });
   }
 }
 
-function linkTo(step: Place, file?: string): string {
-  return amend({ step, file });
+function linkTo(step: Place, file?: string, note?: number): string {
+  return amend({ step, file, note });
 }

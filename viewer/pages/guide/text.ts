@@ -10,7 +10,7 @@ import { originBadge, outcomeStatus } from '../../ui/status.ts';
 
 export function renderTryIt(): TemplateResult {
   return html`<ol class="stack tight prose">
-    <li>On the <a href=${link('')}>start page</a>, read the two patches. Under the one that failed, choose <b>Open this run</b>.</li>
+    <li>On the <a href=${link('')}>start page</a>, read the patches. Under the one that failed, choose <b>Open this run</b>.</li>
     <li>Read the failed check’s input, what was expected and what was observed. The patch stands beside it.</li>
     <li>Under <b>Inspect the patch</b>, open the exact prompt and the model’s reply.</li>
     <li>Under <b>Export</b>, download the bundle.</li>
@@ -49,6 +49,8 @@ const WORDS = {
   Suite: 'A project’s own tests, run as they are. Each test is one check.',
   'Gated change':
     'A change to a repository, with its own tests’ verdict on what it fixed and broke. It is no run, and counts in no model’s figures.',
+  'Tested, untested, never run':
+    'The gate undoes each part of a change that passed. It is tested if a test then fails, and untested if none does.',
   'Base, head': 'The commit that a change starts from, and the code with the change.',
   'Patch, or proposal': 'The change that a model, an agent or a person offered.',
   Attempt: 'One patch and its results. A correction is an attempt made after feedback on a failed one.',

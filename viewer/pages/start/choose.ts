@@ -1,4 +1,4 @@
-import { hasFiles, type ListedRun } from '../../../shared/evidence/index/format.ts';
+import { hasFiles, type ListedChange, type ListedRun } from '../../../shared/evidence/index/format.ts';
 import { selectedAttempt, shareOf } from '../../data/listed-run.ts';
 import { type OpenedRecord, openRecord, type VerifiedRun } from '../../data/open-record.ts';
 import { ordered } from '../../data/ordered.ts';
@@ -32,6 +32,15 @@ export function chooseRepair(store: EvidenceStore): ListedRun | undefined {
     ...GENUINE,
     ({ summary }) => !!selectedAttempt(summary)?.recovered,
     brevity,
+  )[0];
+}
+
+/** A change that passed with a part that no test checks. An input on which that part matters shows most. */
+export function chooseChange({ changes }: EvidenceStore): ListedChange | undefined {
+  return ordered(
+    changes.filter((change) => hasFiles(change) && change.summary.outcome === 'passed' && change.summary.unchecked),
+    ({ summary }) => Boolean(summary.differences),
+    ({ summary }) => Date.parse(summary.finishedAt),
   )[0];
 }
 

@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { QUESTIONS, worse } from '../../../shared/evidence/problems.ts';
-import { type OpenedRecord, openRecord } from '../../data/open-record.ts';
+import { isVerified, type OpenedRecord, openRecord, type VerifiedChange } from '../../data/open-record.ts';
 import { link } from '../../data/route.ts';
 import { answerStrip, linkMatch } from '../../ui/answers.ts';
 import { Loader } from '../../ui/loader.ts';
@@ -9,14 +9,14 @@ import { absentRuns, noRuns } from '../../ui/missing-runs.ts';
 import { unverifiedNotice } from '../../ui/problems.ts';
 import { Page } from '../../ui/view.ts';
 import { renderCard } from './card.ts';
-import { chooseRepair, openNearMiss } from './choose.ts';
+import { chooseChange, chooseRepair, openNearMiss } from './choose.ts';
 import './start.css';
 import { renderTotals } from './totals.ts';
 
 type Shown = OpenedRecord | undefined;
 
-/** One of the page's two runs. Each loads apart from the other, and from the totals. */
-class ShownRun {
+/** One of the page's records. Each loads apart from the others, and from the totals. */
+class ShownRecord {
   private readonly opened: Loader<Shown>;
   private readonly derived: Loader<Shown>;
 
@@ -37,12 +37,14 @@ class ShownRun {
     this.derived.load([opened], async () => (opened?.kind === 'run' ? openRecord(store, opened.bundle) : undefined));
   }
 
-  render(): unknown {
-    return this.opened.render('Verifying a run', () => {
+  render(renderChange?: (change: VerifiedChange) => unknown): unknown {
+    return this.opened.render('Verifying a record', () => {
       const opened = this.value;
       if (opened?.kind === 'run') return renderCard(opened);
+      if (opened?.kind === 'change') return renderChange?.(opened);
       return (
-        (opened && 'report' in opened && unverifiedNotice('The run chosen for this page', opened.report.problems)) || ''
+        (opened && 'report' in opened && unverifiedNotice('The record chosen for this page', opened.report.problems)) ||
+        ''
       );
     });
   }
@@ -50,8 +52,9 @@ class ShownRun {
 
 @customElement('pd-start-page')
 export class PdStartPage extends Page {
-  private readonly repair = new ShownRun(this);
-  private readonly nearMiss = new ShownRun(this);
+  private readonly repair = new ShownRecord(this);
+  private readonly nearMiss = new ShownRecord(this);
+  private readonly change = new ShownRecord(this);
   /** The first paint does not wait for the code that shows gated changes. */
   private readonly changes = new Loader<typeof import('./changes.ts')>(this);
 
@@ -62,43 +65,47 @@ export class PdStartPage extends Page {
       return id ? openRecord(store, id, { derive: false }) : undefined;
     });
     this.nearMiss.load(() => openNearMiss(store));
+    this.change.load(async () => {
+      const id = chooseChange(store)?.summary.id;
+      return id ? openRecord(store, id) : undefined;
+    });
     if (store.changes.length > 0) this.changes.load([], () => import('./changes.ts'));
   }
 
   override render(): TemplateResult {
     const { store } = this;
+    const hasChange = chooseChange(store) !== undefined;
     const evidence = () => html`<div class="stack">
-        <div class="columns repairs">${this.repair.render()}${this.nearMiss.render()}</div>
+        <div class="columns repairs">${hasChange ? this.change.render(this.changes.value?.renderChangeCard) : ''}${this.repair.render()}${this.nearMiss.render()}</div>
         ${this.renderVerified()}
       </div>
-      ${renderTotals(store.runs)}`;
+      ${store.runs.length > 0 ? renderTotals(store.runs) : ''}`;
     return html`<header class="intro">
         <div class="stack tight">
-          <h1>Code repairs, with the evidence</h1>
+          <h1>What a patch really does, with the evidence</h1>
           <p class="muted">
             patchdesk takes a patch from a model, an agent or a person, runs it in a sandbox against checks that it cannot
-            alter, and publishes every attempt for you to verify.
+            alter, shows which of its lines they miss, and publishes every attempt for you to verify.
           </p>
         </div>
         <a class="button primary" href=${link(['guide', 'try'])}>Try it in two minutes</a>
       </header>
-      ${store.isListed && store.runs.length > 0 ? evidence() : ''}
+      ${store.isListed && (hasChange || store.runs.length > 0) ? evidence() : ''}
       ${store.isListed && store.changes.length > 0 ? this.changes.render('Loading', (code) => code.renderNewestChanges(store)) : ''}
       ${store.isListed && store.runs.length + store.changes.length > 0 ? '' : html`<div class="card">${noRuns(store)}</div>`}
       ${absentRuns(store)}`;
   }
 
-  /** Each answer is the weaker of the two runs'. */
+  /** Each answer is the weakest of the records'. */
   private renderVerified(): TemplateResult | string {
-    const shown = [this.repair.value, this.nearMiss.value].filter((opened) => opened?.kind === 'run');
-    const [first, second = first] = shown;
-    if (!first || !second) return '';
-    const [a, b] = [first.report, second.report];
-    const answers = { ...a.answers };
-    for (const question of QUESTIONS) answers[question] = worse(answers[question], b.answers[question]);
-    const isKept = first.fromCache || second.fromCache;
+    const shown = [this.change.value, this.repair.value, this.nearMiss.value].filter(isVerified);
+    if (!shown[0]) return '';
+    const answers = { ...shown[0].report.answers };
+    for (const question of QUESTIONS)
+      answers[question] = shown.map(({ report }) => report.answers[question]).reduce(worse);
+    const isKept = shown.some(({ fromCache }) => fromCache);
     return html`<div class="card padded row spread">
-      ${answerStrip({ answers, pinned: a.pinned && b.pinned })}
+      ${answerStrip({ answers, pinned: shown.every(({ report }) => report.pinned) })}
       <span class="row small">
         ${linkMatch(shown.flatMap(({ report }) => report.signer ?? []))}
         <span class="muted">${isKept ? 'The host did not deliver a run. This is a copy that your browser kept.' : 'Your browser just verified these records.'}</span>

@@ -39,12 +39,16 @@ function toPatchFile(part: FilePatch, testPaths: Set<string>): PatchFile {
   };
 }
 
-/** The files in the order of review: the suspects, code, tests, and last what a tool wrote. The largest edits lead. */
-export function toPatchFiles(patch: string, testPaths: string[], suspects: string[]): PatchFile[] {
+/**
+ * The files in the order of review: the suspects, those of the concerns in their order, code, tests, and last what a tool
+ * wrote. The largest edits lead.
+ */
+export function toPatchFiles(patch: string, testPaths: string[], suspects: string[], concerns: string[]): PatchFile[] {
   const tests = new Set(testPaths);
   return ordered(
     splitPatch(patch).map((part) => toPatchFile(part, tests)),
     ({ path, from = path }) => suspects.includes(path) || suspects.includes(from),
+    ({ path }) => (concerns.includes(path) ? concerns.length - concerns.indexOf(path) : 0),
     ({ path, isBinary }) => !isBinary && !LOCK_FILE.test(path),
     ({ isTest }) => !isTest,
     ({ to }) => to !== undefined,

@@ -9,6 +9,7 @@ import { type Block, type Line, type Row, toBlocks, toRows } from './changes.ts'
 import './code.css';
 import type { Token } from './highlighter.ts';
 import { highlight, LINES_AT_ONCE, renderLine } from './line.ts';
+import { type DiffNote, renderNote, rowOf } from './notes.ts';
 
 type DiffSide = 'before' | 'after';
 
@@ -21,6 +22,7 @@ export class PdDiff extends View {
   @property({ type: Boolean }) split = false;
   /** It stands in a fold that names its file. Each run of changed lines is then a stop for the keys j and k. */
   @property({ type: Boolean }) folded = false;
+  @property({ attribute: false }) notes: DiffNote[] = [];
   @state() private unfolded = new Set<number>();
   @state() private shown = LINES_AT_ONCE;
   private blocks: Block[] = [];
@@ -42,9 +44,16 @@ export class PdDiff extends View {
     const rows = toRows(this.blocks, this.split, this.unfolded);
     const isStop = (row: Row, index: number): boolean =>
       this.folded && row.kind === 'changed' && rows[index - 1]?.kind !== 'changed';
+    const placed = this.notes.map((note) => ({ note, row: rowOf(note, rows) }));
+    // A concern is never behind "Show more".
+    const shown = Math.max(this.shown, ...placed.map(({ note, row }) => (note.isConcern ? row + 1 : 0)));
+    const renderRow = (row: Row, index: number): unknown[] => [
+      isStop(row, index) ? html`<div data-stop tabindex="-1">${this.renderRow(row)}</div>` : this.renderRow(row),
+      placed.flatMap(({ note, row }) => (row === index ? renderNote(note) : [])),
+    ];
     const lines = html`<div class="code ${this.split ? 'split' : 'unified'}" translate="no">
-        ${rows.slice(0, this.shown).map((row, index) => (isStop(row, index) ? html`<div data-stop tabindex="-1">${this.renderRow(row)}</div>` : this.renderRow(row)))}
-        ${rows.length > this.shown ? this.renderMore(rows.length - this.shown) : ''}
+        ${rows.slice(0, shown).map(renderRow)}
+        ${rows.length > shown ? this.renderMore(shown, rows.length - shown) : ''}
       </div>
       ${this.renderLastLineNote()}`;
     return this.folded ? lines : html`<div class="card">${this.renderHeader()}${lines}</div>`;
@@ -83,14 +92,16 @@ export class PdDiff extends View {
     const text = renderLine(line.text, this.tokens.value?.[side][line.number - 1], line.marks);
     const numbers = numbered.map((each) => html`<span class="gutter">${each?.number}</span>`);
     if (!changed) return html`<div class="line">${numbers}<span class="text">${text}</span></div>`;
-    return side === 'before'
-      ? html`<div class="line removed">${numbers}<del class="text">${text}</del></div>`
-      : html`<div class="line added">${numbers}<ins class="text">${text}</ins></div>`;
+    if (side === 'before') return html`<div class="line removed">${numbers}<del class="text">${text}</del></div>`;
+    const note = this.notes.find(
+      ({ lines: [first, last], removed }) => !removed && first <= line.number && line.number <= last,
+    );
+    return html`<div class="line added ${note ? `noted ${note.look[0]}` : ''}">${numbers}<ins class="text">${text}</ins></div>`;
   }
 
-  private renderMore(rest: number): TemplateResult {
+  private renderMore(shown: number, rest: number): TemplateResult {
     const more = (): void => {
-      this.shown += LINES_AT_ONCE;
+      this.shown = shown + LINES_AT_ONCE;
     };
     return html`<button class="fold" @click=${more}>${icon('down')} Show more (${counted(rest, 'line')} left)</button>`;
   }

@@ -1,7 +1,7 @@
 import { html, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import type { Files } from '../../../shared/formats/common.ts';
-import { amend, go } from '../../data/route.ts';
+import { amend, currentRoute, go } from '../../data/route.ts';
 import { count, counted } from '../format.ts';
 import '../pd-text.ts';
 import { empty } from '../states.ts';
@@ -9,6 +9,7 @@ import { badge } from '../status.ts';
 import { View } from '../view.ts';
 import { visible } from '../visible.ts';
 import { fileTree } from './file-tree.ts';
+import { type DiffNote, renderNote } from './notes.ts';
 import './patch.css';
 import { type Diff, openAtFirst, type PatchFile, toPatchFiles } from './patch-files.ts';
 import './pd-diff.ts';
@@ -23,6 +24,8 @@ export class PdPatch extends View {
   @property({ attribute: false }) testPaths: string[] = [];
   /** Files that a finding points at. */
   @property({ attribute: false }) suspects: string[] = [];
+  /** What is said of its lines, the worst first. */
+  @property({ attribute: false }) notes: DiffNote[] = [];
   /** What is said of each file that belongs to the tests. */
   @property() testNote = '';
   /** The path that the link names. */
@@ -33,10 +36,11 @@ export class PdPatch extends View {
 
   protected override willUpdate(changed: PropertyValues<this>): void {
     if (changed.has('diff') && changed.get('diff')?.patch !== this.diff.patch) {
-      this.files = toPatchFiles(this.diff.patch, this.testPaths, this.suspects);
+      const concerns = this.notes.flatMap(({ path, isConcern }) => (isConcern ? path : []));
+      this.files = toPatchFiles(this.diff.patch, this.testPaths, this.suspects, concerns);
       this.open = openAtFirst(this.files);
     }
-    if (changed.has('chosen') && this.chosen !== null) void this.show(this.chosen);
+    if (changed.has('chosen') && this.chosen !== null) void this.show(this.chosen, currentRoute().params.get('note'));
   }
 
   override render(): TemplateResult {
@@ -47,7 +51,7 @@ export class PdPatch extends View {
     const list = html`<div class="stack">${edited.map((file) => this.renderFile(file))}${renderRenames(renamed)}</div>`;
     if (edited.length <= MOST_WITHOUT_TREE) return list;
     const choose = (path: string): void => {
-      go(amend({ file: path }), { replace: true });
+      go(amend({ file: path, note: null }), { replace: true });
       void this.show(path);
     };
     return html`<div class="with-tree">${fileTree(edited, this.chosen, choose)}${list}</div>`;
@@ -56,19 +60,21 @@ export class PdPatch extends View {
   private renderFile(file: PatchFile): TemplateResult {
     const { path, isTest } = file;
     const isOpen = this.open.has(path);
+    const notes = this.notes.filter((note) => note.path === path);
     const onToggle = ({ target }: Event): void => this.setOpen(path, (target as HTMLDetailsElement).open);
     return html`<details class="card patch-file" data-path=${path} ?open=${isOpen} @toggle=${onToggle}>
       <summary data-stop>
-        <code><b>${visible(path)}</b></code> ${isTest ? badge(['plain', 'book'], 'Test file') : ''} ${renderSize(file)}
+        <code><b>${visible(path)}</b></code> ${isTest ? badge(['plain', 'book'], 'Test file') : ''}
+        ${notes[0] && badge(notes[0].look, notes[0].label)} ${renderSize(file)}
       </summary>
-      ${isOpen ? this.renderBody(file) : ''}
+      ${isOpen ? this.renderBody(file, notes) : ''}
     </details>`;
   }
 
-  private renderBody({ path, from, to, text, isTest, isBinary }: PatchFile): TemplateResult {
+  private renderBody({ path, from, to, text, isTest, isBinary }: PatchFile, notes: DiffNote[]): TemplateResult {
     const [before, after] = [textOf(this.diff.before, from), textOf(this.diff.after, to)];
     const [, oldMode, newMode] = /^old mode (\d+)\nnew mode (\d+)$/m.exec(text) ?? [];
-    const notes = [
+    const facts = [
       from && to && from !== to && `Renamed from ${from}.`,
       oldMode && `Its mode changes from ${oldMode} to ${newMode}.`,
       isBinary && 'A binary file. The patch holds its bytes.',
@@ -76,10 +82,10 @@ export class PdPatch extends View {
     ].filter(Boolean);
     const lines =
       before !== undefined && after !== undefined && before !== after
-        ? html`<pd-diff folded .path=${path} .oldText=${before} .newText=${after} .split=${this.split}></pd-diff>`
-        : html`<pd-text class="padded" name="file.patch" .text=${text}></pd-text>`;
+        ? html`<pd-diff folded .path=${path} .oldText=${before} .newText=${after} .split=${this.split} .notes=${notes}></pd-diff>`
+        : html`${notes.map(renderNote)}<pd-text class="padded" name="file.patch" .text=${text}></pd-text>`;
     return html`<div class="divided">
-      ${notes.length > 0 ? html`<p class="padded small muted">${visible(notes.join(' '))}</p>` : ''}${isBinary ? '' : lines}
+      ${facts.length > 0 ? html`<p class="padded small muted">${visible(facts.join(' '))}</p>` : ''}${isBinary ? notes.map(renderNote) : lines}
     </div>`;
   }
 
@@ -88,13 +94,14 @@ export class PdPatch extends View {
     this.open = new Set(isOpen ? [...this.open, path] : [...this.open].filter((each) => each !== path));
   }
 
-  async show(path: string): Promise<void> {
+  async show(path: string, noteId: string | null = null): Promise<void> {
     this.setOpen(path, true);
     // The diffs above it take their height only when they have rendered.
     await new Promise(requestAnimationFrame);
     const fold = this.querySelector(`[data-path="${CSS.escape(path)}"]`);
-    fold?.scrollIntoView();
-    fold?.querySelector('summary')?.focus({ preventScroll: true });
+    const note = fold?.querySelector<HTMLElement>(`[data-note="${CSS.escape(noteId ?? '')}"]`);
+    (note ?? fold)?.scrollIntoView({ block: note ? 'center' : 'start' });
+    (note ?? fold?.querySelector('summary'))?.focus({ preventScroll: true });
   }
 }
 
