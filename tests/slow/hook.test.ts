@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
 import { patchdesk, scratch } from '../support/cli.ts';
-import { FIXED, ON_HOST, PYTEST, SUITE_ENV, shop, TESTS, WRONG } from '../support/shop.ts';
+import { FAULTY, FIXED, ON_HOST, PYTEST, SUITE_ENV, shop, TESTS, WRONG } from '../support/shop.ts';
 import { hasSuites } from '../support/suites.ts';
 
 const NET = 'src/shop/net.py';
@@ -88,6 +88,14 @@ describe.skipIf(!hasSuites)('the stop hook', () => {
     const accepting = project.settings().replaceAll('--sandbox host', '--sandbox host --accept-test test_');
     project.write({ ...WEAKENED, [CLAUDE]: accepting, 'patchdesk.toml': '[suite]\ncommand = "true"\n' });
     expect(project.stop()).toMatchObject({ decision: 'block', systemMessage: expect.stringContaining('were edited') });
+  });
+
+  test('asks once for a test of a change that none runs', async () => {
+    const project = await hooked({ flags: ['--analysis-seconds', '200'] });
+    project.start();
+    project.write({ [NET]: `${FAULTY}\n\ndef tax(gross):\n    return gross // 5\n` });
+    expect(project.stop()).toMatchObject({ decision: 'block', reason: expect.stringContaining('no test runs this') });
+    expect(project.stop().decision).toBeUndefined();
   });
 
   test('gives its own faults to the person', async () => {
