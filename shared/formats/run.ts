@@ -20,7 +20,7 @@ export const Policy = z.strictObject({
   approach: Approach,
   samples: PositiveInt,
   corrections: Count,
-  feedback: z.enum(['exceptions', 'counts']),
+  feedback: z.enum(['types', 'exceptions', 'counts']),
   maxOutputTokens: z.nullable(PositiveInt),
   temperature: z.nullable(z.number()),
   thinking: z.nullable(z.enum(['on', 'off'])),

@@ -42,9 +42,17 @@ test('so do feedback by counts, and the settings of a call', async () => {
   expectSame('requests-counts', (await requestsFor(['exceptions'], [...PROMPT_1, ...SETTINGS])).exceptions);
 });
 
-test('the default prompt and its feedback keep every word', async () => {
-  const requests = [await requestsFor(FAILING, []), await requestsFor(['exceptions'], SETTINGS)];
+test('the default prompt and feedback by exceptions keep every word', async () => {
+  const requests = [
+    await requestsFor(FAILING, ['--feedback', 'exceptions']),
+    await requestsFor(['exceptions'], SETTINGS),
+  ];
   await expectAsPinned('requests', requests.flatMap((each) => Object.values(each).flat()).flatMap(linesOf));
+});
+
+test('so does the default feedback, by types', async () => {
+  const { exceptions = [] } = await requestsFor(['exceptions'], []);
+  await expectAsPinned('requests-types', exceptions.slice(1).flatMap(linesOf));
 });
 
 test('so do its requests for edits to a large file', async () => {

@@ -57,17 +57,19 @@ export function toPolicy(flags: ModelFlags): Policy {
   if (flags.reasoningEffort && flags.thinking === 'off') {
     throw new InputError('--reasoning-effort says how much to think, and --thinking is off. Give one of them.');
   }
+  const prompt = choosePrompt(flags.prompt);
   return {
     approach,
     samples: approach === 'sample' ? (flags.samples ?? DEFAULT_SAMPLES) : 1,
     corrections: approach === 'correct' ? (flags.corrections ?? 1) : 0,
-    feedback: flags.feedback ?? 'exceptions',
+    // Prompt 1 is there to repeat the requests of earlier campaigns, which held the messages.
+    feedback: flags.feedback ?? (prompt === 1 ? 'exceptions' : 'types'),
     maxOutputTokens: flags.maxOutputTokens ?? presetNamed(flags.agent)?.outputTokens ?? DEFAULT_OUTPUT_TOKENS,
     temperature: flags.temperature ?? null,
     thinking: flags.thinking ?? null,
     ...(flags.reasoningEffort && { reasoningEffort: flags.reasoningEffort }),
     timeoutSeconds: flags.timeout ?? DEFAULT_TIMEOUT_SECONDS,
-    prompt: choosePrompt(flags.prompt),
+    prompt,
     reader: LATEST_READER,
   };
 }

@@ -7,6 +7,7 @@ import { type Check, knownChecks, type Task, type Terms } from '../../formats/ta
 import { countPassed } from '../../judge/outcome.ts';
 import { excerpt } from '../../text.ts';
 import { describeObserved, exampleOf, labelled, reasonOf, trafficRows } from './checks.ts';
+import { knownTypeOf } from './exception-types.ts';
 import { toHiddenMask } from './hidden-values.ts';
 
 /** No feedback is longer, in characters, whatever the candidate prints or raises. */
@@ -34,7 +35,7 @@ export function toFeedback(task: Task, execution: Execution, mode: Policy['feedb
     ...examples.slice(0, SHOWN).map((each) => failedExample(task.terms, each)),
     examples.length > SHOWN && `Further failed examples: ${examples.length - SHOWN}.`,
     hidden.length > 0 && hiddenCounts(hidden),
-    mode === 'exceptions' && hiddenExceptions(task.terms, hidden),
+    mode !== 'counts' && hiddenExceptions(task.terms, hidden, mode === 'exceptions'),
   ];
   // A cut can leave half a character, which some servers refuse.
   return sections
@@ -67,25 +68,31 @@ function hiddenCounts(hidden: Failed[]): string {
   return `Hidden checks that failed: ${hidden.length}. By requirement:\n${lines.join('\n')}`;
 }
 
-function hiddenExceptions(terms: Terms, hidden: Failed[]): string {
+function hiddenExceptions(terms: Terms, hidden: Failed[], withMessages: boolean): string {
   const lines = new Set<string>();
   for (const { check, result } of hidden) {
-    const line = result.reason === 'exception' && exceptionLine(terms, check, result.observation);
+    const line = result.reason === 'exception' && exceptionLine(terms, check, result.observation, withMessages);
     if (line && lines.add(line).size === SHOWN) break;
   }
   return lines.size === 0 ? '' : `Exceptions in hidden checks:\n${[...lines].join('\n')}`;
 }
 
-function exceptionLine(terms: Terms, check: Check, observation: Observation | undefined): string | null {
+function exceptionLine(
+  terms: Terms,
+  check: Check,
+  observation: Observation | undefined,
+  withMessage: boolean,
+): string | null {
   const end = observation?.end;
   if (end?.kind !== 'raised') return null;
+  const place =
+    end.file !== undefined && Object.hasOwn(terms.files, end.file) ? ` at ${end.file} line ${end.line}` : '';
+  if (!withMessage) return `- ${knownTypeOf(terms, end.types)}${place}`;
   const mask = toHiddenMask(terms, check);
   const name = end.types[0] ?? '';
   // A class that the candidate made up on the spot could carry a value in its name.
   const isUsual = /^([A-Z][a-z]*){1,4}(Error|Exception)$/.test(name);
   const type = isUsual ? name : mask(name.slice(0, MESSAGE_LIMIT));
-  const place =
-    end.file !== undefined && Object.hasOwn(terms.files, end.file) ? ` at ${end.file} line ${end.line}` : '';
   // Masked before it is cut, so that no value escapes by being cut in two.
   const message = mask(end.message.slice(0, MESSAGE_LIMIT * 20)).replace(/\s+/g, ' ');
   return `- ${type}${place}${message && `: ${message.slice(0, MESSAGE_LIMIT)}`}`;

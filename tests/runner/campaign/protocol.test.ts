@@ -190,6 +190,22 @@ exchange = [{ call = "fetch('zqcursor')", raises = "LookupError('zqmessage')" }]
     expect(feedback?.match(/cannot use/g)).toHaveLength(1);
   });
 
+  test('by default, code that encodes a hidden input cannot read it back', async () => {
+    const encoder = fenced(`def look(api, word, count):
+    name = word.title().replace(' ', '') + 'Error'
+    raise type(name, (KeyError,), {})(word.encode().hex())`);
+    const leaks = new RegExp(`${Buffer.from('zq').toString('hex')}|zqcursor`, 'i');
+    const feedbackOf = async (flags: { feedback?: 'exceptions' }) => {
+      const { ask, server } = await setUp(() => encoder, marked(false));
+      await ask(flags);
+      return server.heard[1]?.body.messages[2]?.content;
+    };
+    const feedback = await feedbackOf({});
+    expect(feedback).toContain('Exceptions in hidden checks:\n- KeyError at look.py line 3\n');
+    expect(feedback).not.toMatch(leaks);
+    expect(await feedbackOf({ feedback: 'exceptions' })).toMatch(leaks);
+  });
+
   test('the same search catches a planted leak', async () => {
     expect((await sent(true, 'counts')).all).toMatch(MARKERS);
   });

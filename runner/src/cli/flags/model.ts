@@ -107,7 +107,8 @@ export function addModelFlags(command: Command, { several = false } = {}): Comma
     .option('--samples <n>', `answers that sample draws (default: ${DEFAULT_SAMPLES})`, wholeNumber(1, MOST_ATTEMPTS))
     .option('--corrections <n>', 'corrections that correct allows (default: 1)', wholeNumber(0, MOST_ATTEMPTS))
     .addOption(
-      choice('--feedback <mode>', 'what a correction learns of hidden checks (default: exceptions)', [
+      choice('--feedback <mode>', 'what a correction learns of hidden checks (default: types)', [
+        'types',
         'exceptions',
         'counts',
       ]),
