@@ -29,6 +29,16 @@ async function init(options: CreateOptions) {
 }
 
 describe('a new task', () => {
+  it('is not made of code that holds a key, unless the author says that it is made up', async () => {
+    const key = ['ghp', 'Zq8mW3nK7vB2xR5tY9cL4hJ6gF1dS0pQwEuT'].join('_');
+    const cwd = scratch({ 'maths.py': `import settings\n${FAULTY}`, 'settings.py': `\nTOKEN = '${key}'\n` });
+    const args = ['init', 'task', '--from', 'maths.py', '--sandbox', 'wasm', '--jobs', '1'];
+    const { code, stderr } = await patchdesk(args, { cwd });
+    expect([code, stderr.includes(key), existsSync(join(cwd, 'task'))]).toEqual([2, false, false]);
+    expect(stderr).toContain('a key in settings.py, line 2');
+    expect((await patchdesk([...args, '--allow-secrets'], { cwd })).code).toBe(0);
+  });
+
   it('is private and salted, and `check` takes it at once', async () => {
     const cwd = scratch({ 'maths.py': FAULTY, 'right.py': RIGHT });
     const run = (line: string) => patchdesk([...line.split(' '), '--sandbox', 'wasm', '--jobs', '1'], { cwd });

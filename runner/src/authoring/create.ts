@@ -1,10 +1,12 @@
 import { join, resolve } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { Files } from '../../../shared/formats/common.ts';
 import { type HttpStep, knownChecks, type Represented, type Task } from '../../../shared/formats/task.ts';
 import { formatText } from '../../../shared/judge/values/format.ts';
 import { executeChecks } from '../checking/execute.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { writeFolderAtomically } from '../system/atomic.ts';
+import { InputError } from '../system/errors.ts';
 import { formatSchema, SCHEMA_FILE } from '../tasks/file.ts';
 import { convertDoctests, countRepresented, toFreshId } from './cases.ts';
 import { toPortablePath } from './exclusions.ts';
@@ -27,6 +29,8 @@ export interface CreateOptions {
   record?: boolean;
   /** The image to name in the task. */
   image?: string;
+  /** Gives the kind and place of a secret in a file's text, if it holds one. */
+  findSecret?(text: string, path: string): string | null;
 }
 
 export interface Created extends Recording {
@@ -53,6 +57,7 @@ export async function createTask(folder: string, options: CreateOptions, sandbox
   const exchange = options.har === undefined ? undefined : readHar(options.har, options.harOnly);
   const tools = new Tools(sandbox, image);
   const project = await readProject({ ...options, withheld: withheldPaths(folder, options) }, tools);
+  assertNoSecret(project, options);
   const layout = toLayout(project, options);
   const read = (entries: Entry[]): ReturnType<typeof readUnfinished> =>
     readUnfinished(
@@ -95,6 +100,15 @@ export async function createTask(folder: string, options: CreateOptions, sandbox
     ...recording,
     ...(exchange && { har: { ...exchange, steps: exchange.steps.length } }),
   };
+}
+
+/** Leaving the file out or blanking the value would change what the code does, so that is left to the author. */
+function assertNoSecret({ bytes }: Project, { findSecret }: CreateOptions): void {
+  const found = [...bytes].flatMap(([path, content]) => findSecret?.(legacyHookDecode(content), path) ?? []);
+  if (found.length === 0) return;
+  throw new InputError(
+    `A model would be sent ${found.join('; ')}. Take it out of the code, or give --allow-secrets if it is made up.`,
+  );
 }
 
 function withheldPaths(folder: string, { har, reference }: CreateOptions): [string, string][] {

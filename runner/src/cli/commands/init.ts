@@ -4,6 +4,8 @@ import { type Command, Option } from 'commander';
 import { type CreateOptions, createTask } from '../../authoring/create.ts';
 import { recordTask } from '../../authoring/record.ts';
 import { tryTask } from '../../authoring/trial.ts';
+import { knownKeys } from '../../metering/keys.ts';
+import { Scanner } from '../../publish/sanitize/scanner.ts';
 import { type SandboxOrHostOptions, withSandbox } from '../../sandbox/open.ts';
 import type { SuiteFlags } from '../../suites/settings.ts';
 import { assertVacant } from '../../system/atomic.ts';
@@ -17,7 +19,7 @@ import { describeCreated, describeRecording } from '../print/init.ts';
 
 type InitOptions = Partial<CreateOptions> &
   SandboxOrHostOptions &
-  SuiteFlags & { commit?: string; tests?: string; json?: boolean };
+  SuiteFlags & { commit?: string; tests?: string; allowSecrets?: boolean; json?: boolean };
 
 const FOR_NEW_TASKS = ['function', 'editable', 'root', 'call', 'har'] as const;
 
@@ -54,6 +56,7 @@ export function register(program: Command): void {
     .option('--har-only <text>', 'take only the requests whose URL contains this')
     .option('--reference <path>', 'a working version, as a file or a folder')
     .option('--record', 'fill in missing expected values from the reference')
+    .option('--allow-secrets', 'copy files even if they hold what looks like a real key')
     .option('--json', 'print one JSON value');
   addSandboxFlags(addSuiteFlags(command), { host: true }).addHelpText('after', EXAMPLES).action(init);
 }
@@ -74,8 +77,10 @@ async function init(folder: string, options: InitOptions, command: Command): Pro
   assertVacant(folder);
   // An image from the environment is this machine's default, and no part of the task.
   const image = command.getOptionValueSource('image') === 'cli' ? options.image : undefined;
+  const scanner = new Scanner(knownKeys()).forCredentials();
+  const findSecret = options.allowSecrets ? undefined : scanner.findCertain.bind(scanner);
   const { created, trial } = await withSandbox(options, async (sandbox) => ({
-    created: await createTask(folder, { ...options, from, image }, sandbox),
+    created: await createTask(folder, { ...options, from, image, findSecret }, sandbox),
     trial: await tryTask(folder, sandbox),
   }));
   if (options.json) printJson({ folder, ...created, trial });
