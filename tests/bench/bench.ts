@@ -6,12 +6,13 @@ import { messageOf } from '../../shared/text.ts';
 import { measureCheck } from './check.ts';
 import { type Figure, figuresTable, notMeasured } from './figure.ts';
 import { measureGrowth } from './growth.ts';
-import { measureHumanEval } from './humaneval.ts';
+import { measureFirstRun, measureHumanEval } from './humaneval.ts';
 import { measureScale } from './scale.ts';
 import type { Settings } from './settings.ts';
 
 const SECTIONS: Record<string, (settings: Settings) => Promise<Figure[]>> = {
   humaneval: measureHumanEval,
+  'first-run': measureFirstRun,
   check: measureCheck,
   gate: async () => (await import('./gate.ts')).measureGate(),
   verdict: async (settings) => (await import('./verdict.ts')).measureVerdict(settings),

@@ -9,7 +9,7 @@ import { containerACheckRate } from './container-a-check.ts';
 import { type Figure, notMeasured, rounded } from './figure.ts';
 import { installPeers, type PeerTime, peerName, timeHumanEval, timeInspect, type Workload } from './peers/peers.ts';
 import { type Settings, WORKERS } from './settings.ts';
-import { middleOf, timePatchdesk } from './timing.ts';
+import { middleOf, type Timed, timePatchdesk } from './timing.ts';
 import { timeWarm, type WarmTime } from './warm-sandbox.ts';
 
 interface Programs extends Workload {
@@ -19,10 +19,13 @@ interface Programs extends Workload {
   tasks: LoadedTask[];
 }
 
+const PROBLEMS = 'humanevalfix/humanevalpack.jsonl';
+const NO_DATA = `PATCHDESK_DATA names no folder with ${PROBLEMS}`;
+
 export async function measureHumanEval(settings: Settings): Promise<Figure[]> {
   const data = process.env.PATCHDESK_DATA;
-  if (!data) return [notMeasured('HumanEval', 'PATCHDESK_DATA names no folder with humanevalfix/humanevalpack.jsonl')];
-  const work = await importPrograms(join(data, 'humanevalfix/humanevalpack.jsonl'), settings.programs);
+  if (!data) return [notMeasured('HumanEval', NO_DATA)];
+  const work = await importPrograms(join(data, PROBLEMS), settings.programs);
   const bin = await installPeers();
   const peer = await middleOf(settings.rounds, () => timeHumanEval(bin, work));
   return [
@@ -76,7 +79,7 @@ async function timeSandbox(
   return { ...warm, coldSeconds: cold.seconds };
 }
 
-async function timeReferences(sandbox: string, folder: string, { programs }: Workload, cache: string) {
+async function timeReferences(sandbox: string, folder: string, { programs }: Workload, cache: string): Promise<Timed> {
   const flags = ['--baseline', 'reference', '--sandbox', sandbox, '--jobs', String(WORKERS), '--json'];
   const timed = await timePatchdesk(['run', folder, ...flags], scratch(), {
     XDG_CACHE_HOME: cache,
@@ -90,14 +93,21 @@ async function timeReferences(sandbox: string, folder: string, { programs }: Wor
 }
 
 /** What a user's first command takes: nothing is cached, and three of the faulty programs never end. */
-async function measureFirstRun(work: Programs, peer: PeerTime): Promise<Figure> {
-  const { seconds } = await timeReferences('docker', work.faulty, work, scratch());
-  const ratio = seconds / peer.coldSeconds;
-  return {
-    measure: "docker, first run with the faulty starting code, against human-eval's time",
-    value: `${rounded(seconds)} s, ${rounded(ratio)} times`,
-    target: { text: 'at most 4', met: ratio <= 4, reason: 'each time-out of the starting code takes 3 s of a core' },
-  };
+export async function measureFirstRun({ docker, programs, rounds }: Settings): Promise<Figure[]> {
+  const data = process.env.PATCHDESK_DATA;
+  if (!data || 'missing' in docker) return [notMeasured('first run', 'missing' in docker ? docker.missing : NO_DATA)];
+  const work = await importPrograms(join(data, PROBLEMS), programs);
+  const bin = await installPeers();
+  const peer = await middleOf(rounds, async () => ({ seconds: (await timeHumanEval(bin, work)).coldSeconds }));
+  const ours = await middleOf(rounds, () => timeReferences('docker', work.faulty, work, scratch()));
+  const ratio = ours.seconds / peer.seconds;
+  return [
+    {
+      measure: `${work.programs} programs: a first run on docker, against ${peerName('human-eval')}`,
+      value: `${rounded(ours.seconds)} s against ${rounded(peer.seconds)} s, ${rounded(ratio)} times`,
+      target: { text: 'at most 4', met: ratio <= 4, reason: 'each time-out of the starting code takes 3 s of a core' },
+    },
+  ];
 }
 
 async function measureDocker(work: Programs, peer: PeerTime, settings: Settings): Promise<Figure[]> {
@@ -109,7 +119,6 @@ async function measureDocker(work: Programs, peer: PeerTime, settings: Settings)
     rateFigure(`patchdesk on docker, each of ${checks} checks isolated`, ours, work),
     ratioFigure('docker, warm, against human-eval', peer.seconds / ours.seconds, 1.3, ours),
     ratioFigure('docker, whole command with cached starts', peer.coldSeconds / ours.coldSeconds, 0.7, ours),
-    await measureFirstRun(work, peer),
     {
       measure: 'checks a second: docker, warm, and one container a check',
       value: `${rounded(checks / ours.seconds)} and ${rounded(alone)}`,

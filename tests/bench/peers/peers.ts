@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { REPOSITORY, scratch } from '../../support/cli.ts';
 import { timeProgram } from '../timing.ts';
 
@@ -24,8 +24,13 @@ export function peerName(name: 'human-eval' | 'inspect-ai'): string {
   return new RegExp(`^${name}==.*`, 'm').exec(readFileSync(REQUIREMENTS, 'utf8'))?.[0].replace('==', ' ') ?? name;
 }
 
-/** Installs the peers once for each version of their requirements. Gives the environment's `bin` folder. */
+/**
+ * Installs the peers once for each version of their requirements, unless PATCHDESK_BENCH_PEERS names a virtual
+ * environment that has them. Gives the environment's `bin` folder.
+ */
 export async function installPeers(): Promise<string> {
+  const ready = process.env.PATCHDESK_BENCH_PEERS;
+  if (ready) return resolve(ready, 'bin');
   const folder = join(
     REPOSITORY,
     'node_modules/.cache',
