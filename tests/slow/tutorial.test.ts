@@ -1,73 +1,32 @@
-import { execFileSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { connect } from '../../runner/src/sandbox/docker/engine.ts';
+import { shippedTasks } from '../../runner/src/tasks/resolve.ts';
 import { patchdesk, REPOSITORY, scratch } from '../support/cli.ts';
-import { hasDocker } from '../support/docker.ts';
 import { fenced, startModelServer } from '../support/model-server.ts';
 
 const tutorial = readFileSync(join(REPOSITORY, 'docs/tutorial.md'), 'utf8');
-const [mainPart = '', withoutModel = ''] = tutorial.split('## Without a model');
+const commands = [...tutorial.matchAll(/```sh\n(.*?)\n```/gs)].flatMap(([, block = '']) => block.split('\n'));
 
-function blocks(text: string, language: string) {
-  return [...text.matchAll(new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``, 'g'))].map(([, block = '']) => block);
-}
-
-function commands(text: string) {
-  return blocks(text, 'sh').flatMap((block) => block.trim().split('\n'));
-}
-
-function copyOfExample() {
-  const folder = scratch();
-  cpSync(join(REPOSITORY, 'examples/shop-client'), folder, { recursive: true });
-  return folder;
-}
-
-function applied(folder: string, patch: string) {
-  execFileSync('git', ['-c', 'core.autocrlf=false', 'apply', patch], { cwd: folder });
-  return readFileSync(join(folder, 'shop.py'), 'utf8');
-}
-
-function editAsTold(file: string) {
-  const [head = '', tail = ''] = blocks(mainPart, 'toml');
-  const text = readFileSync(file, 'utf8').replace(/^title = .*\nrequest = .*\n/m, () => head);
-  writeFileSync(file, text.slice(0, text.indexOf('[requirements]')) + tail);
-}
-
-it('takes five commands', () => {
-  expect(commands(mainPart).map((line) => line.split(' ')[1])).toEqual(['image', 'init', 'check', 'run', 'export']);
-});
-
-it.skipIf(!hasDocker)("leads from the faulty client to a checked patch, by the tutorial's own commands", async () => {
-  const cwd = copyOfExample();
-  const repaired = applied(copyOfExample(), 'repair.patch');
-  const model = await startModelServer(() => fenced(repaired));
-  onTestFinished(() => model.close());
-  // Only the server's address and the image's name differ from the page: the reader's own image must stay.
-  const tag = `patchdesk-test-tutorial:${randomUUID()}`;
-  const run = (line = '') => {
-    const own = line.replace('shop-client:1', tag).replace('http://127.0.0.1:8080/v1', model.url);
-    return patchdesk(own.split(' ').slice(1), { cwd });
-  };
-  const [image, init, check, ask, take] = commands(mainPart);
-
-  expect(await run(image)).toMatchObject({ code: 0 });
-  onTestFinished(async () => void (await (await connect()).getImage(tag).remove()));
-  expect(await run(init)).toMatchObject({ code: 0 });
-  editAsTold(join(cwd, 'orders/task.toml'));
-
-  const before = await run(check);
-  expect(before).toMatchObject({
-    code: 1,
-    stdout: expect.stringMatching(/two-pages.*page=2.*waits-as-asked.*sleeps \[1\]/s),
+it("leads from an empty folder to a verified comparison, by the tutorial's own commands", async () => {
+  const easy = (await shippedTasks()).filter(({ task }) => task.tags.includes('easy'));
+  // The first model knows the first six repairs, and the second one more.
+  const model = await startModelServer(({ body, text }) => {
+    const known = easy.slice(0, body.model === 'my-model' ? 6 : 7);
+    const files = known.find(({ task }) => text.includes(JSON.stringify(task.terms.title).slice(1, -1)))?.reference;
+    const blocks = Object.entries(files ?? {}).map(([path, code]) => `FILE: ${path}\n${fenced(code)}`);
+    return blocks.join('\n') || 'I cannot say.';
   });
-  expect(await run(ask)).toMatchObject({ code: 0 });
-  expect(model.heard.map(({ text }) => [text.includes('1999'), text.includes('[30]')])).toEqual([[true, false]]);
-  expect(await run(take)).toMatchObject({ code: 0, stderr: expect.stringContaining('All listed checks passed') });
-
-  const byHand = await run(commands(withoutModel)[0]);
-  expect(byHand).toMatchObject({ code: 0, stdout: expect.stringMatching(/Fixed.*two-pages.*waits-as-asked/is) });
-  expect(applied(cwd, 'fix.patch')).toBe(repaired);
+  onTestFinished(() => model.close());
+  const cwd = scratch();
+  let printed = '';
+  for (const line of commands.filter((each) => !each.includes(' serve '))) {
+    const args = line.replace('http://127.0.0.1:8080/v1', model.url).split(' ').slice(1);
+    const { code, stdout, stderr } = await patchdesk(args, { cwd });
+    expect(code, `${line}\n${stderr}`).toBe(0);
+    printed += stdout;
+  }
+  const figures = ['6 of 10 (60.0%)  31.3% to 83.2%', '10     6            0        1        3', 'not distinguishable'];
+  for (const text of figures) expect([tutorial.includes(text), printed.includes(text)], text).toEqual([true, true]);
+  expect(printed).toContain('20 runs (20 published)');
 });

@@ -70,7 +70,8 @@ export interface Selection {
 
 /** Returns the named tasks that have all of the tags. */
 export async function selectTasks(names: string[], tags: string[] = []): Promise<Selection> {
-  const named = await resolveTasks(names);
+  if (names.length + tags.length === 0) throw new InputError('Name a task, or choose shipped ones with --tag NAME.');
+  const named = await (names.length > 0 ? resolveTasks(names) : shippedTasks());
   const chosen = named.filter(({ task }) => tags.every((tag) => task.tags.includes(tag)));
   if (chosen.length === 0) {
     const known = [...new Set(named.flatMap(({ task }) => task.tags))].sort().join(', ') || 'none';

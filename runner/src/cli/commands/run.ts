@@ -54,8 +54,12 @@ export function register(program: Command): void {
   const command = program
     .command('run')
     .description('ask a model for repairs, or check recorded answers')
-    .argument('<task...>', "a shipped task's id, a task folder, or a folder of task folders")
-    .option('--tag <name>', 'only tasks with this tag; may be repeated', (tag, tags: string[] = []) => [...tags, tag])
+    .argument('[task...]', "a shipped task's id, a task folder, or a folder of task folders")
+    .option(
+      '--tag <name>',
+      'only tasks with this tag, by default of the shipped ones; may be repeated',
+      (tag, tags: string[] = []) => [...tags, tag],
+    )
     .addOption(
       new Option('--answers <file>', "check the answers, or SWE-bench's predictions, in this file").conflicts(
         CALL_FLAGS,
