@@ -188,9 +188,14 @@ export const SuiteFindings = z.strictObject({
 });
 export type SuiteFindings = z.infer<typeof SuiteFindings>;
 
+/** Under these rules a listed test that the reference skips may not fail. Under the first, it did not count at all. */
+export const BENCHMARK_RULES = 2;
+
 /** The suite's part of an execution. The tries on the starting code and the reference are in the run's `start`. */
 export const SuiteExecution = z.strictObject({
   trees: SuiteTrees,
+  /** On the start of a benchmark's task: the rules that judge the whole run. Absent means the first. */
+  rules: z.optional(z.literal(BENCHMARK_RULES)),
   /** Protected paths that the patch changed. The trusted tests ran without those changes. */
   setAside: Names,
   /** Files of the patch that declare dependencies, and whether the environment was installed from them. */

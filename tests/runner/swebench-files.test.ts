@@ -113,5 +113,6 @@ it("turns listed ids into the runner's, by what the reference reports", () => {
   const passToPass = ['a.py::C::()::test_y[p', 'test_z (app.tests.T)', 'It works.', '[100%]', 'test_bad'];
   expect(resolveListed({ failToPass: ['test_x'], passToPass }, reference)).toEqual({
     ...{ required: passed, failToPass: passed.slice(0, 2), dropped: ['[100%]'], failing: ['test_bad'] },
+    skipped: [],
   });
 });

@@ -9,6 +9,11 @@ import { benchmark, importing, toJsonLines } from '../support/swebench.ts';
 const { project, patches, instances } = benchmark();
 const DOCKER = ['--sandbox', 'docker', '--json'];
 
+const added = (path: string, mode: string, text: string) =>
+  `diff --git a/${path} b/${path}\nnew file mode ${mode}\n--- /dev/null\n+++ b/${path}\n@@ -0,0 +1 @@\n+${text}\n\\ No newline at end of file\n`;
+const VENV =
+  added('env/pyvenv.cfg', '100644', 'home = /usr/bin') + added('env/bin/python', '120000', '/usr/bin/python');
+
 async function recordOf(cwd: string, id: string) {
   const catalog = await openCatalog(workspaceAt({}, cwd));
   const { task, start, attempts } = await catalog.readRun(catalog.findRun(id));
@@ -33,14 +38,19 @@ test.runIf(hasSuites)('each style of id is judged, audited, published and replay
   const [right, wrong] = (await cli('report', '--against', 'published.json', '--json')).json().campaigns;
   expect(right.against).toMatchObject({ compared: 3, agreed: 3 });
   expect(wrong.against.differences).toMatchObject([
+    { tests: ['tests/test_money.py::test_label[in euros]', 'tests/test_money.py::test_label[in more euros]'] },
     { task: 'acme__shop-bare', published: true, resolved: false, tests: ['shop/tests/test_first.py::test_label'] },
     { task: 'acme__shop-django', tests: ['money.tests.MoneyTests.test_label'] },
-    { tests: ['tests/test_money.py::test_label[in euros]', 'tests/test_money.py::test_label[in more euros]'] },
   ]);
   expect((await cli('report', 'breaksLabel', '--against', 'published.json')).stdout).toMatch(
     /acme__shop-bare +resolved +unresolved \(test failed\) +shop\/tests\/test_first.py::test_label/,
   );
-  expect(await recordOf(cwd, right.tasks[2].runs[0])).toMatchObject({
+  expect(
+    await recordOf(
+      cwd,
+      right.tasks.find(({ task }: { task: string }) => task === instances.pytest.instance_id).runs[0],
+    ),
+  ).toMatchObject({
     'Dropped, as the reference does not produce or pass them either': ['[100%]'],
   });
   await cli('publish');
@@ -57,6 +67,7 @@ test.runIf(hasSuites)("each way to have no verdict has its reason, and its place
     null: null,
     foreign: patches.right.replace('-    return balance', '-    return total'),
     misfit,
+    littered: patches.right + VENV,
     faulty: patches.right,
   };
   const all = [...Object.keys(given), 'absent'].map((instance_id) => ({
@@ -71,19 +82,21 @@ test.runIf(hasSuites)("each way to have no verdict has its reason, and its place
   expect(
     Object.keys(byTask).map((task) => `${task}: ${byTask[task].outcome}, ${byTask[task].attempts[0].reason}`),
   ).toEqual([
-    'absent: rejected, no-prediction',
     'empty: rejected, empty-patch',
-    'faulty: error, reference-fails',
+    'null: rejected, empty-patch',
     'foreign: rejected, does-not-apply',
     'misfit: passed, all-passed',
-    'null: rejected, empty-patch',
+    'littered: passed, all-passed',
+    'faulty: error, reference-fails',
+    'absent: rejected, no-prediction',
   ]);
   expect((await recordOf(cwd, byTask.misfit.id))['Applied loosely']).toMatch(/context/);
+  expect((await recordOf(cwd, byTask.littered.id))['Applied loosely']).toMatch(/set aside: env$/);
   expect((await cli('report', '--format', 'swebench')).json()).toMatchObject({
-    ...{ total_instances: 6, submitted_instances: 5, resolved_ids: ['misfit'], unresolved_ids: [] },
+    ...{ total_instances: 7, submitted_instances: 6, resolved_ids: ['littered', 'misfit'], unresolved_ids: [] },
     ...{ empty_patch_ids: ['empty', 'null'], error_ids: ['faulty', 'foreign'], incomplete_ids: ['absent'] },
   });
-  expect((await cli('report')).stdout).toContain('Without them it solved 1 of 5.');
+  expect((await cli('report')).stdout).toContain('Without them it solved 2 of 6.');
   await cli('publish');
   expect((await cli('verify', 'evidence', '--json')).json().problems).toEqual([]);
 

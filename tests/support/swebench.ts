@@ -74,6 +74,13 @@ from sympy.testing.runtests import SymPyTests
 SymPyTests().test([word for word in sys.argv[1:] if word.endswith(".py")])
 `;
 
+export function patchOf(project: ReturnType<typeof repositoryOf>, changes: Record<string, string>) {
+  project.write(changes);
+  const patch = project.git('diff');
+  project.git('checkout', '--', '.');
+  return patch;
+}
+
 /** A small repository with one instance in each of SWE-bench's styles of id, and patches for them. */
 export function benchmark() {
   const files = {
@@ -94,19 +101,14 @@ export function benchmark() {
     'bin/test': BIN_TEST,
   };
   const project = repositoryOf(files);
-  const patchOf = (changes: Record<string, string>) => {
-    project.write(changes);
-    const patch = project.git('diff');
-    project.git('checkout', '--', '.');
-    return patch;
-  };
   const adding = (additions: Partial<typeof files>) =>
     patchOf(
+      project,
       Object.fromEntries(
         Object.entries(additions).map(([path, text]) => [path, files[path as keyof typeof files] + text]),
       ),
     );
-  const code = (text: string) => patchOf({ 'shop/money.py': text });
+  const code = (text: string) => patchOf(project, { 'shop/money.py': text });
   const patches = {
     right: code(FIXED),
     breaksLabel: code(FIXED.replace('EUR', 'USD')),
@@ -165,4 +167,15 @@ export async function importing(
   );
   if (imported.code !== 0) throw new Error(imported.stderr);
   return { cwd, cli };
+}
+
+/** A script in the form that the benchmark publishes, with a test patch whose lines look like set-up. */
+export function evalScript(setUp: string[], tests: string) {
+  return [
+    ...['#!/bin/bash', 'set -uxo pipefail', 'source /opt/miniconda3/bin/activate', 'conda activate testbed'],
+    ...['cd /testbed', 'git config --global --add safe.directory /testbed', 'git status', 'git show'],
+    ...[`git checkout ${'a'.repeat(40)} test_a.py`, "git apply -v - <<'EOF_1'", ' export LINE=of the patch', 'EOF_1'],
+    ...[...setUp, ": '>>>>> Start Test Output'", tests, 'SWEBENCH_TEST_EXIT_CODE=$?', ": '>>>>> End Test Output'"],
+    ...[`git checkout ${'a'.repeat(40)} test_a.py`, ''],
+  ].join('\n');
 }

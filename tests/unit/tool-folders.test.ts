@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { toolFolderFinder } from '../../runner/src/environments/tool-folders.ts';
+import { toolFolderFinder } from '../../runner/src/system/tool-folders.ts';
 
 test.each<[string, string[], (string | undefined)[]]>([
   ['a virtual environment of any name', ['e/pyvenv.cfg', 'e/bin/python', 'e.py'], ['e', 'e', undefined]],

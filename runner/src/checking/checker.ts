@@ -28,7 +28,7 @@ export async function openChecker(
   const { checkerOf, executeSuite, readSuiteAnswer } = await import('./suite/task.ts');
   const checker = await checkerOf(started, sandbox);
   return {
-    read: (policy, answer, base) => readSuiteAnswer(policy, task, answer, { project: checker.project, sandbox, base }),
+    read: (policy, answer, base) => readSuiteAnswer(policy, task, answer, { checker, sandbox, base }),
     execute: (proposal, { signal }) =>
       executeSuite(checker, proposal, start, { signal, wholeSuite: started.policy?.wholeSuite }),
   };

@@ -3,7 +3,7 @@ import type { Snapshot } from '../system/repository.ts';
 import { textIn } from './dependencies.ts';
 
 /** The tests run as another user, with no network. */
-const GO_OFFLINE = String.raw`cd "$CARGO_HOME" && printf '\n[net]\noffline = true\n' >>config.toml && chmod -R a+rX .`;
+export const CARGO_OFFLINE = String.raw`cd "$CARGO_HOME" && printf '\n[net]\noffline = true\n' >>config.toml && chmod -R a+rX .`;
 
 /** By itself, `cargo test` leaves out the other members of a package's workspace. */
 export async function cargoTestOf(project: Snapshot): Promise<string | undefined> {
@@ -16,5 +16,7 @@ export async function cargoTestOf(project: Snapshot): Promise<string | undefined
 /** The image's rustup follows a project's rust-toolchain.toml, and Cargo its lock file. */
 export async function proposeCargo(start: Snapshot): Promise<EnvironmentSpec | undefined> {
   const command = await cargoTestOf(start);
-  return command ? { base: 'rust:1', install: ['cargo fetch', `${command} --no-run || true`, GO_OFFLINE] } : undefined;
+  return command
+    ? { base: 'rust:1', install: ['cargo fetch', `${command} --no-run || true`, CARGO_OFFLINE] }
+    : undefined;
 }

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { sumOf } from '../../../shared/collections.ts';
 import { InputError } from '../system/errors.ts';
 import { notify } from '../system/events.ts';
+import { foldersOf } from '../system/patterns.ts';
 import type { Snapshot, TreeEntry } from '../system/repository.ts';
 import { GIGABYTE, MOST_FILES, MOST_TREE_BYTES } from './limits.ts';
 
@@ -16,11 +17,6 @@ export interface CopiedFile {
 export const LITTER = /(^|\/)(\.git|__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis)(\/|$)|\.pyc$/i;
 
 const MOST_LINK_HOPS = 40;
-
-/** The folders above a relative path, the outermost first. */
-export function foldersOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-}
 
 /**
  * The entries that go into a copy. Tracked bytecode is left out, as Python would run it in place of its source. So is a

@@ -45,7 +45,7 @@ export interface Environment {
   close(): Promise<void>;
 }
 
-/** The side of a sandbox that runs projects. Both methods throw `SandboxError`. */
+/** The side of a sandbox that runs projects. Its methods throw `SandboxError`. */
 export interface Environments {
   /** Builds or finds the image. Cheap when repeated. */
   prepare(request: EnvironmentRequest): Promise<Runtime>;
@@ -53,4 +53,6 @@ export interface Environments {
   traceOf?(request: EnvironmentRequest): Promise<string>;
   /** Makes a copy whose tracked files are exactly `tree`. At most the sandbox's `jobs` are open at once. */
   open(request: EnvironmentRequest, tree: Snapshot): Promise<Environment>;
+  /** The patch by which the project in a ready image differs from `commit`. Empty if the image was not made from it. */
+  editsInImage?(request: EnvironmentRequest, commit: string): Promise<Uint8Array>;
 }

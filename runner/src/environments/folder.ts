@@ -11,7 +11,8 @@ import {
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { git } from '../system/git.ts';
-import { type CopiedFile, foldersOf } from './copy.ts';
+import { foldersOf } from '../system/patterns.ts';
+import type { CopiedFile } from './copy.ts';
 import { MOST_REPORT_BYTES } from './limits.ts';
 
 /** Writes files below a folder. A link that stands in the way is replaced, and never followed. */

@@ -1,5 +1,5 @@
+import { foldersOf } from '../system/patterns.ts';
 import type { Snapshot } from '../system/repository.ts';
-import { foldersOf } from './copy.ts';
 import { textIn } from './dependencies.ts';
 
 const MARKERS = ['patchdesk.toml', 'pyproject.toml', 'setup.py', 'package.json', 'go.mod', 'Cargo.toml', 'pom.xml'];

@@ -1,12 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import type { Suite, SuiteTry } from '../../../shared/formats/suite.ts';
-import { foldersOf } from '../environments/copy.ts';
 import { textIn } from '../environments/dependencies.ts';
 import { expandCommand, isManifest, scriptsOf, withTestSettingsOf } from '../runners/manifests.ts';
 import { RUNNERS } from '../runners/registry.ts';
 import { mayHoldInlineTests, withInlineTestsOf } from '../runners/syntax/inline-tests.ts';
 import { grammarOf } from '../runners/syntax/parse.ts';
-import { matcherOf } from '../system/patterns.ts';
+import { foldersOf, matcherOf } from '../system/patterns.ts';
 import type { Repository, TreeEntry } from '../system/repository.ts';
 import type { PathChange } from './changes.ts';
 import { packageIn } from './package.ts';

@@ -40,7 +40,10 @@ export const SuiteFile = z.strictObject({
     .min(1)
     .optional()
     .describe('The ids of the tests that must pass. By default: all that pass with the reference.'),
-  fail_to_pass: z.array(text).min(1).optional().describe("In place of must_pass: SWE-bench's list, with its ids."),
+  fail_to_pass: z
+    .array(text)
+    .optional()
+    .describe("In place of must_pass: SWE-bench's list, with its ids. If empty, the tests that the reference mends."),
   pass_to_pass: z.array(text).optional().describe("SWE-bench's other list."),
   whole: z
     .strictObject({

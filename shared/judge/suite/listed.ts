@@ -10,11 +10,21 @@ export interface Resolved {
   failing: string[];
   /** The required tests that show the fault. */
   failToPass: string[];
+  /** Tests of PASS_TO_PASS that the reference skips. */
+  skipped: string[];
+}
+
+/** An instance with an empty FAIL_TO_PASS gets the tests that its reference mends. With no list at all, the rest too. */
+export function completeLists(listed: ListedTests, start: Tests, reference: Tests): ListedTests {
+  if (listed.failToPass.length > 0) return listed;
+  const good = [...reference.values()].filter(isGood).map(({ id }) => id);
+  const [failToPass = [], others = []] = [false, true].map((was) => good.filter((id) => isGood(start.get(id)) === was));
+  return { failToPass, passToPass: listed.passToPass.length > 0 ? listed.passToPass : others };
 }
 
 /** The reference's tests say what each listed id stands for. All that pass with it must pass with a patch. */
-export function resolveListed({ failToPass, passToPass }: ListedTests, reference: Tests): Resolved {
-  const find = finderOf(reference);
+export function resolveListed({ failToPass, passToPass }: ListedTests, reference: Tests, runner = 'python'): Resolved {
+  const find = finderOf(reference, NAMERS.get(runner) ?? namesOf);
   const broken = [...reference.values()].filter(({ isBrokenFile }) => isBrokenFile);
   const [required, dropped, failing] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const listed of [...failToPass, ...passToPass]) {
@@ -22,7 +32,7 @@ export function resolveListed({ failToPass, passToPass }: ListedTests, reference
     if (tests.some(isGood)) {
       for (const test of tests) (isGood(test) ? required : dropped).add(test.id);
     } else {
-      const isLost = tests.length === 0 && broken.some(({ file }) => mayLieIn(listed, file));
+      const isLost = tests.length === 0 && broken.some(({ file }) => NAMERS.has(runner) || mayLieIn(listed, file));
       (isLost || tests.some(({ status }) => status === 'failed') ? failing : dropped).add(listed);
     }
   }
@@ -31,14 +41,15 @@ export function resolveListed({ failToPass, passToPass }: ListedTests, reference
     dropped: [...dropped],
     failing: [...failing],
     failToPass: failToPass.flatMap((listed) => find(listed).filter(isGood)).map(({ id }) => id),
+    skipped: passToPass.flatMap(find).flatMap(({ id, status }) => (status === 'skipped' ? id : [])),
   };
 }
 
-function finderOf(tests: Tests): (listed: string) => ReportedTest[] {
+function finderOf(tests: Tests, namer: (test: ReportedTest) => string[]): (listed: string) => ReportedTest[] {
   const all = [...tests.values()].filter(({ isBrokenFile }) => !isBrokenFile);
   const byName = new Map<string, ReportedTest[]>();
   for (const test of all) {
-    for (const name of new Set(namesOf(test).map(tidy))) {
+    for (const name of new Set(namer(test).map(tidy))) {
       const namesakes = byName.get(name) ?? [];
       byName.set(name, namesakes);
       namesakes.push(test);
@@ -56,7 +67,37 @@ function tidy(name: string): string {
   return name.replaceAll('::()', '').replace(/\s+/g, ' ').trim();
 }
 
-/** Every name under which one of the benchmark's log parsers would list a test. */
+/** The parts of an id after its file. */
+const titlesOf = ({ id, file }: ReportedTest): string[] => (file ? id.slice(file.length + 2) : id).split('::');
+
+const withoutFile = (test: ReportedTest): string[] => [test.id, titlesOf(test).join('::')];
+
+/** Jest's parser lists a title alone, and the others put the groups, or also the file, before it. */
+function namesInNode(test: ReportedTest): string[] {
+  const titles = titlesOf(test);
+  const grouped = titles.join(' > ');
+  return [test.id, titles.at(-1) ?? '', titles.join(' ').replaceAll('#', ''), grouped, `${test.file} > ${grouped}`];
+}
+
+/** Maven's parser lists what `-Dtest` was given: a class, with or without its package and a method. */
+function namesInMaven(test: ReportedTest): string[] {
+  const folders = test.file.replace(/\.\w+$/, '').split('/');
+  const classes = folders.map((_, from) => folders.slice(from).join('.'));
+  const method = titlesOf(test)
+    .at(-1)
+    ?.replace(/[[(].*/s, '');
+  return [test.id, ...classes, ...classes.map((name) => `${name}#${method}`)];
+}
+
+/** For each runner but Python's: the names under which the benchmark would list a test. */
+const NAMERS = new Map([
+  ['go', withoutFile],
+  ['cargo', withoutFile],
+  ['maven', namesInMaven],
+  ['node', namesInNode],
+]);
+
+/** Every name under which one of the benchmark's log parsers for Python would list a test. */
 function namesOf({ id, description }: ReportedTest): string[] {
   if (!id.includes('::')) {
     const [, owner, method] = /^(.*)\.([^.]*)$/s.exec(id) ?? [];

@@ -1,12 +1,12 @@
 import type { CheckResult } from '../../formats/result.ts';
 import type { SuiteExecution, SuiteFindings, SuiteTry } from '../../formats/suite.ts';
 import type { Task } from '../../formats/task.ts';
-import { resolveListed } from './listed.ts';
+import { completeLists, resolveListed } from './listed.ts';
 import { isGood, isTampered, type ReportedTest, type Tests, TreeResults, whyUnsound } from './tries.ts';
 import { judgeWhole } from './whole.ts';
 
 /** What a suite's verdict is computed from. */
-export type Tried = Pick<SuiteExecution, 'trees' | 'tries' | 'unprepared' | 'whole'>;
+export type Tried = Pick<SuiteExecution, 'trees' | 'tries' | 'unprepared' | 'whole' | 'rules'>;
 
 export interface SuiteVerdict {
   findings: SuiteFindings;
@@ -56,7 +56,7 @@ export function judgeSuite(task: Task, start: Tried, own: Tried): SuiteVerdict {
   const all = toSuiteResults(task, start, own);
   const taskFault = findTaskFault(task, all);
   if (taskFault) return withoutResults('error', taskFault);
-  const verdict = all.head ? judgeGate(task, all) : judgeListed(task, all);
+  const verdict = all.head ? judgeGate(task, all) : judgeListed(task, all, start.rules);
   if (own.whole) {
     const ofFiles = (own.tries ?? []).filter(({ file }) => file !== undefined);
     const counted = new Set([...verdict.results.map(({ id }) => id), ...verdict.findings.flaky]);
@@ -133,13 +133,25 @@ function requiredTests({ hidden }: Task, { start, patched, reference }: SuiteRes
 }
 
 /** A benchmark's instance can judge a patch only if its reference passes, and turns a listed test from failing. */
-function judgeListed(task: Task, all: SuiteResults): SuiteVerdict {
+function judgeListed(task: Task, all: SuiteResults, rules: Tried['rules']): SuiteVerdict {
   const listed = task.hidden?.suite?.listed;
   if (!listed || !all.reference) return judgeTask(requiredTests(task, all), all);
-  const { required, dropped, failing, failToPass } = resolveListed(listed, all.reference.tests);
+  const complete = completeLists(listed, all.start.tests, all.reference.tests);
+  const {
+    required,
+    dropped: unproduced,
+    failing,
+    failToPass,
+    skipped,
+  } = resolveListed(complete, all.reference.tests, task.terms.suite?.runner);
   const isShown = whyUnsound(all.start.main) || required.some((id) => !isGood(all.start.tests.get(id)));
-  const fault = failing.length > 0 || failToPass.length === 0 ? 'reference-fails' : isShown ? null : 'start-passes';
-  const { findings, results } = fault ? withoutResults('error', fault) : judgeTask(required, all);
+  const showsNoFix = failToPass.length === 0 && (listed.failToPass.length > 0 || required.length === 0);
+  const fault = failing.length > 0 || showsNoFix ? 'reference-fails' : isShown ? null : 'start-passes';
+  // A test that the reference skips may be skipped. A patch under which it runs and fails, or is lost, broke it.
+  const spoilt = rules ? skipped.filter((id) => (all.patched.tests.get(id)?.status ?? 'failed') === 'failed') : [];
+  const counted = [...new Set([...required, ...spoilt])];
+  const { findings, results } = fault ? withoutResults('error', fault) : judgeTask(counted, all);
+  const dropped = unproduced.filter((id) => !spoilt.includes(id));
   const lists = { ...(dropped.length > 0 && { dropped }), ...(failing.length > 0 && { referenceFails: failing }) };
   return { findings: { ...findings, ...lists }, results };
 }

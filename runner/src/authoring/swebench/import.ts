@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
+import { groupBy } from '../../../../shared/collections.ts';
 import { excerpt } from '../../../../shared/text.ts';
 import { assertImageName } from '../../sandbox/docker/images.ts';
 import { assertVacant, writeFolderAtomically } from '../../system/atomic.ts';
@@ -8,6 +9,8 @@ import { InputError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
 import { suggestNearest } from '../../system/nearest.ts';
 import { readInstances } from './instances.ts';
+import { outsideHostsOf } from './outside.ts';
+import { planOf } from './planning.ts';
 import { toTaskFiles } from './task.ts';
 
 export interface ImportFlags {
@@ -18,13 +21,15 @@ export interface ImportFlags {
   image?: string[];
 }
 
+export interface Imported {
+  tasks: { id: string; repo: string; checks: number; listsFromReference?: true; outsideHosts?: string[] }[];
+  leftOut: { id: string; repo: string; reason: string }[];
+}
+
 const EVERY_REPOSITORY = '';
 
-/** Writes one task folder for each instance, or none at all. */
-export async function importInstances(
-  path: string,
-  flags: ImportFlags,
-): Promise<{ id: string; repo: string; checks: number }[]> {
+/** Writes one task folder for each instance that a runner can judge, or none at all. */
+export async function importInstances(path: string, flags: ImportFlags): Promise<Imported> {
   const instances = await readInstances(path);
   const known = [...new Set(instances.map(({ repo }) => repo))];
   const [clones, images] = [byRepository('--repo', flags.repo, known), byRepository('--image', flags.image, known)];
@@ -35,22 +40,53 @@ export async function importInstances(
   }
   for (const image of images.values()) assertImageName(image);
   assertVacant(flags.out);
-  const files = instances.flatMap((instance) => {
-    const { instance_id: id, repo } = instance;
+  const imported: Imported = { tasks: [], leftOut: [] };
+  const files: [string, string][] = [];
+  for (const instance of instances) {
+    const { instance_id: id, repo, FAIL_TO_PASS, PASS_TO_PASS } = instance;
+    const plan = planOf(instance);
+    if ('leftOut' in plan) {
+      imported.leftOut.push({ id, repo, reason: plan.leftOut });
+      continue;
+    }
     const clone = clones.get(repo);
     const repository = clone && !isRemote(clone) ? relative(resolve(flags.out, id), clone).split(sep).join('/') : clone;
     const image = images.get(repo) ?? images.get(EVERY_REPOSITORY);
-    return toTaskFiles(instance, { repository, image }).map(([name, text]): [string, string] => [
-      `${id}/${name}`,
-      text,
-    ]);
-  });
+    for (const [name, text] of toTaskFiles(instance, plan, { repository, image })) files.push([`${id}/${name}`, text]);
+    const outsideHosts = outsideHostsOf(instance);
+    imported.tasks.push({
+      ...{ id, repo, checks: FAIL_TO_PASS.length + PASS_TO_PASS.length },
+      ...(FAIL_TO_PASS.length === 0 && { listsFromReference: true }),
+      ...(outsideHosts.length > 0 && { outsideHosts }),
+    });
+  }
+  if (imported.tasks.length === 0) {
+    throw new InputError([`${path}: none of its instances can be run.`, ...describeImport(imported)].join('\n'));
+  }
   writeFolderAtomically(flags.out, files);
-  return instances.map((each) => ({
-    id: each.instance_id,
-    repo: each.repo,
-    checks: each.FAIL_TO_PASS.length + each.PASS_TO_PASS.length,
-  }));
+  return imported;
+}
+
+/** What a user should know before running the tasks, or comparing a score with the benchmark's. */
+export function describeImport({ tasks, leftOut }: Imported): string[] {
+  const idsOf = (some: { id: string }[]): string => some.map(({ id }) => id).join(', ');
+  const section = <T extends { id: string }>(some: T[], heading: string, causeOf: (each: T) => string): string[] => {
+    const lines = [...groupBy(some, causeOf)].map(([cause, group]) => `  ${cause}: ${idsOf(group)}`);
+    return some.length > 0 ? [`${heading} (${some.length}):`, ...lines] : [];
+  };
+  return [
+    ...section(leftOut, 'Left out', ({ reason }) => reason),
+    ...section(
+      tasks.filter(({ outsideHosts }) => outsideHosts),
+      'Will end as error, because the tests need an outside host and get no network',
+      ({ outsideHosts = [] }) => outsideHosts.join(', and '),
+    ),
+    ...section(
+      tasks.filter(({ listsFromReference }) => listsFromReference),
+      'The reference will show which tests must pass',
+      () => 'FAIL_TO_PASS is empty',
+    ),
+  ];
 }
 
 function byRepository(flag: string, given: string[] = [], known: string[]): Map<string, string> {

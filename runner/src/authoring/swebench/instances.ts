@@ -7,7 +7,7 @@ import { readText } from '../../system/text.ts';
 import { ImageName, ProjectFile } from '../../tasks/suite-file.ts';
 
 const Ids = z.preprocess(
-  (value) => (typeof value === 'string' ? (jsonIn(value) ?? value) : value),
+  (value) => (typeof value === 'string' ? (jsonIn(value.trim() || '[]') ?? value) : (value ?? [])),
   z.array(z.string()).transform((ids) => ids.filter((id) => id.trim())),
 );
 const Filled = z.string().regex(/\S/, 'must not be empty');
@@ -20,9 +20,11 @@ const Instance = z.object({
   problem_statement: Filled,
   patch: Filled,
   test_patch: z.string(),
-  FAIL_TO_PASS: Ids.refine((ids) => ids.length > 0, 'must name a test'),
+  FAIL_TO_PASS: Ids,
   PASS_TO_PASS: Ids,
   version: z.coerce.string().nullish(),
+  eval_script: z.string().nullish(),
+  log_parser: z.string().nullish(),
   image: ImageName.nullish().catch(null),
 });
 export type Instance = z.infer<typeof Instance>;

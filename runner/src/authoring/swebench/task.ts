@@ -1,8 +1,8 @@
 import { excerpt, toPlainText } from '../../../../shared/text.ts';
 import { TASK_FORMAT } from '../../tasks/file.ts';
 import { formatString, toLines } from '../toml.ts';
-import { commandsOf } from './commands.ts';
 import type { Instance } from './instances.ts';
+import type { Plan } from './plan.ts';
 
 /** What the user gives in place of the repository's address and the benchmark's image. */
 export interface Replacements {
@@ -11,8 +11,9 @@ export interface Replacements {
 }
 
 /** The files of an instance's task folder, by name. Nothing is cloned or pulled to make them. */
-export function toTaskFiles(instance: Instance, { repository, image }: Replacements): [string, string][] {
-  const { command, whole } = commandsOf(instance);
+export function toTaskFiles(instance: Instance, plan: Plan, { repository, image }: Replacements): [string, string][] {
+  const { command, runner, install, whole } = plan;
+  const base = image ?? instance.image ?? imageOf(instance);
   const request = toPlainText(instance.problem_statement).trim();
   const title =
     excerpt(request.split('\n')[0] ?? '', 150)
@@ -28,13 +29,12 @@ export function toTaskFiles(instance: Instance, { repository, image }: Replaceme
     '\n[project]',
     ...toLines({ repository: repository ?? `https://github.com/${instance.repo}`, commit: instance.base_commit }),
     '\n[environment]',
-    ...toLines({ image: image ?? instance.image ?? imageOf(instance) }),
+    ...toLines(install.length > 0 ? { base, install } : { image: base }),
     '\n[suite]',
-    ...toLines({ command }),
+    ...toLines({ command, runner }),
     ...list('fail_to_pass', instance.FAIL_TO_PASS),
     ...list('pass_to_pass', instance.PASS_TO_PASS),
-    '\n[suite.whole]',
-    ...toLines(whole),
+    ...(whole ? ['\n[suite.whole]', ...toLines(whole)] : []),
   ];
   const files: [string, string][] = [
     ['task.toml', `${toml.join('\n')}\n`],

@@ -3,7 +3,7 @@ import type { Finding, NearMiss } from '../../../../shared/formats/validation.ts
 import { countPassed, outcomeOf } from '../../../../shared/judge/outcome.ts';
 import { explainSuite } from '../../../../shared/present/suite.ts';
 import { messageOf } from '../../../../shared/text.ts';
-import { checkerOf, proposalOf } from '../../checking/suite/task.ts';
+import { checkerOf } from '../../checking/suite/task.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { InputError } from '../../system/errors.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
@@ -20,7 +20,7 @@ export async function findSuiteFaults(
   const checker = await checkerOf(loaded, sandbox);
   const start = await checker.start(reference, { cache: false });
   const execute = async (name: string, patch: string): Promise<Execution> => {
-    const proposal = await proposalOf(checker.project, patch).catch((error) => {
+    const proposal = await checker.propose(patch).catch((error) => {
       throw new InputError(`${task.id}/${name}: ${messageOf(error)}`);
     });
     return checker.execute(proposal, start);

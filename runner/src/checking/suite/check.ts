@@ -11,7 +11,7 @@ import { untrackedIn } from '../../system/work-tree.ts';
 import type { LoadedTask } from '../../tasks/load.ts';
 import { type CheckReport, toUnchecked } from '../report.ts';
 import type { SuiteChecker, SuiteOptions } from './checker.ts';
-import { checkerOf, proposalOf } from './task.ts';
+import { checkerOf } from './task.ts';
 
 /** Checks a patch against a suite task. An empty one checks the starting code. */
 export async function checkPatch(
@@ -21,7 +21,7 @@ export async function checkPatch(
   options: SuiteOptions = {},
 ): Promise<CheckReport> {
   const checker = await checkerOf(loaded, sandbox);
-  return checkProposal(checker, proposalOf(checker.project, patch), loaded.patches?.reference, options);
+  return checkProposal(checker, checker.propose(patch), loaded.patches?.reference, options);
 }
 
 /** The same for the whole new text of some files. */

@@ -2,10 +2,10 @@ import { sumOf } from '../../../../shared/collections.ts';
 import { digestOf } from '../../../../shared/digest.ts';
 import type { Execution } from '../../../../shared/formats/result.ts';
 import type { Proposal } from '../../../../shared/formats/run.ts';
-import type { Suite, SuiteExecution, SuiteTry } from '../../../../shared/formats/suite.ts';
+import { BENCHMARK_RULES, type Suite, type SuiteExecution, type SuiteTry } from '../../../../shared/formats/suite.ts';
 import type { Task } from '../../../../shared/formats/task.ts';
 import { judgeSuite, type Tried, toSuiteResults } from '../../../../shared/judge/suite/verdict.ts';
-import { messageOf } from '../../../../shared/text.ts';
+import { excerpt, messageOf } from '../../../../shared/text.ts';
 import { changedDependencies, environmentAfter } from '../../environments/changed-dependencies.ts';
 import { environmentsOf, type Sandbox } from '../../sandbox/sandbox.ts';
 import { changesOf, type PathChange, withPathsOf } from '../../suites/changes.ts';
@@ -15,7 +15,9 @@ import { SuiteRunner } from '../../suites/tries.ts';
 import { InputError } from '../../system/errors.ts';
 import { PROJECT_LIMITS } from '../../tasks/project.ts';
 import { executeChecks } from '../execute.ts';
+import { applyBesideImage } from './image-edits.ts';
 import { type Rerun, rerunFailures } from './reruns.ts';
+import { withoutToolFolders } from './tool-folders.ts';
 import { runWholeSuite } from './whole.ts';
 
 export interface SuiteOptions {
@@ -32,6 +34,8 @@ export interface SuiteOptions {
 
 /** Checks candidates against a suite task. */
 export class SuiteChecker {
+  #imageEdits: Promise<Uint8Array> | undefined;
+
   private constructor(
     private readonly task: Task,
     private readonly suite: Suite,
@@ -53,6 +57,24 @@ export class SuiteChecker {
     return new SuiteChecker(task, suite, project, tree, runner, sandbox);
   }
 
+  /** The record of a patch. Throws `Rejection`. */
+  async propose(patch: string | Uint8Array): Promise<Proposal> {
+    const { project } = this;
+    const { tree, fuzz } = await (this.suite.benchmark
+      ? applyBesideImage(project, patch, () => (this.#imageEdits ??= this.#readImageEdits()))
+      : project.apply(patch));
+    const kept = await withoutToolFolders(project, tree);
+    const leftOut =
+      kept.folders.length > 0 && `what tools made was set aside: ${excerpt(kept.folders.join(', '), 200)}`;
+    return project.toProposal(kept.tree, { fuzz: [fuzz, leftOut].filter(Boolean).join('; ') || undefined });
+  }
+
+  async #readImageEdits(): Promise<Uint8Array> {
+    const commit = this.task.terms.project?.commit;
+    const request = { spec: this.suite.environment, start: await this.project.repository.snapshot(this.project.start) };
+    return (commit && (await environmentsOf(this.sandbox).editsInImage?.(request, commit))) || new Uint8Array();
+  }
+
   /** Runs the suite on the starting code, and with the reference, which shows what must pass. */
   async start(reference: string | undefined, options: SuiteOptions = {}): Promise<Execution> {
     const applied = reference === undefined ? undefined : this.project.apply(reference);
@@ -64,13 +86,13 @@ export class SuiteChecker {
       this.#tryTrusted(this.trusted, 'The starting code', options),
       ...(tree && tree !== this.trusted ? [this.#tryTrusted(tree, 'The reference', options)] : []),
     ]);
-    return this.#toStart(tries, tree, options);
+    return this.#toStart(tries, tree, this.suite.benchmark && BENCHMARK_RULES, options);
   }
 
   /** The same for a replay. A record holds no reference, so the recorded tries of it say what must pass. */
-  async restart({ trees, tries = [] }: SuiteExecution): Promise<Execution> {
+  async restart({ trees, tries = [], rules }: SuiteExecution): Promise<Execution> {
     const fresh = await this.runner.run(this.trusted, { label: 'The starting code' });
-    return this.#toStart([fresh, ...tries.filter(({ tree }) => tree !== trees.start)], trees.reference, {});
+    return this.#toStart([fresh, ...tries.filter(({ tree }) => tree !== trees.start)], trees.reference, rules, {});
   }
 
   async execute(proposal: Proposal, start: Execution, options: SuiteOptions = {}): Promise<Execution> {
@@ -121,9 +143,15 @@ export class SuiteChecker {
     own.tries.push(...tries);
   }
 
-  #toStart(tries: SuiteTry[], reference: string | undefined, options: SuiteOptions): Promise<Execution> {
-    const tried = { trees: { start: this.trusted, patched: this.trusted, ...(reference && { reference }) }, tries };
-    return this.#toExecution('', tried, tried, { setAside: [] }, this.runner, options);
+  #toStart(
+    tries: SuiteTry[],
+    reference: string | undefined,
+    rules: Tried['rules'],
+    options: SuiteOptions,
+  ): Promise<Execution> {
+    const trees = { start: this.trusted, patched: this.trusted, ...(reference && { reference }) };
+    const tried = { trees, tries, rules };
+    return this.#toExecution('', tried, tried, { setAside: [], ...(rules && { rules }) }, this.runner, options);
   }
 
   async #tryTrusted(tree: string, label: string, { cache, signal }: SuiteOptions): Promise<SuiteTry> {
@@ -167,7 +195,7 @@ export class SuiteChecker {
     patch: string,
     start: Tried,
     own: Tried,
-    facts: Pick<SuiteExecution, 'setAside' | 'dependencies'>,
+    facts: Pick<SuiteExecution, 'setAside' | 'dependencies' | 'rules'>,
     { runtime }: SuiteRunner,
     { signal }: SuiteOptions,
   ): Promise<Execution> {

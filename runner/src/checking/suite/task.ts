@@ -13,7 +13,6 @@ import { explainSuite } from '../../../../shared/present/suite.ts';
 import { messageOf } from '../../../../shared/text.ts';
 import { harnessOf } from '../../runners/registry.ts';
 import { type Sandbox, SandboxError } from '../../sandbox/sandbox.ts';
-import type { SuiteProject } from '../../suites/project.ts';
 import { remember } from '../../system/concurrency.ts';
 import { InputError, StoppedError } from '../../system/errors.ts';
 import { notify } from '../../system/events.ts';
@@ -82,18 +81,18 @@ export async function readSuiteAnswer(
   policy: Pick<Policy, 'reader'>,
   task: Task,
   answer: Submission,
-  { project, sandbox, base }: { project: SuiteProject; sandbox: Sandbox; base?: Files },
+  { checker, sandbox, base }: { checker: SuiteChecker; sandbox: Sandbox; base?: Files },
 ): Promise<ParsedSubmission> {
   try {
     if ('patch' in answer && isEmptyPrediction(task, answer.patch))
       throw new Rejection(EMPTY_PATCH, 'The patch is empty.');
     const patch = patchIn(task, answer);
-    if (patch !== undefined) return { kind: 'patch', proposal: await proposalOf(project, patch) };
+    if (patch !== undefined) return { kind: 'patch', proposal: await checker.propose(patch) };
     // The suite itself finds a syntax error, with the project's own interpreter.
     const outline = policy.reader === 2 ? async () => [] : outlinerOf(task, sandbox);
     const read = await readAnswer(policy, task, answer, outline, base);
     if (read.kind !== 'patch') return read;
-    const { change } = await proposalOf(project, toPatch(task, read.proposal.files));
+    const { change } = await checker.propose(toPatch(task, read.proposal.files));
     return { ...read, proposal: { ...read.proposal, change } };
   } catch (error) {
     if (error instanceof Rejection) return { kind: 'rejected', reason: error.reason, detail: error.message };
@@ -107,11 +106,6 @@ function patchIn({ terms }: Task, answer: Submission): string | undefined {
   if (terms.editable.length > 0) return undefined;
   if (!('reply' in answer)) throw new Rejection('no-code', 'This task names no editable file, so it takes a patch.');
   return [...answer.reply.matchAll(FENCED_DIFF)].map(([, , diff]) => diff).join('') || `${answer.reply}\n`;
-}
-
-export async function proposalOf(project: SuiteProject, patch: string | Uint8Array): Promise<Proposal> {
-  const { tree, fuzz } = await project.apply(patch);
-  return project.toProposal(tree, { fuzz });
 }
 
 /** Where the task itself cannot run, no candidate is run, and each gets the task's own error. */

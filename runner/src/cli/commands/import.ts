@@ -74,9 +74,11 @@ async function importHumanEvalFix(
 }
 
 async function importSwebench(path: string, options: ImportFlags & { json?: boolean }): Promise<void> {
-  const tasks = await (await import('../../authoring/swebench/import.ts')).importInstances(path, options);
-  if (options.json) return printJson({ out: options.out, tasks });
-  print(`Wrote ${plural(tasks.length, 'task')} to ${options.out}.`);
+  const { describeImport, importInstances } = await import('../../authoring/swebench/import.ts');
+  const imported = await importInstances(path, options);
+  if (options.json) printJson({ out: options.out, ...imported });
+  else print(`Wrote ${plural(imported.tasks.length, 'task')} to ${options.out}.`);
+  for (const line of describeImport(imported)) note(line);
 }
 
 function importHar(path: string, options: { only?: string; json?: boolean }): void {

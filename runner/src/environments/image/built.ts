@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { foldersOf } from '../../system/patterns.ts';
 import type { Snapshot } from '../../system/repository.ts';
 import { quote } from '../command.ts';
-import { foldersOf } from '../copy.ts';
 import { pythonBuildOf } from '../rebuild/python-build.ts';
 import { pythonTool, trackedExtensions } from '../rebuild/rebuild.ts';
 import { nodeScripts } from '../rebuild/steps.ts';

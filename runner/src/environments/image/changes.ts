@@ -1,7 +1,8 @@
+import { foldersOf } from '../../system/patterns.ts';
 import type { Snapshot, TreeEntry } from '../../system/repository.ts';
 import { bytecodeOf } from '../bytecode.ts';
 import { quote } from '../command.ts';
-import { type CopiedFile, foldersOf, readFiles } from '../copy.ts';
+import { type CopiedFile, readFiles } from '../copy.ts';
 import { ROOT } from './layout.ts';
 
 /** What turns one tree into another in a container. */

@@ -7,10 +7,11 @@ import { pipeline } from 'node:stream/promises';
 import ignore, { type Ignore } from 'ignore';
 import { extract, type Headers } from 'tar-stream';
 import { excerpt } from '../../../../shared/text.ts';
-import { type CopiedFile, foldersOf, LITTER, readFiles } from '../../environments/copy.ts';
+import { type CopiedFile, LITTER, readFiles } from '../../environments/copy.ts';
 import { ROOT } from '../../environments/image/layout.ts';
-import { toolFolderFinder } from '../../environments/tool-folders.ts';
+import { foldersOf } from '../../system/patterns.ts';
 import type { Snapshot, TreeEntry } from '../../system/repository.ts';
+import { toolFolderFinder } from '../../system/tool-folders.ts';
 import { fromEngine, statusOf } from '../docker/engine.ts';
 import type { ShellContainer } from '../docker/suite/container.ts';
 

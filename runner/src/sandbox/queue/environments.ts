@@ -72,6 +72,13 @@ export class QueueEnvironments implements Environments {
     });
   }
 
+  async editsInImage({ spec, start }: EnvironmentRequest, commit: string): Promise<Uint8Array> {
+    const result = await this.#deliver(async () => ({ spec, start: await this.#send(start), editsSince: commit }));
+    if (result.kind === 'edits') return Buffer.from(result.patch, 'base64');
+    const { fault, detail } = faultOf(result);
+    throw new SandboxError(fault, `No worker read the project's image: ${detail}.`);
+  }
+
   async close(): Promise<void> {
     await this.#slots.close();
     await this.#client?.close();

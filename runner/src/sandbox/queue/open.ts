@@ -21,7 +21,7 @@ const MOST_JOBS = 1024;
 const CHECKS_A_REQUEST = 32;
 const POLL_MS = 250;
 
-type ChecksResult = Exclude<QueueResult, { kind: 'ran' }>;
+type ChecksResult = Exclude<QueueResult, { kind: 'ran' | 'edits' }>;
 
 export interface QueueOptions {
   /** Defaults to PATCHDESK_QUEUE. */
@@ -55,7 +55,7 @@ export async function openQueue(options: QueueOptions): Promise<Sandbox> {
 
   async function deliver(work: Work, signal?: AbortSignal): Promise<ChecksResult> {
     const result = await client.deliver(work, signal);
-    return result.kind === 'ran' ? MALFORMED : result;
+    return result.kind === 'ran' || result.kind === 'edits' ? MALFORMED : result;
   }
 
   async function askRuntime(image: string): Promise<Runtime> {

@@ -67,6 +67,8 @@ const EncodedFiles = z.record(z.string(), z.string());
 export const SuiteWork = z.strictObject({
   spec: EnvironmentSpec,
   start: SentTree,
+  /** In place of `run`: a commit, from which the image's own edits are wanted. */
+  editsSince: z.optional(GitId),
   run: z.optional(
     z.strictObject({
       tree: SentTree,
@@ -112,6 +114,7 @@ const WorkerReply = z.discriminatedUnion('kind', [
     files: EncodedFiles,
     ms: z.number().nonnegative(),
   }),
+  z.strictObject({ kind: z.literal('edits'), patch: z.base64() }),
   z.strictObject({ kind: z.literal('unable'), reason: Reason, message: z.string().max(2 * MESSAGE_LENGTH) }),
 ]);
 export type WorkerReply = z.infer<typeof WorkerReply>;

@@ -9,6 +9,10 @@ const MOST_MISSED_POLLS = 3;
 /** A worker's part: prepares the project's image, and runs the command if the job has one. */
 export async function performSuite(redis: Redis, environments: Environments, work: SuiteWork): Promise<WorkerReply> {
   const request = { spec: work.spec, start: await receiveTree(redis, work.start) };
+  if (work.editsSince) {
+    const patch = (await environments.editsInImage?.(request, work.editsSince)) ?? [];
+    return { kind: 'edits', patch: Buffer.from(patch).toString('base64') };
+  }
   const runtime = await environments.prepare(request);
   if (!work.run) return { kind: 'done', runtime, observations: [] };
   const environment = await environments.open(request, await receiveTree(redis, work.run.tree));

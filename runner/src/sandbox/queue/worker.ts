@@ -118,6 +118,7 @@ async function work(
 
 function isSpoilt(answer: WorkerReply): boolean {
   if (answer.kind === 'unable') return true;
+  if (answer.kind === 'edits') return false;
   return (answer.kind === 'ran' ? [answer] : answer.observations).some(({ end }) => end.kind === 'fault');
 }
 

@@ -1,9 +1,10 @@
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { extract, pack } from 'tar-stream';
-import { type CopiedFile, foldersOf } from '../../../environments/copy.ts';
+import type { CopiedFile } from '../../../environments/copy.ts';
 import { NOBODY } from '../../../environments/image/layout.ts';
 import { MOST_REPORT_BYTES } from '../../../environments/limits.ts';
+import { foldersOf } from '../../../system/patterns.ts';
 
 /**
  * A tar archive of files that the suite's user owns. It names every folder above a file, so the engine replaces a link

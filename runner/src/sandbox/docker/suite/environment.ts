@@ -14,6 +14,7 @@ import { OFFLINE, withSources } from '../../../environments/variables.ts';
 import type { Snapshot } from '../../../system/repository.ts';
 import { EnvironmentSlots } from '../../slots.ts';
 import { CHANNEL, ShellContainer } from './container.ts';
+import { readImageEdits } from './image-edits.ts';
 import { type ProjectImage, ProjectImages } from './images.ts';
 
 const DISK_POLL_MS = 2000;
@@ -53,6 +54,7 @@ export function dockerEnvironments(
         withRebuild(await openContainer(docker, image, tree, tree.tree === request.start.tree), rebuild),
       );
     },
+    editsInImage: ({ spec }, commit) => readImageEdits(docker, spec.image ?? spec.base ?? base, commit),
     async close() {
       await Promise.all([images.close(), slots.close()]);
     },

@@ -1,4 +1,4 @@
-import { foldersOf } from './copy.ts';
+import { foldersOf } from './patterns.ts';
 
 /** The file by which venv, conda, npm or a build tool marks a folder as its own. */
 const MARKER =
