@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { plainFile } from '../../runner/src/environments/image/changes.ts';
 import { connect } from '../../runner/src/sandbox/docker/engine.ts';
 import { ShellContainer } from '../../runner/src/sandbox/docker/suite/container.ts';
+import { hasRedis, kill, startRedis, startWorker } from '../support/queue.ts';
 import { repositoryOf } from '../support/repository.ts';
 import { hasSuites, SUITE_IMAGE } from '../support/suites.ts';
 import { evalScript, importing, patchOf, toJsonLines } from '../support/swebench.ts';
@@ -109,4 +110,13 @@ test.runIf(hasSuites)("a prediction applies on the image's edits, if the image w
   expect((await cli('verify', 'evidence', '--json')).json().problems).toEqual([]);
   const bundle = `evidence/${ran.json().runs[1].bundle}`;
   expect((await cli('replay', bundle, '--repo', project.folder, ...DOCKER)).json().agrees).toBe(true);
+
+  if (!hasRedis) return;
+  const server = await startRedis();
+  onTestFinished(server.stop);
+  const worker = await startWorker(server.url, ['--sandbox', 'docker']);
+  onTestFinished(() => kill(worker.child));
+  const flags = ['--sandbox', 'queue', '--queue', server.url, '--json'];
+  const queued = await cli('run', 'tasks/shop-2', '--answers', 'preds.json', ...flags);
+  expect(outcomesOf(queued), queued.stderr).toEqual(['passed, all-passed']);
 });

@@ -10,6 +10,7 @@ import { notify } from './events.ts';
 import { type GitOptions, git, gitText, ifRefused } from './git.ts';
 import { isCredentialFile } from './secrets.ts';
 import { makeTemporaryFolder } from './temporary.ts';
+import { toolFolderFinder } from './tool-folders.ts';
 
 export interface TreeEntry {
   path: string;
@@ -106,12 +107,16 @@ export class Repository {
     }
     // The usual pattern `node_modules/` does not ignore a link of that name.
     const packages = tagged(/^\? (.*\/)?node_modules$/);
-    const credentials = tagged(/^\? /).filter(isCredentialFile);
+    const untracked = tagged(/^\? /);
+    const toolFolderOf = toolFolderFinder(untracked, tagged(/^[^?] /));
+    const made = [...new Set(untracked.flatMap((path) => toolFolderOf(path) ?? []))];
+    if (made.length > 0) notify(`Set aside, as untracked and made by a tool: ${made.join(', ')}.`);
+    const credentials = untracked.filter((path) => !toolFolderOf(path) && isCredentialFile(path));
     if (credentials.length > 0)
       notify(
         `Left out, as untracked and named like credentials: ${credentials.join(', ')}. To test with one, git add it.`,
       );
-    const leftOut = [...packages, ...credentials].map((path) => `:(exclude,literal)${path}`);
+    const leftOut = [...packages, ...made, ...credentials].map((path) => `:(exclude,literal)${path}`);
     await run(['add', '--all', '--', '.', ...leftOut]);
     return run(['write-tree']);
   }
