@@ -2,8 +2,8 @@ import type { EnvironmentSpec } from '../../../shared/formats/suite.ts';
 import type { Snapshot } from '../system/repository.ts';
 import { textIn } from './dependencies.ts';
 
-/** The tests run as another user, with no network. */
-export const CARGO_OFFLINE = String.raw`cd "$CARGO_HOME" && printf '\n[net]\noffline = true\n' >>config.toml && chmod -R a+rX .`;
+/** The tests run as another user, with no network. Some crates hold files that only their owner may read. */
+export const CARGO_OFFLINE = [`chmod -R a+rX "\${CARGO_HOME:-$HOME/.cargo}"`, 'export CARGO_NET_OFFLINE=true'];
 
 /** By itself, `cargo test` leaves out the other members of a package's workspace. */
 export async function cargoTestOf(project: Snapshot): Promise<string | undefined> {
@@ -17,6 +17,6 @@ export async function cargoTestOf(project: Snapshot): Promise<string | undefined
 export async function proposeCargo(start: Snapshot): Promise<EnvironmentSpec | undefined> {
   const command = await cargoTestOf(start);
   return command
-    ? { base: 'rust:1', install: ['cargo fetch', `${command} --no-run || true`, CARGO_OFFLINE] }
+    ? { base: 'rust:1', install: ['cargo fetch', `${command} --no-run || true`, ...CARGO_OFFLINE] }
     : undefined;
 }

@@ -20,7 +20,7 @@ const go: Planner = ({ tests }) => ({
 const cargo: Planner = ({ tests }) => ({
   runner: 'cargo',
   command: tests,
-  install: ['cargo fetch', attempt(tests.replaceAll('cargo test ', 'cargo test --no-run ')), CARGO_OFFLINE],
+  install: ['cargo fetch', attempt(tests.replaceAll('cargo test ', 'cargo test --no-run ')), ...CARGO_OFFLINE],
 });
 
 /** A script calls Maven once for each listed test, through a daemon. Each call runs here, whatever the others did. */
