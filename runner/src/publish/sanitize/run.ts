@@ -1,7 +1,7 @@
 import type { AgentPolicy } from '../../../../shared/formats/agent.ts';
 import type { Observation } from '../../../../shared/formats/observation.ts';
 import type { Execution } from '../../../../shared/formats/result.ts';
-import type { Run } from '../../../../shared/formats/run.ts';
+import type { Run, Transcript } from '../../../../shared/formats/run.ts';
 import type { SuiteTry } from '../../../../shared/formats/suite.ts';
 import { type Check, knownChecks } from '../../../../shared/formats/task.ts';
 import type { Scanner } from './scanner.ts';
@@ -39,6 +39,12 @@ export function sanitizeRun(run: Run, usual: Scanner): Sanitized {
           : result,
       ),
     };
+  // An agent sees only its container, so there /root is no home of this machine. Codex names its tasks so.
+  const isAgentsOwn = (value: string): boolean => isFixture(value) || value === '/root';
+  const redactExchange = ({ trajectory, ...words }: Transcript): Transcript => ({
+    ...redact(words),
+    ...(trajectory && { trajectory: scanner.redactAll(trajectory, isAgentsOwn) }),
+  });
   const sanitized: Run = {
     ...run,
     ...scanner.redactAll({ model: run.model, provider: run.provider }),
@@ -46,7 +52,8 @@ export function sanitizeRun(run: Run, usual: Scanner): Sanitized {
     start: redactExecution(run.start),
     attempts: run.attempts.map((attempt) => ({
       ...attempt,
-      ...redact({ calls: attempt.calls, exchange: attempt.exchange }),
+      calls: redact(attempt.calls),
+      exchange: attempt.exchange && redactExchange(attempt.exchange),
       ...(attempt.agent && { agent: scanner.redactAll(attempt.agent) }),
       execution: redactExecution(attempt.execution),
     })),
