@@ -45,6 +45,8 @@ export interface Step extends Reply {
 
 const ToolCall = z.object({
   id: Text,
+  /** LiteLLM answers by this where a server only numbers its calls. */
+  item_id: Text,
   function: z.optional(z.object({ name: z.string(), arguments: Text })),
   custom: z.optional(z.object({ name: z.string(), input: Text })),
 });
@@ -106,17 +108,21 @@ function toReply(call: Call, body: string | null, waiting: Map<string, Action>):
   const said = Completion.safeParse(completionOf(protocolOf(call), body)).data?.choices[0]?.message;
   const text = textOf(said?.content);
   const words = { call, text, thinking: said?.reasoning || said?.reasoning_content || '' };
-  const wait = (key: string | null | undefined, asked: Omit<Action, 'result'>): Action => {
+  const wait = (keys: (string | null | undefined)[], asked: Omit<Action, 'result'>): Action => {
     const action = { ...asked, result: null };
-    if (key) waiting.set(key, action);
+    for (const key of keys) if (key) waiting.set(key, action);
     return action;
   };
   if (said?.tool_calls?.length)
-    return { ...words, afterCommand: '', actions: said.tool_calls.map((each) => wait(each.id, toAction(each))) };
+    return {
+      ...words,
+      afterCommand: '',
+      actions: said.tool_calls.map((each) => wait([each.id, each.item_id], toAction(each))),
+    };
   const [block, ...more] = text.matchAll(SHELL_BLOCK);
   const afterCommand = block ? text.slice(block.index + block[0].length) : '';
   const isOne = block && more.length === 0;
-  const actions = isOne ? [wait(text, { tool: 'bash', input: block[1] ?? '', isCommand: true })] : [];
+  const actions = isOne ? [wait([text], { tool: 'bash', input: block[1] ?? '', isCommand: true })] : [];
   return { ...words, afterCommand, actions };
 }
 

@@ -10,7 +10,7 @@ const setUp = useCampaigns();
 const INSTALL_MS = 900_000;
 /** What the project's own commands see of an agent: neither its packages nor its interpreter. */
 const LOOK = `python -c 'import litellm' 2>&1 | tail -n 1; command -v node || echo no node; touch /opt/patchdesk-agent/x 2>&1`;
-const UNALTERED = /No module named 'litellm'.*no node.*(Read-only|denied)/s;
+const UNALTERED = /No module named ('|\\u0027)litellm('|\\u0027).*no node.*(Read-only|denied)/s;
 
 const stepsOf = ({ attempts: [attempt] }: Run) =>
   attempt?.exchange?.trajectory ? toSteps(attempt.calls, attempt.exchange.trajectory) : [];

@@ -1,4 +1,4 @@
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { toSteps } from '../../shared/present/steps.ts';
 import { everythingIn, useCampaigns } from '../support/campaign.ts';
 import { hasRealAgents, NODE_IMAGE } from '../support/real-agents.ts';
@@ -46,8 +46,6 @@ describe.skipIf(!hasRealAgents)('the real', { timeout: INSTALL_MS }, () => {
 
     // The second sample meets the limit, does not try again, and ends by itself.
     expect(second).toMatchObject({ agent: { exitCode: 1 }, exchange: { trajectory: { refused: [{ count: 1 }] } } });
-    // Codex names its tasks /root/…, which a publisher who is root has redacted.
-    vi.stubEnv('HOME', folder);
     const { problems, derived } = await publishAndVerify();
     expect([problems, derived?.usage, derived?.cost]).toMatchObject([[], { agreed: 4 }, { agreed: 4 }]);
     expect(everythingIn(folder) + JSON.stringify(server.heard)).not.toMatch(/device_id|installation.id/);

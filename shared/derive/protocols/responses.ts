@@ -103,7 +103,8 @@ function finishOf({ status, incomplete_details: details }: Response, hasCalls: b
 function toToolCall(item: Typed): Fields {
   const input = item.arguments ?? item.input ?? item.action ?? item.operation ?? {};
   const name = item.name ?? item.type.replace(/_call$/, '');
-  return { id: item.call_id, function: { name, arguments: typeof input === 'string' ? input : JSON.stringify(input) } };
+  const text = typeof input === 'string' ? input : JSON.stringify(input);
+  return { id: item.call_id, item_id: item.id, function: { name, arguments: text } };
 }
 
 function toMessages(member: unknown): ChatMessage[] {
