@@ -5,6 +5,7 @@ import { button, downloaded, expect, link, test } from './support/test.ts';
 
 /** Its agent gave up waiting and asked again, twice. No command was run, and the model made up their output. */
 const IMPATIENT = 'ac430ff7911e5c3f77716a4ea50c61d627079ffda3a6c2c404154c7b3a28fdc1';
+const SUBMITTED = '0f59ed781017ee0bd426be03482239c0c98a3b5c29d200d941b6d6b3523816f3';
 
 test.beforeEach(({ host }) => {
   host.evidence = join(REPOSITORY, 'evidence');
@@ -13,14 +14,21 @@ test.beforeEach(({ host }) => {
 test('retries of one request are one step, and made-up output is no result', async ({ page, visit }) => {
   await visit(`run/${IMPATIENT}`);
   const step = page.locator('pd-trajectory').getByRole('listitem');
-  await expect(step).toHaveText([/^\s*1\s+Sent 3 times\. Asked for, with no result:/]);
+  await expect(step).toHaveText([/^\s*1\s+Sent 3 times\./]);
   await step.locator('summary').click();
-  await step.getByText(/Another call: .*nano access\.py/).click();
+  await step.getByText(/Another call: THOUGHT: I need to examine/).click();
   const madeUp = step.locator('.stack.tight').filter({ hasText: 'After opening `access.py`, I found' });
   await expect(madeUp).toContainText('any output in it is made up');
-  await expect(step).toContainText('the record does not show that this was run');
   await expect(step.locator('pd-text[name="result.txt"]')).toHaveCount(0);
   await expectAccessible(page, 'agent-retries');
+});
+
+test('a command that no result follows is not shown as run', async ({ page, visit }) => {
+  await visit(`run/${SUBMITTED}`);
+  const last = page.locator('pd-trajectory').getByRole('listitem').last();
+  await expect(last).toContainText('Asked for, with no result: echo COMPLETE_TASK');
+  await last.locator('summary').click();
+  await expect(last).toContainText('the record does not show that this was run');
 });
 
 test('a reader learns which limit was reached, and not which flag raises it', async ({ page, visit }) => {
