@@ -1,7 +1,7 @@
 import type { Heard, Response } from './model-server.ts';
 
 /** What a model does in one turn: it has a shell command run, or says its last words. */
-export type Move = { run: string } | { say: string };
+export type Move = ({ run: string } | { say: string }) & { thought?: string };
 
 const THOUGHT = 'The sum is wrong.';
 /** As long and as random as a provider's, so that the sanitizer meets what it will really meet. */
@@ -20,7 +20,7 @@ function toResponse({ body }: Heard, whole: object, events: string[]): Response 
 
 /** A whole reply of the Messages API, and the events of its stream. */
 export function messagesReply(move: Move, id = 1, fields: object = {}) {
-  const thinking = { type: 'thinking', thinking: THOUGHT, signature: SEALED_THOUGHT };
+  const thinking = { type: 'thinking', thinking: move.thought ?? THOUGHT, signature: SEALED_THOUGHT };
   const [block, empty, pieces] =
     'run' in move
       ? [
@@ -54,7 +54,7 @@ export function messagesReply(move: Move, id = 1, fields: object = {}) {
       message: { ...whole, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } },
     },
     ...blockAt(0, { type: 'thinking', thinking: '', signature: '' }, [
-      { type: 'thinking_delta', thinking: THOUGHT },
+      { type: 'thinking_delta', thinking: thinking.thinking },
       { type: 'signature_delta', signature: SEALED_THOUGHT },
     ]),
     { type: 'ping' },
@@ -82,7 +82,7 @@ function toCallItem(cmd: string, id: number, request: string) {
 
 /** A whole reply of the Responses API, and the events of its stream. */
 export function responsesReply(move: Move, id = 1, fields: object = {}, request = '') {
-  const summary = [{ type: 'summary_text', text: THOUGHT }];
+  const summary = [{ type: 'summary_text', text: move.thought ?? THOUGHT }];
   const output = [
     { type: 'reasoning', id: `rs_${id}`, summary, encrypted_content: SEALED_THOUGHT },
     'run' in move
@@ -121,7 +121,7 @@ export function responsesReply(move: Move, id = 1, fields: object = {}, request 
 export function chatReply(move: Move, id = 1, fields: object = {}) {
   const call = (command: string) => ({ name: 'bash', arguments: JSON.stringify({ command }) });
   const message = {
-    ...{ role: 'assistant', reasoning_content: THOUGHT },
+    ...{ role: 'assistant', reasoning_content: move.thought ?? THOUGHT },
     ...('run' in move
       ? { content: null, tool_calls: [{ index: 0, id: `call_${id}`, type: 'function', function: call(move.run) }] }
       : { content: move.say }),
