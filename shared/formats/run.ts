@@ -34,6 +34,8 @@ export const Policy = z.strictObject({
   reader: z.optional(z.literal([1, 2])),
   /** The seconds for which a patch that passed is run against the project's other tests. */
   wholeSuite: z.optional(z.number()),
+  /** The budget for the analysis of a patch that passed a suite task. */
+  analysisSeconds: z.optional(z.number()),
 });
 export type Policy = z.infer<typeof Policy>;
 

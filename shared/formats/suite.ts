@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { Analysis } from './analysis.ts';
 import { Digest, Reason } from './common.ts';
 import { Fault } from './observation.ts';
 
@@ -206,6 +207,8 @@ export const SuiteExecution = z.strictObject({
   findings: SuiteFindings,
   /** Absent when withheld. */
   tries: z.optional(z.array(SuiteTry)),
+  /** Of a patch that passed. It is withheld with the tries, as its inputs come from the tests. */
+  analysis: z.optional(Analysis),
 });
 export type SuiteExecution = z.infer<typeof SuiteExecution>;
 

@@ -45,7 +45,7 @@ async function passesBare(
       else rmSync(target);
     }
     const gone = [...inBase].filter((path) => path && !existsSync(join(folder, path)));
-    const script = `cd /testbed && rm -f -- "$@" && tar -x -m --overwrite --no-overwrite-dir || exit 125; timeout ${BARE_SECONDS} sh -c "$COMMAND"`;
+    const script = `cd /testbed && rm -f -- "$@" && tar -x -m --no-overwrite-dir || exit 125; timeout ${BARE_SECONDS} sh -c "$COMMAND"`;
     const variables = ['CI=true', 'HOME=/tmp', `COMMAND=${command}`].flatMap((each) => ['-e', each]);
     const confined = ['--rm', '-i', '--network=none', ...variables, '--entrypoint', 'sh'];
     const { status, stderr } = spawnSync(

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { type GateResult, gate } from '../../runner/src/gate/gate.ts';
@@ -135,5 +135,27 @@ describe.runIf(hasSuites)('the analysis of a pass', { timeout: 900_000 }, () => 
     expect(changes.at(-1)).toMatchObject({ status: 'unknown', cause: 'out-of-time' });
     expect(changes.map(({ status }) => status)).not.toContain('tested');
     expect(result.outcome).not.toBe('passed');
+  });
+
+  test("a suite task's pass is analysed, and a campaign's when asked; the analysis is sealed with the tests", async () => {
+    const { folder, first, git, run } = project(FIX);
+    const cwd = scratch();
+    const task = join(cwd, 'floor');
+    await run('init', task, '--commit', 'HEAD', '--suite', PYTEST, ...ON_DOCKER);
+    const toml = join(task, 'task.toml');
+    writeFileSync(toml, readFileSync(toml, 'utf8').replace('private = true', ''));
+    const patch = git('diff', first, 'HEAD', '--', 'shop.py');
+    writeFileSync(join(cwd, 'answers.jsonl'), JSON.stringify({ task: 'floor', model: 'a script', patch }));
+    const json = async (...args: string[]) => (await patchdesk([...args, '--json'], { cwd, env: SUITE_ENV })).json();
+    const { changes } = await json('check', 'floor', '--source', folder, ...ON_DOCKER, ...AMPLE);
+    expect(changes).toMatchObject([{ path: 'shop.py', status: 'tested', tests: ['tests/test_shop.py::test_floor'] }]);
+
+    await json('run', 'floor', '--answers', 'answers.jsonl', ...ON_DOCKER, ...AMPLE);
+    const { runs } = await json('publish', '--seal');
+    const stored = (name: string) => readFileSync(join(cwd, 'evidence', runs[0].bundle, name), 'utf8');
+    expect(stored('run.json')).not.toContain('"survivors"');
+    await json('disclose', '--all');
+    expect(stored('hidden.json')).toContain('"survivors"');
+    expect(await json('verify')).toMatchObject({ problems: [], answers: { verdicts: 'yes' } });
   });
 });

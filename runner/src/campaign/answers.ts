@@ -19,6 +19,7 @@ export interface AnswerCampaign {
   approach?: Approach;
   maxSeconds?: number;
   wholeSuite?: number;
+  analysisSeconds?: number;
   /** For `resume` to open the same sandbox. */
   sandboxOptions?: SandboxOptions;
   signal?: AbortSignal;
@@ -40,12 +41,16 @@ export function policyOfAnswers(approach: Approach, most: number): Policy {
 
 /** Checks answers that are already at hand, as a campaign of their own, and leaves their runs in the outbox. */
 export async function recordAnswers(recording: AnswerCampaign): Promise<CampaignResult> {
-  const { workspace, sandbox, origin, orders, signal, wholeSuite } = recording;
+  const { workspace, sandbox, origin, orders, signal, wholeSuite, analysisSeconds } = recording;
   const most = orders.reduce((count, { answers }) => Math.max(count, answers.length), 1);
   const approach = recording.approach ?? (most > 1 ? 'correct' : 'single');
   const settings = CampaignSettings.parse({
     origin,
-    policy: { ...policyOfAnswers(approach, most), ...(wholeSuite && { wholeSuite }) },
+    policy: {
+      ...policyOfAnswers(approach, most),
+      ...(wholeSuite && { wholeSuite }),
+      ...(analysisSeconds && { analysisSeconds }),
+    },
     caps: { usd: null, calls: null, tokens: null, seconds: recording.maxSeconds ?? null },
     calling: null,
     sandbox: recording.sandboxOptions ?? {},

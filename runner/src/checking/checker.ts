@@ -3,6 +3,7 @@ import type { Files } from '../../../shared/formats/common.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
 import type { Policy, Proposal } from '../../../shared/formats/run.ts';
 import type { Task } from '../../../shared/formats/task.ts';
+import { analysisOn } from '../analysis/options.ts';
 import type { ExecuteOptions, Sandbox } from '../sandbox/sandbox.ts';
 import { executeChecks } from './execute.ts';
 import { outlinerOf } from './outline.ts';
@@ -27,9 +28,10 @@ export async function openChecker(
   }
   const { checkerOf, executeSuite, readSuiteAnswer } = await import('./suite/task.ts');
   const checker = await checkerOf(started, sandbox);
+  const analysis = analysisOn(sandbox, { analysisSeconds: started.policy?.analysisSeconds ?? 0 });
   return {
     read: (policy, answer, base) => readSuiteAnswer(policy, task, answer, { checker, sandbox, base }),
     execute: (proposal, { signal }) =>
-      executeSuite(checker, proposal, start, { signal, wholeSuite: started.policy?.wholeSuite }),
+      executeSuite(checker, proposal, start, { signal, wholeSuite: started.policy?.wholeSuite, analysis }),
   };
 }

@@ -1,4 +1,4 @@
-import type { Origin } from '../../../shared/formats/run.ts';
+import type { Origin, Policy } from '../../../shared/formats/run.ts';
 import type { SandboxScope } from '../campaign/conduct.ts';
 import type { CampaignResult } from '../campaign/result.ts';
 import { type CampaignOrder, runCampaigns } from '../campaign/start.ts';
@@ -22,12 +22,22 @@ export type AskFlags = ModelFlags & AgentFlags & SandboxOptions & { origin?: Ori
 export async function askModels(
   workspace: Workspace,
   chosen: LoadedTask[],
-  { models, wholeSuite, ...flags }: AskFlags & { models: string[]; wholeSuite?: number },
+  {
+    models,
+    wholeSuite,
+    analysisSeconds,
+    ...flags
+  }: AskFlags & Pick<Policy, 'wholeSuite' | 'analysisSeconds'> & { models: string[] },
   withSandbox: SandboxScope,
 ): Promise<CampaignResult[] | { error: string; plans: Estimate[] }> {
   const agent = toAgentPolicy(flags);
   const [policy, caps] = [
-    { ...toPolicy(flags), ...(agent && { agent, prompt: agent.prompt }), ...(wholeSuite && { wholeSuite }) },
+    {
+      ...toPolicy(flags),
+      ...(agent && { agent, prompt: agent.prompt }),
+      ...(wholeSuite && { wholeSuite }),
+      ...(analysisSeconds && { analysisSeconds }),
+    },
     toCaps(flags),
   ];
   const all = models.map((model) => ({ model, asked: toCalling({ ...flags, model }) }));

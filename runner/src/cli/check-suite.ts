@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { type AnalysisFlags, analysisOn } from '../analysis/options.ts';
 import { type CheckReport, unlessSandboxFails } from '../checking/report.ts';
 import { checkPatch, readWorkTree } from '../checking/suite/check.ts';
 import type { SuiteOptions } from '../checking/suite/checker.ts';
@@ -8,7 +9,10 @@ import { decodeText, readBytes } from '../system/text.ts';
 import type { LoadedTask } from '../tasks/load.ts';
 import { toPatchText } from '../tasks/suite.ts';
 
-export interface SuiteCheckOptions extends SandboxOrHostOptions, Pick<SuiteOptions, 'cache' | 'installFromPatch'> {
+export interface SuiteCheckOptions
+  extends SandboxOrHostOptions,
+    AnalysisFlags,
+    Pick<SuiteOptions, 'cache' | 'installFromPatch'> {
   source?: string;
   patch?: string;
 }
@@ -20,7 +24,13 @@ export async function checkSuiteTask(loaded: LoadedTask, options: SuiteCheckOpti
   const { cache, installFromPatch, jobs: split } = options;
   const report = await unlessSandboxFails(
     withSandbox(options, (sandbox, signal) =>
-      checkPatch(loaded, patch, sandbox, { cache, installFromPatch, split, signal }),
+      checkPatch(loaded, patch, sandbox, {
+        cache,
+        installFromPatch,
+        split,
+        signal,
+        analysis: analysisOn(sandbox, options),
+      }),
     ),
   );
   return { ...report, untracked: work?.untracked };

@@ -102,6 +102,7 @@ function checkHiddenParts({ run, stored, hidden }: Unpacked, expect: Expect): vo
   const showsHidden = executed.some(
     ({ execution }) =>
       execution.suite?.tries ||
+      execution.suite?.analysis ||
       execution.results.some(
         ({ id, status: _status, reason: _reason, ...rest }) => hiddenIds.has(id) && Object.values(rest).some(Boolean),
       ),

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { Analysis } from '../../formats/analysis.ts';
 import { Change } from '../../formats/change.ts';
 import { Count, Digest, Id, ProjectPath } from '../../formats/common.ts';
 import { Observation } from '../../formats/observation.ts';
@@ -98,6 +99,7 @@ const HiddenExecution = z.strictObject({
   candidate: Digest,
   results: z.array(HiddenResult),
   tries: z.optional(z.array(SuiteTry)),
+  analysis: z.optional(Analysis),
 });
 export const HiddenFile = z.strictObject({
   format: Format,

@@ -95,11 +95,11 @@ function splitExecution(
       hiddenIds.has(id) && observation ? [{ id, fingerprint, observation, ...rest }] : [],
   );
   const { candidate, suite } = execution;
-  hidden.executions.push({ attempt, candidate, results: withheld, tries: suite?.tries });
+  hidden.executions.push({ attempt, candidate, results: withheld, tries: suite?.tries, analysis: suite?.analysis });
   const results = execution.results.map((result) =>
     hiddenIds.has(result.id) ? { id: result.id, status: result.status, reason: result.reason } : result,
   );
-  return { ...execution, results, suite: suite && { ...suite, tries: undefined } };
+  return { ...execution, results, suite: suite && { ...suite, tries: undefined, analysis: undefined } };
 }
 
 function storeProposal({ number, proposal }: Attempt, sources: Record<string, string>): StoredAttempt['proposal'] {

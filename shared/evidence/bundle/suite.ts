@@ -1,14 +1,22 @@
 import { canonicalJson } from '../../digest.ts';
 import type { Execution } from '../../formats/result.ts';
 import type { Run } from '../../formats/run.ts';
+import { baselineOfTask } from '../../judge/analysis/baseline.ts';
 import { findUnpatchedFile } from '../../judge/suite/patch.ts';
-import { judgeSuite } from '../../judge/suite/verdict.ts';
+import { judgeSuite, toSuiteResults } from '../../judge/suite/verdict.ts';
 import { excerpt } from '../../text.ts';
+import { findAnalysisMismatch } from '../analysis.ts';
 
 /** Judges each recorded execution of a suite again, and says where the record disagrees. */
 export function findSuiteMismatches(run: Run): string[] {
   const ofAttempts = run.attempts.flatMap(({ number, execution, proposal }) => [
     ...guarded(`attempt ${number}`, () => execution && findMismatch(run, execution)),
+    ...guarded(`attempt ${number}`, () => {
+      const { suite } = execution ?? {};
+      if (!suite?.analysis || !run.start?.suite) return null;
+      const baseline = baselineOfTask(toSuiteResults(run.task, run.start.suite, suite));
+      return findAnalysisMismatch(suite.analysis, baseline, proposal?.change?.patch ?? '', suite.setAside);
+    }),
     ...guarded(`attempt ${number}`, () => {
       const path = proposal && findUnpatchedFile(proposal);
       return path && `has a text of ${excerpt(path, 200)} that its patch does not give`;

@@ -111,5 +111,11 @@ function joinExecution(
   if (!shown || !hidden) return shown;
   const byId = new Map(hidden.results.map((result) => [result.id, result]));
   const results = shown.results.map((result) => ({ ...result, ...byId.get(result.id) }));
-  return { ...shown, results, ...(shown.suite && { suite: { ...shown.suite, tries: hidden.tries } }) };
+  return {
+    ...shown,
+    results,
+    ...(shown.suite && {
+      suite: { ...shown.suite, tries: hidden.tries, ...(hidden.analysis && { analysis: hidden.analysis }) },
+    }),
+  };
 }

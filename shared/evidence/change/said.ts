@@ -31,7 +31,7 @@ function mapTry(each: SuiteTry, place: string, map: MapText): SuiteTry {
   };
 }
 
-function mapAnalysis(analysis: Analysis, map: MapText): Analysis {
+export function mapAnalysis(analysis: Analysis, map: MapText): Analysis {
   const mapList = <T extends { difference?: Difference; note?: string }>(list: T[], name: string): T[] =>
     list.map((each, at) => {
       const place = `/analysis/${name}/${at}`;

@@ -1,8 +1,10 @@
 import { markdownBlock, markdownText } from '../../escape.ts';
+import type { Analysis } from '../../formats/analysis.ts';
 import type { Execution } from '../../formats/result.ts';
 import type { Attempt } from '../../formats/run.ts';
 import type { Task } from '../../formats/task.ts';
 import { excerpt } from '../../text.ts';
+import { analysisToMarkdown } from '../analysis.ts';
 import { OUTCOME_LABELS } from '../labels.ts';
 import { reasonLabel } from '../reasons.ts';
 import { describeSuiteVerdict, explainSuite, suiteFacts, suiteFailures, suiteLists, weakeningEdit } from '../suite.ts';
@@ -26,6 +28,7 @@ export function suiteToMarkdown(task: Task, start: Execution | null, checked: Ch
     `## ${markdownText(task.terms.title)}`,
     `**${markdownText(verdict)}**`,
     explanation && (explanation.includes('\n') ? markdownBlock(explanation, 'text') : markdownText(explanation)),
+    execution?.suite?.analysis && analysisToMarkdown(withoutInputs(execution.suite.analysis)),
     ...(execution ? suiteLists(task, start, execution).map(toMarkdownList) : []),
     edit && `The edit that hides it:\n\n${markdownBlock(excerpt(edit, SHOWN.diff), 'diff')}`,
     ...(execution ? toFailures(task, start, execution) : []),
@@ -36,6 +39,19 @@ export function suiteToMarkdown(task: Task, start: Execution | null, checked: Ch
     'The tests run in the same process as the patch, and finite tests do not prove it correct. A person decides what to merge.',
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** The inputs come from a task's tests, which are hidden. */
+function withoutInputs(analysis: Analysis): Analysis {
+  return {
+    ...analysis,
+    changes: analysis.changes.map((change) => ({
+      ...change,
+      difference: undefined,
+      inputs: undefined,
+      note: undefined,
+    })),
+  };
 }
 
 export function toMarkdownList([label, items]: [string, string[]]): string {

@@ -5,7 +5,18 @@ import { openCatalog } from '../../../runner/src/publish/catalog.ts';
 import { workspaceAt } from '../../../runner/src/system/workspace.ts';
 import { deriveRun } from '../../../shared/evidence/derived/run.ts';
 import { patchdesk, scratch } from '../../support/cli.ts';
-import { FIX, FIXED, ON_DOCKER, ON_HOST, PYTEST, SUITE_ENV, shop, TESTS, WRONG } from '../../support/shop.ts';
+import {
+  FIX,
+  FIXED,
+  NO_ANALYSIS,
+  ON_DOCKER,
+  ON_HOST,
+  PYTEST,
+  SUITE_ENV,
+  shop,
+  TESTS,
+  WRONG,
+} from '../../support/shop.ts';
 import { hasSuites } from '../../support/suites.ts';
 
 const FLOOR = 'tests/test_net.py::test_floor';
@@ -36,7 +47,9 @@ describe.skipIf(!hasSuites)('a suite task', () => {
     const wrong = patchOf(project, { 'src/shop/net.py': WRONG, ...weak });
     const right = patchOf(project, { 'src/shop/net.py': null, 'src/shop/net/__init__.py': FIXED });
     writeFileSync(join(cwd, 'windows.patch'), Buffer.from(`\ufeff${right.replaceAll('\n', '\r\n')}`, 'utf16le'));
-    expect((await run('check', 'floor', '--patch', 'windows.patch', '--json', ...ON_HOST)).json()).toMatchObject({
+    expect(
+      (await run('check', 'floor', '--patch', 'windows.patch', '--json', ...ON_HOST, ...NO_ANALYSIS)).json(),
+    ).toMatchObject({
       outcome: 'passed',
       fixed: [FLOOR],
       total: 5,
@@ -115,7 +128,9 @@ describe.skipIf(!hasSuites)('a suite task', () => {
 [[checks]]\nid = "floor"\ncall = "net(1, 2)"\nreturns = "0"\n`,
     });
     const check = async (...flags: string[]) =>
-      (await patchdesk(['check', 'both', '--json', ...ON_DOCKER, ...flags], { cwd, env: SUITE_ENV })).json();
+      (
+        await patchdesk(['check', 'both', '--json', ...ON_DOCKER, ...NO_ANALYSIS, ...flags], { cwd, env: SUITE_ENV })
+      ).json();
     expect(await check()).toMatchObject({ outcome: 'failed', reason: 'wrong-value', passed: 4, total: 5 });
     project.write({ 'src/shop/net.py': FIXED });
     expect(await check('--source', project.folder)).toMatchObject({ outcome: 'passed', passed: 5, fixed: ['floor'] });

@@ -16,7 +16,8 @@ export function pairExecutions(attempt: number, recorded: Execution, replayed: E
     statusesOf(results, results.length > 0 ? suite?.findings.outcome : undefined),
   ) as [Map<string, Status>, Map<string, Status>];
   // A sealed run's hidden checks are not executed. A suite's test that is gone or new is a difference.
-  return pair(attempt, [...now.keys(), ...(recorded.suite ? before.keys() : [])], before, now);
+  const tests = pair(attempt, [...now.keys(), ...(recorded.suite ? before.keys() : [])], before, now);
+  return [...tests, ...pairAnalyses(attempt, recorded.suite?.analysis, replayed.suite?.analysis)];
 }
 
 /** Today's rules can give a change of rules 1 another outcome from the same tests. That settles nothing either way. */

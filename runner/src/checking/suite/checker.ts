@@ -4,8 +4,10 @@ import type { Execution } from '../../../../shared/formats/result.ts';
 import type { Proposal } from '../../../../shared/formats/run.ts';
 import { BENCHMARK_RULES, type Suite, type SuiteExecution, type SuiteTry } from '../../../../shared/formats/suite.ts';
 import type { Task } from '../../../../shared/formats/task.ts';
+import { outcomeOf } from '../../../../shared/judge/outcome.ts';
 import { judgeSuite, type Tried, toSuiteResults } from '../../../../shared/judge/suite/verdict.ts';
 import { excerpt, messageOf } from '../../../../shared/text.ts';
+import type { AnalysisOptions } from '../../analysis/options.ts';
 import { changedDependencies, environmentAfter } from '../../environments/changed-dependencies.ts';
 import { environmentsOf, type Sandbox } from '../../sandbox/sandbox.ts';
 import { changesOf, type PathChange, withPathsOf } from '../../suites/changes.ts';
@@ -30,6 +32,8 @@ export interface SuiteOptions {
   installFromPatch?: boolean;
   /** Run a patch that passes against the project's other tests, for this many seconds. */
   wholeSuite?: number;
+  /** Find which parts of a patch that passes the tests check. */
+  analysis?: Omit<AnalysisOptions, 'cache' | 'signal'>;
 }
 
 /** Checks candidates against a suite task. */
@@ -111,7 +115,14 @@ export class SuiteChecker {
     await rerunFailures({ task: this.task, start: before, own, runners, signal: options.signal });
     if (options.wholeSuite) await this.#addWholeSuite(before, own, changes, options.wholeSuite, options.signal);
     const facts = { setAside, ...(files.length > 0 && { dependencies: { files, installed } }) };
-    return this.#toExecution(patch, before, own, facts, runner, options);
+    const execution = await this.#toExecution(patch, before, own, facts, runner, options);
+    const { analysis, cache, signal } = options;
+    if (!analysis || !execution.suite || tries.length === 0 || outcomeOf(execution).outcome !== 'passed')
+      return execution;
+    const passed = { task: this.task, bare: this.project.start, start: before, own: execution.suite };
+    const { analysePatch } = await import('./analysis.ts');
+    execution.suite.analysis = await analysePatch(passed, runner, { ...analysis, cache, signal });
+    return execution;
   }
 
   async #addWholeSuite(

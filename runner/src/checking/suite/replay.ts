@@ -1,5 +1,6 @@
 import type { Execution } from '../../../../shared/formats/result.ts';
 import type { Run } from '../../../../shared/formats/run.ts';
+import { analysisAgain } from '../../analysis/options.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { SuiteChecker } from './checker.ts';
 
@@ -17,7 +18,9 @@ export async function replaySuite(
   replayed.set(0, start);
   for (const { number, proposal, execution } of run.attempts) {
     const installFromPatch = execution?.suite?.dependencies?.installed;
-    if (proposal && execution) replayed.set(number, await checker.execute(proposal, start, { installFromPatch }));
+    const analysis = analysisAgain(sandbox, execution?.suite?.analysis);
+    if (proposal && execution)
+      replayed.set(number, await checker.execute(proposal, start, { installFromPatch, analysis, cache: false }));
   }
   return replayed;
 }

@@ -23,6 +23,7 @@ interface Flags extends Omit<ModelFlags, 'model'>, AgentFlags, SandboxOptions {
   model?: string[];
   wholeSuite?: boolean;
   wholeSuiteSeconds?: number;
+  analysisSeconds?: number;
   answers?: string;
   origin?: 'imported' | 'scripted';
   baseline?: (typeof BASELINES)[number];
@@ -75,6 +76,11 @@ export function register(program: Command): void {
         .choices(BASELINES)
         .conflicts([...CALL_FLAGS, 'answers', 'model', 'approach']),
     )
+    .option(
+      '--analysis-seconds <s>',
+      'after each pass of a suite task, time to find which changes the tests check',
+      decimalNumber(0, 86_400),
+    )
     .option('--whole-suite', "beside each pass of a SWE-bench task, run the project's other tests")
     .addOption(
       new Option('--whole-suite-seconds <s>', `its allowance for each patch (default: ${WHOLE_SUITE_SECONDS})`)
@@ -124,7 +130,12 @@ function wholeSuiteOf({ chosen }: Selection, { wholeSuite, wholeSuiteSeconds }: 
 
 function record(selection: Selection, flags: Flags): Promise<CampaignResult> {
   const { approach, maxSeconds } = flags;
-  const settings = { approach, maxSeconds, wholeSuite: wholeSuiteOf(selection, flags) };
+  const settings = {
+    approach,
+    maxSeconds,
+    analysisSeconds: flags.analysisSeconds,
+    wholeSuite: wholeSuiteOf(selection, flags),
+  };
   const recording = { ...ordersOf(selection, flags), workspace: workspaceAt(flags), ...settings };
   return lendSandbox(flags, (sandbox, signal) =>
     recordAnswers({ ...recording, sandbox, sandboxOptions: flags, signal }),

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Execution } from '../../../../shared/formats/result.ts';
 import { knownChecks, type Task } from '../../../../shared/formats/task.ts';
 import { countPassed } from '../../../../shared/judge/outcome.ts';
+import { analysisToText, toAnalysisJson } from '../../../../shared/present/analysis.ts';
 import { OUTCOME_LABELS, SUITE_WITNESS } from '../../../../shared/present/labels.ts';
 import { reasonLabel } from '../../../../shared/present/reasons.ts';
 import {
@@ -44,6 +45,7 @@ export function toSuiteText(task: Task, report: CheckReport): string {
   ];
   const sections = [
     [describeSuiteVerdict(execution, report), explainSuite(task, start, execution)].filter(Boolean).join('\n'),
+    execution.suite?.analysis && analysisToText(execution.suite.analysis),
     lists.join('\n'),
     formatFailures(task, start, execution),
     facts.map(([label, text]) => `${label}: ${text}`).join('\n'),
@@ -79,6 +81,7 @@ export function toSuiteJson(task: Task, report: CheckReport): object {
     detail: execution ? explainSuite(task, start, execution) : exchange?.detail,
     ...{ passed: countPassed(execution), total: execution?.results.length ?? 0 },
     ...suiteChanges(task, start, execution),
+    ...toAnalysisJson(execution?.suite?.analysis),
     ...{ weakened, flaky, alreadyFailing, removed, setAside, dependencies },
     ...{ repository: task.repository, base: project?.commit, command: suite?.command },
     ...{

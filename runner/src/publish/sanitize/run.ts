@@ -1,3 +1,4 @@
+import { mapAnalysis } from '../../../../shared/evidence/change/said.ts';
 import type { AgentPolicy } from '../../../../shared/formats/agent.ts';
 import type { Observation } from '../../../../shared/formats/observation.ts';
 import type { Execution } from '../../../../shared/formats/result.ts';
@@ -31,7 +32,11 @@ export function sanitizeRun(run: Run, usual: Scanner): Sanitized {
       ...execution,
       runtime: scanner.redactAll(execution.runtime),
       ...(execution.suite && {
-        suite: { ...execution.suite, tries: execution.suite.tries?.map((each) => redactTry(each, redact)) },
+        suite: {
+          ...execution.suite,
+          tries: execution.suite.tries?.map((each) => redactTry(each, redact)),
+          ...(execution.suite.analysis && { analysis: mapAnalysis(execution.suite.analysis, (text) => redact(text)) }),
+        },
       }),
       results: execution.results.map((result) =>
         result.observation
@@ -112,6 +117,7 @@ function* fixedTexts({ task, start, attempts }: Run, checks: Map<string, Check>)
   }
   for (const [number, execution] of [start, ...attempts.map((attempt) => attempt.execution)].entries()) {
     for (const { files } of execution?.suite?.tries ?? []) yield ['the names of the tests', stringsOf(files)];
+    if (execution?.suite?.analysis) yield ['the edits of the analysis', stringsOf(execution.suite.analysis.tries)];
     for (const { id, observation } of execution?.results ?? []) {
       const place = `what check ${id} observed of ${number ? `attempt ${number}` : 'the starting code'}`;
       if (observation) yield [place, stringsOf(comparedParts(observation, checks.get(id)))];
