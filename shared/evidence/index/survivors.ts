@@ -7,7 +7,7 @@ import type { Source } from '../sources/source.ts';
 import { readByDigest } from '../sources/source.ts';
 import { survivorsPath, type ValidationEntry } from './format.ts';
 
-const SurvivorsFile = z.strictObject({
+export const SurvivorsFile = z.strictObject({
   format: Format,
   nonce: Digest,
   survivors: z.array(Survivor),

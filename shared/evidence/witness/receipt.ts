@@ -11,7 +11,7 @@ export const RECEIPT_TYPE = 'application/vnd.patchdesk.receipt+json';
 export const LONGEST_WHERE = 300;
 
 /** `where` is the witness's own account of where it replayed, such as the address of a CI job. */
-const Payload = z.strictObject({
+export const ReceiptPayload = z.strictObject({
   format: Format,
   receipt: Receipt,
   where: z.optional(z.string().check(z.maxLength(LONGEST_WHERE))),
@@ -36,7 +36,7 @@ export function signReceipts(receipts: Receipt[], signer: Signer, where?: string
 
 export async function openReceipt(envelope: Envelope, file: string): Promise<SignedReceipt> {
   const { payload, signers } = await openEnvelope(envelope, RECEIPT_TYPE, file);
-  const { receipt, where } = readJson(Payload, payload, file);
+  const { receipt, where } = readJson(ReceiptPayload, payload, file);
   return { receipt, where, signers, envelope };
 }
 
