@@ -7,6 +7,7 @@ import os
 import shlex
 import shutil
 import sys
+import traceback
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -54,4 +55,10 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except Exception:
+        traceback.print_exc()
+        sys.stdout.flush()
+        # An agent has five seconds to end at a limit, and unloading LiteLLM can take longer.
+        os._exit(1)
