@@ -49,3 +49,16 @@ test('an agent’s runs stand apart from its bare model’s, in the totals and t
     Array(3).fill(expect.stringContaining(',granite-3.3-2b-instruct-Q4_0,mini-swe-agent')),
   ]);
 });
+
+test('the scripted agent’s run is labelled so, with its commands, their results and a price', async ({
+  page,
+  visit,
+}) => {
+  await visit('runs?origin=scripted&q=codex');
+  await link(page, 'A file of exactly one kibibyte').click();
+  await expect(page.locator('main')).toContainText(/Scripted demonstration.*10 of 10 checks passed/s);
+  const trajectory = page.locator('pd-trajectory');
+  await expect(trajectory).toContainText(/5 calls · [\d,]+ tokens · Cost: \$0\.0/);
+  await trajectory.getByRole('listitem').nth(3).locator('summary').click();
+  await expect(trajectory.locator('pd-text[name="result.txt"]')).toContainText("'1023 B', '1.0 KiB'");
+});

@@ -50,13 +50,13 @@ test('gates are listed as changes, and counted as no run, task or model', async 
   await visit();
   await expect(page.getByRole('region', { name: 'Gated changes' }).locator('tbody tr')).toHaveCount(3);
   const totals = page.getByRole('region', { name: 'Every attempt counts' });
-  await expect(totals).toContainText('165 runs');
+  await expect(totals).toContainText('166 runs');
   await expect(totals).not.toContainText('patchdesk history');
 
   await link(page, /^Runs$/).click();
-  await expect(page.getByRole('status')).toHaveText('165 runs');
+  await expect(page.getByRole('status')).toHaveText('166 runs');
   const csv = await downloaded(page, () => button(page, 'Download CSV').click());
-  expect(csv.text.trimEnd().split('\r\n')).toHaveLength(166);
+  expect(csv.text.trimEnd().split('\r\n')).toHaveLength(167);
   expect(csv.text).not.toContain('patchdesk history');
   await link(page, /^Tasks$/).click();
   await page.getByRole('searchbox').fill('patchdesk');

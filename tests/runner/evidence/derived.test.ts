@@ -217,12 +217,13 @@ test('a run without files still answers to its plan', async () => {
   expect(problems).toMatchObject([{ code: 'wrong-attempts', file: 'index' }]);
 });
 
-test('the published runs are derived, but for what reader 1 asked Python', async () => {
+test('the published runs are derived, but for what reader 1 asked Python and what an agent left', async () => {
   const { problems, derived, bundles } = await verifyPlace(join(REPOSITORY, 'evidence'));
   expect([problems, bundles >= 122]).toEqual([[], true]);
   expect(derived).toMatchObject({ plan: { answer: 'yes' }, request: { answer: 'yes' }, usage: { answer: 'yes' } });
   expect(derived.proposal?.agreed).toBeGreaterThanOrEqual(115);
-  expect(Object.keys(derived.proposal?.notDerived ?? {})).toEqual(['needs-python']);
+  expect(derived.proposal?.notDerived).toEqual({ 'needs-python': expect.any(Number), agent: 1 });
+  expect(derived.cost).toMatchObject({ answer: 'yes', agreed: 5 });
 });
 
 describe('an honest record never fails, and names what is not derived', () => {
