@@ -19,8 +19,6 @@ reports() { find "$(cat "$here/root")" -type f -path '*/*-reports/*' -name 'TEST
 
 # A report that is here already was committed, or has been sent.
 reports -exec rm -f -- {} +
-# Maven's own JVM is too short-lived to repay the optimising compiler. The tests' JVM is not affected.
-export MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}"
 section start
 section log
 # Without `ignore`, a failed test would keep every module that depends on its own from being tested.
