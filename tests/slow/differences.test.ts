@@ -1,7 +1,9 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import type { Difference } from '../../shared/formats/analysis.ts';
+import { scratch } from '../support/cli.ts';
 import { ALTERED, UNALTERED, UNRULY } from '../support/difference-cases.ts';
-import { reproduces, searchIn } from '../support/differences.ts';
+import { reproduce, searchIn } from '../support/differences.ts';
 import { hasSuites } from '../support/suites.ts';
 
 const LONG_MS = 400_000;
@@ -27,15 +29,12 @@ describe.skipIf(!hasSuites)('a change that alters behaviour', () => {
     expect(found[name].difference).toMatchObject({ call, without, with: withIt });
   });
 
-  test.for(Object.keys(ALTERED) as (keyof typeof ALTERED)[])(
-    'reproduces on plain Python, as a test too: %s',
-    (name) => {
-      const { difference, sides, note } = found[name];
-      expect(difference, note).toBeDefined();
-      expect(reproduces(difference as Difference, sides)).toBe(true);
-      expect(reproduces(difference as Difference, { with: sides.with, without: sides.with })).toBe(false);
-    },
-  );
+  test('reproduces on plain Python, as a test too', { timeout: LONG_MS }, async () => {
+    const reproduced = await reproduce(Object.values(found));
+    expect(Object.keys(found).filter((_, index) => !reproduced[index])).toEqual([]);
+    const { difference, sides } = found.label;
+    expect(await reproduce([{ difference, sides: { with: sides.with, without: sides.with } }])).toEqual([false]);
+  });
 });
 
 describe.skipIf(!hasSuites)('a change that alters nothing', () => {
@@ -65,13 +64,12 @@ describe.skipIf(!hasSuites)('a change that alters nothing', () => {
 });
 
 describe.skipIf(!hasSuites)('a search', { timeout: LONG_MS }, () => {
-  test("runs only the tests' own inputs, unless it may invent some", async () => {
-    const seen = { ...ALTERED.argument, test: 'assert median([3, 1, 2]) == 2' };
-    const found = await searchIn({ label: ALTERED.label, uncalled: ALTERED.uncalled, seen }, { mayInvent: false });
-    expect(found.label).toMatchObject({ inputs: 1, note: expect.stringContaining('--invent-inputs') });
-    expect(found.label.difference).toBeUndefined();
-    expect(found.uncalled.inputs).toBe(0);
-    expect(found.seen.difference?.call).toBe('values = [3, 1, 2]; median(values); values');
+  test('runs nothing unless it may invent inputs', async () => {
+    const folder = scratch();
+    const source = `open(${JSON.stringify(join(folder, 'loaded'))}, 'w')\n${ALTERED.label.source}`;
+    const { label } = await searchIn({ label: { ...ALTERED.label, source } }, { mayInvent: false });
+    expect(label).toMatchObject({ inputs: 0, note: expect.stringContaining('--invent-inputs') });
+    expect(readdirSync(folder)).toEqual([]);
   });
 
   test('writes its test for unittest where pytest is not used', async () => {
@@ -79,7 +77,7 @@ describe.skipIf(!hasSuites)('a search', { timeout: LONG_MS }, () => {
       `import unittest\nfrom ${name} import *\nclass It(unittest.TestCase):\n    def test_it(self):\n        ${body}\n`;
     const { raises } = await searchIn({ raises: ALTERED.raises }, { command: 'python -m unittest', testFile });
     expect(raises.difference?.test).toContain('with self.assertRaises(ValueError):');
-    expect(reproduces(raises.difference as Difference, raises.sides)).toBe(true);
+    expect(await reproduce([raises])).toEqual([true]);
   });
 
   test('ends at its deadline where the project never loads without the change', async () => {

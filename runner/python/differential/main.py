@@ -36,19 +36,19 @@ def main(folder: str, seconds: float) -> None:
                 return
             report = {"change": change["change"], "unrecorded": recording.unrecorded[change["change"]], "outcomes": {}}
             try:
-                report |= search_for(change, recording, job["mayInvent"], share, deadline)
+                report |= search_for(change, recording, share, deadline)
             except Exception as error:
                 # A project can do anything to its copy, and the other changes still get their turn.
                 report |= {"end": "broken", "error": f"{type(error).__name__}: {error}"}
             out.write(json.dumps(report) + "\n")
 
 
-def search_for(change: dict[str, Any], recording: Recording, may_invent: bool, share: float, deadline: float) -> Any:
+def search_for(change: dict[str, Any], recording: Recording, share: float, deadline: float) -> Any:
     number, path = change["change"], change["path"]
     focus = focus_on(path, change["lines"], change["isRemoval"])
     tree = Tree({name: None if text is None else b64decode(text) for name, text in change["without"].items()})
     outer, near, inner = (recording.cases(number, how) for how in ("changed", "near", "inner"))
-    if may_invent and not outer and not inner:
+    if not outer and not inner:
         inner = list(invented(path, focus, near, recording.search_path))
     # A difference that a caller can see says more than one in a helper, so the tests' own calls come first.
     groups = [group for group in (outer or near, inner) if group]
@@ -59,7 +59,7 @@ def search_for(change: dict[str, Any], recording: Recording, may_invent: bool, s
     def start(name: str, seed: int) -> Side:
         return Side(tree, name, settings, seed)
 
-    constants = constants_for(path, focus, tree) if may_invent else None
+    constants = constants_for(path, focus, tree)
     report: dict[str, Any] = {}
     with tree, closing(start("without", 0)) as old, closing(start("with", 0)) as new:
         search = Search(start, old, new, monotonic() + share, deadline)

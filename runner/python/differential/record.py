@@ -12,6 +12,7 @@ import os
 import re
 import sys
 import threading
+from contextlib import suppress
 from opcode import opmap
 from types import CodeType, FrameType, FunctionType
 from typing import Any
@@ -27,7 +28,7 @@ DRAINS = {GENERATOR: "some", COROUTINE: "await", ASYNC_GENERATOR: "await some"}
 RESUMABLE = GENERATOR | COROUTINE | ASYNC_GENERATOR
 MOST_CALLS_OF_ONE = 3000
 MOST_INNER_CALLS_OF_ONE = 100
-TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|tests\.py$|conftest\.py$)")
+TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|tests?\.py$|conftest\.py$)")
 
 
 class Known:
@@ -90,9 +91,11 @@ class Recorder:
     def path_of(self, filename: str) -> str | None:
         if filename not in self.paths:
             self.paths[filename] = None
-            real = os.path.realpath(filename)
-            if real.startswith(self.root) and real.endswith(".py") and "/site-packages/" not in real:
-                self.paths[filename] = real[len(self.root) :]
+            # A test may have mocked what this needs.
+            with suppress(Exception):
+                real = os.path.realpath(filename)
+                if real.startswith(self.root) and real.endswith(".py") and "/site-packages/" not in real:
+                    self.paths[filename] = real[len(self.root) :]
         return self.paths[filename]
 
     def hear(self, frame: FrameType, event: str, result: Any) -> None:
@@ -101,8 +104,8 @@ class Recorder:
                 filename = frame.f_code.co_filename
                 if path := self.paths[filename] if filename in self.paths else self.path_of(filename):
                     self.enter(frame, path)
-            elif event == "return" and frame is self.active.frame:
-                self.leave(frame, result)
+            elif frame is self.active.frame and event in ("return", "unwind"):
+                self.leave(frame, result if event == "return" else None)
         except Exception:
             # An error here would be raised in the test's own call.
             return
@@ -143,6 +146,9 @@ class Recorder:
         values = dict(frame.f_locals) if code.co_flags & FUNCTION else {}
         first = values.get(code.co_varnames[0]) if code.co_argcount else None
         if known.is_test and not (self.stories.variable_of(first) or code.co_name == "__init__" and is_helper(first)):
+            return None
+        # A project may name its test files as it likes.
+        if code.co_name.startswith("test_") or any(base.__name__ == "TestCase" for base in type(first).__mro__):
             return None
         # An inner call is no part of a story, which makes it already.
         if is_inner and callee and callee.owner and self.stories.variable_of(first):
@@ -213,27 +219,9 @@ def is_starting(frame: FrameType) -> bool:
 
 def is_helper(value: object) -> bool:
     """Whether an object of a test file's class is data for a test, and not the test itself."""
-    names = [base.__name__ for base in type(value).__mro__]
-    return "TestCase" not in names and not names[0].startswith("Test")
+    return not type(value).__name__.startswith("Test")
 
 
 def is_context_manager(callee: Callee | None) -> bool:
     outer = callee and (vars(callee.owner) if callee.owner else callee.function.__globals__).get(callee.name)
     return type(outer) is FunctionType and outer.__code__.co_filename.endswith("contextlib.py")
-
-
-def start(job_path: str) -> None:
-    """Listening slows every call, so it begins only as the first of the project's files is loaded."""
-    with open(job_path, encoding="utf-8") as file:
-        recorder = Recorder(json.load(file))
-    is_waiting = True
-
-    def on_event(event: str, details: tuple[Any, ...]) -> None:
-        nonlocal is_waiting
-        if is_waiting and event == "exec" and recorder.path_of(getattr(details[0], "co_filename", "<none>")):
-            is_waiting = False
-            recorder.introduce()
-            threading.setprofile(recorder.hear)
-            sys.setprofile(recorder.hear)
-
-    sys.addaudithook(on_event)

@@ -20,6 +20,10 @@ from .vary import Variations
 
 MOST_INPUTS = 2000
 BATCH = 40
+# The share of unremarkable inputs that are varied further, so that the search can stray from the tests' own.
+DRIFT = 0.03
+# Batches in a row with no new input, as where a function takes only a flag.
+MOST_IDLE = 5
 # Two values say more than an exception does, so after an exception the search goes on for this many inputs.
 INPUTS_FOR_A_BETTER = 300
 # An input may take ten times the processor time of the tests' slowest, within these bounds.
@@ -54,16 +58,14 @@ class Search:
     def inputs(self) -> int:
         return sum(self.outcomes.values())
 
-    def run(self, groups: list[list[Term]], constants: list[Any] | None, uses_pytest: bool) -> dict[str, Any] | None:
-        """Each group of seeds has its share of the inputs and the time. Without `constants`, nothing is varied."""
+    def run(self, groups: list[list[Term]], constants: list[Any], uses_pytest: bool) -> dict[str, Any] | None:
+        """Each group of seeds has its share of the inputs and the time."""
         for place, seeds in enumerate(groups):
             left = len(groups) - place
             most = self.inputs + (MOST_INPUTS - self.inputs) * 2 // (left + 1)
             until = monotonic() + (self.pause - monotonic()) * 2 / (left + 1)
             for case, finding in self.best(seeds, constants, most, until):
-                if constants is not None:
-                    case, finding = self.shrink(case, finding)
-                claim = Claim(case, finding)
+                claim = Claim(*self.shrink(case, finding))
                 runs = confirm(claim, self.start, self.deadline, bool(self.unsteady or self.refuted))
                 if runs:
                     found = {"call": claim.call, "runs": runs}
@@ -77,7 +79,7 @@ class Search:
                     return None
         return None
 
-    def best(self, seeds: list[Term], constants: Any, most: int, until: float) -> Iterator[tuple[Term, Finding]]:
+    def best(self, seeds: list[Term], constants: list[Any], most: int, until: float) -> Iterator[tuple[Term, Finding]]:
         held, held_at = None, 0
         for found in self.explore(seeds, constants, most, until):
             if found and found[1].is_of_values:
@@ -90,44 +92,48 @@ class Search:
         if held:
             yield held
 
-    def explore(self, seeds: list[Term], constants: Any, most: int, until: float) -> Iterator[Any]:
+    def explore(self, seeds: list[Term], constants: list[Any], most: int, until: float) -> Iterator[Any]:
         """For each input, the case and its finding, or None."""
-        variations = Variations(seeds, constants or [])
-        kept, waiting = list(seeds), list(seeds)
-        choice, slowest = variations.random.choice, 0.0
+        variations = Variations(seeds, constants)
+        random, kept = variations.random, list(seeds)
         # Those that ran the changed lines, where the tests' own inputs may not.
         reaching: list[Term] = []
+        # The tests pass on both sides, so a sample of their own inputs is enough. It shows how long one takes.
         self.cpu, idle = MOST_CPU, 0
-        while self.inputs < most and (monotonic() < until or not self.inputs) and idle < 5:
-            is_seeding = bool(waiting)
-            if is_seeding:
-                cases, waiting = waiting[:BATCH], waiting[BATCH:]
-            elif constants is None:
-                return
-            else:
-                self.cpu = min(MOST_CPU, max(LEAST_CPU, 10 * slowest))
-                cases = [variations.of(choice(choice((kept, reaching or kept)))) for _ in range(BATCH)]
-            fresh = {repr(Script(case).lines): case for case in cases}
-            cases = [case for key, case in fresh.items() if key not in self.tried][: most - self.inputs]
-            self.tried.update(fresh)
-            idle = 0 if cases else idle + 1
-            for case, old, new in self.run_both(cases, until):
-                slowest = max(slowest, new.get("cpu", 0) if is_seeding else 0, old.get("cpu", 0) if is_seeding else 0)
-                outcome = self.judge(case, old, new)
-                if isinstance(outcome, Finding):
-                    outcome = (
-                        self.alone(case) if outcome.is_of_values or not self.outcomes["differs"] % 10 else "differs"
-                    )
-                self.outcomes["differs" if isinstance(outcome, Finding) else outcome] += 1
-                self.has_reached |= new.get("reached", False)
-                if outcome == "unloaded":
-                    self.load_error = new["observations"][0][3].partition(":")[2]
+        results = list(self.run_both(self.untried(random.sample(seeds, min(len(seeds), BATCH)), most), until))
+        slowest = max((result.get("cpu", 0) for _, *both in results for result in both), default=0)
+        self.cpu = min(MOST_CPU, max(LEAST_CPU, 10 * slowest))
+        while True:
+            for case, old, new in results:
+                outcome = self.count(case, old, new)
                 arcs = {*new.get("arcs", ()), *(-arc for arc in old.get("arcs", ()))}
-                if not arcs <= self.arcs or (outcome == "same" and variations.random.random() < 0.03):
+                if not arcs <= self.arcs or (outcome == "same" and random.random() < DRIFT):
                     self.arcs |= arcs
                     kept.append(case)
                     reaching += [case] if new.get("reached") else []
                 yield (case, outcome) if isinstance(outcome, Finding) else None
+            idle = 0 if results else idle + 1
+            if self.inputs >= most or monotonic() >= until or idle >= MOST_IDLE:
+                return
+            parents = [random.choice(random.choice((kept, reaching or kept))) for _ in range(BATCH)]
+            results = list(self.run_both(self.untried(list(map(variations.of, parents)), most), until))
+
+    def untried(self, cases: list[Term], most: int) -> list[Term]:
+        fresh = {key: case for case in cases if (key := repr(Script(case).lines)) not in self.tried}
+        self.tried.update(fresh)
+        return list(fresh.values())[: most - self.inputs]
+
+    def count(self, case: Term, old: Result, new: Result) -> Finding | str:
+        outcome = self.judge(case, old, new)
+        if isinstance(outcome, Finding):
+            # One finding with an exception is all that the search holds, so few more need a second look.
+            is_wanted = outcome.is_of_values or self.outcomes["differs"] % 10 == 0
+            outcome = self.alone(case) if is_wanted else "differs"
+        self.outcomes["differs" if isinstance(outcome, Finding) else outcome] += 1
+        self.has_reached |= new.get("reached", False)
+        if outcome == "unloaded":
+            self.load_error = new["observations"][0][3].partition(":")[2]
+        return outcome
 
     def run_both(self, cases: list[Term], until: float) -> Iterator[tuple[Term, Result, Result]]:
         """The new side gets half of the time that is left, so that the old one can follow it."""

@@ -23,6 +23,9 @@ def simpler_than(node: Node) -> Iterator[Node]:
     kind = kind_of(node)
     if kind == "case" or (kind in COLLECTIONS and not is_record(node)):
         yield from map(node.holding, cuts_of(node.items))
+        if all(type(each) is int for each in node.items) and (least := min(node.items, default=0)) < 0:
+            # Where only their order matters, no one of them can become simpler alone.
+            yield node.holding(each - least for each in node.items)
     elif kind == "call":
         for index, item in enumerate(node.items):
             if item.kind == "keyword" or (node.origin and item.kind == "arg" and not item.name):

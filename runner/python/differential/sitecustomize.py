@@ -11,7 +11,7 @@ def start() -> None:
     """It must also load on a Python that is too old for the recorder, to say so."""
     here = os.path.dirname(os.path.abspath(__file__))
     if sys.hexversion >= 0x03090000:
-        import_module("_patchdesk_differences.record").start(os.path.join(here, "job.json"))
+        import_module("_patchdesk_differences.listen").start(os.path.join(here, "job.json"))
     else:
         with open(os.path.join(here, "calls.jsonl"), "a") as file:
             file.write('{"tooOld": true}\n')

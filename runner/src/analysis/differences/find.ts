@@ -20,19 +20,22 @@ export const findDifferences: FindDifferences = async (whole) => {
   );
   const job = { ...whole, suspects };
   if (suspects.length === 0) return [];
+  const unsearched = (note: string): Search[] => suspects.map(({ change }) => ({ change, inputs: 0, note }));
+  // Even a test's own call is invented once it runs without that test's mocks.
+  if (!job.mayInvent) return unsearched('No input was tried, as the host isolates nothing. --invent-inputs allows it.');
   const recording = await recordCalls(job);
-  const reports = typeof recording === 'string' ? recording : await search(job, recording);
-  return suspects.map(({ change }): Search => {
-    if (typeof reports === 'string') return { change, inputs: 0, note: reports };
-    const report = reports.find((each) => each.change === change);
-    const facts = { mayInvent: job.mayInvent, isRecordingCut: (recording as Recording).isCut };
-    return report ? toSearch(report, facts) : { change, inputs: 0, note: NO_TIME };
+  if (typeof recording === 'string') return unsearched(recording);
+  const reports = await search(job, recording);
+  if (typeof reports === 'string') return unsearched(reports);
+  return unsearched(NO_TIME).map((late) => {
+    const report = reports.find(({ change }) => change === late.change);
+    return report ? toSearch(report, recording.isCut) : late;
   });
 };
 
 /** Gives the reports of the changes for which there was time, or else why there are none. */
 async function search(job: DifferenceJob, { python, calls }: Recording): Promise<Report[] | string> {
-  const { head, suite, suspects, mayInvent, signal } = job;
+  const { head, suite, suspects, signal } = job;
   const changes = await Promise.all(
     suspects.map(async (suspect) => ({ ...placeOf(suspect, job), without: await filesWithout(suspect, job) })),
   );
@@ -40,7 +43,7 @@ async function search(job: DifferenceJob, { python, calls }: Recording): Promise
   return suite.within(head.tree, async (place) => {
     const folder = `${place.scratch}/differences`;
     const out = `${folder}/searches.jsonl`;
-    await place.put({ ...installed(folder, { changes, mayInvent }), [`${folder}/calls.jsonl`]: calls });
+    await place.put({ ...installed(folder, { changes }), [`${folder}/calls.jsonl`]: calls });
     const seconds = secondsLeft(job);
     const start = `import sys; sys.path.append(sys.argv[1]); from ${PACKAGE}.main import main; main(sys.argv[1], float(sys.argv[2]))`;
     const command = [python, '-I', '-c', start, folder, `${seconds - MARGIN_SECONDS}`].map(quote).join(' ');

@@ -52,16 +52,11 @@ const UNCOMPARED: Record<string, string> = {
   unloaded: 'could not be loaded outside the tests',
 };
 
-interface Facts {
-  mayInvent: boolean;
-  isRecordingCut: boolean;
-}
-
-export function toSearch(report: Report, facts: Facts): Search {
+export function toSearch(report: Report, isRecordingCut: boolean): Search {
   const inputs = sumOf(Object.values(report.outcomes), (count) => count);
   const difference = report.found && toDifference(report.found);
   if (difference) return { change: report.change, inputs, difference };
-  const note = notesOn(report, inputs, facts).join(' ');
+  const note = notesOn(report, inputs, isRecordingCut).join(' ');
   return { change: report.change, inputs, ...(note && { note }) };
 }
 
@@ -96,7 +91,11 @@ function toText(result: Result): string {
   );
 }
 
-function notesOn({ end, outcomes, unrecorded, isUnreached, error }: Report, inputs: number, facts: Facts): string[] {
+function notesOn(
+  { end, outcomes, unrecorded, isUnreached, error }: Report,
+  inputs: number,
+  isRecordingCut: boolean,
+): string[] {
   const causes = Object.entries(UNCOMPARED).flatMap(([key, words]) =>
     outcomes[key] ? `${outcomes[key]} ${words}` : [],
   );
@@ -110,8 +109,7 @@ function notesOn({ end, outcomes, unrecorded, isUnreached, error }: Report, inpu
     error && `The error was ${excerpt(error, 200)}.`,
     isUnreached && inputs > 0 && 'No input was seen to run the changed lines.',
     unrecorded.length > 0 && `Not recorded: ${excerpt(unrecorded.slice(0, MOST_UNRECORDED).join('; '), 400)}.`,
-    facts.isRecordingCut && 'The tests were stopped before all of their calls were recorded.',
-    !facts.mayInvent && "Only the tests' own inputs ran, as the host isolates nothing. --invent-inputs allows others.",
+    isRecordingCut && 'The tests were stopped before all of their calls were recorded.',
   ];
   return notes.filter((note) => typeof note === 'string' && note !== '') as string[];
 }
