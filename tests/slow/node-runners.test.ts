@@ -149,6 +149,13 @@ test('a script may run two runners, and its coverage floor fails only a whole ru
   expect(lastPart).toMatchObject({ end: exited(1), statuses: whole.statuses });
 });
 
+test('a script with no runner that we know keeps its exit status, and its log loses its colours', async () => {
+  const report = await run('node check.js', {
+    'check.js': "console.log('\\x1b[31mwrong\\x1b[39m sum'); process.exit(4);",
+  });
+  expect(report).toMatchObject({ reporter: null, end: exited(4), log: expect.stringContaining('wrong sum') });
+});
+
 test('Jest writes no snapshot, in its workers either', async () => {
   const files = { 'a.test.js': "it('a', () => expect(1).toMatchSnapshot());", 'b.test.js': "it('b', () => {});" };
   const report = await run('jest --no-cache -w 2', files);

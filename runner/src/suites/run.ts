@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import type { Selection, Suite, SuiteReport } from '../../../shared/formats/suite.ts';
 import type { Environment } from '../environments/environment.ts';
 import { runnerOf } from '../runners/registry.ts';
@@ -54,10 +55,9 @@ export async function runSuite(
     seconds: suite.seconds,
     signal,
   });
-  return fromRoot(
-    { end: ran.end, ...read(ran), ...results.toReport(), log: results.clean(ran.log), ms: ran.ms },
-    folder,
-  );
+  // Some runners print in colour wherever CI is set.
+  const log = results.clean(stripVTControlCharacters(ran.log));
+  return fromRoot({ end: ran.end, ...read(ran), ...results.toReport(), log, ms: ran.ms }, folder);
 }
 
 function withoutTemporaryPaths(text: string, { root, scratch }: Environment): string {
