@@ -68,7 +68,7 @@ function vitestProject(): Project {
 
 /** Timed inside a container of the project's image, so that none of Docker's own time counts for it. */
 function bareOnDocker(folder: string, branch: string, command: string, image: string): number {
-  const script = `mkdir -p ${ROOT}; cd ${ROOT}; tar -x; TIMEFORMAT=%R; { time (eval "$0") >/dev/null 2>&1; } 2>&1; true`;
+  const script = `mkdir -p ${ROOT}; cd ${ROOT}; tar -x; TIMEFORMAT=%R; { time sh -c "$0" >/dev/null 2>&1; } 2>&1`;
   const args = [
     'run',
     '--rm',
@@ -83,7 +83,10 @@ function bareOnDocker(folder: string, branch: string, command: string, image: st
     command,
   ];
   const input = execFileSync('git', ['archive', branch], { cwd: folder, maxBuffer: 2 ** 30 });
-  return Number(execFileSync('docker', args, { input, encoding: 'utf8' }));
+  const { status, stdout, stderr } = spawnSync('docker', args, { input, encoding: 'utf8' });
+  const isExpected = (status === 0) === (branch === 'harmless') && Number(stdout) > 0;
+  if (!isExpected) throw new Error(`The bare suite of ${branch} ended with ${status}: ${stdout}${stderr}`);
+  return Number(stdout);
 }
 
 function bareOnHost(cwd: string, branch: string, command: string): Promise<number> {
