@@ -197,6 +197,23 @@ describe.skipIf(!hasSuites)('the action', { timeout: 600_000 }, () => {
     expect(log).toContain('held back');
   });
 
+  test("marks an untested line where it stands in the author's own commit", async () => {
+    const path = 'src/shop/a,b.py';
+    const label = `${'# Labels.\n'.repeat(5)}def label(name):\n    return name.upper()\n`;
+    const hub = shop({ [path]: label });
+    const head = branch(hub, { [path]: label.replace('upper', 'lower') });
+    hub.commit({ [path]: `import os\nimport re\n${label}` });
+    const inputs = { ...INPUTS, 'analysis-seconds': '300' };
+    const { code, log, summary } = await run(hub, { ...request(hub, head), inputs });
+    expect(code, log).toBe(0);
+    expect(summary).toContain('b.py:9');
+    expect(log.match(/^::.*/gm)).toEqual([
+      expect.stringMatching(
+        /^::warning file=src\/shop\/a%2Cb\.py,line=7,endLine=7,title=Never run::No test executes it/,
+      ),
+    ]);
+  });
+
   test('what it cannot gate is an error that names the cure', async () => {
     const hub = shop();
     const event = request(hub, branch(hub, HARMLESS));

@@ -23,7 +23,7 @@ function isLog(stream: NodeJS.WriteStream): boolean {
 }
 
 /** Text in which nothing acts on a terminal or on a CI service. */
-function toInert(text: string): string {
+export function toInert(text: string): string {
   return showUnseen(text).replace(LINE_COMMAND, '$1\\x3a').replace(INLINE_COMMAND, '\\x23');
 }
 

@@ -12,6 +12,7 @@ import { note, print, toPrintable, toSummary, writeSummary } from '../output.ts'
 import { toChangeMarkdown, toChangeText } from '../print/change.ts';
 import { untilStopped } from '../stopping.ts';
 import { attachTerminal } from '../terminal.ts';
+import { annotate } from './annotations.ts';
 import { type Approval, approvalAdvice, approvalOf } from './approval.ts';
 import { booleanInput, input, type JobEvent, readEvent, secondsInput } from './event.ts';
 import { rangeOf } from './range.ts';
@@ -39,6 +40,7 @@ async function run(): Promise<number> {
   terms.title = event.pull_request?.title ?? terms.title;
 
   await report(result, event, work);
+  if (result.change) await annotate(result.change, range, top);
   return EXITS[result.outcome] ?? Exit.inconclusive;
 }
 
