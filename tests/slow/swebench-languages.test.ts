@@ -77,7 +77,7 @@ for (const { parser, image, files, code, tests, command, idOf } of LANGUAGES) {
       ...{ FAIL_TO_PASS: [idOf('two')], PASS_TO_PASS: [idOf('one')], log_parser: `parse_log_${parser}` },
       eval_script: evalScript('package.json' in files ? ['npm install'] : [], `(${command}) | cat`),
     };
-    const predictions = ['0 + n', '2'].map((value, at) => ({
+    const predictions = ['0 + n', '0 + 1'].map((value, at) => ({
       ...{ instance_id: 'shop-1', model_name_or_path: `m${at}`, model_patch: patchOf(project, giving(value)) },
     }));
     const { cli } = await importing([instance], project.folder, { 'preds.jsonl': toJsonLines(predictions) }, image);
