@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { PRESETS, presetNamed } from '../../runner/src/sandbox/agent/presets.ts';
 import type { Run } from '../../shared/formats/run.ts';
 import { toSteps } from '../../shared/present/steps.ts';
 import { bash, nodeImage, streamed, toolCall } from '../support/agent.ts';
@@ -63,6 +64,20 @@ describe.skipIf(!hasSuites)('a preset repairs a task, stops at a limit, and veri
     const campaign = await setUp(({ index }) => bash(COMMANDS[index] ?? '').replace('bash', 'mswea_bash_command'));
     await expectRepair(campaign, 'mini-swe-agent-text');
     expect(campaign.server.heard[0]?.body).not.toHaveProperty('tools');
+  });
+
+  test('a campaign that began with mini-swe-agent 1.15 goes on with it', async () => {
+    const campaign = await setUp(({ index }) => bash(COMMANDS[index % 2 ? 2 : 1] ?? ''));
+    const today = PRESETS['mini-swe-agent'];
+    PRESETS['mini-swe-agent'] = presetNamed('mini-swe-agent', '1.15.0');
+    await campaign.ask({ ...flags, agent: 'mini-swe-agent', maxCalls: 2 }).finally(() => {
+      PRESETS['mini-swe-agent'] = today;
+    });
+    expect(campaign.server.heard).toHaveLength(2);
+    await campaign.resume({ maxCalls: 9, allowPaid: true });
+    const { policy, attempts } = await campaign.recorded();
+    expect(policy.agent?.preset?.version).toBe('1.15.0');
+    expect(attempts.map(({ outcome }) => outcome)).toEqual(['passed', 'passed']);
   });
 
   test('pi, which streams tool calls', async () => {

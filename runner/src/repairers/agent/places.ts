@@ -20,7 +20,12 @@ export class AgentPlaces {
   prepare(started: { task: Task; folder: string }): Promise<{ project: AgentProject; place: AgentPlace }> {
     const { preset, image } = this.agent;
     return remember(this.#prepared, started.task.contract, async () => {
-      this.#host ??= AgentHost.open({ image: this.usualImage, preset: preset?.name, base: preset?.base ?? image });
+      this.#host ??= AgentHost.open({
+        image: this.usualImage,
+        preset: preset?.name,
+        version: preset?.version,
+        base: preset?.base ?? image,
+      });
       const project = await openProject(started, this.sandbox);
       const place = await (await this.#host).prepare({ spec: image ? { image } : project.spec, start: project.start });
       return { project, place };

@@ -102,7 +102,7 @@ async function work(context: AgentContext, { run, number, failed }: Turn): Promi
 
 /** A run records its preset's version, so a campaign cannot go on with another. */
 function assertSamePreset({ preset }: AgentPolicy): void {
-  const version = presetNamed(preset?.name)?.version;
+  const version = presetNamed(preset?.name, preset?.version)?.version;
   if (!preset || !version || version === preset.version) return;
   throw new SandboxError(
     'install-failed',

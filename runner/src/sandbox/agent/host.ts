@@ -18,6 +18,7 @@ export interface AgentHostOptions {
   /** The image for a task that names none. */
   image?: string;
   preset?: string;
+  version?: string;
   /** The image in which to install the preset, if it has what that needs. By default, `image`. */
   base?: string;
 }
@@ -73,9 +74,9 @@ export class AgentHost {
   }
 
   async #obtainToolkit(image: Image): Promise<Toolkit | undefined> {
-    const { preset: name, base } = this.options;
+    const { preset: name, version, base } = this.options;
     if (name === undefined) return undefined;
-    const preset = presetNamed(name);
+    const preset = presetNamed(name, version);
     if (!preset) throw new InputError(`This version of patchdesk has no preset ${name}.`);
     const first = base ?? (this.options.image === DEFAULT_IMAGE ? undefined : this.options.image);
     this.#toolkit ??= obtainToolkit(this.docker, { name, preset, first, any: image, signal: this.#closing.signal });

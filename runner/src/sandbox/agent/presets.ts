@@ -32,9 +32,6 @@ export interface Preset {
   outputTokens?: number;
 }
 
-const MINI_VERSION = '2.4.6';
-/** It makes mini-swe-agent's requests, and changes every week. */
-const LITELLM_VERSION = '1.115.1';
 const PI_VERSION = '0.73.1';
 const PI_PACKAGE = '@mariozechner/pi-coding-agent';
 const CLAUDE_VERSION = '2.1.358';
@@ -74,20 +71,26 @@ function installByNpm(words: string): string {
     rm package-lock.json node_modules/.package-lock.json`;
 }
 
-const MINI: Preset = {
+/** LiteLLM makes its requests, and changes every week. */
+const miniAt = (version: string, litellm: string, script: string): Preset => ({
   program: 'mini-swe-agent',
-  version: MINI_VERSION,
+  version,
   base: 'python:3.12-slim',
   needs: 'Python 3.10 or later with pip',
   probe: `python3 -I -c 'import os, pip, sys; assert sys.version_info >= (3, 10); print(os.path.realpath(sys.executable))'`,
   install: `
     $program -I -c '${COPY_STANDARD_LIBRARY}'
-    $program -I -m pip install --quiet --target packages mini-swe-agent==${MINI_VERSION} litellm==${LITELLM_VERSION}
+    $program -I -m pip install --quiet --target packages mini-swe-agent==${version} litellm==${litellm}
     $program -I -m pip freeze --path packages >packages.txt`,
   start: `exec $interpreter -I -S -X utf8 ${TOOLKIT}/mini.py "$@"`,
   check: '--check',
-  files: () => ({ 'mini.py': readFileSync(installedPath('python', 'agent', 'mini.py'), 'utf8') }),
-};
+  files: () => ({ 'mini.py': readFileSync(installedPath('python', 'agent', script), 'utf8') }),
+});
+
+const MINI = miniAt('2.4.6', '1.115.1', 'mini.py');
+
+/** What releases had. A run records its preset's version, so a stopped campaign goes on with the one that it began with. */
+const EARLIER = [miniAt('1.15.0', '1.114.2', 'mini_1.py')];
 
 export const PRESETS: Record<string, Preset> = {
   'claude-code': {
@@ -137,9 +140,10 @@ export const PRESETS: Record<string, Preset> = {
   },
 };
 
-export function presetNamed(given = ''): Preset | undefined {
+export function presetNamed(given = '', version?: string): Preset | undefined {
   const name = given.trim();
-  return Object.hasOwn(PRESETS, name) ? PRESETS[name] : undefined;
+  const earlier = EARLIER.find((each) => each.program === name && each.version === version);
+  return earlier ?? (Object.hasOwn(PRESETS, name) ? PRESETS[name] : undefined);
 }
 
 export const PRESET_COMMAND = `sh ${TOOLKIT}/start`;
