@@ -90,7 +90,7 @@ export function describeChange(change: AnalysedChange, { changes }: Pick<Analysi
     describeStatus(change),
     others.length > 0 && `It stands or falls with ${someOf(others)}.`,
     difference && `${call} gives ${now}, and without this change ${without}.`,
-    !difference && inputs && `${plural(inputs, 'input')} showed no difference, which proves none absent.`,
+    !difference && inputs && `${plural(inputs, 'input')} showed no difference, though others might.`,
     !difference && note,
     ...survivors.slice(0, MOST.mutants).map((each) => `No test notices ${describeMutation(each)}.`),
     more > 0 && `${plural(more, 'more fault goes', 'more faults go')} unnoticed.`,

@@ -79,7 +79,8 @@ class Claim:
             prelude += [f"from {module} import {name}"] * (module != "builtins") + ["import pytest"] * uses_pytest
             last = f"with {'pytest.raises' if uses_pytest else 'self.assertRaises'}({name}):\n    {last}"
         body = indent("\n".join([*self.setup, last]), "    ")
-        test = f"def test_{self.name}({'' if uses_pytest else 'self'}):\n{body}"
+        # Under the function's bare name it would replace a test that the file is likely to have.
+        test = f"def test_{self.name}_as_changed({'' if uses_pytest else 'self'}):\n{body}"
         if not uses_pytest:
             test = f"class {self.name.title().replace('_', '')}Test(unittest.TestCase):\n{indent(test, '    ')}"
         imported = sorted({each for each in prelude if each.startswith(("import ", "from "))}, key=import_order)
