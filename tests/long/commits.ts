@@ -2,19 +2,24 @@
 // Usage: tsx tests/long/commits.ts CLONE RESULTS.jsonl [COUNT]. It goes on from the results that the file has.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
-import { gate } from '../../runner/dist/index.js';
+import { gate } from '../../runner/src/gate/gate.ts';
 
 const [clone, file, count = '30'] = process.argv.slice(2);
 const git = (...args: string[]) => execFileSync('git', args, { cwd: clone, maxBuffer: 1 << 30 });
 
 /** No reporter of ours takes part: the commit's files replace the image's, and the exit status is the verdict. */
 function runBare(commit: string, image: string, command: string): boolean {
-  const replace = `cd /testbed && tar -x -m --overwrite --no-overwrite-dir || exit 125; ${command}`;
+  const replace = `cd /testbed && rm -f -- "$@" && tar -x -m --no-overwrite-dir || exit 125; ${command}`;
+  const deleted = String(git('diff', '-z', '--name-only', '--no-renames', '--diff-filter=D', `${commit}^`, commit));
   const confined = ['--rm', '-i', '--network=none', '-e', 'CI=true', '-e', 'HOME=/tmp', '--entrypoint', 'sh'];
-  const { status, stderr } = spawnSync('docker', ['run', ...confined, image, '-c', replace], {
-    input: git('archive', commit),
-    maxBuffer: 1 << 30,
-  });
+  const { status, stderr } = spawnSync(
+    'docker',
+    ['run', ...confined, image, '-c', replace, 'sh', ...deleted.split('\0').filter(Boolean)],
+    {
+      input: git('archive', commit),
+      maxBuffer: 1 << 30,
+    },
+  );
   if (status === 125 || status === null) throw new Error(`The bare run of ${commit} did not start: ${stderr}`);
   return status === 0;
 }
