@@ -8,15 +8,15 @@ import { messageOf } from '../../shared/text.ts';
 import { launchOptions } from '../../tests/browser/support/chromium.ts';
 import { startServing } from '../../tests/support/serving.ts';
 import { Camera, SCREEN } from './camera.ts';
-import { openBestRun, walkThrough } from './scenes.ts';
+import { openBestChange, walkThrough } from './scenes.ts';
 
-const PICTURE = { width: 1280, height: 800 };
+const PICTURE = { width: 1280, height: 1000 };
 
-/** A run's first screen. */
+/** The first screen of the start page's gated change. */
 async function photograph(browser: Browser, url: string, path: string): Promise<void> {
   const page = await browser.newPage({ viewport: PICTURE, deviceScaleFactor: 1.5 });
   await page.goto(url);
-  await openBestRun(page);
+  await openBestChange(page);
   await page.screenshot({ path });
   console.log(`Wrote ${path}.`);
 }
@@ -44,7 +44,7 @@ async function record(evidence: string, { out }: { out: string }): Promise<void>
   const browser = await chromium.launch(launchOptions());
   const server = await startServing(['serve', '--evidence', evidence], { cwd: process.cwd() });
   try {
-    await photograph(browser, server.url, join(out, 'docs/images/run.png'));
+    await photograph(browser, server.url, join(out, 'docs/images/change.png'));
     await film(browser, server.url, join(out, 'public/walkthrough'));
   } finally {
     await Promise.all([browser.close(), server.stop()]);

@@ -9,8 +9,14 @@ async function settle(page: Page): Promise<void> {
   await page.waitForLoadState('networkidle');
 }
 
+export async function openBestChange(page: Page): Promise<void> {
+  await settle(page);
+  await click(page, 'link', 'Open this change');
+  await page.locator('pd-diff [class^=token-]').first().waitFor();
+}
+
 /** Opens the start page's last run: the patch that looked right, if there is one. */
-export async function openBestRun(page: Page): Promise<void> {
+async function openBestRun(page: Page): Promise<void> {
   await settle(page);
   await page.getByRole('link', { name: 'Open this run' }).last().click();
   await page.locator('pd-diff [class^=token-], #step-patch .empty').first().waitFor();
@@ -23,6 +29,21 @@ export async function walkThrough(page: Page, camera: Camera): Promise<void> {
     6,
     'patchdesk runs a patch in a sandbox, against checks that it cannot alter. Some that look right are wrong.',
   );
+  await openBestChange(page);
+  await camera.hold(
+    6,
+    'A gated change answers four questions. Its tests pass, and they miss a part of it.',
+    '.questions',
+  );
+  await camera.scrollTo('#step-patch');
+  await camera.hold(
+    7,
+    'Each change was undone, to see whether a test notices. The diff says what was found.',
+    '.diff-note',
+  );
+
+  await click(page, 'link', 'patchdesk');
+  await settle(page);
   await camera.scrollTo('#totals');
   await camera.hold(5, 'Every attempt is published and counted, however it ended.', '.totals');
 

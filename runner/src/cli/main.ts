@@ -9,16 +9,18 @@ import { attachTerminal } from './terminal.ts';
 
 /** Each name is a file in `commands/` that exports `register`. Only the one that is asked for is loaded. */
 const GROUPS: Record<string, string[]> = {
-  'Start here:': ['demo', 'setup', 'doctor'],
-  'In a coding agent:': ['hook', 'mcp'],
+  'Start here:': ['demo', 'doctor'],
+  'Gate a change:': ['check', 'setup', 'hook', 'mcp'],
   'Tasks:': ['tasks', 'show', 'init', 'import', 'image', 'validate'],
-  'Repairs:': ['check', 'run', 'resume', 'budget', 'status', 'export', 'report', 'compare', 'worker'],
+  'Repairs:': ['run', 'resume', 'budget', 'status', 'export', 'report', 'compare', 'worker'],
   'Evidence:': ['publish', 'disclose', 'retract', 'verify', 'replay', 'site', 'serve'],
 };
 
 async function createProgram(wanted: string | undefined): Promise<Command> {
   const program = new Command('patchdesk')
-    .description('Ask a model to repair Python code, check the repair in a sandbox, and publish the evidence.')
+    .description(
+      "Gate a change by its project's own tests, and see which lines they check. Measure models and agents on repairs, and publish evidence that anyone can verify.",
+    )
     .version(VERSION)
     .exitOverride()
     .configureOutput({ outputError: (text) => note(text.trimEnd()) })
