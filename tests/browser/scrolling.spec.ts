@@ -7,7 +7,19 @@ import { expectNoSidewaysScroll } from './support/hands.ts';
 import { expect, test, title } from './support/test.ts';
 
 const WIDTHS = [360, 1024, 1280, 1920];
-const PUBLISHED = ['', 'runs', 'changes', 'change/875a0c58', 'run/ac430ff7', 'tasks', 'compare', 'verify', 'guide'];
+const PUBLISHED = [
+  '',
+  'runs',
+  'changes',
+  'change/875a0c58',
+  'change/56332dac',
+  'run/ac0e92ab',
+  'run/ac430ff7',
+  'tasks',
+  'compare',
+  'verify',
+  'guide',
+];
 
 async function expectNothingCovered(page, name: string) {
   await expect(title(page)).toBeVisible();

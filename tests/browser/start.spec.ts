@@ -64,6 +64,16 @@ test.describe('on the published evidence', () => {
     }
   });
 
+  test('Start shows a gated change, and the input on which its untested line matters', async ({ page, visit }) => {
+    await visit();
+    const card = page.getByRole('region', { name: 'What green tests missed' });
+    await expect(card).toContainText(/\[:12\].*label\('a{13}'\).*'A{13}'.*'A{12}'.*3 of 3/s);
+    await link(card, 'shop.py:6').click();
+    await expect(page.locator(':focus')).toContainText('Changes behaviour with no test');
+    await page.getByText('As a test to paste').click();
+    await expect(page.getByText('def test_label_as_changed')).toBeVisible();
+  });
+
   test('the two-minute tour works as written', async ({ page, visit }) => {
     await visit('guide/try');
     await link(page, 'start page').click();
