@@ -17,6 +17,7 @@ const SECTIONS: Record<string, (settings: Settings) => Promise<Figure[]>> = {
   gate: async () => (await import('./gate.ts')).measureGate(),
   verdict: async (settings) => (await import('./verdict.ts')).measureVerdict(settings),
   regressions: async () => (await import('./regressions.ts')).measureRegressions(),
+  hook: async (settings) => (await import('./hook.ts')).measureHook(settings),
   agent: async () => (await import('./agent.ts')).measureAgent(),
   swebench: async (settings) => (await import('./swebench.ts')).measureSwebench(settings),
   scale: measureScale,
