@@ -66,7 +66,7 @@ export class Camera {
       ({ file, seconds }) => `file ${file}\nduration ${seconds}\n`,
     );
     writeFileSync(list, entries.join(''));
-    const codec = '-c:v libvpx-vp9 -crf 34 -b:v 0 -cpu-used 4 -pix_fmt yuv420p -vsync vfr -g 26'.split(' ');
+    const codec = '-c:v libvpx-vp9 -crf 34 -b:v 0 -cpu-used 4 -pix_fmt yuv420p -fps_mode vfr -g 26'.split(' ');
     const input = ['-v', 'error', '-y', '-f', 'concat', '-i', list];
     const { status, error } = spawnSync('ffmpeg', [...input, ...codec, `${name}.webm`], { stdio: 'inherit' });
     if (status !== 0)
