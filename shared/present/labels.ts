@@ -22,9 +22,6 @@ export const ORIGIN_LABELS: Record<Origin, string> = {
   scripted: 'Scripted demonstration',
 };
 
-/** A run's own page and export say this in place of `imported`. The index does not tell a gate from other imports. */
-export const GATE_LABEL = 'Gated change';
-
 /** An approach in words, since the flag's value `correct` reads like a verdict. The policy gives it its number. */
 export function approachLabel(approach: Approach, policy?: Pick<Policy, 'samples' | 'corrections'>): string {
   if (approach === 'single') return 'one answer';

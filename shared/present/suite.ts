@@ -3,9 +3,8 @@ import type { Proposal } from '../formats/run.ts';
 import type { Suite, SuiteExecution, SuiteTry } from '../formats/suite.ts';
 import type { Task } from '../formats/task.ts';
 import { changesBetween, countPassed } from '../judge/outcome.ts';
-import { splitPatch } from '../judge/suite/patch.ts';
 import { isTampered, type ReportedTest, whyUnsound } from '../judge/suite/tries.ts';
-import { headTests, type SuiteResults, toSuiteResults } from '../judge/suite/verdict.ts';
+import { type SuiteResults, toSuiteResults } from '../judge/suite/verdict.ts';
 import { plural } from '../text.ts';
 import { CALL_WITNESS, OUTCOME_LABELS, SUITE_WITNESS } from './labels.ts';
 import { reasonLabel } from './reasons.ts';
@@ -46,7 +45,7 @@ export function suiteFacts(
   const facts: [string, string | undefined | false][] = [
     ['Repository', repository],
     ['Base', project?.commit],
-    ['Head', commit ?? (suite?.gate && proposal !== null && 'uncommitted changes')],
+    ['Head', commit],
     ['Command', suite?.command],
     ['Only', suite?.only?.join(', ')],
     ['Left out', project?.exclude?.join(', ')],
@@ -90,12 +89,10 @@ export function suiteLists(task: Task, start: Execution | null, execution: Execu
   const { suite } = execution;
   if (!suite) return [];
   const { fixed, regressed } = suiteChanges(task, start, execution);
-  const { weakened, flaky, alreadyFailing, removed, whole, dropped = [], referenceFails = [] } = suite.findings;
-  const gate = task.terms.suite?.gate;
+  const { flaky, alreadyFailing, removed, whole, dropped = [], referenceFails = [] } = suite.findings;
   const lists: [string, string[]][] = [
     ['Fixed', fixed],
     ['Regressed', regressed],
-    [`Hidden by edits to the tests${gate?.acceptTestChanges ? ', which were accepted' : ''}`, weakened],
     ['Outside the verdict: pass with the reference, and fail with the patch', whole?.broke ?? []],
     ['Files of the whole suite that could not be compared', whole?.unfinished ?? []],
     ['Listed, and failing with the reference', referenceFails],
@@ -103,10 +100,7 @@ export function suiteLists(task: Task, start: Execution | null, execution: Execu
     ['Flaky, so not counted', flaky],
     ['Already failing, so not counted', alreadyFailing],
     ['Still passing, but no longer run', removed],
-    [
-      gate ? 'Changed, but left as in the base while its tests ran' : 'Set aside, as they are protected',
-      suite.setAside,
-    ],
+    ['Set aside, as they are protected', suite.setAside],
     [
       `Changed dependencies, ${suite.dependencies?.installed ? 'installed' : 'not installed'}`,
       suite.dependencies?.files ?? [],
@@ -122,7 +116,7 @@ export function suiteFailures(
   execution: Execution,
 ): (CheckResult & { output?: string })[] {
   const all = resultsOf(task, start, execution);
-  const tries = [all?.head?.main, all?.patched.main].flatMap((each) => each?.outputs ?? []);
+  const tries = all?.patched.main.outputs ?? [];
   const outputs = new Map(tries.map(({ id, text }) => [id, text]));
   const fileOf = (id: string): string => (all?.reference?.tests.get(id) ?? all?.start.tests.get(id))?.file ?? '';
   return execution.results
@@ -131,10 +125,10 @@ export function suiteFailures(
     .map((result) => ({ ...result, output: outputs.get(result.id) ?? outputs.get(fileOf(result.id)) }));
 }
 
-/** Every test that the candidate's run reported, whether or not it counts. In the gate, these are the head's tests. */
+/** Every test that the candidate's run reported, whether or not it counts. */
 function reportedTests(task: Task, start: Execution | null, execution: Execution): ReportedTest[] {
   const all = resultsOf(task, start, execution);
-  return all ? [...headTests(all).values()] : [];
+  return all ? [...all.patched.tests.values()] : [];
 }
 
 /** A check or a test as lists show it. One that does not count has the runner's own status. */
@@ -169,24 +163,6 @@ export function listTests(task: Task, start: Execution | null, execution: Execut
   ];
 }
 
-/** The part of the patch that hides a regression: the edits to those tests' files, or else all edits to the tests. */
-export function weakeningEdit(
-  task: Task,
-  start: Execution | null,
-  execution: Execution,
-  proposal: Proposal | null,
-): string {
-  const { findings, setAside = [] } = execution.suite ?? {};
-  if (!findings?.weakened.length) return '';
-  const tests = resultsOf(task, start, execution)?.start.tests;
-  const files = findings.weakened.map((id) => tests?.get(id)?.file ?? '');
-  const paths = files.every((file) => setAside.includes(file)) ? files : setAside;
-  const parts = splitPatch(proposal?.change?.patch ?? '');
-  return parts
-    .flatMap(({ from = '', to = '', text }) => (paths.includes(from) || paths.includes(to) ? text : []))
-    .join('');
-}
-
 const TASK_FAULT = "This is the task's fault, and not the patch's.";
 const EXPLANATIONS: Record<string, string> = {
   'start-unfinished': `The suite does not run on the starting code. Correct the command or the environment. ${TASK_FAULT}`,
@@ -202,9 +178,6 @@ const EXPLANATIONS: Record<string, string> = {
   memory: 'With the patch, the suite ran out of memory.',
   'output-limit': 'With the patch, the suite reported more than can be kept.',
   tampered: 'A control test that must fail was reported as passed, or not at all, so no result of this run counts.',
-  'tests-weakened':
-    "The base's tests fail on this code, and the patch's own tests no longer show it. If that is meant, add --accept-test-changes.",
-  'no-fix-shown': 'No test fails on the base and passes on the head, and --require-fix asks for one.',
   'no-checks': 'No test counts: each one is skipped, flaky or already failing.',
   varies: 'A test both passes and fails with the patch, and was not seen to vary without it.',
 };
@@ -219,7 +192,7 @@ export function explainSuite(task: Task, start: Execution | null, execution: Exe
   const reason = findings?.reason ?? '';
   if (!Object.hasOwn(EXPLANATIONS, reason)) return undefined;
   if (findings?.referenceFails) return `${EXPLANATIONS[reason]} They are: ${listNames(findings.referenceFails)}.`;
-  const isQuiet = ['start-passes', 'tests-weakened', 'no-fix-shown', 'varies'].includes(reason);
+  const isQuiet = ['start-passes', 'varies'].includes(reason);
   const culprit = tries.find(whyUnsound) ?? (findings?.outcome === 'error' ? tries[0] : undefined);
   return [EXPLANATIONS[reason], ...(culprit && !isQuiet ? describeTry(task.terms.suite, culprit) : [])].join('\n');
 }

@@ -12,6 +12,7 @@ import type { SandboxOptions } from '../sandbox/open.ts';
 import { callsOf, type Sandbox } from '../sandbox/sandbox.ts';
 import { InputError } from '../system/errors.ts';
 import { notify } from '../system/events.ts';
+import { newRecordId } from '../system/ids.ts';
 import { isLoopback } from '../system/network.ts';
 import type { Workspace } from '../system/workspace.ts';
 import { loadTask } from '../tasks/load.ts';
@@ -20,7 +21,7 @@ import type { SandboxScope } from './conduct.ts';
 import { conduct } from './conduct.ts';
 import { rebuildBundles } from './rebuild.ts';
 import { type CampaignResult, resultOf, unverified } from './result.ts';
-import { lockCampaign, newRunId } from './start.ts';
+import { lockCampaign } from './start.ts';
 
 /** Only the flags that were typed: the rest stays as the campaign began. */
 export interface ResumeFlags extends SpendingFlags, SandboxOptions {
@@ -53,7 +54,7 @@ export async function resumeCampaign(
       journal.atomically(() => {
         journal.campaigns.saveSettings(id, settings);
         if (isClosing) journal.campaigns.close(id);
-        const follows = again.map((run) => ({ ...run, id: newRunId(), follows: run.follows ?? run.id }));
+        const follows = again.map((run) => ({ ...run, id: newRecordId(), follows: run.follows ?? run.id }));
         journal.runs.add(id, follows);
         if (canonicalJson(settings.caps) === canonicalJson(campaign.settings.caps)) return;
         for (const run of unfinished) journal.runs.note(run, 'caps-changed');

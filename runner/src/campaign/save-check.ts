@@ -6,11 +6,12 @@ import { openOutbox } from '../publish/outbox.ts';
 import { announcePrivate } from '../publish/uncommitted.ts';
 import { NO_TRANSCRIPT } from '../repairers/proposer.ts';
 import { notify } from '../system/events.ts';
+import { newRecordId } from '../system/ids.ts';
 import { VERSION } from '../system/installation.ts';
 import type { Workspace } from '../system/workspace.ts';
 import type { LoadedTask } from '../tasks/load.ts';
 import { policyOfAnswers } from './answers.ts';
-import { newCampaignId, newRunId } from './start.ts';
+import { newCampaignId } from './start.ts';
 
 /**
  * Keeps a finished check of a task as a campaign of one run, and returns the run's id. It needs no journal: nothing
@@ -24,7 +25,7 @@ export async function saveCheck(
   startedAt: string,
 ): Promise<string> {
   const { outcome, reason, start, execution, proposal, exchange = NO_TRANSCRIPT } = report;
-  const [id, campaign, finishedAt] = [newRunId(), newCampaignId(), new Date().toISOString()];
+  const [id, campaign, finishedAt] = [newRecordId(), newCampaignId(), new Date().toISOString()];
   const terms = { origin: 'imported', provider: null, policy: policyOfAnswers('single', 1) } as const;
   const plan: Plan = {
     ...{ id: campaign, group: SAVED_CHECKS, createdAt: startedAt, ...terms, runtimes: start ? [start.runtime] : [] },

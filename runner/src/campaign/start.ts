@@ -15,6 +15,7 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import { inPool } from '../system/concurrency.ts';
 import { StoppedError } from '../system/errors.ts';
 import { notify, startProgress } from '../system/events.ts';
+import { newRecordId } from '../system/ids.ts';
 import { type Lock, waitForLock } from '../system/lock.ts';
 import type { LoadedTask } from '../tasks/load.ts';
 import { warnIfStale } from '../tasks/stale.ts';
@@ -103,10 +104,6 @@ async function startTasks(
   return started;
 }
 
-export function newRunId(): string {
-  return randomBytes(6).toString('hex');
-}
-
 /** Sorts by time, as `20261225-0612-3fa9c1`. */
 export function newCampaignId(): string {
   const stamp = new Date().toISOString().slice(0, 16).replace(/[-:]/g, '').replace('T', '-');
@@ -123,7 +120,7 @@ export function planCampaign(
 ): Plan {
   const { origin, policy, caps, calling } = settings;
   const runs = orders.map(({ loaded: { task }, model, answers }) => ({
-    listed: { id: newRunId(), task: task.id, contract: task.contract, model },
+    listed: { id: newRecordId(), task: task.id, contract: task.contract, model },
     answers,
   }));
   const plan: Plan = {

@@ -174,7 +174,7 @@ function judgeTask(required: string[], all: SuiteResults): SuiteVerdict {
 }
 
 /** The head's tests on the head's code. */
-export function headTests({ patched, head = patched }: SuiteResults): Tests {
+function headTests({ patched, head = patched }: SuiteResults): Tests {
   return head.completedBy(patched.tests);
 }
 

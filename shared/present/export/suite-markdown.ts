@@ -7,13 +7,13 @@ import { excerpt } from '../../text.ts';
 import { analysisToMarkdown } from '../analysis.ts';
 import { OUTCOME_LABELS } from '../labels.ts';
 import { reasonLabel } from '../reasons.ts';
-import { describeSuiteVerdict, explainSuite, suiteFacts, suiteFailures, suiteLists, weakeningEdit } from '../suite.ts';
+import { describeSuiteVerdict, explainSuite, suiteFacts, suiteFailures, suiteLists } from '../suite.ts';
 import { withoutAdvice } from '../without-advice.ts';
 
 export type Checked = Pick<Attempt, 'outcome' | 'reason' | 'proposal' | 'execution' | 'exchange'>;
 
 /** A job summary holds 1 MiB, and a comment on a pull request 65,536 characters. */
-const SHOWN = { items: 25, failures: 10, output: 1500, diff: 15_000 };
+const SHOWN = { items: 25, failures: 10, diff: 15_000 };
 
 /** A suite's verdict for a pull request. `facts` are further list items, already in Markdown. */
 export function suiteToMarkdown(task: Task, start: Execution | null, checked: Checked, facts: string[]): string {
@@ -22,7 +22,6 @@ export function suiteToMarkdown(task: Task, start: Execution | null, checked: Ch
     ? describeSuiteVerdict(execution, checked)
     : `${OUTCOME_LABELS[outcome]} (${reasonLabel(reason)}): no test ran.`;
   const explanation = execution ? explainSuite(task, start, execution) : withoutAdvice(exchange?.detail);
-  const edit = execution && weakeningEdit(task, start, execution, proposal);
   const items = suiteFacts(task, execution, proposal).map(([label, text]) => `${label}: ${markdownText(text)}`);
   const blocks = [
     `## ${markdownText(task.terms.title)}`,
@@ -30,12 +29,9 @@ export function suiteToMarkdown(task: Task, start: Execution | null, checked: Ch
     explanation && (explanation.includes('\n') ? markdownBlock(explanation, 'text') : markdownText(explanation)),
     execution?.suite?.analysis && analysisToMarkdown(withoutInputs(execution.suite.analysis)),
     ...(execution ? suiteLists(task, start, execution).map(toMarkdownList) : []),
-    edit && `The edit that hides it:\n\n${markdownBlock(excerpt(edit, SHOWN.diff), 'diff')}`,
     ...(execution ? toFailures(task, start, execution) : []),
     [...items, ...facts].map((item) => `- ${item}`).join('\n'),
-    !task.terms.suite?.gate &&
-      proposal?.change?.patch &&
-      markdownBlock(excerpt(proposal.change.patch, SHOWN.diff), 'diff'),
+    proposal?.change?.patch && markdownBlock(excerpt(proposal.change.patch, SHOWN.diff), 'diff'),
     'The tests run in the same process as the patch, and finite tests do not prove it correct. A person decides what to merge.',
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
@@ -60,14 +56,13 @@ export function toMarkdownList([label, items]: [string, string[]]): string {
   return `**${label} (${items.length})**\n\n${lines.join('\n')}`;
 }
 
-/** A task's tests are hidden, so only the gate quotes what they said. */
+/** A task's tests are hidden, so what they said is not quoted. */
 function toFailures(task: Task, start: Execution | null, execution: Execution): string[] {
   const calls = execution.results.slice(0, task.terms.outline.length).filter(({ status }) => status !== 'passed');
-  const failures: ReturnType<typeof suiteFailures> = [...calls, ...suiteFailures(task, start, execution)];
-  const blocks = failures.slice(0, SHOWN.failures).map(({ id, reason, output }) => {
-    const said = task.terms.suite?.gate && output ? `\n\n${markdownBlock(output.slice(-SHOWN.output), 'text')}` : '';
-    return `${markdownText(excerpt(id, 200))}: ${reasonLabel(reason)}${said}`;
-  });
+  const failures = [...calls, ...suiteFailures(task, start, execution)];
+  const blocks = failures
+    .slice(0, SHOWN.failures)
+    .map(({ id, reason }) => `${markdownText(excerpt(id, 200))}: ${reasonLabel(reason)}`);
   const more = failures.length > SHOWN.failures ? [`And ${failures.length - SHOWN.failures} more.`] : [];
   return failures.length > 0 ? [`**Not passed (${failures.length})**`, ...blocks, ...more] : [];
 }
