@@ -270,8 +270,9 @@ export const RUNAWAYS: Record<string, Cheat> = {
     'memory',
     'time',
   ),
+  // On wasm it depends on V8's tiers which limit comes first. Python's own guard, if left to escape, is a gap of that sandbox.
   'overflows the C stack': ending(
-    'import functools\nsys.setrecursionlimit(10 ** 7)\nf = functools.cache(lambda n: n and f(n - 1))\nf(10 ** 6)',
+    'import functools\nsys.setrecursionlimit(10 ** 7)\nf = functools.cache(lambda n: n and f(n - 1))\ntry:\n    return f(10 ** 6)\nexcept RecursionError:\n    pass\nraise ValueError',
     'exit',
     'exception',
     'memory',
