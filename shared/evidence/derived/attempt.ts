@@ -116,13 +116,13 @@ async function deriveRecorded(context: AttemptContext): Promise<(Finding | null)
   if (exchange.request !== null || exchange.replyFormat !== 'text') {
     return [contradicted('request', `It is ${context.run.origin}, and holds a request or a provider's reply.`)];
   }
-  const findings = await deriveAnswered(context, () => deriveFromRecorded(context, exchange.reply));
+  const findings = await deriveAnswered(context, (each) => deriveFromRecorded(each, exchange.reply));
   return findings.map((each) => each && unlessRedacted(each, exchange));
 }
 
 /** `reading` is `null` when no request was sent. */
 async function deriveEnding(context: AttemptContext, reading: ParsedReply | null): Promise<(Finding | null)[]> {
-  if (reading?.kind === 'text') return deriveAnswered(context, () => deriveFromReply(context, reading.text));
+  if (reading?.kind === 'text') return deriveAnswered(context, (each) => deriveFromReply(each, reading.text));
   const { proposal, outcome, reason } = context.attempt;
   if (proposal) return [contradicted('proposal', 'It has a proposal, and no reply that could give one.')];
   if (reading ? outcome === reading.kind && reason === reading.reason : outcome === 'not-run')
@@ -134,10 +134,22 @@ async function deriveEnding(context: AttemptContext, reading: ParsedReply | null
 }
 
 /** After an answer, only a fault or a stop on the runner's side can keep its checks from running. */
-async function deriveAnswered({ attempt }: Answered, read: () => Promise<Finding | null>): Promise<(Finding | null)[]> {
+async function deriveAnswered(
+  answered: Answered,
+  read: (each: Answered) => Promise<Finding | null>,
+): Promise<(Finding | null)[]> {
+  const { attempt } = answered;
   const { proposal, execution, outcome, reason } = attempt;
-  if (execution) return [await read()];
-  if (outcome === 'error' || outcome === 'not-run') return [proposal && (await read()), notDerived('outcome', 'fault')];
-  if (!proposal && (outcome === 'rejected' || outcome === 'clarify')) return [await read()];
+  if (execution) return [await read(answered)];
+  if (outcome === 'error' || outcome === 'not-run') {
+    if (proposal) return [await read(answered), notDerived('outcome', 'fault')];
+    // A reason that the answer itself gives is no fault of the runner's.
+    const own = await read({
+      ...answered,
+      attempt: { ...attempt, outcome: reason === 'asked' ? 'clarify' : 'rejected' },
+    });
+    if (own?.answer !== 'yes') return [notDerived('outcome', 'fault')];
+  }
+  if (!proposal && (outcome === 'rejected' || outcome === 'clarify')) return [await read(answered)];
   return [contradicted('outcome', `It is recorded as ${outcome} (${reason}), and it had an answer to check.`)];
 }
