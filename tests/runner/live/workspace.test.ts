@@ -32,7 +32,7 @@ test('a repair goes from its task to a bundle that verifies, and the key reaches
   const run = await live.finished((await live.start('sum-1')).json.id);
   const attempt = ['requested', 'replied', 'checking'];
   expect(run.events.map(({ type }) => type)).toEqual(['started', ...attempt, 'failed', ...attempt, 'passed']);
-  expect((await live.state()).runs).toEqual([run]);
+  expect((await live.state()).runs).toEqual([{ ...run, key: expect.any(String) }]);
   expect(await verifyEvidence(live.source)).toMatchObject({ problems: [], runs: { unpublished: 1 } });
 
   await live.send(`evidence/${HEADS_LIST}`);
