@@ -78,5 +78,5 @@ test.runIf(hasDocker && hasNginx)('a visitor gets a repair through nginx, also a
   expect(await start({ origin: 'https://other.invalid' })).toBe('wrong-origin');
   expect((await second.state({ 'x-forwarded-for': '192.0.2.1' })).left).toEqual({ total: 8, visitor: 1 });
   const verified = await patchdesk(['verify', url, '--json'], { env: { NODE_EXTRA_CA_CERTS: certificate } });
-  expect(verified.json()).toMatchObject({ problems: [], runs: { unpublished: 1 } });
+  expect(verified.json()).toMatchObject({ problems: [], runs: { sealed: 1 } });
 });
