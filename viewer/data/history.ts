@@ -7,8 +7,8 @@ import { PersistentMap } from './storage.ts';
 
 const remembered = new PersistentMap<string[]>('heads');
 
-/** The addresses of which nothing was remembered when this page loaded. It reads their indexes several times. */
-const firstSeen = new Set<string>();
+/** The heads of each address of which nothing was remembered when this page loaded. It reads them several times. */
+const firstSeen = new Map<string, string>();
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
@@ -37,10 +37,11 @@ export async function compareHistory(
   index: EvidenceIndex,
   before: string[],
 ): Promise<History> {
-  if (before.length === 0) firstSeen.add(key);
+  const heads = String(index.names.newest);
+  if (before.length === 0) firstSeen.set(key, heads);
   const problems = await checkHistory(source, index, before);
   if (problems.some(({ code }) => code === 'rewritten')) return { kind: 'rewritten', problems };
   if (problems.length > 0 || index.problems.length > 0) return { kind: 'unchecked' };
   const history = await rememberHeads(key, index);
-  return !firstSeen.has(key) && history.kind === 'first-visit' ? { kind: 'extends' } : history;
+  return firstSeen.get(key) !== heads && history.kind === 'first-visit' ? { kind: 'extends' } : history;
 }
