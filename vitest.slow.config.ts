@@ -11,7 +11,7 @@ function filesCalling(helper: string) {
 }
 
 function project(name: string, include: string[], sandboxes: string[]) {
-  return { test: { ...TIMEOUTS, env: ENV, name, include, provide: { sandboxes, isSlowSet: true } } };
+  return { test: { ...TIMEOUTS, env: ENV, maxConcurrency: 2, name, include, provide: { sandboxes, isSlowSet: true } } };
 }
 
 export default defineConfig({

@@ -70,7 +70,7 @@ test('a count of attempts on Start leads to runs that say how many they hold', a
   const count = Number.parseInt(await failed.innerText(), 10);
   await failed.click();
   await expect(page.getByRole('main').getByRole('status')).toContainText(
-    `runs, holding ${count} attempts with the outcome “failed”`,
+    `runs without an agent, holding ${count} attempts with the outcome “failed”`,
   );
 });
 
