@@ -2,7 +2,7 @@ import { defineConfig } from '@playwright/test';
 import { launchOptions } from './tests/browser/support/chromium.ts';
 
 /** What `npm run test:slow` runs in place of `npm test`. */
-const SLOW_FILES = '{agent,gate,hosting,journeys,live,scrolling,suite,visitor}.spec.ts';
+const SLOW_FILES = '{agent,gate,hosting,journeys,live,scrolling,suite,visitor,witnesses}.spec.ts';
 
 export default defineConfig({
   testDir: 'tests/browser',

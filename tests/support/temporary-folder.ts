@@ -1,4 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -6,5 +7,6 @@ import { join } from 'node:path';
 export default function setup() {
   const folder = mkdtempSync(join(tmpdir(), 'patchdesk-test-'));
   process.env.PATCHDESK_TEST_FOLDER = folder;
-  return () => rmSync(folder, { recursive: true, force: true });
+  // The slow tests leave many installed packages, over which Node's own removal takes minutes.
+  return () => void execFileSync('rm', ['-rf', folder]);
 }
