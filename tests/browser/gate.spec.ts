@@ -204,6 +204,8 @@ test('check --open shows the change at once, keeps nothing, and exits with the v
       .toContain('#/change/');
     await page.goto(readFileSync(opened, 'utf8').trim());
     await expect(answerTo(page, EDITED)).toContainText('1 failing test was weakened or lost');
+    // The highlighter is still on its way.
+    await page.waitForLoadState('networkidle');
   } finally {
     child.kill('SIGINT');
   }
