@@ -21,7 +21,7 @@ export interface Records {
 export async function readEvidence(evidence: string) {
   const source = folderSource(evidence);
   const runs: Run[] = [];
-  await verifyEvidence(source, { onBundle: ({ run }) => void runs.push(run as Run) });
+  await verifyEvidence(source, { onBundle: ({ run }) => void (run && runs.push(run)) });
   return { plans: (await (await openIndex(source)).loadAll()).plans, runs };
 }
 
