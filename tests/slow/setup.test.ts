@@ -10,10 +10,17 @@ const NET = 'src/shop/net.py';
 const RED = { 'tests/test_red.py': 'def test_red():\n    assert False\n' };
 
 describe.skipIf(!hasSuites)('setup', () => {
+  test('says in its help that wasm is no way to run the tests', async () => {
+    const { stdout } = await patchdesk(['setup', '--help']);
+    expect(stdout.replace(/\s+/g, ' ')).toContain("else wasm, which cannot run a project's own tests");
+  });
+
   test('writes the known failures, which hold before they are committed, and never from a change', async () => {
     const project = shop(RED);
     const path = join(project.folder, 'patchdesk.toml');
-    expect((await project.run('setup', ...ON_HOST)).stdout).toContain('Wrote patchdesk.toml, with 1 known failure.');
+    expect((await project.run('setup', ...ON_HOST)).stdout).toContain(
+      'Wrote patchdesk.toml, with 1 known failure. Commit it on the base branch',
+    );
     const written = readFileSync(path, 'utf8');
     project.write({ [NET]: FIXED });
     expect(await project.gate(...ON_HOST)).toMatchObject({

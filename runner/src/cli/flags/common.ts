@@ -12,9 +12,10 @@ const MOST_JOBS = 1024;
 /** Adds the execution flags. The parsed options are `SandboxOptions`. `host` offers the choice that is no sandbox. */
 export function addSandboxFlags(command: Command, { host = false } = {}): Command {
   const help = 'where checks run; auto takes Docker if it and the image are at hand, else wasm';
+  const hostHelp = `${help}, which cannot run a project's own tests; host runs those with no sandbox`;
   command
     .addOption(
-      new Option('--sandbox <name>', host ? `${help}; host runs a suite with no sandbox` : help)
+      new Option('--sandbox <name>', host ? hostHelp : help)
         .choices(host ? [...SANDBOX_CHOICES, 'host'] : SANDBOX_CHOICES)
         .default('auto'),
     )

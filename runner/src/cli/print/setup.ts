@@ -22,7 +22,8 @@ export function toSetupText({ trial, path, text, isWritten }: SetupResult): stri
   const name = relative('.', path);
   const failing = trial.change.findings.alreadyFailing.length;
   const ending = isWritten
-    ? `Wrote ${name}, with ${plural(failing, 'known failure')}. Commit it, and gate a change with: patchdesk check --base main`
+    ? `Wrote ${name}, with ${plural(failing, 'known failure')}. Commit it on the base branch, whose copy judges a change.\n` +
+      'Then gate a change with: patchdesk check --base main'
     : `${name} is there already, and was left as it is. This commit needs these settings:\n${indent(text)}`;
   return [found, headlineOf(trial.change), formatFailures(trial.change), ending].filter(Boolean).join('\n\n');
 }
