@@ -57,9 +57,9 @@ export class Bench {
     return this.setup.signal.aborted ? 0 : this.setup.deadline - performance.now();
   }
 
-  /** Works through items, as many at once as the sandbox takes, until the time is up. */
+  /** Works through items, until the time is up. One more than the sandbox runs is in hand, as its copy can be made meanwhile. */
   each<T>(items: T[], work: (item: T) => Promise<unknown>): Promise<void> {
-    return inPool(items, this.setup.jobs, async (item) => void (this.msLeft > 0 && (await work(item))));
+    return inPool(items, this.setup.jobs + 1, async (item) => void (this.msLeft > 0 && (await work(item))));
   }
 
   /** The place of a set of tests in the record. `undefined` where only the whole suite can run them, or as fast. */

@@ -38,7 +38,7 @@ export interface Environment {
   readonly root: string;
   /** The absolute path of a writable folder outside the project. */
   readonly scratch: string;
-  /** Writes files, by absolute paths below `root` or `scratch`. */
+  /** Writes files, by absolute paths below `root` or `scratch`, where the project has none and had none. */
   put(files: Record<string, string | Uint8Array>): Promise<void>;
   /** Runs a shell command at `root`, ends all that it started, and gets the files that were asked for. */
   execute(command: string, options: CommandOptions): Promise<CommandResult>;
@@ -51,7 +51,7 @@ export interface Environments {
   prepare(request: EnvironmentRequest): Promise<Runtime>;
   /** Where there is no image: a digest of what can be seen of the installed packages. It may miss a change. */
   traceOf?(request: EnvironmentRequest): Promise<string>;
-  /** Makes a copy whose tracked files are exactly `tree`. At most the sandbox's `jobs` are open at once. */
+  /** Makes a copy whose tracked files are exactly `tree`. At most the sandbox's `jobs` run a command at once. */
   open(request: EnvironmentRequest, tree: Snapshot): Promise<Environment>;
   /** The patch by which the project in a ready image differs from `commit`. Empty if the image was not made from it. */
   editsInImage?(request: EnvironmentRequest, commit: string): Promise<Uint8Array>;

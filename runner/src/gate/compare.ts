@@ -22,6 +22,7 @@ export interface Comparison {
   project: SuiteProject;
   head: string;
   environments: Environments;
+  jobs: number;
   cache?: boolean;
   /** Split the head's suite by file over this many containers. */
   split?: number;
@@ -103,7 +104,7 @@ function isSettled(trial: Trial): boolean {
 }
 
 async function openRunners(job: Comparison): Promise<{ runners: Runners } & Pick<Change, 'dependencies'>> {
-  const { terms, project, head, environments } = job;
+  const { terms, project, head, environments, jobs } = job;
   const { repository, start } = project;
   const open = (tree: string, environment = terms.suite.environment): Promise<SuiteRunner> =>
     SuiteRunner.open({ ...terms.suite, environment }, repository, tree, environments, { isDistinct: true });
@@ -113,6 +114,7 @@ async function openRunners(job: Comparison): Promise<{ runners: Runners } & Pick
   const base = await open(start);
   return {
     runners: {
+      jobs,
       base,
       head: installed ? await open(head, await environmentAfter(before, after, terms.suite.environment)) : base,
     },

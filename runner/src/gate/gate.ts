@@ -75,6 +75,7 @@ async function tryChange(read: ReadChange, options: GateOptions, controls: GateC
       project,
       head,
       environments: environmentsOf(sandbox),
+      jobs: sandbox.jobs,
       cache: options.cache,
       split: options.jobs,
       analysis: analysisOn(sandbox, options),

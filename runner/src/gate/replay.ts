@@ -17,6 +17,7 @@ export async function replayChange(
     project,
     head: await project.applyRecorded(change.diff.patch),
     environments: environmentsOf(sandbox),
+    jobs: sandbox.jobs,
     cache: false,
     analysis: analysisAgain(sandbox, change.analysis),
     signal,

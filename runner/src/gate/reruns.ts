@@ -27,7 +27,9 @@ export async function settleFailures(trial: Trial, name: Tried): Promise<void> {
     (id) => !side.tests.get(id)?.isBrokenFile && !(base.statusOf(id) === 'failed' && mayFail(id)),
   );
   const isNarrow = trial.narrowTo(side, open) !== undefined;
-  const times = isNarrow && open.some((id) => base.statusOf(id) === 'passed') ? REGRESSION_TRIES : 1;
+  // With one job, a person would wait for each of the four in turn.
+  const times =
+    isNarrow && trial.runners.jobs > 1 && open.some((id) => base.statusOf(id) === 'passed') ? REGRESSION_TRIES : 1;
   const known = (base.main.cached ? failed : isNarrow ? open : []).filter((id) => base.tests.has(id));
   await Promise.all([
     open.length > 0 && side !== base && trial.again(side, times, open),

@@ -9,13 +9,15 @@ import type { SuiteRunner } from '../suites/tries.ts';
 export interface Runners {
   base: SuiteRunner;
   head: SuiteRunner;
+  /** How many tries the two run at once. */
+  jobs: number;
 }
 
 /** The tries of one change, as they are made. */
 export class Trial {
   constructor(
     readonly change: TriedChange,
-    private readonly runners: Runners,
+    readonly runners: Runners,
     private readonly signal?: AbortSignal,
   ) {}
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { messageOf } from '../../../../../shared/text.ts';
 import { CommandWatch, type End, INTERRUPTED, LogTail, quote, TOO_MUCH_OUTPUT } from '../../../environments/command.ts';
 import { type CopiedFile, entriesToCopy, toPutFiles } from '../../../environments/copy.ts';
@@ -44,14 +45,16 @@ export function dockerEnvironments(
   jobs: number,
 ): Environments & { close(): Promise<void> } {
   const images = new ProjectImages(docker, base);
-  const slots = new EnvironmentSlots(jobs);
+  // One more container stands ready, so that its start passes while a command runs.
+  const slots = new EnvironmentSlots(jobs + 1);
+  const inTurn = pLimit(jobs);
   return {
     prepare: async (request) => (await images.obtain(request)).runtime,
     async open(request, tree) {
       const image = await images.obtain(request);
       const rebuild = await rebuildOf(image, request.start, tree);
       return slots.open(async () =>
-        withRebuild(await openContainer(docker, image, tree, tree.tree === request.start.tree), rebuild),
+        withRebuild(await openContainer(docker, image, tree, tree.tree === request.start.tree, inTurn), rebuild),
       );
     },
     editsInImage: ({ spec }, commit) => readImageEdits(docker, spec.image ?? spec.base ?? base, commit),
@@ -75,14 +78,12 @@ async function openContainer(
   image: ProjectImage,
   tree: Snapshot,
   isStart: boolean,
+  inTurn: LimitFunction,
 ): Promise<Environment> {
-  const changes = await changesBetween(image.entries, await entriesToCopy(tree), tree);
+  const { files, removals } = await changesBetween(image.entries, await entriesToCopy(tree), tree);
   // A volume would be a writable place that no limit covers.
   const Tmpfs = Object.fromEntries(image.volumes.map((path) => [path, 'rw,exec,mode=1777']));
   const container = await ShellContainer.start(docker, image, { ...CONFINEMENT, Tmpfs });
-  // A failure here is reported by `execute`, as a fault of the sandbox.
-  const setUp = applyChanges(container, changes, image.built?.hasProducts === true && !isStart);
-  setUp.catch(() => {});
   const added: CopiedFile[] = [];
   const closing = new AbortController();
   return {
@@ -95,10 +96,13 @@ async function openContainer(
       const usual = { ...OFFLINE, HOME, USER: 'nobody', LANG: image.env.LANG ?? 'C.UTF-8' };
       const env = { ...usual, ...own, PATCHDESK_CHANNEL: CHANNEL };
       try {
-        await setUp;
-        if (added.length > 0) await container.put(added);
+        await applyChanges(
+          container,
+          { files: [...files, ...added], removals },
+          image.built?.hasProducts === true && !isStart,
+        );
         const script = [...(image.built?.exports ?? []), command].join('\n');
-        return await run(container, script, { ...options, signal, env });
+        return await inTurn(() => run(container, script, { ...options, signal, env }));
       } catch (error) {
         return { end: signal.aborted ? INTERRUPTED : lost(messageOf(error)), log: '', files: new Map(), ms: 0 };
       }
