@@ -1,7 +1,8 @@
 // Analyses each of a clone's last commits, and checks each status by undoing the change and running the bare test
 // command, whole, in the same image.
 // Usage: tsx tests/long/analysis.ts CLONE RESULTS.jsonl [COUNT] [SECONDS]. It goes on from the results that the file has.
-import { execFileSync, spawnSync } from 'node:child_process';
+// BARE_COMMAND replaces a command that also lints, as a linter would fail on edited code.
+import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -13,6 +14,7 @@ import { groupBy, tally } from '../../shared/collections.ts';
 import type { Analysis, Edit } from '../../shared/formats/analysis.ts';
 import type { Change } from '../../shared/formats/change.ts';
 import { placeOf } from '../../shared/present/analysis.ts';
+import { passesBare } from './bare.ts';
 
 interface Row {
   commit: string;
@@ -23,14 +25,9 @@ interface Row {
 
 const [clone = '.', file = 'analysis.jsonl', count = '10', seconds] = process.argv.slice(2);
 const git = (...args: string[]) => execFileSync('git', args, { cwd: clone, maxBuffer: 1 << 30, stdio: 'pipe' });
-const BARE_SECONDS = 600;
 
-/** No reporter, selection or coverage of ours takes part: the exit status is the verdict. */
-async function passesBare(
-  { head, base, runtime, suite }: Change,
-  edits: Edit[],
-  command = suite.command,
-): Promise<boolean> {
+async function passesWith(change: Change, edits: Edit[]): Promise<boolean> {
+  const { head, base } = change;
   const folder = mkdtempSync(join(tmpdir(), 'patchdesk-bare-'));
   try {
     execFileSync('tar', ['-x', '-C', folder], { input: git('archive', head ?? 'HEAD') });
@@ -44,20 +41,11 @@ async function passesBare(
       } else if (inBase.has(path)) writeFileSync(target, git('show', `${base}:${path}`));
       else rmSync(target);
     }
-    const gone = [...inBase].filter((path) => path && !existsSync(join(folder, path)));
-    const script = `cd /testbed && rm -f -- "$@" && tar -x -m --no-overwrite-dir || exit 125; timeout ${BARE_SECONDS} sh -c "$COMMAND"`;
-    const variables = ['CI=true', 'HOME=/tmp', `COMMAND=${command}`].flatMap((each) => ['-e', each]);
-    const confined = ['--rm', '-i', '--network=none', ...variables, '--entrypoint', 'sh'];
-    const { status, stderr } = spawnSync(
-      'docker',
-      ['run', ...confined, runtime.imageDigest ?? '', '-c', script, 'sh', ...gone],
-      {
-        input: execFileSync('tar', ['-c', '-C', folder, '.'], { maxBuffer: 1 << 30 }),
-        maxBuffer: 1 << 30,
-      },
-    );
-    if (status === 125 || status === null) throw new Error(`The bare run of ${head} did not start: ${stderr}`);
-    return status === 0;
+    const archive = execFileSync('tar', ['-c', '-C', folder, '.'], { maxBuffer: 1 << 30 });
+    return passesBare(clone, archive, {
+      ...change,
+      suite: { ...change.suite, command: process.env.BARE_COMMAND ?? change.suite.command },
+    });
   } finally {
     rmSync(folder, { recursive: true });
   }
@@ -75,7 +63,7 @@ async function checkStatuses(change: Change, analysis: Analysis): Promise<Row['c
   const known = new Map<string, boolean>();
   const passes = async (edits: Edit[]) => {
     const key = JSON.stringify(edits);
-    if (!known.has(key)) known.set(key, await passesBare(change, edits, process.env.BARE_COMMAND));
+    if (!known.has(key)) known.set(key, await passesWith(change, edits));
     return known.get(key);
   };
   for (const [index, each] of analysis.changes.entries()) {
