@@ -35,6 +35,29 @@ test('a saved check of a suite task is a run, which shows what failed and what r
   await expectAccessible(page, 'suite');
 });
 
+test('a pass of a suite task shows its analysis in the diff, where each language is coloured', async ({
+  page,
+  visit,
+  host,
+}) => {
+  const unused = {
+    'tools/fee.ts': 'export const fee = (gross: number) => gross / 10;\n',
+    'tools/fee.go': 'package tools\n\nfunc Fee() int { return 1 }\n',
+    'tools/fee.rs': 'pub fn fee() -> i32 { 1 }\n',
+    'tools/Fee.java': 'class Fee { int fee() { return 1; } }\n',
+  };
+  host.evidence = await publishCheck({ ...FIX, ...unused });
+  await visit('runs');
+  await link(page, 'Floor').click();
+  await expect(page.locator('#step-patch')).toContainText(/5 changes: 1 tested/);
+  for (const path of ['src/shop/net.py', ...Object.keys(unused)]) {
+    const file = page.locator(`[data-path="${path}"]`);
+    if ((await file.getAttribute('open')) === null) await file.locator('summary').first().click();
+    await expect(file.locator('.token-keyword').first()).toBeVisible();
+    await expect(file.getByRole('note')).toContainText(path in unused ? 'No test executes it' : 'test_floor');
+  }
+});
+
 test('a sealed suite keeps its ids and statuses, and withholds its tries', async ({ page, visit, host }) => {
   host.evidence = await publishCheck(FIX, '--seal');
   await visit('runs');

@@ -1,7 +1,9 @@
 import { html, type TemplateResult } from 'lit';
 import type { SuiteExecution, SuiteTry } from '../../../shared/formats/suite.ts';
+import { summarizeAnalysis } from '../../../shared/present/analysis.ts';
 import { listTests, suiteFacts } from '../../../shared/present/suite.ts';
 import type { Column } from '../../data/columns.ts';
+import { toNotes } from '../../ui/analysis-notes.ts';
 import '../../ui/code/pd-patch.ts';
 import { renderFacts } from '../../ui/facts.ts';
 import { notice } from '../../ui/states.ts';
@@ -11,7 +13,9 @@ import type { RunView } from './run-view.ts';
 
 export function renderSuitePatch({ shown: { attempt, execution }, params }: RunView): TemplateResult {
   const { change, files: after = {} } = attempt?.proposal ?? {};
-  return html`<pd-patch .diff=${{ patch: change?.patch ?? '', before: change?.before ?? {}, after }}
+  const analysis = execution?.suite?.analysis;
+  return html`${analysis && html`<p>${summarizeAnalysis(analysis)}.</p>`}
+    <pd-patch .notes=${toNotes(analysis)} .diff=${{ patch: change?.patch ?? '', before: change?.before ?? {}, after }}
     .testPaths=${execution?.suite?.setAside ?? []} .chosen=${params.get('file')} .split=${params.get('diff') === 'split'}
     testNote="It belongs to the tests, so the trusted ones ran without this change."></pd-patch>`;
 }

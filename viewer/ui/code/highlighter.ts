@@ -1,6 +1,5 @@
-import { createCssVariablesTheme, createHighlighterCoreSync } from 'shiki/core';
+import { createCssVariablesTheme, createHighlighterCoreSync, type LanguageInput } from 'shiki/core';
 import { createJavaScriptRegexEngine } from 'shiki/engine/javascript';
-import python from 'shiki/langs/python.mjs';
 import type { Span } from '../pd-text.ts';
 
 export interface Token extends Span {
@@ -14,13 +13,14 @@ const theme = createCssVariablesTheme({ name: 'classes', variablePrefix: '--' })
 // The JavaScript engine needs no WebAssembly, which the policy forbids too.
 const highlighter = createHighlighterCoreSync({
   themes: [theme],
-  langs: [python],
+  langs: [],
   engine: createJavaScriptRegexEngine(),
 });
 
-/** The coloured stretches of each line of Python source. */
-export function tokenize(source: string): Token[][] {
-  const lines = highlighter.codeToTokensBase(source, { lang: 'python', theme: 'classes', tokenizeMaxLineLength: 500 });
+/** The coloured stretches of each line of source. `lang` is the grammar's own name. */
+export async function tokenize(source: string, lang: string, grammar: LanguageInput): Promise<Token[][]> {
+  await highlighter.loadLanguage(grammar);
+  const lines = highlighter.codeToTokensBase(source, { lang, theme: 'classes', tokenizeMaxLineLength: 500 });
   return lines.map((tokens) => {
     let end = 0;
     return tokens.flatMap(({ content, color }) => {

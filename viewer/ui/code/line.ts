@@ -39,9 +39,19 @@ export function splitLines(text: string): string[] {
 /** Highlighting runs on the page's own thread, so a file above this size stays plain. */
 const LARGEST = 60_000;
 
+/** The languages of the analysis. The grammar of TSX reads JavaScript and TypeScript too. */
+const GRAMMARS = [
+  { lang: 'python', paths: /\.pyi?$/, load: () => import('shiki/langs/python.mjs') },
+  { lang: 'tsx', paths: /\.[cm]?[jt]sx?$/, load: () => import('shiki/langs/tsx.mjs') },
+  { lang: 'go', paths: /\.go$/, load: () => import('shiki/langs/go.mjs') },
+  { lang: 'rust', paths: /\.rs$/, load: () => import('shiki/langs/rust.mjs') },
+  { lang: 'java', paths: /\.java$/, load: () => import('shiki/langs/java.mjs') },
+];
+
 /** The tokens of each line of a file. A file that is not coloured has none, and reads just as well. */
 export async function highlight(path: string, source: string): Promise<Token[][]> {
-  if (!/\.pyi?$/.test(path) || source.length > LARGEST) return [];
-  const { tokenize } = await import('./highlighter.ts');
-  return tokenize(source);
+  const known = GRAMMARS.find(({ paths }) => paths.test(path));
+  if (!known || source.length > LARGEST) return [];
+  const [{ tokenize }, grammar] = await Promise.all([import('./highlighter.ts'), known.load()]);
+  return tokenize(source, known.lang, grammar);
 }
