@@ -150,6 +150,14 @@ test('a requirements file counts if the install reaches it, or may', async () =>
   expect(await changed(files, { ...after }, ['make packages'])).toHaveLength(3);
 });
 
+test('the way in which setup.py publishes a release changes nothing, and what follows it does', async () => {
+  const script = (step: string, needs: string) => ({
+    'setup.py': `if sys.argv[-1] == 'publish':\n    if a:\n        os.system("${step}")\nsetup(install_requires=["${needs}"])\n`,
+  });
+  expect(await changed(script('upload', 'a'), script('twine', 'a'))).toEqual([]);
+  expect(await changed(script('upload', 'a'), script('upload', 'b'))).toEqual(['setup.py']);
+});
+
 test('a new manifest that holds only settings changes nothing', async () => {
   expect(await changed({}, { 'pyproject.toml': '[tool.ruff]\nfix = true\n' })).toEqual([]);
 });

@@ -56,6 +56,11 @@ jobs:
 const WITH_PIP: [string, Files, string[]][] = [
   ['nothing', {}, ['pytest']],
   [
+    'the fuller of two environments',
+    { 'tox.ini': '[tox]\nenvlist = py3{11,12}{,-pytz}\n[testenv]\ndeps =\n  pytest\n  pytz: pytz\n' },
+    ['pytest pytz'],
+  ],
+  [
     'an extra',
     { 'pyproject.toml': `${PROJECT}optional-dependencies = { Test = [], dev = [] }` },
     ["-e '.[Test]' pytest"],

@@ -3,6 +3,7 @@ const TOKEN =
 /** The arguments of `setup()` that describe the project itself. */
 const OWN =
   /^(version|(long_)?description\w*|(author|maintainer)(_email)?|(download_)?url|project_urls|licen[sc]e\w*|keywords|classifiers|platforms|zip_safe|entry_points|scripts|test_suite|packages|py_modules|(include_)?package_data)$/;
+const RELEASING = /^if sys\.argv \[ (- )?1 \] == ["'](publish|upload|release|tag)["'] :$/;
 
 const isText = (token = ''): boolean => /^[a-zA-Z]{0,2}["']./s.test(token);
 const stepOf = (token: string): number => Number(/^[([{]$/.test(token)) - Number(/^[)\]}]$/.test(token));
@@ -23,7 +24,7 @@ export function statementsOf(source: string): string[][] {
 
 /** A setup.py is a program, so all of it counts but what is known to install nothing. */
 export function setupScriptMeaning(source: string): string[][] {
-  const statements = statementsOf(source)
+  const statements = withoutReleasing(statementsOf(source))
     .filter((tokens) => !(tokens.length === 2 && isText(tokens[1])))
     .map(withoutOwnArguments);
   const isUnusedConstant = (statement: string[]): boolean => {
@@ -42,6 +43,16 @@ export function setupScriptMeaning(source: string): string[][] {
         .filter((token, index) => !(token === ',' && stepOf(tokens[index + 1] ?? '') < 0))
         .map((token) => (isText(token) ? token.replaceAll("'", '"') : token)),
     ]);
+}
+
+/** Leaves out each block such as `if sys.argv[-1] == "publish":`, which no installer asks for. */
+function withoutReleasing(statements: string[][]): string[][] {
+  let opener: string | undefined;
+  return statements.filter(([indent = '', ...tokens]) => {
+    if (opener !== undefined && indent.length > opener.length) return false;
+    opener = RELEASING.test(tokens.join(' ')) ? indent : undefined;
+    return opener === undefined;
+  });
 }
 
 function withoutOwnArguments(tokens: string[]): string[] {

@@ -3,8 +3,8 @@ import { fromPipWords, joined, type Needs, NOTHING } from './needs.ts';
 import { type Ini, iniIn, type PythonProject, tomlIn } from './project.ts';
 
 const PYTHON_FACTOR = /^(py(py)?[\d.]*|\d\.\d+)t?$/;
-/** Environments that try unreleased or very old versions of a dependency. */
-const UNUSUAL = /main|master|dev|nightly|pre|min|low|old/;
+/** Environments that try unreleased or very old versions of a dependency, or run no tests. */
+const UNUSUAL = /main|master|dev|nightly|pre|min|low|old|lint|flake|mypy|typ|doc/;
 const CONDITION = /^([\w.,{}! -]+):\s+(.*)/;
 
 /** What tox installs for the tests on Python 3.`minor`. */
@@ -39,15 +39,17 @@ function readIni(ini: Ini, minor: number): (key: string) => string[] {
   return (key) => read('testenv', key);
 }
 
-/** Those of the first usual environment that tox lists for this Python, or else for any. */
+/** Those of the first usual environment that tox lists for this Python, or else for any. Of `py312` and `py312-pytz`, the fuller runs more tests. */
 function factorsFor(environments: string[], minor: number): Set<string> {
   const ours = ['py', 'py3', `py3${minor}`, `py3.${minor}`, `3.${minor}`];
   const all = environments.map((name) => name.split('-'));
   const usual = all.filter((each) => !each.some((factor) => UNUSUAL.test(factor)));
-  const chosen =
+  const first =
     usual.find((each) => each.some((factor) => ours.includes(factor))) ??
     usual.findLast((each) => each.some((factor) => PYTHON_FACTOR.test(factor))) ??
     [];
+  const chosen =
+    usual.find((each) => each.length > first.length && first.every((factor) => each.includes(factor))) ?? first;
   return new Set([...ours, 'linux', ...chosen.filter((factor) => !PYTHON_FACTOR.test(factor))]);
 }
 
