@@ -13,6 +13,7 @@ test.each<[string, string[], (string | undefined)[]]>([
   ["conda's", ['c/conda-meta/history', 'c/bin/python'], ['c', 'c']],
   ["npm's", ['node_modules/.package-lock.json', 'node_modules/a/b.js'], ['node_modules', 'node_modules']],
   ["a build's", ['target/CACHEDIR.TAG', 'target/debug/a'], ['target', 'target']],
+  ['published evidence', ['evidence/index/heads.txt', 'evidence/a/run.json'], ['evidence', 'evidence']],
   ["no folder that holds the project's files", ['src/CACHEDIR.TAG', 'src/new.py'], [undefined, undefined]],
   ['no folder by its name alone', ['venv/__init__.py'], [undefined]],
 ])('finds %s', (_, added, folders) => {

@@ -1,8 +1,8 @@
 import { foldersOf } from './patterns.ts';
 
-/** The file by which venv, conda, npm or a build tool marks a folder as its own. */
+/** The file by which venv, conda, npm, a build tool or `publish` marks a folder as its own. */
 const MARKER =
-  /^(?:(.*)\/)?(?:pyvenv\.cfg|conda-meta\/history|CACHEDIR\.TAG|(?<=node_modules\/)\.package-lock\.json)$/s;
+  /^(?:(.*)\/)?(?:pyvenv\.cfg|conda-meta\/history|CACHEDIR\.TAG|index\/heads\.txt|(?<=node_modules\/)\.package-lock\.json)$/s;
 const PARTS_OF_A_VENV = ['bin', 'include', 'lib', 'lib64', 'pyvenv.cfg', 'share'];
 
 /**
