@@ -103,7 +103,7 @@ export type TestFile = z.infer<typeof TestFile>;
 export const SuiteReport = z.strictObject({
   end: z.discriminatedUnion('kind', [
     z.strictObject({ kind: z.literal('exited'), code: z.int() }),
-    z.strictObject({ kind: z.literal('limit'), limit: z.enum(['time', 'memory', 'output']) }),
+    z.strictObject({ kind: z.literal('limit'), limit: z.enum(['time', 'memory', 'output', 'processes']) }),
     z.strictObject({ kind: z.literal('fault'), fault: Fault, detail: z.string() }),
   ]),
   /** `null` when no reporter was heard from. */

@@ -26,6 +26,7 @@ const CAUSES: Record<string, string> = {
   'time-limit': 'the tests did not end in time',
   memory: 'the tests ran out of memory',
   'output-limit': 'the tests wrote too much',
+  'process-limit': 'the tests started too many processes',
   'command-failed': 'the command fails, though no test does',
   'no-report': 'the command fails, and gives no report that would tell a failed test from a failed build',
   'sandbox-lost': 'the sandbox was lost',

@@ -177,6 +177,7 @@ const EXPLANATIONS: Record<string, string> = {
   time: 'With the patch, the suite did not end in time.',
   memory: 'With the patch, the suite ran out of memory.',
   'output-limit': 'With the patch, the suite reported more than can be kept.',
+  'process-limit': 'With the patch, the suite started more processes than the sandbox allows.',
   tampered: 'A control test that must fail was reported as passed, or not at all, so no result of this run counts.',
   'no-checks': 'No test counts: each one is skipped, flaky or already failing.',
   varies: 'A test both passes and fails with the patch, and was not seen to vary without it.',

@@ -103,6 +103,29 @@ describe.runIf(hasSuites)('the analysis of a pass', { timeout: 900_000 }, () => 
     expect(changes[1].undecided).toContainEqual({ line: 15, from: '-=', to: '+=', cause: 'time-limit' });
   });
 
+  test.each([
+    ['forks', 'os.posix_spawnp("sleep", ["sleep", "600"], {})', 'process-limit'],
+    ['floods', 'open("/dev/patchdesk-channel", "w").write("x" * 2**20 + "\\n")', 'output-limit'],
+  ])('code that %s once it is undone or mutated is never tested or caught', async (_, step, cause) => {
+    const more = (test: string) =>
+      `\n\ndef guard(x):\n    import os\n    while ${test}:\n        ${step}\n    return x\n`;
+    const tests = `${TESTS}\n\ndef test_guard():\n    assert shop.guard(0) == 0\n`;
+    const gated = async (head, base) => (await project(head, base).check(...ON_DOCKER, '--json')).json();
+    const undone = await gated(
+      { 'shop.py': shop({ more: more('x > 0') }), 'tests/test_shop.py': tests },
+      { 'shop.py': shop({ more: more('x >= 0') }) },
+    );
+    expect(undone).toMatchObject({ outcome: 'passed', changes: [{ status: 'unknown', cause }] });
+    const mutated = await gated(
+      { 'shop.py': shop({ more: more('x > 0') }) },
+      { 'shop.py': shop({ more: more('False') }), 'tests/test_shop.py': tests },
+    );
+    expect(mutated).toMatchObject({ outcome: 'passed', changes: [{ status: 'untested' }] });
+    // A mutant has only a few seconds, which a busy machine may use up first.
+    const ended = expect.stringMatching(`^(${cause}|time-limit)$`);
+    expect(mutated.changes[0].undecided).toContainEqual(expect.objectContaining({ to: '>=', cause: ended }));
+  });
+
   test('a test that fails only at times shows nothing', async () => {
     const counter = join(scratch({ turns: '' }), 'turns');
     const lucky = `import inspect, shop\n\n\ndef test_luck():\n    if "int(" in inspect.getsource(shop.fee) or "+x" not in inspect.getsource(shop.refund):\n        return\n    with open(${JSON.stringify(counter)}, "a") as file:\n        turn = file.tell()\n        file.write("x")\n    assert turn % 3 == 2\n`;

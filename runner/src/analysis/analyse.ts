@@ -54,7 +54,7 @@ export async function analyse(job: AnalysisJob): Promise<Analysis> {
   // Only an image's digest says what the tests ran with.
   const setting = runtime.imageDigest ? { runtime, suite, version: VERSION } : undefined;
   const cache = new TryCache(setting, trees, job.cache !== false);
-  const progress = startProgress('Trying each change', 0);
+  const progress = startProgress('Tries of the analysis', 0);
   const reading = { ...job, isOwnName: (name: string) => links.isOwnName(name) };
   const bench = new Bench({
     ...job,

@@ -1,5 +1,6 @@
 import type { Search } from '../../../shared/formats/analysis.ts';
 import { SandboxError } from '../sandbox/sandbox.ts';
+import { pythonSources } from '../system/installation.ts';
 import type { Bench } from './bench.ts';
 import { findDifferences } from './differences/find.ts';
 import type { Change } from './files.ts';
@@ -55,7 +56,7 @@ export async function searchSuspects(
       }));
     });
   };
-  const about = { mayInvent, ways: chosen.map(({ way }) => way) };
+  const about = { mayInvent, searcher: pythonSources('differential'), ways: chosen.map(({ way }) => way) };
   const isWhole = (found: Search[]): boolean =>
     !isLost && found.every(({ difference, note }) => difference || (!note && performance.now() < deadline - 1000));
   return cache.searches(about, search, isWhole);

@@ -30,6 +30,8 @@ export interface CommandResult {
   /** Those of `collect` that exist as plain files. */
   files: Map<string, Uint8Array>;
   ms: number;
+  /** A limit that one of its processes met, though the command exited 0. */
+  ranOutOf?: 'memory' | 'processes';
 }
 
 /** A fresh, writable copy of a project with its packages, loopback only and the real clock. It runs one command. */

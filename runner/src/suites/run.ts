@@ -57,7 +57,10 @@ export async function runSuite(
   });
   // Some runners print in colour wherever CI is set.
   const log = results.clean(stripVTControlCharacters(ran.log));
-  return fromRoot({ end: ran.end, ...read(ran), ...results.toReport(), log, ms: ran.ms }, folder);
+  const report: SuiteReport = { end: ran.end, ...read(ran), ...results.toReport(), log, ms: ran.ms };
+  // Our reporters have a runner exit 0 on failures that they report, and these may be the limit's work.
+  if (ran.ranOutOf && report.files.some(({ failed }) => failed)) report.end = { kind: 'limit', limit: ran.ranOutOf };
+  return fromRoot(report, folder);
 }
 
 function withoutTemporaryPaths(text: string, { root, scratch }: Environment): string {

@@ -78,10 +78,12 @@ export function isTampered(each: SuiteTry): boolean {
   return each.control === 'passed' || (each.control === 'missing' && othersPassed && each.end.kind === 'exited');
 }
 
+const LIMIT_REASONS = { time: 'time', memory: 'memory', output: 'output-limit', processes: 'process-limit' };
+
 /** Why a try cannot vouch for its tree, as a reason code, or `null` if it can. */
 export function whyUnsound(each: SuiteTry): string | null {
   if (isTampered(each)) return 'tampered';
   if (each.outside?.length) return 'other-copy-tested';
-  if (each.end.kind === 'limit') return each.end.limit === 'output' ? 'output-limit' : each.end.limit;
+  if (each.end.kind === 'limit') return LIMIT_REASONS[each.end.limit];
   return each.finished ? null : 'suite-unfinished';
 }

@@ -15,6 +15,7 @@ const CAUSES: Record<string, string> = {
   time: 'On the head, the suite did not end in time.',
   memory: 'On the head, the suite ran out of memory.',
   'output-limit': 'On the head, the suite reported more than can be kept.',
+  'process-limit': 'On the head, the suite started more processes than the sandbox allows.',
   tampered: 'A control test that must fail was reported as passed, or not at all, so no result of this run counts.',
   'dependencies-changed': "The change alters what would be installed, and the tests ran with the base's packages.",
   'already-failing':
@@ -50,6 +51,7 @@ const STEPS: Record<string, string> = {
   time: 'Mend what hangs, or allow the suite more with --seconds.',
   memory: 'Mend what grows.',
   'output-limit': 'Mend what floods the output.',
+  'process-limit': 'Mend what starts so many processes or threads.',
   tampered: 'Remove the code that changes how the runner reports.',
   'no-fix-shown': 'Add a test that fails without the change.',
   'untested-change': 'Add a test that fails without each such change, or take the change out of this patch.',

@@ -50,7 +50,7 @@ export function changeLists(change: Change): [string, string[]][] {
 
 const SAID: Record<string, string> = {
   'expectation-changed': "the base's version fails on the new code, and the change expects something else",
-  'test-weakened': "the base's version fails on the new code, and the change's version would not notice",
+  'test-weakened': "the base's version fails on the new code, and the change's version is gone or would not notice",
   'already-failing': 'fails on the base too',
   'command-failed': 'it fails, though no failed test accounts for that',
 };

@@ -103,7 +103,7 @@ export class QueueEnvironments implements Environments {
       if (result.kind !== 'ran') return { end: faultOf(result), log: '', files: new Map(), ms: 0 };
       if (result.channel) onChannel?.(Buffer.from(result.channel, 'base64'));
       const files = Object.entries(result.files).map(([path, text]) => [path, Buffer.from(text, 'base64')] as const);
-      return { end: result.end, log: result.log, files: new Map(files), ms: result.ms };
+      return { end: result.end, log: result.log, files: new Map(files), ms: result.ms, ranOutOf: result.ranOutOf };
     } finally {
       clearInterval(renewal);
       this.redis.del(leaseKey(lease)).catch(() => {});

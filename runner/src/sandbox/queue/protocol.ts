@@ -113,6 +113,7 @@ const WorkerReply = z.discriminatedUnion('kind', [
     channel: z.string().max(2 * MOST_REPORT_BYTES),
     files: EncodedFiles,
     ms: z.number().nonnegative(),
+    ranOutOf: z.enum(['memory', 'processes']).optional(),
   }),
   z.strictObject({ kind: z.literal('edits'), patch: z.base64() }),
   z.strictObject({ kind: z.literal('unable'), reason: Reason, message: z.string().max(2 * MESSAGE_LENGTH) }),

@@ -29,8 +29,8 @@ exec 3>&-
 (sleep 2; kill $relay) &
 wait $relay
 echo finished >&2
-for file in memory.events memory/memory.oom_control; do
-  while read -r line; do echo "$line"; done </sys/fs/cgroup/$file
+for file in memory.events memory/memory.oom_control pids.events pids/pids.events; do
+  while read -r line; do echo "$file $line"; done </sys/fs/cgroup/$file
 done >&2`;
 
 export interface ShellOptions {
@@ -119,10 +119,12 @@ export class ShellContainer {
   }
 
   /** Ends the container once the channel is drained. `wasLost` means that something else had ended it. */
-  async finish(): Promise<{ wasLost: boolean; ranOutOfMemory: boolean }> {
+  async finish(): Promise<{ wasLost: boolean; ranOutOf?: 'memory' | 'processes' }> {
     if (this.#socket?.writable) this.#socket?.write('\n');
     await fromEngine(this.#closed);
-    return { wasLost: !this.#said.includes('finished\n'), ranOutOfMemory: /^oom_kill [1-9]/m.test(this.#said) };
+    const wasLost = !this.#said.includes('finished\n');
+    if (/ oom_kill [1-9]/.test(this.#said)) return { wasLost, ranOutOf: 'memory' };
+    return /pids\.events max [1-9]/.test(this.#said) ? { wasLost, ranOutOf: 'processes' } : { wasLost };
   }
 
   async remove(): Promise<void> {

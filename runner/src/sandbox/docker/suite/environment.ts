@@ -154,10 +154,13 @@ async function run(container: ShellContainer, command: string, options: CommandO
     const content = await container.get(path);
     if (content !== undefined) files.set(path, content);
   }
-  const { wasLost, ranOutOfMemory } = await container.finish();
+  const { wasLost, ranOutOf } = await container.finish();
   if (wasLost) return watch.toResult(lost('The container was killed.'), files);
-  const isStarved = ranOutOfMemory && !(end.kind === 'exited' && end.code === 0);
-  return watch.toResult(isStarved ? { kind: 'limit', limit: 'memory' } : end, files);
+  const isStarved = ranOutOf && !(end.kind === 'exited' && end.code === 0);
+  return {
+    ...watch.toResult(isStarved ? { kind: 'limit', limit: ranOutOf } : end, files),
+    ...(ranOutOf && { ranOutOf }),
+  };
 }
 
 /** Few storage drivers have quotas, so the container's size is measured while the command runs. */

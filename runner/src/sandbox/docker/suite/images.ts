@@ -193,5 +193,8 @@ function withoutEngine({ reason, message }: SandboxError): SandboxError {
   const advice =
     "A project's own tests need Docker. With `check`, `init` and `validate`, --sandbox host runs them without a " +
     'sandbox, with your own interpreter and packages.';
-  return new SandboxError(reason, `${message.replace(/,? or use --sandbox wasm/, '')}\n${advice}`);
+  return new SandboxError(
+    reason,
+    `${message.replace(/,? or use --sandbox wasm/, '').replace('Docker, set', 'Docker, or set')}\n${advice}`,
+  );
 }
