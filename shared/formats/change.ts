@@ -32,6 +32,8 @@ export const ChangeTrees = z.strictObject({
   headTestsOnBase: GitId,
   /** The head with the base's runner settings and scripts. */
   baseSettingsOnHead: z.optional(GitId),
+  /** The head's tests on the base's code, which has gained the head's new names, with the new functions emptied. */
+  newNamesOnBase: z.optional(GitId),
   /** The head with the bodies of its new functions emptied. */
   emptied: z.optional(GitId),
 });

@@ -3,6 +3,7 @@ import { scriptsOf, withTestSettingsOf } from '../../runner/src/runners/manifest
 import { editedTestsIn } from '../../runner/src/runners/syntax/edited.ts';
 import { withNewFunctionsEmptied } from '../../runner/src/runners/syntax/emptied.ts';
 import { withInlineTestsOf } from '../../runner/src/runners/syntax/inline-tests.ts';
+import { withNewNames } from '../../runner/src/runners/syntax/new-names.ts';
 import { changesOf } from '../../runner/src/suites/changes.ts';
 import { TestChanges } from '../../runner/src/suites/protection.ts';
 import { Repository } from '../../runner/src/system/repository.ts';
@@ -14,6 +15,8 @@ describe('tests among the code', () => {
   const rust = (doc: string, body: string, tests: string) => `${doc}pub fn fee(x: i32) -> i32 { ${body} }\n${tests}`;
   const module = (value: number) =>
     `#[cfg(test)]\nmod tests {\n    #[test]\n    fn fee() { assert_eq!(super::fee(100), ${value}); }\n}\n`;
+  const vitest = (code: string, value: number) =>
+    `export const fee = ${code};\nif (import.meta.vitest) {\n  it('fee', () => expect(fee).toBe(${value}));\n}\n`;
   const example = (value: number) => `/// \`\`\`\n/// assert_eq!(shop::fee(100), ${value});\n/// \`\`\`\n`;
 
   test.each([
@@ -25,6 +28,8 @@ describe('tests among the code', () => {
     ['a.rs', rust('', 'new', module(20)), rust('', 'old', ''), rust('', 'new', '')],
     ['a.rs', rust(example(20), 'new', ''), rust(example(10), 'old', ''), rust(example(10), 'new', '')],
     ['a.rs', rust('', 'new', ''), rust(example(10), 'old', ''), rust(example(10), 'new', '')],
+    ['a.js', vitest('5', 20), vitest('10', 10), vitest('5', 10)],
+    ['a.ts', 'export const fee = 5;\n', vitest('10', 10), vitest('5', 10)],
   ])('%s takes the old tests and keeps the new code (%#)', async (path, code, tests, expected) => {
     const tidy = (text: string) => text.replace(/\n+/g, '\n').trim();
     expect(tidy(await withInlineTestsOf(path, code, tests))).toBe(tidy(expected));
@@ -85,6 +90,14 @@ test.each([
   expect(await withNewFunctionsEmptied(path, before, before + added)).toBe(before + emptied);
 });
 
+test('old code gains the new names, with nothing that they do', async () => {
+  const before = 'def fee(x):\n    return x // 10\n';
+  const after = 'import os\nRATE = 5\ndef fee(x):\n    return x // RATE\ndef tax(x):\n    return x\n';
+  expect(await withNewNames('a.py', before, after)).toBe(
+    `import os\nRATE = 5\n${before}def tax(x):\n    return\n    return x\n`,
+  );
+});
+
 test("a manifest takes the runner's settings of another, and keeps its own others", () => {
   const toml = (version: number, options: string) =>
     `[tool.pytest.ini_options]\naddopts = "${options}"\n[project]\nversion = "${version}"\n`;
@@ -117,6 +130,25 @@ test.each([
     [],
     false,
   ],
+  ['a case in a folder that a test names', 'cases/a.json', { 'test_a.py': 'glob("cases/*.json")' }, [], true],
+  ['a program that a test names', 'bin/fee.sh', { 'test_a.py': 'run("bin/fee.sh")' }, [], false],
+  [
+    "Jest's setup file",
+    'config/setup.js',
+    { 'package.json': '{"jest": {"setupFiles": ["<rootDir>/config/setup"]}}' },
+    [],
+    true,
+  ],
+  ["Mocha's", 'lib/start.js', { '.mocharc.yml': 'require: ./lib/start.js' }, [], true],
+  [
+    'a module that the package exports',
+    'lib/start.js',
+    { 'package.json': '{"exports": {"require": "./lib/start.js"}}' },
+    [],
+    false,
+  ],
+  ['a Rust module that only tests build', 'src/aid/mod.rs', { 'src/lib.rs': '#[cfg(test)]\npub mod aid;' }, [], true],
+  ['any other Rust module', 'src/aid.rs', { 'src/lib.rs': 'mod aid;\n#[cfg(test)]\nmod tests;' }, [], false],
   ['a helper beside collected tests', 'packages/a/test/helper.js', {}, [], true],
   ["a library's own test package", 'django/test/client.py', {}, [], false],
 ])('%s belongs to the tests: %s', async (_, path, files, reads, isTest) => {

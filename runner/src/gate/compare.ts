@@ -2,19 +2,22 @@ import { type Change, GATE_RULES } from '../../../shared/formats/change.ts';
 import type { Selection, SuiteTry } from '../../../shared/formats/suite.ts';
 import { seesHooks } from '../../../shared/judge/gate/edits.ts';
 import { COMMAND } from '../../../shared/judge/gate/ids.ts';
-import { isGood, testsOf } from '../../../shared/judge/suite/tries.ts';
+import { isGood, type ReportedTest, testsOf } from '../../../shared/judge/suite/tries.ts';
 import type { AnalysisOptions } from '../analysis/options.ts';
 import { changedDependencies, environmentAfter } from '../environments/changed-dependencies.ts';
 import type { Environments } from '../environments/environment.ts';
-import { changesOf } from '../suites/changes.ts';
+import { changesOf, type PathChange } from '../suites/changes.ts';
 import type { SuiteProject } from '../suites/project.ts';
 import { TestChanges } from '../suites/protection.ts';
 import { filesToWatch } from '../suites/test-data.ts';
 import { SuiteRunner } from '../suites/tries.ts';
-import { findEditedTests, withNewCodeEmptied } from './edits.ts';
+import { findEditedTests, withNewCodeEmptied, withNewNamesAdded } from './edits.ts';
 import type { ChangeTerms } from './read.ts';
 import { settleFailures, settleFixes, settleLostIds } from './reruns.ts';
 import { type Runners, Trial } from './trial.ts';
+
+/** The reasons of a change to which the tests do not object. The second waits for the analysis. */
+const PASSES = ['all-passed', 'change-not-analysed'];
 
 export interface Comparison {
   terms: Pick<ChangeTerms, 'suite' | 'choices'>;
@@ -55,28 +58,25 @@ export async function compare(job: Comparison): Promise<Compared> {
   const { runners, dependencies } = await openRunners(job);
   const changes = await changesOf(repository, base, head);
   const tries = await tryBothSides(job, runners, filesToWatch(changes));
-  const tests = await TestChanges.find(repository, terms.suite, { from: base, to: head, changes, tries });
-  const [baseTestsOnHead, headTestsOnBase] = await Promise.all([tests.undoneIn(head), tests.appliedTo(base)]);
-  const trees = { base, head, baseTestsOnHead, headTestsOnBase };
-  const { suite, choices } = terms;
-  const trial = new Trial({ suite, choices, trees, tries, editedTests: [], dependencies }, runners, job.signal);
-  const noteEdits = async (): Promise<void> => {
-    trial.change.editedTests = await findEditedTests(repository, trial.sides(), changes);
+  const likely = await TestChanges.find(repository, terms.suite, { from: base, to: head, changes, tries });
+  const begin = async (tests: TestChanges, tries: SuiteTry[]): Promise<Trial> => {
+    const [baseTestsOnHead, headTestsOnBase] = await Promise.all([tests.undoneIn(head), tests.appliedTo(base)]);
+    const trees = { base, head, baseTestsOnHead, headTestsOnBase };
+    const { suite, choices } = terms;
+    return new Trial({ suite, choices, trees, tries, editedTests: [], dependencies }, runners, job.signal);
   };
-  const steps = [
-    noteEdits,
-    () => settleFailures(trial, 'head'),
-    noteEdits,
-    () => tryMixtures(trial, tests),
-    () => settleFailures(trial, 'baseTestsOnHead'),
-    () => Promise.all([settleLostIds(trial), settleFixes(trial), trySettings(trial, tests)]),
-    noteEdits,
-    async () => {
-      if (trial.verdict().findings.reason !== 'no-fix-shown') return;
-      await tryEmptied(trial, await withNewCodeEmptied(repository, head, tests.codeChanges));
-    },
-  ];
-  for (const step of steps) if (!isSettled(trial)) await step();
+  let [tests, trial] = [likely, await begin(likely, tries)];
+  await settle(trial, tests, changes);
+  for (const reading of likely.otherReadings) {
+    if (!PASSES.includes(trial.verdict().findings.reason)) break;
+    const other = await begin(
+      reading,
+      trial.change.tries.filter(({ tree }) => tree === base || tree === head),
+    );
+    if (!(await showsMore(other, trial))) continue;
+    await settle(other, reading, changes);
+    [tests, trial] = [reading, other];
+  }
   const { editedTests } = trial.change;
   const compared: Compared = {
     rules: GATE_RULES,
@@ -88,12 +88,42 @@ export async function compare(job: Comparison): Promise<Compared> {
     tries: trial.change.tries.map(({ reads: _, ...kept }) => kept),
     ...trial.verdict(),
   };
-  if (!job.analysis || !['all-passed', 'change-not-analysed'].includes(compared.findings.reason)) return compared;
-  if (!choices.requireTested) job.onPass?.(compared);
+  if (!job.analysis || !PASSES.includes(compared.findings.reason)) return compared;
+  if (!terms.choices.requireTested) job.onPass?.(compared);
   const options = { ...job.analysis, cache: job.cache, signal: job.signal };
   const { analyseChange } = await import('./analysis.ts');
   trial.change.analysis = await analyseChange({ ...trial.change, ...compared }, runners.head, options);
   return { ...compared, ...trial.verdict(), analysis: trial.change.analysis };
+}
+
+/** Makes the tries that the verdict still needs. */
+async function settle(trial: Trial, tests: TestChanges, changes: PathChange[]): Promise<void> {
+  const { repository } = trial.runners.base;
+  const noteEdits = async (): Promise<void> => {
+    trial.change.editedTests = await findEditedTests(repository, trial.sides(), changes);
+  };
+  const steps = [
+    noteEdits,
+    () => settleFailures(trial, 'head'),
+    noteEdits,
+    () => tryMixtures(trial, tests),
+    () => settleFailures(trial, 'baseTestsOnHead'),
+    () => Promise.all([settleLostIds(trial), settleFixes(trial), trySettings(trial, tests), tryNewNames(trial, tests)]),
+    noteEdits,
+    () => tryEmptied(trial, tests),
+  ];
+  for (const step of steps) if (!isSettled(trial)) await step();
+}
+
+/** Whether one of the base's tests fails on the new code once the doubtful files are taken otherwise. */
+async function showsMore(other: Trial, first: Trial): Promise<boolean> {
+  if (other.change.trees.baseTestsOnHead === first.change.trees.baseTestsOnHead) return false;
+  await other.begin('baseTestsOnHead', "The base's tests on the head, with doubtful files taken otherwise");
+  if (other.isLost) return true;
+  const [{ base, baseTestsOnHead: side }, before] = [other.sides(), first.sides().baseTestsOnHead];
+  const isNewFailure = ({ id, status }: ReportedTest): boolean =>
+    status === 'passed' && side?.failsOnResult(id) === true && before?.statusOf(id) === 'passed';
+  return base.where(isNewFailure).length > 0;
 }
 
 /** No further try can change these outcomes. */
@@ -181,10 +211,32 @@ async function trySettings(trial: Trial, tests: TestChanges): Promise<void> {
   await trial.begin('baseSettingsOnHead', "The head with the base's settings");
 }
 
-async function tryEmptied(trial: Trial, tree: string): Promise<void> {
+/** Whether an edited test would fail on the old code cannot be seen while its file does not load there. */
+async function tryNewNames(trial: Trial, tests: TestChanges): Promise<void> {
+  const { head, baseTestsOnHead: mixed, headTestsOnBase: old } = trial.sides();
+  const unseen = head.where(
+    ({ id, file, status }) =>
+      status === 'passed' && mixed?.failsOnResult(id) === true && old?.couldNotRun(file) === true,
+  );
+  if (!old || unseen.length === 0) return;
+  trial.change.trees.newNamesOnBase = await withNewNamesAdded(
+    trial.runners.base.repository,
+    old.main.tree,
+    tests.codeChanges,
+  );
+  const files = trial.narrowTo(
+    head,
+    unseen.map(({ id }) => id),
+  )?.files;
+  await trial.begin('newNamesOnBase', "The head's tests on the base, with the new names", files && { files });
+}
+
+async function tryEmptied(trial: Trial, tests: TestChanges): Promise<void> {
   const { head } = trial.sides();
-  const { added } = trial.verdict().findings;
-  if (added.length === 0 || tree === head.main.tree) return;
+  const { added, reason } = trial.verdict().findings;
+  if (reason !== 'no-fix-shown' || added.length === 0) return;
+  const tree = await withNewCodeEmptied(trial.runners.base.repository, head.main.tree, tests.codeChanges);
+  if (tree === head.main.tree) return;
   trial.change.trees.emptied = tree;
   const files = trial.narrowTo(head, added)?.files;
   await trial.begin('emptied', 'The new tests, with the new code emptied', files && { files });

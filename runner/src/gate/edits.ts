@@ -3,6 +3,7 @@ import type { Sides } from '../../../shared/judge/gate/sides.ts';
 import { editedTestsIn } from '../runners/syntax/edited.ts';
 import { withNewFunctionsEmptied } from '../runners/syntax/emptied.ts';
 import { withInlineTestsOf } from '../runners/syntax/inline-tests.ts';
+import { withNewNames } from '../runners/syntax/new-names.ts';
 import { grammarOf } from '../runners/syntax/parse.ts';
 import type { PathChange } from '../suites/changes.ts';
 import type { Repository } from '../system/repository.ts';
@@ -26,14 +27,30 @@ export async function findEditedTests(repository: Repository, sides: Sides, chan
   return edited.flat();
 }
 
-export async function withNewCodeEmptied(repository: Repository, head: string, changes: PathChange[]): Promise<string> {
+export function withNewCodeEmptied(repository: Repository, head: string, changes: PathChange[]): Promise<string> {
+  return withSourcesRewritten(repository, head, changes, withNewFunctionsEmptied);
+}
+
+export function withNewNamesAdded(repository: Repository, old: string, changes: PathChange[]): Promise<string> {
+  return withSourcesRewritten(repository, old, changes, withNewNames);
+}
+
+async function withSourcesRewritten(
+  repository: Repository,
+  tree: string,
+  changes: PathChange[],
+  rewrite: (path: string, before: string, after: string) => Promise<string>,
+): Promise<string> {
   const entries = [];
   for (const change of changes.filter(({ path, after }) => grammarOf(path) && after?.mode.startsWith('100'))) {
     const [before, after] = await textsOf(repository, change);
-    const emptied = await withNewFunctionsEmptied(change.path, before, after);
-    if (emptied !== after) entries.push(await repository.store(change.path, emptied, change.after?.mode));
+    const text = await rewrite(change.path, before, after);
+    // A file that is not UTF-8 keeps its bytes where there is nothing to rewrite.
+    entries.push(
+      text === after && change.after ? change.after : await repository.store(change.path, text, change.after?.mode),
+    );
   }
-  return repository.edit(head, [], entries);
+  return repository.edit(tree, [], entries);
 }
 
 async function textsOf(repository: Repository, { before, after }: PathChange): Promise<[string, string]> {

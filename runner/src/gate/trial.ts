@@ -72,8 +72,8 @@ export class Trial {
   }
 
   async #run(tree: string, label: string, selection?: Selection): Promise<SuiteTry> {
-    const { base, headTestsOnBase } = this.change.trees;
-    const isOld = tree === base || (tree === headTestsOnBase && tree !== this.change.trees.head);
+    const { base, head, headTestsOnBase } = this.change.trees;
+    const isOld = tree === base || (tree === headTestsOnBase && tree !== head);
     const made = await this.runners[isOld ? 'base' : 'head'].run(tree, { label, selection, signal: this.signal });
     this.signal?.throwIfAborted();
     this.change.tries.push(made);

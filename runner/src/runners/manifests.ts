@@ -1,12 +1,16 @@
 import { basename } from 'node:path';
+import * as z from 'zod/mini';
 import { canonicalJson } from '../../../shared/digest.ts';
-import { toPlainText } from '../../../shared/text.ts';
+import { jsonIn, toPlainText } from '../../../shared/text.ts';
 import { graftPom } from './maven/pom.ts';
 
 /** Gives a manifest's `text` the settings for tests that `other` has. It returns `text` itself if they are the same. */
 type Graft = (text: string, other: string) => string;
 
 const TEST_SCRIPT = /^(pre|post)?test\b/;
+const STARTS_SCRIPTS = /\b(p?npm|yarn|bun|run-[sp])\b|\bnode --run\b/;
+const BUILD_SCRIPT = /build|compile|bundle|generate|prepare|clean/;
+const Scripts = z.object({ scripts: z.record(z.string(), z.string()) });
 const TEST_KEYS = ['jest', 'mocha', 'ava', 'c8', 'nyc'];
 
 const GRAFTS: Record<string, Graft> = {
@@ -53,8 +57,9 @@ function sections(header: RegExp): Graft {
 
 function graftPackage(text: string, other: string): string {
   const [own, wanted] = [text, other].map((each) => JSON.parse(toPlainText(each) || '{}'));
+  const names = new Set([text, other].flatMap((each) => [...testScriptsIn(each).keys()]));
   const scripts = (manifest: { scripts?: object }, isWanted: boolean): [string, unknown][] =>
-    Object.entries(manifest.scripts ?? {}).filter(([name]) => TEST_SCRIPT.test(name) === isWanted);
+    Object.entries(manifest.scripts ?? {}).filter(([name]) => names.has(name) === isWanted);
   const grafted = {
     ...own,
     ...Object.fromEntries(TEST_KEYS.map((key) => [key, wanted[key]])),
@@ -63,11 +68,30 @@ function graftPackage(text: string, other: string): string {
   return canonicalJson(grafted) === canonicalJson({ scripts: {}, ...own }) ? text : JSON.stringify(grafted, null, 2);
 }
 
+/** The test scripts of a package.json, and those that they or the command start, but for builds. */
+function testScriptsIn(manifest: string, command = ''): Map<string, string> {
+  const all = Object.entries(Scripts.safeParse(jsonIn(toPlainText(manifest))).data?.scripts ?? {});
+  const found = new Map(all.filter(([name]) => TEST_SCRIPT.test(name)));
+  const follow = (script: string): void => {
+    const steps = script.split(/[;&|]+/).filter((step) => STARTS_SCRIPTS.test(step));
+    const words = steps.join(' ').split(/[\s'"]+/);
+    for (const [name, text] of all) {
+      if (words.includes(name) && !BUILD_SCRIPT.test(name)) found.set(name, text);
+    }
+  };
+  follow(command);
+  for (const script of found.values()) follow(script);
+  return found;
+}
+
 /** The shell text that a command may run: itself, and the test scripts of the manifest where it starts one. */
 export function expandCommand(command: string, manifest: string): string {
-  if (!/\b(npm|pnpm|yarn|bun)\b/.test(command)) return command;
-  const scripts = [...manifest.matchAll(/"(?:pre|post)?test\b[^"]*"\s*:\s*("(?:[^"\\]|\\.)*")/g)];
-  return [command, ...scripts.map(([, script = '""']) => JSON.parse(script))].join('\n');
+  return STARTS_SCRIPTS.test(command) ? [command, ...testScriptsIn(manifest, command).values()].join('\n') : command;
+}
+
+/** Whether a step may follow a test runner, and run only if that exits 0. */
+export function hasLaterSteps(command: string, manifest: string): boolean {
+  return expandCommand(command, manifest).includes('&&') || testScriptsIn(manifest).has('posttest');
 }
 
 const INTERPRETER = /^(.*\/)?(node|tsx|ts-node|python[\d.]*|sh|bash|env|exec|c8|nyc|npx|cross-env|uv|poetry|run)$/;

@@ -67,8 +67,12 @@ export interface TestFiles {
   /** Tests, their helpers and their data. */
   tests: string[];
   settings: string[];
+  /** Settings that also say how the code is built. */
+  shared?: string[];
   /** A new file of these names would be loaded in place of the runner, or ahead of it. */
   shadows?: string[];
+  /** Those of some source files that the project's own settings or source say are for its tests alone. */
+  declared?(paths: string[], project: Snapshot): Promise<string[]>;
 }
 
 /** All that patchdesk knows of one test runner. */

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { posix } from 'node:path';
 import type { Suite, SuiteTry } from '../../../shared/formats/suite.ts';
 import { textIn } from '../environments/dependencies.ts';
 import { expandCommand, isManifest, scriptsOf, withTestSettingsOf } from '../runners/manifests.ts';
@@ -10,11 +11,13 @@ import type { Repository, TreeEntry } from '../system/repository.ts';
 import type { PathChange } from './changes.ts';
 import { packageIn } from './package.ts';
 import { findTestData } from './test-data.ts';
+import { findTestSource, withoutSigns } from './test-source.ts';
 
 /** `test` and `testing` count at the root only: deeper down they are often a library's own code, as in Django. */
 const FOLDERS = ['tests', '/test', '/testing'];
-const TESTS = [...FOLDERS, ...RUNNERS.flatMap(({ files }) => files.tests)];
+const NAMES = RUNNERS.flatMap(({ files }) => files.tests);
 const SETTINGS = ['/patchdesk.toml', ...RUNNERS.flatMap(({ files }) => files.settings)];
+const SHARED = RUNNERS.flatMap(({ files }) => files.shared ?? []);
 const SHADOWS = RUNNERS.flatMap(({ files }) => files.shadows ?? []);
 /** Such a folder belongs to the tests once the runner has collected a file below it. */
 const TEST_FOLDER = /(^|\/)(test|specs?|testsuite|e2e|checks)$/;
@@ -43,23 +46,47 @@ export class TestChanges {
     private readonly repository: Repository,
     private readonly all: PathChange[],
     private readonly found: TestChange[],
+    /** The files, among `found` or not, that may as well be the other thing. */
+    private readonly doubtful: TestChange[] = [],
   ) {}
 
   static async find(repository: Repository, suite: Suite, search: TestSearch): Promise<TestChanges> {
-    const kindOf = await classifierOf(repository, suite, search);
+    const { kindOf, doubtOf } = await classifierOf(repository, suite, search);
     const rest = search.changes.filter((change) => !kindOf(change));
     // Stated patterns are the whole of it, and a benchmark's patches are taken as its own harness takes them.
     const isSearched = !suite.protect && !suite.benchmark;
-    const isTest = (path: string): boolean => kindOf({ path }) !== undefined;
-    const data = new Set(isSearched ? await findTestData({ repository, ...search, isTest }, rest) : []);
-    const whole = search.changes.flatMap((change): TestChange[] => {
-      const kind = data.has(change) ? 'support' : kindOf(change);
-      return kind ? [{ path: change.path, kind, undone: change.before, applied: change.after, holdsCode: false }] : [];
-    });
-    const mixed = rest.filter(
-      (change) => !suite.protect && !data.has(change) && (isSearched || isManifest(change.path)),
+    const job = { repository, ...search, isTest: (path: string) => kindOf({ path }) !== undefined };
+    const parts = new Map(
+      isSearched ? (await Promise.all([findTestSource(job, rest), findTestData(job, rest)])).flat() : [],
     );
-    return new TestChanges(repository, search.changes, [...whole, ...(await findParts(repository, mixed))]);
+    if (isSearched) {
+      const having = (doubt: Doubt): PathChange[] => search.changes.filter((change) => doubtOf(change) === doubt);
+      for (const change of [...having('shared'), ...(await withoutSigns(job, having('named')))])
+        parts.set(change, 'likely-test');
+    }
+    const whole = search.changes.filter((change) => kindOf(change) ?? parts.get(change)?.endsWith('test'));
+    const mixed = rest.filter(
+      (change) => !suite.protect && !whole.includes(change) && (isSearched || isManifest(change.path)),
+    );
+    const asTest = (change: PathChange): TestChange => {
+      const { path, before: undone, after: applied } = change;
+      return { path, kind: kindOf(change) ?? 'support', undone, applied, holdsCode: false };
+    };
+    const doubtful = [...parts].flatMap(([change, part]) => (part.startsWith('likely') ? asTest(change) : []));
+    return new TestChanges(
+      repository,
+      search.changes,
+      [...whole.map(asTest), ...(await findParts(repository, mixed))],
+      doubtful,
+    );
+  }
+
+  /** The same changes with each doubtful file taken for a test, and with each taken for code. A break can hide behind either mistake. */
+  get otherReadings(): TestChanges[] {
+    const { repository, all, found, doubtful } = this;
+    if (doubtful.length === 0) return [];
+    const certain = found.filter(({ path }) => !doubtful.some((each) => each.path === path));
+    return [[...certain, ...doubtful], certain].map((some) => new TestChanges(repository, all, some));
   }
 
   get paths(): string[] {
@@ -98,18 +125,28 @@ export class TestChanges {
   }
 }
 
+/** A file may serve the code as well as the tests, or be taken for a test by its name or its neighbour alone. */
+type Doubt = 'shared' | 'named';
+
+interface Classifier {
+  kindOf(change: PathChange): TestChange['kind'] | undefined;
+  doubtOf(change: PathChange): Doubt | undefined;
+}
+
 /** Tells the files that belong to the tests whole: by their names, by the command, and by what the runner collected. */
 async function classifierOf(
   repository: Repository,
   { protect, command, folder }: Suite,
   { from, changes, tries }: TestSearch,
-): Promise<(change: PathChange) => TestChange['kind'] | undefined> {
+): Promise<Classifier> {
   const start = packageIn(await repository.snapshot(from), folder);
   const paths = new Set(start.entries.map(({ path }) => path));
   // A project that is itself a test runner has these packages already, and a patch may add modules to them.
   const isOwn = (name: string): boolean => name.startsWith('/') && paths.has(`${name.slice(1)}/__init__.py`);
   const isShadow = matcherOf(SHADOWS.filter((name) => !isOwn(name)));
-  const [isListed, isSettings] = [matcherOf(protect ?? TESTS), matcherOf(protect ? [] : SETTINGS)];
+  const [isListed, isInFolder] = [matcherOf(protect ?? [...FOLDERS, ...NAMES]), matcherOf(FOLDERS)];
+  const [isSettings, isShared] = [matcherOf(protect ? [] : SETTINGS), matcherOf(protect ? [] : SHARED)];
+  const isNamedLikeTest = matcherOf(NAMES.filter((pattern) => /^[^/]*\*[^/]*$/.test(pattern)));
   const scripts = protect ? [] : scriptsOf(expandCommand(command, (await textIn(start, 'package.json')) ?? ''));
   const files = tries.flatMap((each) => each.files);
   const inline = new Set(files.flatMap(({ path, inline }) => (inline ? path : [])));
@@ -117,11 +154,29 @@ async function classifierOf(
   const collected = new Set(hasTests.map(({ path }) => path).filter((path) => !inline.has(path)));
   const homes = new Set([...collected].flatMap(foldersOf).filter((home) => !protect && TEST_FOLDER.test(home)));
   const added = new Set(changes.flatMap(({ path, before }) => (before ? [] : path)));
-  return ({ path }) => {
-    if (collected.has(path)) return 'module';
-    const own = folder && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;
-    if (isSettings(own) || scripts.includes(own) || (added.has(path) && isShadow(own))) return 'settings';
-    return isListed(own) || foldersOf(path).some((above) => homes.has(above)) ? 'support' : undefined;
+  const ownOf = (path: string): string =>
+    folder && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;
+  const servesBoth = (own: string): boolean => isShared(own) || scripts.includes(own);
+  const isInHome = (path: string): boolean => foldersOf(path).some((above) => homes.has(above));
+  const hasOwnTest = (path: string): boolean => {
+    const { dir, name } = posix.parse(path);
+    return [...collected].some(
+      (test) => posix.dirname(test) === dir && posix.basename(test).split(/[._-]/).includes(name),
+    );
+  };
+  return {
+    kindOf({ path }) {
+      if (collected.has(path)) return 'module';
+      const own = ownOf(path);
+      if (isSettings(own) || servesBoth(own) || (added.has(path) && isShadow(own))) return 'settings';
+      return isListed(own) || isInHome(path) ? 'support' : undefined;
+    },
+    doubtOf({ path }) {
+      const own = ownOf(path);
+      if (collected.has(path) || isSettings(own) || isInFolder(own)) return undefined;
+      if (servesBoth(own)) return 'shared';
+      return isNamedLikeTest(own) || (isInHome(path) && hasOwnTest(path)) ? 'named' : undefined;
+    },
   };
 }
 

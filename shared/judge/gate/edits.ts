@@ -59,7 +59,10 @@ function tellsCodesApart(sides: Sides, test: ReportedTest): boolean {
   const old = onOldCode(sides, test);
   if (test.status !== 'passed' || !old) return false;
   if (test.id === COMMAND) return old.statusOf(COMMAND) !== 'passed' || old.where(isFailed).length > 0;
-  return !old.wasEver(test.id, 'passed');
+  // A file that imports one new name fails to load on the old code, whatever its other tests check.
+  const neededOnlyNames =
+    sides.baseTestsOnHead?.failsOnResult(test.id) && sides.newNamesOnBase?.wasEver(test.id, 'passed');
+  return !old.wasEver(test.id, 'passed') && !neededOnlyNames;
 }
 
 const isFailed = ({ status }: ReportedTest): boolean => status === 'failed';

@@ -28,6 +28,7 @@ export class Side {
   readonly unsound: string | null;
   readonly #all: Tests[];
   readonly #alike: Tests[][];
+  readonly #lacking: Set<string>;
   readonly #files: Set<string> | undefined;
 
   constructor(
@@ -44,6 +45,7 @@ export class Side {
     this.unsound = unsoundnessOf(main, reading);
     this.#all = [...read.values()];
     this.#alike = [...groups.values()].map((group) => group.map((each) => read.get(each) as Tests));
+    this.#lacking = new Set(main.files.flatMap(({ lacking = [] }) => lacking));
     this.#files = main.selection?.files && new Set(main.selection.files);
   }
 
@@ -61,6 +63,13 @@ export class Side {
 
   wasEver(id: string, status: TestStatus): boolean {
     return this.#all.some((tests) => tests.get(id)?.status === status);
+  }
+
+  /** Whether a test fails for what the code does, and not because a name is missing. */
+  failsOnResult(id: string): boolean {
+    const test = this.tests.get(id);
+    if (test?.status !== 'failed' || test.isBrokenFile || id === COMMAND) return false;
+    return !this.#lacking.has(id);
   }
 
   covers(file: string): boolean {
@@ -111,6 +120,7 @@ export interface Sides {
   baseTestsOnHead?: Side;
   headTestsOnBase?: Side;
   baseSettingsOnHead?: Side;
+  newNamesOnBase?: Side;
   emptied?: Side;
   ids: StableIds;
   isUnreported: boolean;
@@ -135,6 +145,7 @@ export function sidesOf({ suite, trees, tries }: Pick<TriedChange, 'suite' | 'tr
     baseTestsOnHead: sides.get(trees.baseTestsOnHead),
     headTestsOnBase: sides.get(trees.headTestsOnBase),
     baseSettingsOnHead: sides.get(trees.baseSettingsOnHead ?? ''),
+    newNamesOnBase: sides.get(trees.newNamesOnBase ?? ''),
     emptied: sides.get(trees.emptied ?? ''),
     ids: reading.ids,
     isUnreported: reading.isUnreported,

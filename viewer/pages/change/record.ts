@@ -23,6 +23,7 @@ const TREE_NAMES: [keyof Change['trees'], string][] = [
   ['baseTestsOnHead', 'The base’s tests on the new code'],
   ['headTestsOnBase', 'The head’s tests on the old code'],
   ['baseSettingsOnHead', 'The head, with the base’s settings'],
+  ['newNamesOnBase', 'The head’s tests on the old code, with the new names'],
   ['emptied', 'The head, with its new functions emptied'],
 ];
 

@@ -5,6 +5,7 @@ import type { Attachment, RunnerJob, TestRunner } from '../runner.ts';
 import { attachShim, leadsTo, shimVersion, textsIn } from '../shim.ts';
 import { type Crates, PROGRAM, readCargoCall } from './report.ts';
 import { modulesOf, targetsIn } from './targets.ts';
+import { testModules } from './test-modules.ts';
 
 const MOST_NAMES = 1000;
 
@@ -15,7 +16,11 @@ export const cargoTest: TestRunner = {
   name: 'cargo',
   toolchain: 'cargo',
   canSelect: true,
-  files: { tests: ['**/tests/**/*.rs', 'tests.rs'], settings: ['**/.cargo/config', '**/.cargo/config.toml'] },
+  files: {
+    tests: ['**/tests/**/*.rs', 'tests.rs'],
+    settings: ['**/.cargo/config', '**/.cargo/config.toml'],
+    declared: testModules,
+  },
   recognise: cargoTestOf,
   isRunBy: (command, project) => leadsTo(/(\bcargo|\$[({]CARGO[)}])\s+(\+\S+\s+)?(test|t)\b/, command, project),
   version: () => shimVersion('cargo', 1),

@@ -1,9 +1,11 @@
 import { hash, randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Selection } from '../../../../shared/formats/suite.ts';
+import { textIn } from '../../environments/dependencies.ts';
 import { installedPath } from '../../system/installation.ts';
 import type { Snapshot } from '../../system/repository.ts';
 import { ChannelReader } from '../channel.ts';
+import { hasLaterSteps } from '../manifests.ts';
 import type { Attachment, CoverageAttachment, CoverageJob, RunnerJob } from '../runner.ts';
 import { readCoverage } from './coverage.ts';
 import { COVERAGE_FILE, keepingPreload, PRELOAD_OPTION, type Settings, SHARED } from './preload/protocol.ts';
@@ -40,7 +42,7 @@ export async function attach(job: RunnerJob): Promise<Attachment> {
 export async function cover(job: CoverageJob): Promise<CoverageAttachment> {
   const notes = `${folderOf(job)}/${COVERAGE_FILE}`;
   return {
-    ...withPreload(job, job.sources),
+    ...(await withPreload(job, job.sources)),
     collect: [notes],
     readCoverage: ({ files }) => readCoverage(job, files.get(notes)),
   };
@@ -51,7 +53,7 @@ function folderOf({ place }: RunnerJob): string {
   return `${place.scratch}/node_modules/patchdesk-reporter`;
 }
 
-function withPreload(job: RunnerJob, sources?: string[]): Attachment {
+async function withPreload(job: RunnerJob, sources?: string[]): Promise<Attachment> {
   const { command, tree, place, selection = {}, watched = [], results } = job;
   const mark = randomBytes(8).toString('hex');
   const folder = folderOf(job);
@@ -62,6 +64,7 @@ function withPreload(job: RunnerJob, sources?: string[]): Attachment {
     selection,
     named: filesNamed(selection, tree),
     sources,
+    hasLaterSteps: hasLaterSteps(command, (await textIn(tree, 'package.json')) ?? ''),
   };
   const files = { ...STUBS, 'preload.cjs': preloadSource(), 'settings.json': JSON.stringify(settings) };
   const reader = new ChannelReader(mark, results, UNHEARD, job.onProgress);

@@ -3,6 +3,7 @@ import type { Snapshot } from '../../system/repository.ts';
 import type { TestRunner } from '../runner.ts';
 import { attach, cover, version } from './attach.ts';
 import { plainTestScript } from './plain.ts';
+import { setupFiles } from './setup-files.ts';
 
 /** Names that code may have too, such as `test-utils.js`, count once a runner collects them. */
 const TESTS = [
@@ -10,7 +11,7 @@ const TESTS = [
   ...['/test.*js', '/test/**/*.[jt]s', '__tests__', '__snapshots__', '__mocks__'],
 ];
 const SETTINGS = [
-  ...['vitest.config.*', 'vitest.*.config.*', 'vitest.workspace.*', 'vitest.setup.*', 'vite.config.*'],
+  ...['vitest.config.*', 'vitest.*.config.*', 'vitest.workspace.*', 'vitest.setup.*'],
   ...['jest.config.*', 'jest.*.config.*', 'jest.setup.*'],
   ...['.mocharc*', 'ava.config.*', '.borp.yaml', '.borp.yml'],
   ...['.c8rc*', '.nycrc*', 'nyc.config.*'],
@@ -29,7 +30,13 @@ export const node: TestRunner = {
   name: 'node',
   toolchain: 'node',
   canSelect: true,
-  files: { tests: TESTS, settings: SETTINGS, shadows: ['node_modules', '/.npmrc'] },
+  files: {
+    tests: TESTS,
+    settings: SETTINGS,
+    shared: ['vite.config.*'],
+    shadows: ['node_modules', '/.npmrc'],
+    declared: setupFiles,
+  },
   async recognise(project, isPlain) {
     const manifest = await manifestOf(project);
     if (!manifest) return undefined;

@@ -202,7 +202,7 @@ function keyIn(source: Source): (statement: Statement) => string | object {
   };
 }
 
-function declares(node: Syntax): boolean {
+export function declares(node: Syntax): boolean {
   return /declaration|_item$|^export|definition/.test(node.type) || node.children[0]?.type === 'assignment';
 }
 

@@ -11,18 +11,25 @@ interface Slot extends Splice {
 
 type Slots = Map<string, Slot[]>;
 
-const SIGNS = { python: />>>/, rust: /\btest\b[^\n]*\]|\/\/[/!].*```|#\[test/ };
+const LANGUAGES = {
+  python: { sign: />>>/, slotsIn: pythonSlots },
+  rust: { sign: /\btest\b[^\n]*\]|\/\/[/!].*```|#\[test/, slotsIn: rustSlots },
+  other: { sign: /\bimport\.meta\.vitest\b/, slotsIn: vitestSlots },
+};
 
-/** Whether a source file may hold tests among its code: doctests, or Rust's test modules. */
+function languageOf(grammar: string | undefined): (typeof LANGUAGES)['other'] {
+  return LANGUAGES[grammar === 'python' || grammar === 'rust' ? grammar : 'other'];
+}
+
+/** Whether a source file may hold tests among its code: doctests, Rust's test modules, or Vitest's in-source tests. */
 export function mayHoldInlineTests(path: string, text: string): boolean {
-  const grammar = grammarOf(path);
-  return (grammar === 'python' || grammar === 'rust') && SIGNS[grammar].test(text);
+  return grammarOf(path) !== undefined && languageOf(grammarOf(path)).sign.test(text);
 }
 
 /** One version of a source file with the inline tests of another. Code that the other lacks keeps its own doctests. */
 export async function withInlineTestsOf(path: string, code: string, tests: string): Promise<string> {
   const read = (root: Node, grammar: string): Slots | undefined =>
-    root.hasError ? undefined : grammar === 'python' ? pythonSlots(root) : rustSlots(root);
+    root.hasError ? undefined : languageOf(grammar).slotsIn(root);
   const [own, wanted] = await Promise.all([readSyntax(path, code, read), readSyntax(path, tests, read)]);
   if (!own || !wanted) return code;
   const splices = [...own].flatMap(([key, slots]): Splice[] => {
@@ -66,6 +73,16 @@ function pythonSlots(root: Node): Slots {
     ]);
   }
   return slots;
+}
+
+function vitestSlots(root: Node): Slots {
+  const blocks = childrenOf(root).filter(
+    (node) =>
+      node.type === 'if_statement' && LANGUAGES.other.sign.test(node.childForFieldName('condition')?.text ?? ''),
+  );
+  const own = blocks.map(({ startIndex: start, endIndex: end, text }) => ({ start, end, text, gap: '', filler: '' }));
+  const { endIndex: end } = root;
+  return new Map([['', own.length > 0 ? own : [{ start: end, end, text: '', gap: '\n', filler: '' }]]]);
 }
 
 function rustSlots(root: Node): Slots {

@@ -10,6 +10,7 @@ export interface Settings {
   named?: string[];
   /** The files whose coverage is measured. Never given to a run that decides a verdict. */
   sources?: string[];
+  hasLaterSteps: boolean;
 }
 
 /** Beside the preload. Each process that measures coverage appends its notes. */
