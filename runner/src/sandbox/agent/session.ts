@@ -76,9 +76,9 @@ export async function runSession(
   const hasForked = /^max [1-9]/m.test(await ask(container, `${KILL_ALL}; ${READ_PIDS_EVENTS}`));
   const isFull = ran.end === 'disk' || (await container.diskUsed()) > DISK_BYTES;
   const leavings = isFull ? null : await readLeavings(container, job.tree, tracked);
-  const { wasLost, ranOutOfMemory } = await container.finish();
+  const { wasLost, ranOutOf } = await container.finish();
   if (wasLost) throw new SandboxError('sandbox-lost', "The agent's container was killed.");
-  const isStarved = ranOutOfMemory && ran.code !== 0;
+  const isStarved = ranOutOf === 'memory' && ran.code !== 0;
   return { ...ran, end: isFull ? 'disk' : hasForked ? 'forks' : isStarved ? 'memory' : ran.end, leavings };
 }
 
