@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { patchdesk, scratch } from '../support/cli.ts';
@@ -23,6 +23,21 @@ def pytest_runtestloop(session):
 `;
 
 describe.skipIf(!hasSuites).concurrent('the gate', () => {
+  test('prints no line of a test that a workflow would obey', async () => {
+    const project = shop();
+    project.write({ 'tests/test_loud.py': 'def test_it():\n    print("::error::obey me")\n    assert False\n' });
+    const { stdout, stderr } = await project.gate(...ON_HOST);
+    expect(stdout).toContain('error::obey me');
+    expect(stdout + stderr).not.toMatch(/^\s*::error/m);
+  });
+
+  test('passes a right fix beside a virtual environment that git does not ignore', async () => {
+    const project = shop();
+    project.write({ 'src/shop/net.py': FIXED, 'made/pyvenv.cfg': '' });
+    symlinkSync('/usr/bin/python3', join(project.folder, 'made/python'));
+    expect((await project.gate(...ON_HOST, '--json')).json()).toMatchObject({ outcome: 'passed' });
+  });
+
   test('says that a repository has no commit', async () => {
     const cwd = scratch();
     execFileSync('git', ['init', '--quiet'], { cwd });

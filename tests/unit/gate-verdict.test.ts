@@ -236,3 +236,13 @@ describe('rules 1, by which format 2 stored a gate', () => {
     expect(judgeStored(sides, gate).reason).toBe(reason);
   });
 });
+
+test('a subtest that the change gives another expectation is not weakened, and one that it drops is', () => {
+  const failing = (...rows: number[]) => [
+    '',
+    { files: [{ path: 't.py', ms: 1, failed: ['t.py::a', ...rows.map((row) => `t.py::a (subtest want=${row})`)] }] },
+  ];
+  const sides = { base: '+a', head: '+a', mixed: failing(1, 2), choices: { acceptTestChanges: true } };
+  expect(judge({ ...sides, old: failing(1, 3) })).toMatchObject({ outcome: 'passed', weakened: [] });
+  expect(judge({ ...sides, old: failing(3) })).toMatchObject({ outcome: 'failed', reason: 'tests-weakened' });
+});

@@ -3,6 +3,8 @@ import { isGood, type ReportedTest } from '../suite/tries.ts';
 import { COMMAND, familyOf } from './ids.ts';
 import { onOldCode, placesOf, type Side, type Sides } from './sides.ts';
 
+const SUBTEST = / \(subtest .*/s;
+
 /** What became of one of the base's tests that the head's own run does not fail. */
 export type Fate =
   | 'expectation-changed'
@@ -82,14 +84,20 @@ function renamedByCode(base: Side, trial: Side): (test: ReportedTest) => boolean
 
 /** A test whose expected value stands in its id, or whose file moved, goes on under another id. Each needs its own. */
 function successorsIn(sides: Sides, blamed: ReportedTest[]): (test: ReportedTest) => boolean {
-  const { base, head } = sides;
-  const keyOf = ({ id }: ReportedTest): string => familyOf(id).replace(/^.*?::/s, '');
+  const { base, head, headTestsOnBase } = sides;
+  const keyOf = ({ id }: ReportedTest): string => familyOf(id.replace(SUBTEST, ' (subtest)')).replace(/^.*?::/s, '');
   const gone = groupBy(
     blamed.filter(({ id }) => !head.tests.has(id)),
     keyOf,
   );
+  // A subtest has an id only where it fails, so those that tell the codes apart are seen on the old code alone.
+  const isMendedSubtest = ({ id }: ReportedTest): boolean =>
+    SUBTEST.test(id) && head.statusOf(id.replace(SUBTEST, '')) === 'passed';
   const fresh = groupBy(
-    head.where((test) => !base.tests.has(test.id) && tellsCodesApart(sides, test)),
+    [
+      ...head.where((test) => !base.tests.has(test.id) && tellsCodesApart(sides, test)),
+      ...(headTestsOnBase?.where(isMendedSubtest) ?? []),
+    ],
     keyOf,
   );
   return (test) => (fresh.get(keyOf(test))?.length ?? 0) >= (gone.get(keyOf(test))?.length ?? 1);
