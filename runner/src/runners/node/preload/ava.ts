@@ -1,4 +1,5 @@
 import { pathToFileURL } from 'node:url';
+import { afterRequire } from './hooks.ts';
 import { type Result, Run } from './run.ts';
 import { chosenNames, HOOK, OUTSIDE, selectsFile, withRoot } from './selection.ts';
 import { pathOf } from './settings.ts';
@@ -48,19 +49,26 @@ const FAULTS: Record<string, string> = {
 
 /** AVA takes no reporter, so ours listens to the changes of state that its own reporters get. */
 export function joinAva(program: string): void {
+  if (program.endsWith('/ava/cli.js')) {
+    // Before version 4, its modules load only in their own order.
+    afterRequire((exports, request, parent) => {
+      if (request === './api' && parent.endsWith('/ava/lib/cli.js')) joinApi(exports as { prototype: Api });
+      return exports;
+    });
+  }
   const home = /^(.*\/ava)\/entrypoints\/cli\.m?js$/.exec(program)?.[1];
-  if (!home) return;
-  process.nextTick(async () => {
-    const { prototype }: { prototype: Api } = (await import(pathToFileURL(`${home}/lib/api.js`).href)).default;
-    const runTests = prototype.run;
-    prototype.run = async function (...values) {
-      const run = Run.claim('ava');
-      const end = run && listen(run, this);
-      const status = await runTests.apply(this, values);
-      end?.();
-      return status;
-    };
-  });
+  if (home) process.nextTick(async () => joinApi((await import(pathToFileURL(`${home}/lib/api.js`).href)).default));
+}
+
+function joinApi({ prototype }: { prototype: Api }): void {
+  const runTests = prototype.run;
+  prototype.run = async function (...values) {
+    const run = Run.claim('ava');
+    const end = run && listen(run, this);
+    const status = await runTests.apply(this, values);
+    end?.();
+    return status;
+  };
 }
 
 function listen(run: Run, api: Api): () => void {
