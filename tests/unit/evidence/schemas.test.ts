@@ -47,7 +47,7 @@ test('evidence of every format fits the schemas, and fits none with a field less
   const workspace = newWorkspace();
   await openOutbox(workspace).addChange(sampleChange('change', { passes: false, log: 'no' }));
   await publishRuns(workspace, [await sampleRun('run')]);
-  const frozen = ['evidence-v1', 'evidence-v2'].map((name) => join(REPOSITORY, 'tests/frozen', name));
+  const frozen = ['evidence-v1', 'evidence-v2', 'evidence-v3'].map((name) => join(REPOSITORY, 'tests/frozen', name));
   const stored = [workspace.evidence, ...frozen]
     .map(readTree)
     .flatMap((files) => [...files.keys()].flatMap((path) => valuesOf(path, files)));
