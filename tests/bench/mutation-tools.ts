@@ -42,7 +42,7 @@ const SUBJECTS: Subject[] = [
     right: 'value === null || value === undefined',
     broken: 'value === undefined',
     install:
-      'npm install --prefix "$HOME/stryker" @stryker-mutator/core @stryker-mutator/vitest-runner --legacy-peer-deps',
+      'apt-get update && apt-get install -y procps && npm install --prefix "$HOME/stryker" @stryker-mutator/core @stryker-mutator/vitest-runner --legacy-peer-deps',
     commands: (line) => [
       'cp -r "$(find /home /tmp /root /opt -maxdepth 3 -type d -name stryker 2>/dev/null | head -1)" .stryker',
       `node .stryker/node_modules/@stryker-mutator/core/bin/stryker.js run --testRunner vitest --reporters clear-text --plugins "$PWD/.stryker/node_modules/@stryker-mutator/vitest-runner/dist/src/index.js" --ignorePatterns .stryker --mutate src/defu.ts:${line}-${line}`,

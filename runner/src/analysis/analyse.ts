@@ -1,28 +1,23 @@
 import type { AnalysedChange, Analysis, PlannedChange, Search } from '../../../shared/formats/analysis.ts';
 import type { Baseline } from '../../../shared/judge/analysis/baseline.ts';
 import { judgeAnalysis } from '../../../shared/judge/analysis/statuses.ts';
-import { isClean } from '../../../shared/judge/analysis/tries.ts';
-import { runnerOf } from '../runners/registry.ts';
-import { packageIn } from '../suites/package.ts';
 import type { SuiteRunner } from '../suites/tries.ts';
 import { startProgress } from '../system/events.ts';
 import { VERSION } from '../system/installation.ts';
-import { Bench, SHORT_MS, type Tests } from './bench.ts';
+import { Bench, SHORT_MS } from './bench.ts';
 import { TryCache } from './cache.ts';
-import { contentReader } from './content.ts';
 import type { Change } from './files.ts';
 import { Links } from './links.ts';
 import { tryMutants } from './mutate.ts';
 import type { AnalysisOptions } from './options.ts';
 import { planChanges, wordsInTests } from './plan.ts';
-import { measureReach, type Reach, raiseIn } from './reach.ts';
+import { raiseIn } from './reach.ts';
 import type { Reading } from './seen.ts';
+import { Survey } from './survey.ts';
 import { searchSuspects } from './suspects.ts';
 import { Undoer, undoUnreached } from './undo.ts';
 
 const LEAST_SECONDS = 30;
-/** On a longer suite, the tests that the patch changed or mended are asked first, as coverage costs half the budget. */
-const LONG_MS = 10_000;
 /** Of the budget, for reading the changes. */
 const PLANNING_SHARE = 0.3;
 
@@ -70,7 +65,13 @@ export async function analyse(job: AnalysisJob): Promise<Analysis> {
   const judge = (): AnalysedChange[] => judgeAnalysis({ plan: changes, ...bench.record, searches }, baseline);
   try {
     const undoers = toUndoers(bench, links);
-    const reach = undoers.length > 0 ? await undoEach(bench, undoers, job.testPaths) : undefined;
+    const survey = new Survey(
+      bench,
+      undoers.map(({ change }) => change),
+      job.testPaths,
+    );
+    if (undoers.length > 0) await undoEach(bench, undoers, survey);
+    const { reach } = survey;
     for (const { change } of undoers.filter(({ didNotLoad }) => didNotLoad))
       serve(changes[change], links.servedAtLast(change));
     const having = (status: string, judged = judge()): Undoer[] =>
@@ -83,7 +84,7 @@ export async function analyse(job: AnalysisJob): Promise<Analysis> {
     await tryMutants(
       bench,
       [...having('tested'), ...having('untested')].map(({ change }) => change),
-      reach,
+      survey,
     );
   } finally {
     progress.finish();
@@ -127,24 +128,11 @@ function toUndoers(bench: Bench, links: Links): Undoer[] {
 }
 
 /** Gives every change a status with the fewest tries, and then spends more on being sure of each. */
-async function undoEach(bench: Bench, undoers: Undoer[], testPaths: string[]): Promise<Reach | undefined> {
-  const { suiteMs, reading, baseline, runner, trees, changes, cache } = bench.setup;
-  await choosePlain(bench);
-  const likely = reading.watched.filter(({ id, file }) => testPaths.includes(file) || baseline.failsOnOld(id));
-  const guess: Tests = { files: [...new Set(likely.map(({ file }) => file))], guess: true };
-  if (suiteMs > LONG_MS && bench.select(guess) !== undefined)
-    await bench.each(undoers, (undoer) => undoer.decide(() => guess));
-  const isAffordable = bench.msLeft > suiteMs;
-  const [reach] = await Promise.all([
-    isAffordable
-      ? measureReach(
-          bench,
-          undoers.map(({ change }) => change),
-        )
-      : undefined,
-    suiteMs < SHORT_MS && bench.setup.jobs > 1 && bench.control(undefined),
-  ]);
-  if (reach) cache.contentOf = contentReader(await runner.repository.list(trees.head), changes, reach);
+async function undoEach(bench: Bench, undoers: Undoer[], survey: Survey): Promise<void> {
+  const isNoticed = ({ state }: Undoer): boolean => state.kind === 'noticed';
+  const guess = await survey.guess();
+  if (guess) await bench.each(undoers, (undoer) => undoer.decide(() => guess));
+  const reach = undoers.every(isNoticed) ? undefined : await survey.measure();
   const unreached = undoers.filter(({ change, state }) => state.kind === 'open' && bench.reader.isUnreached(change));
   const others = undoers.filter((undoer) => !unreached.includes(undoer));
   const isNarrow = ({ way }: Undoer): number => Number(reach?.testsFor(way.changes) !== undefined);
@@ -152,22 +140,7 @@ async function undoEach(bench: Bench, undoers: Undoer[], testPaths: string[]): P
     others.toSorted((a, b) => isNarrow(b) - isNarrow(a)),
     (undoer) => undoer.decide((some) => reach?.testsFor(some)),
   );
-  const isNoticed = ({ state }: Undoer): boolean => state.kind === 'noticed';
   await bench.each(others.filter(isNoticed), (undoer) => undoer.confirm());
   await undoUnreached(bench, unreached);
   await bench.each([...unreached, ...others.filter((undoer) => !isNoticed(undoer))], (undoer) => undoer.confirm());
-  return reach;
-}
-
-/** Takes the command without its optional tools, if it has some and the same tests pass without them. */
-async function choosePlain(bench: Bench): Promise<void> {
-  const { runner, trees } = bench.setup;
-  const { suite, repository } = runner;
-  if (suite.proposed !== 'own') return;
-  const project = packageIn(await repository.snapshot(trees.head), suite.folder);
-  const [own, plain] = await Promise.all([false, true].map((isPlain) => runnerOf(suite).recognise(project, isPlain)));
-  if (own === plain) return;
-  bench.isPlain = true;
-  const seen = await bench.run({ kind: 'control', changes: [], edits: [] });
-  bench.isPlain = seen !== undefined && isClean(seen);
 }

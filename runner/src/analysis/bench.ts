@@ -2,7 +2,7 @@ import { groupBy, sumOf } from '../../../shared/collections.ts';
 import { canonicalJson } from '../../../shared/digest.ts';
 import type { AnalysisTry, Edit, Seen, TriedAnalysis } from '../../../shared/formats/analysis.ts';
 import type { Baseline } from '../../../shared/judge/analysis/baseline.ts';
-import { TryReader } from '../../../shared/judge/analysis/tries.ts';
+import { isClean, TryReader } from '../../../shared/judge/analysis/tries.ts';
 import { spliced } from '../runners/syntax/parse.ts';
 import { withUnusedAllowed } from '../runners/syntax/probes.ts';
 import { SandboxError } from '../sandbox/sandbox.ts';
@@ -99,11 +99,18 @@ export class Bench {
     );
   }
 
-  /** `undefined` where the time is up. `number` tells the repeats of a try apart. */
-  async try(spec: TrySpec, number = 0): Promise<AnalysisTry | undefined> {
+  /** Whether some tests pass on the head. Only a try in which they do is kept, as their first control. */
+  async passes(selection: number | undefined): Promise<boolean> {
+    const made = await this.try({ kind: 'control', changes: [], edits: [], selection }, 0, isClean);
+    if (made) this.#controls.set(`${selection} 0`, Promise.resolve(made));
+    return made !== undefined;
+  }
+
+  /** `undefined` where the time is up, or the try is not to be kept. `number` tells the repeats of a try apart. */
+  async try(spec: TrySpec, number = 0, isKept = (_: Seen) => true): Promise<AnalysisTry | undefined> {
     const tests = spec.selection === undefined ? undefined : this.record.selections[spec.selection];
     const seen = await this.setup.cache.through(spec, { tests, number, isPlain: this.isPlain }, () => this.run(spec));
-    return seen && this.keep(spec, seen);
+    return seen && isKept(seen) ? this.keep(spec, seen) : undefined;
   }
 
   keep(spec: TrySpec, seen: Seen): AnalysisTry {

@@ -1,11 +1,12 @@
 import { groupBy } from '../../../shared/collections.ts';
 import type { Mutation } from '../../../shared/formats/analysis.ts';
+import { isClean } from '../../../shared/judge/analysis/tries.ts';
 import { excerpt } from '../../../shared/text.ts';
 import { type Mutant, mutantsOf, OPERATORS } from '../runners/syntax/mutants.ts';
 import { holds, type Source } from '../runners/syntax/tree.ts';
-import type { Bench } from './bench.ts';
+import type { Bench, Tests, TrySpec } from './bench.ts';
 import { type Change, toEdits } from './files.ts';
-import type { Reach } from './reach.ts';
+import type { Survey } from './survey.ts';
 
 const MOST = { statement: 3, change: 12 };
 const SHOWN_LENGTH = 200;
@@ -39,17 +40,30 @@ function inTurn<T>(lists: T[][]): T[] {
 }
 
 /** Every change gets its first mutant before any gets its second. */
-export async function tryMutants(bench: Bench, wanted: number[], reach: Reach | undefined): Promise<void> {
+export async function tryMutants(bench: Bench, wanted: number[], survey: Survey): Promise<void> {
   const { changes } = bench.setup;
   const queue = inTurn(
     wanted.map((change) => mutantsFor(changes[change] as Change).map((mutant) => ({ change, mutant }))),
   );
-  await bench.each(queue, ({ change, mutant }) => {
+  const toSpec = ({ change, mutant }: (typeof queue)[number], tests: Tests | undefined): TrySpec => {
     const { path, file } = changes[change] as Change;
-    const selection = bench.select(reach?.testsFor([change]));
     const mutation = toMutation(file.source as Source, mutant);
-    return bench.try({ kind: 'mutant', changes: [change], edits: toEdits(path, [mutant]), selection, mutation });
+    return {
+      kind: 'mutant',
+      changes: [change],
+      edits: toEdits(path, [mutant]),
+      selection: bench.select(tests),
+      mutation,
+    };
+  };
+  const { guessed } = survey;
+  const left = new Set(queue);
+  // A guess can show that a mutant is caught, and never that it survives.
+  await bench.each(guessed ? queue : [], async (each) => {
+    if (await bench.try(toSpec(each, guessed), 0, (seen) => !isClean(seen))) left.delete(each);
   });
+  const reach = left.size > 0 ? await survey.measure() : undefined;
+  await bench.each([...left], (each) => bench.try(toSpec(each, reach?.testsFor([each.change]))));
 }
 
 /** An insertion is shown with the rest of its line, as alone it would not say where it stands. */

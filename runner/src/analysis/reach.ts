@@ -21,6 +21,11 @@ export class Reach {
     this.#byPath = groupBy(covered, ({ path }) => path);
   }
 
+  /** Only a run in which all tests passed measures anything. */
+  get isTrusted(): boolean {
+    return this.#measured.size > 0;
+  }
+
   isMeasured(path: string): boolean {
     return this.#measured.has(path);
   }

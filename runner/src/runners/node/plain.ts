@@ -17,5 +17,10 @@ export async function plainTestScript(project: Snapshot): Promise<string | undef
     .map((step) => step.trim());
   const kept = steps.filter((step) => !READS_ONLY.test(step.replace(LAUNCHER, '')));
   if (kept.length === 0 || kept.length === steps.length || steps.some((step) => /[;|]/.test(step))) return undefined;
-  return `export PATH="$PWD/node_modules/.bin:$PATH"; ${kept.join(' && ')}`;
+  // A package manager that only starts the runner would take a third of a short try.
+  const direct = kept.map((step) => {
+    const [, runner = ''] = /^(vitest|jest|mocha|ava)(?: |$)/.exec(step.replace(LAUNCHER, '')) ?? [];
+    return runner && !(runner in scripts) ? step.replace(LAUNCHER, '') : step;
+  });
+  return `export PATH="$PWD/node_modules/.bin:$PATH"; ${direct.join(' && ')}`;
 }

@@ -1,0 +1,78 @@
+import { runnerOf } from '../runners/registry.ts';
+import { packageIn } from '../suites/package.ts';
+import { type Bench, SHORT_MS, type Tests } from './bench.ts';
+import { contentReader } from './content.ts';
+import { measureReach, type Reach } from './reach.ts';
+
+/** On a longer suite, coverage costs half the budget. */
+const LONG_MS = 10_000;
+/** For so few changes, a guess costs less than coverage would. */
+const FEW_CHANGES = 3;
+
+/** Finds which tests to ask of a change: first by a guess, and by coverage once that is not enough. */
+export class Survey {
+  /** `undefined` until it is measured, and where it cannot be. */
+  reach: Reach | undefined;
+  /** The guess, while nothing better has been sought. */
+  guessed: Tests | undefined;
+  #measuring: Promise<Reach | undefined> | undefined;
+
+  constructor(
+    private readonly bench: Bench,
+    private readonly wanted: number[],
+    private readonly testPaths: string[],
+  ) {}
+
+  /** The test files that the patch changed or mended, where asking them first is likely to save time. */
+  async guess(): Promise<Tests | undefined> {
+    const { bench, wanted, testPaths } = this;
+    const { suiteMs, reading, baseline } = bench.setup;
+    const likely = reading.watched.filter(({ id, file }) => testPaths.includes(file) || baseline.failsOnOld(id));
+    const isWorthIt =
+      suiteMs > LONG_MS || (wanted.length <= FEW_CHANGES && likely.some(({ id }) => baseline.failsOnOld(id)));
+    const tests: Tests = { files: [...new Set(likely.map(({ file }) => file))], guess: true };
+    const selection = isWorthIt ? bench.select(tests) : undefined;
+    if (selection === undefined) return undefined;
+    bench.isPlain = await this.#hasPlain();
+    if (bench.isPlain) bench.isPlain = await bench.passes(selection);
+    this.guessed = tests;
+    return tests;
+  }
+
+  measure(): Promise<Reach | undefined> {
+    this.#measuring ??= this.#measure();
+    return this.#measuring;
+  }
+
+  async #measure(): Promise<Reach | undefined> {
+    const { bench, wanted } = this;
+    const { suiteMs, runner, trees, changes, cache, jobs } = bench.setup;
+    this.guessed = undefined;
+    bench.isPlain = await this.#hasPlain();
+    const covering = (): Promise<Reach | undefined> | undefined =>
+      bench.msLeft > suiteMs ? measureReach(bench, wanted) : undefined;
+    // The plain command is taken only if all the tests pass with it, which a run with coverage shows too.
+    const isControlled = suiteMs < SHORT_MS && jobs > 1;
+    const [reach, passes] = await Promise.all([
+      covering(),
+      isControlled && (bench.isPlain ? bench.passes(undefined) : bench.control(undefined)),
+    ]);
+    this.reach = reach;
+    if (bench.isPlain && !reach?.isTrusted && !(isControlled ? passes : await bench.passes(undefined))) {
+      bench.isPlain = false;
+      this.reach = await covering();
+    }
+    if (this.reach) cache.contentOf = contentReader(await runner.repository.list(trees.head), changes, this.reach);
+    return this.reach;
+  }
+
+  /** Whether the command that was proposed has optional tools, such as a linter, and a form without them. */
+  async #hasPlain(): Promise<boolean> {
+    const { runner, trees } = this.bench.setup;
+    const { suite, repository } = runner;
+    if (suite.proposed !== 'own') return false;
+    const project = packageIn(await repository.snapshot(trees.head), suite.folder);
+    const [own, plain] = await Promise.all([false, true].map((isPlain) => runnerOf(suite).recognise(project, isPlain)));
+    return own !== plain;
+  }
+}
