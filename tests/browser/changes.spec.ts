@@ -43,7 +43,7 @@ test('a gate’s old link opens it as a change, and its fixed test is shown as f
   await visit('run/a7a8a816?step=export');
   await expect(button(page, 'Download patch')).toBeInViewport();
   await visit('task/patchdesk');
-  await expect(page.getByRole('status')).toHaveText('3 of 4 changes');
+  await expect(page.getByRole('status')).toHaveText('6 of 7 changes');
 });
 
 test('gates are listed as changes, and counted as no run, task or model', async ({ page, visit }) => {
@@ -67,7 +67,7 @@ test('gates are listed as changes, and counted as no run, task or model', async 
 
   await link(page, /^Changes$/).click();
   const rows = page.locator('tbody tr');
-  await expect(rows).toHaveCount(4);
+  await expect(rows).toHaveCount(7);
   await expectAccessible(page, 'changes');
   for (const [words, found] of [
     ['json lines', [/Read patches and JSON Lines/]],
