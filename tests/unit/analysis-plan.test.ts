@@ -190,7 +190,8 @@ test.each([
 });
 
 test.each([
-  [{ test: 'pnpm lint && pnpm test:types && pnpm vitest run' }, 'pnpm vitest run'],
+  [{ test: 'pnpm lint && pnpm test:types && pnpm vitest run' }, 'vitest run'],
+  [{ test: 'pnpm lint && pnpm jest', jest: 'jest --ci' }, 'pnpm jest'],
   [{ pretest: 'tsc', test: 'xo && ava', posttest: 'npm run lint:docs' }, 'tsc && ava'],
   [{ test: 'npm run build && mocha' }, 'npm test'],
   [{ test: 'standard' }, 'npm test'],
