@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { scriptsOf, withTestSettingsOf } from '../../runner/src/runners/manifests.ts';
+import { hasLaterSteps, scriptsOf, withTestSettingsOf } from '../../runner/src/runners/manifests.ts';
 import { editedTestsIn } from '../../runner/src/runners/syntax/edited.ts';
 import { withNewFunctionsEmptied } from '../../runner/src/runners/syntax/emptied.ts';
 import { withInlineTestsOf } from '../../runner/src/runners/syntax/inline-tests.ts';
@@ -109,6 +109,15 @@ test("a manifest takes the runner's settings of another, and keeps its own other
   expect(JSON.parse(withTestSettingsOf('package.json', json(2, 'true'), json(1, 'jest')))).toEqual(
     JSON.parse(json(2, 'jest')),
   );
+});
+
+test.each([
+  [{ test: 'jest && node smoke.js' }, true],
+  [{ test: 'npm run unit && tsd', unit: 'ava' }, true],
+  [{ test: 'mocha', posttest: 'eslint .' }, true],
+  [{ test: 'tsc && mocha' }, false],
+])('a step follows the runner of %j: %s', (scripts, follows) => {
+  expect(hasLaterSteps('cd app && npm test', JSON.stringify({ scripts }))).toBe(follows);
 });
 
 test('a command runs its scripts, and only names the code', () => {

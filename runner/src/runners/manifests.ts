@@ -9,6 +9,7 @@ type Graft = (text: string, other: string) => string;
 
 const TEST_SCRIPT = /^(pre|post)?test\b/;
 const STARTS_SCRIPTS = /\b(p?npm|yarn|bun|run-[sp])\b|\bnode --run\b/;
+const RUNNER_AND_MORE = /(^|[\s&;])(vitest|jest|_?mocha|ava|borp|node|tsx|p?npm|yarn|run-s)(?![\w./-])[^\n]*&&/m;
 const BUILD_SCRIPT = /build|compile|bundle|generate|prepare|clean/;
 const Scripts = z.object({ scripts: z.record(z.string(), z.string()) });
 const TEST_KEYS = ['jest', 'mocha', 'ava', 'c8', 'nyc'];
@@ -91,7 +92,7 @@ export function expandCommand(command: string, manifest: string): string {
 
 /** Whether a step may follow a test runner, and run only if that exits 0. */
 export function hasLaterSteps(command: string, manifest: string): boolean {
-  return expandCommand(command, manifest).includes('&&') || testScriptsIn(manifest).has('posttest');
+  return RUNNER_AND_MORE.test(expandCommand(command, manifest)) || testScriptsIn(manifest).has('posttest');
 }
 
 const INTERPRETER = /^(.*\/)?(node|tsx|ts-node|python[\d.]*|sh|bash|env|exec|c8|nyc|npx|cross-env|uv|poetry|run)$/;
