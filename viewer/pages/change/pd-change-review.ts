@@ -49,7 +49,7 @@ export class PdChangeReview extends View {
       </section>`;
     return html`${this.renderAnswers()}
       <nav class="steps" aria-label="Parts of this change">
-        ${sections.map(({ place, short }) => html`<a href=${linkTo(place)} @click=${this.show}>${short}</a>`)}
+        ${sections.map(({ place, short }) => html`<a href=${linkTo(place)} @click=${this.onClick}>${short}</a>`)}
       </nav>
       ${sections.map(renderSection)}`;
   }
@@ -66,7 +66,7 @@ export class PdChangeReview extends View {
     return html`<ul class="bare questions">
       ${questions.map(
         ([question, { tone, lead, detail }, href]) => html`<li class="card padded stack tight">
-          <a href=${href} @click=${this.show}>${question}</a>
+          <a href=${href} @click=${this.onClick}>${question}</a>
           ${status([tone, TONE_ICONS[tone]], lead)}
           <span class="small muted">${detail}</span>
         </li>`,
@@ -103,7 +103,12 @@ export class PdChangeReview extends View {
         .notes=${this.findings.notes} .chosen=${this.params.get('file')} .split=${isSplit}></pd-patch>`;
   }
 
-  /** A click leads there even when the address already names the place. */
+  /** A click leads there even when the address already names the place. Any other is shown once the address changes. */
+  private onClick({ currentTarget }: Event): void {
+    const [, query] = (currentTarget as HTMLAnchorElement).hash.split('?');
+    if (new URLSearchParams(query).get('step') === this.params.get('step')) this.show();
+  }
+
   private show(): void {
     requestAnimationFrame(() => {
       const { params } = currentRoute();

@@ -101,7 +101,9 @@ export class PdPatch extends View {
     const fold = this.querySelector(`[data-path="${CSS.escape(path)}"]`);
     const note = fold?.querySelector<HTMLElement>(`[data-note="${CSS.escape(noteId ?? '')}"]`);
     (note ?? fold)?.scrollIntoView({ block: note ? 'center' : 'start' });
-    (note ?? fold?.querySelector('summary'))?.focus({ preventScroll: true });
+    // The reader may have walked on meanwhile.
+    if (note || !fold?.contains(document.activeElement))
+      (note ?? fold?.querySelector('summary'))?.focus({ preventScroll: true });
   }
 }
 
