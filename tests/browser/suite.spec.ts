@@ -49,12 +49,12 @@ test('a pass of a suite task shows its analysis in the diff, where each language
   host.evidence = await publishCheck({ ...FIX, ...unused });
   await visit('runs');
   await link(page, 'Floor').click();
-  await expect(page.locator('#step-patch')).toContainText(/5 changes: 1 tested/);
+  await expect(page.locator('#step-patch')).toContainText('7 changes: 1 tested, 6 never run');
   for (const path of ['src/shop/net.py', ...Object.keys(unused)]) {
     const file = page.locator(`[data-path="${path}"]`);
     if ((await file.getAttribute('open')) === null) await file.locator('summary').first().click();
     await expect(file.locator('.token-keyword').first()).toBeVisible();
-    await expect(file.getByRole('note')).toContainText(path in unused ? 'No test executes it' : 'test_floor');
+    await expect(file.getByRole('note').first()).toContainText(path in unused ? 'No test executes it' : 'test_floor');
   }
 });
 
