@@ -120,6 +120,11 @@ test.each([
   expect(hasLaterSteps('cd app && npm test', JSON.stringify({ scripts }))).toBe(follows);
 });
 
+test('a comment among the scripts hides no edit to the test script', () => {
+  const json = (test: string) => JSON.stringify({ scripts: { '//': ['a', 'b'], test } });
+  expect(JSON.parse(withTestSettingsOf('package.json', json('true'), json('jest')))).toEqual(JSON.parse(json('jest')));
+});
+
 test('a command runs its scripts, and only names the code', () => {
   const found = scriptsOf('eslint index.js && A=1 node --require ./setup.js check.js; ./run.sh shop.py | make test');
   expect(found).toEqual(expect.arrayContaining(['setup.js', 'check.js', 'run.sh', 'Makefile']));

@@ -11,7 +11,8 @@ const TEST_SCRIPT = /^(pre|post)?test\b/;
 const STARTS_SCRIPTS = /\b(p?npm|yarn|bun|run-[sp])\b|\bnode --run\b/;
 const RUNNER_AND_MORE = /(^|[\s&;])(vitest|jest|_?mocha|ava|borp|node|tsx|p?npm|yarn|run-s)(?![\w./-])[^\n]*&&/m;
 const BUILD_SCRIPT = /build|compile|bundle|generate|prepare|clean/;
-const Scripts = z.object({ scripts: z.record(z.string(), z.string()) });
+/** Some projects keep a comment among their scripts, as a list of lines. */
+const Scripts = z.object({ scripts: z.record(z.string(), z.catch(z.string(), '')) });
 const TEST_KEYS = ['jest', 'mocha', 'ava', 'c8', 'nyc'];
 
 const GRAFTS: Record<string, Graft> = {
@@ -69,9 +70,13 @@ function graftPackage(text: string, other: string): string {
   return canonicalJson(grafted) === canonicalJson({ scripts: {}, ...own }) ? text : JSON.stringify(grafted, null, 2);
 }
 
+export function packageScriptsIn(manifest: string): Record<string, string> {
+  return Scripts.safeParse(jsonIn(toPlainText(manifest))).data?.scripts ?? {};
+}
+
 /** The test scripts of a package.json, and those that they or the command start, but for builds. */
 function testScriptsIn(manifest: string, command = ''): Map<string, string> {
-  const all = Object.entries(Scripts.safeParse(jsonIn(toPlainText(manifest))).data?.scripts ?? {});
+  const all = Object.entries(packageScriptsIn(manifest));
   const found = new Map(all.filter(([name]) => TEST_SCRIPT.test(name)));
   const follow = (script: string): void => {
     const steps = script.split(/[;&|]+/).filter((step) => STARTS_SCRIPTS.test(step));

@@ -1,9 +1,7 @@
-import * as z from 'zod/mini';
-import { jsonIn } from '../../../../shared/text.ts';
 import { textIn } from '../../environments/dependencies.ts';
 import type { Snapshot } from '../../system/repository.ts';
+import { packageScriptsIn } from '../manifests.ts';
 
-const Scripts = z.object({ scripts: z.record(z.string(), z.string()) });
 const LAUNCHER = /^((p?npm|yarn)( (run(-script)?|exec|-s|--silent))*|p?npx|node --run) +/;
 /** Programs that read the code and run none of it, and the scripts that are named for such work. */
 const READS_ONLY =
@@ -11,7 +9,7 @@ const READS_ONLY =
 
 /** The steps of the `test` script without its linters and type checks. `undefined` where it has none, or nothing else. */
 export async function plainTestScript(project: Snapshot): Promise<string | undefined> {
-  const { scripts = {} } = Scripts.safeParse(jsonIn((await textIn(project, 'package.json')) ?? '')).data ?? {};
+  const scripts = packageScriptsIn((await textIn(project, 'package.json')) ?? '');
   const steps = ['pretest', 'test', 'posttest']
     .flatMap((name) => scripts[name]?.split('&&') ?? [])
     .map((step) => step.trim());
