@@ -47,7 +47,6 @@ const POLL_MS = 2000;
 const KILL_MS = 20_000;
 const DOCKER_HEADER_BYTES = 8;
 const KILL_ALL = 'kill -s KILL -- -1 2>/dev/null';
-const READ_PIDS_EVENTS = 'cat /sys/fs/cgroup/pids.events /sys/fs/cgroup/pids/pids.events 2>/dev/null';
 
 /** A second shell waits for a line on standard input, as no new process could start once an agent has used up all. */
 function scriptFor(command: string): string {
@@ -73,12 +72,13 @@ export async function runSession(
   const startedAt = performance.now();
   const ending = await runCommand(container, relay, job, variablesFor(image, job), log);
   const ran = { ...ending, ms: Math.round(performance.now() - startedAt), log: `${log}` };
-  const hasForked = /^max [1-9]/m.test(await ask(container, `${KILL_ALL}; ${READ_PIDS_EVENTS}`));
+  await ask(container, KILL_ALL);
   const isFull = ran.end === 'disk' || (await container.diskUsed()) > DISK_BYTES;
   const leavings = isFull ? null : await readLeavings(container, job.tree, tracked);
   const { wasLost, ranOutOf } = await container.finish();
   if (wasLost) throw new SandboxError('sandbox-lost', "The agent's container was killed.");
-  const isStarved = ranOutOf === 'memory' && ran.code !== 0;
+  const hasForked = ranOutOf.includes('processes');
+  const isStarved = ranOutOf.includes('memory') && ran.code !== 0;
   return { ...ran, end: isFull ? 'disk' : hasForked ? 'forks' : isStarved ? 'memory' : ran.end, leavings };
 }
 

@@ -33,6 +33,8 @@ for file in memory.events memory/memory.oom_control pids.events pids/pids.events
   while read -r line; do echo "$file $line"; done </sys/fs/cgroup/$file
 done >&2`;
 
+const LIMIT_MET = { memory: / oom_kill [1-9]/, processes: /pids\.events max [1-9]/ };
+
 export interface ShellOptions {
   user: number;
   env: Record<string, string>;
@@ -119,12 +121,11 @@ export class ShellContainer {
   }
 
   /** Ends the container once the channel is drained. `wasLost` means that something else had ended it. */
-  async finish(): Promise<{ wasLost: boolean; ranOutOf?: 'memory' | 'processes' }> {
+  async finish(): Promise<{ wasLost: boolean; ranOutOf: ('memory' | 'processes')[] }> {
     if (this.#socket?.writable) this.#socket?.write('\n');
     await fromEngine(this.#closed);
-    const wasLost = !this.#said.includes('finished\n');
-    if (/ oom_kill [1-9]/.test(this.#said)) return { wasLost, ranOutOf: 'memory' };
-    return /pids\.events max [1-9]/.test(this.#said) ? { wasLost, ranOutOf: 'processes' } : { wasLost };
+    const ranOutOf = (['memory', 'processes'] as const).filter((limit) => LIMIT_MET[limit].test(this.#said));
+    return { wasLost: !this.#said.includes('finished\n'), ranOutOf };
   }
 
   async remove(): Promise<void> {

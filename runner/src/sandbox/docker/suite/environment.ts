@@ -154,7 +154,8 @@ async function run(container: ShellContainer, command: string, options: CommandO
     const content = await container.get(path);
     if (content !== undefined) files.set(path, content);
   }
-  const { wasLost, ranOutOf } = await container.finish();
+  const { wasLost, ranOutOf: limits } = await container.finish();
+  const [ranOutOf] = limits;
   if (wasLost) return watch.toResult(lost('The container was killed.'), files);
   const isStarved = ranOutOf && !(end.kind === 'exited' && end.code === 0);
   return {
