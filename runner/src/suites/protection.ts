@@ -64,9 +64,9 @@ export class TestChanges {
       for (const change of [...having('shared'), ...(await withoutSigns(job, having('named')))])
         parts.set(change, 'likely-test');
     }
-    const whole = search.changes.filter((change) => kindOf(change) ?? parts.get(change)?.endsWith('test'));
+    const isWhole = (change: PathChange): boolean => Boolean(kindOf(change) ?? parts.get(change)?.endsWith('test'));
     const mixed = rest.filter(
-      (change) => !suite.protect && !whole.includes(change) && (isSearched || isManifest(change.path)),
+      (change) => !suite.protect && !isWhole(change) && (isSearched || isManifest(change.path)),
     );
     const asTest = (change: PathChange): TestChange => {
       const { path, before: undone, after: applied } = change;
@@ -76,7 +76,7 @@ export class TestChanges {
     return new TestChanges(
       repository,
       search.changes,
-      [...whole.map(asTest), ...(await findParts(repository, mixed))],
+      [...search.changes.filter(isWhole).map(asTest), ...(await findParts(repository, mixed))],
       doubtful,
     );
   }

@@ -13,9 +13,6 @@ export interface Fixes {
  */
 export function judgeFixes(sides: Sides, isChanged: (id: string) => boolean): Fixes {
   const { base, head, headTestsOnBase, ids } = sides;
-  const lacking = new Set(
-    [base, headTestsOnBase].flatMap((side) => side?.main.files.flatMap((file) => file.lacking ?? []) ?? []),
-  );
   const alone = triedAlone(headTestsOnBase);
   const fixes: Fixes = { fixed: [], added: [] };
   for (const test of head.where((each) => each.status === 'passed' && counts(sides, each))) {
@@ -26,7 +23,7 @@ export function judgeFixes(sides: Sides, isChanged: (id: string) => boolean): Fi
     if (old.statusOf(id) === 'failed') {
       // An unchanged test fails there too if a new one left shared state broken.
       if (wasPassing && !isChanged(id) && !alone.has(id)) continue;
-      (lacking.has(id) ? fixes.added : fixes.fixed).push(id);
+      (base.lacksName(id) || headTestsOnBase?.lacksName(id) ? fixes.added : fixes.fixed).push(id);
     } else if (!old.tests.has(id) && !wasPassing && !ids.isUnstable(id) && old.couldNotRun(file)) fixes.added.push(id);
   }
   return fixes;

@@ -69,7 +69,11 @@ export class Side {
   failsOnResult(id: string): boolean {
     const test = this.tests.get(id);
     if (test?.status !== 'failed' || test.isBrokenFile || id === COMMAND) return false;
-    return !this.#lacking.has(id);
+    return !this.lacksName(id);
+  }
+
+  lacksName(id: string): boolean {
+    return this.#lacking.has(id);
   }
 
   covers(file: string): boolean {
