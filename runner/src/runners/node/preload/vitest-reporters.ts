@@ -9,11 +9,19 @@ interface Reporter {
 type ReporterClass = new (options: unknown) => Reporter;
 type Entry = string | [name: string, options?: unknown] | Reporter;
 
+interface ViteConfig {
+  root: string;
+  mode: string;
+  configFile?: string;
+  test?: { reporters?: Entry | Entry[] };
+}
+
 interface Server {
-  config: { root: string; test?: { reporters?: Entry | Entry[] } };
+  config: ViteConfig;
 }
 
 export interface WithReporters {
+  config: object;
   reporters: Reporter[];
   vite?: Server;
   /** The name of `vite` before version 3. */
@@ -30,7 +38,7 @@ const PRINTING = /^(default|basic|verbose|dot|tree|agent|minimal|tap|tap-flat|gi
  * and one of them may fail the run, so they are started again.
  */
 export async function restoreReporters(vitest: WithReporters, home: string): Promise<void> {
-  const { root, test } = (vitest.vite ?? vitest.server).config;
+  const { root, test } = await withoutFlags(vitest, home);
   const create = async (name: string, options: unknown = {}): Promise<Reporter> => {
     const entry = ['reporters', 'node'].map((each) => `${home}/dist/${each}.js`).find(existsSync) as string;
     const builtIn: ReporterClass | undefined = (await import(pathToFileURL(entry).href)).ReportersMap[name];
@@ -44,4 +52,14 @@ export async function restoreReporters(vitest: WithReporters, home: string): Pro
     vitest.reporters.push(reporter);
     await reporter.onInit?.(vitest);
   }
+}
+
+/** From version 5 on, the flags have overwritten the settings, so these are read once more. */
+async function withoutFlags({ vite, server, config }: WithReporters, home: string): Promise<ViteConfig> {
+  const own = (vite ?? server).config;
+  const { root, mode, configFile } = own;
+  if (own.test !== config) return own;
+  if (!configFile) return { root, mode };
+  const { resolveConfig } = await import(pathToFileURL(`${home}/dist/node.js`).href);
+  return resolveConfig({ root, mode, config: configFile });
 }
