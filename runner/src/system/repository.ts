@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { appendFileSync, cpSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
+import { sumOf } from '../../../shared/collections.ts';
 import { remember } from './concurrency.ts';
 import { convertFiles } from './conversion.ts';
 import { InputError } from './errors.ts';
@@ -29,6 +30,8 @@ export interface Snapshot {
 }
 
 const KEPT_LISTINGS = 32;
+/** Each try reads the same few manifests, and starting git costs far more than reading them. */
+const KEPT_READS = { most: 128, bytes: 256 * 1024 };
 const DIFF = ['diff-tree', '-r', '-p', '--binary', '--full-index', '--find-renames'];
 const ON_A_COPY = [
   'core.splitIndex=false',
@@ -57,6 +60,8 @@ export class Repository {
   static readonly #opened = new Map<string, Promise<Repository>>();
   readonly #listings = new Map<string, Promise<TreeEntry[]>>();
   readonly #conversions = new Map<string, Promise<TreeEntry[]>>();
+  readonly #unconverted = new Set<string>();
+  readonly #contents = new Map<string, Promise<Buffer[]>>();
   readonly #borrowed = new Set<string>();
 
   private constructor(
@@ -139,6 +144,12 @@ export class Repository {
 
   async read(entries: TreeEntry[]): Promise<Buffer[]> {
     if (entries.length === 0) return [];
+    if (sumOf(entries, ({ size }) => size) > KEPT_READS.bytes) return this.#read(entries);
+    if (this.#contents.size > KEPT_READS.most) this.#contents.clear();
+    return [...(await remember(this.#contents, entries.map(({ id }) => id).join(), () => this.#read(entries)))];
+  }
+
+  async #read(entries: TreeEntry[]): Promise<Buffer[]> {
     const output = await this.#git(['cat-file', '--batch'], { input: entries.map(({ id }) => `${id}\n`).join('') });
     let end = -1;
     return entries.map(({ size }) => {
@@ -152,6 +163,12 @@ export class Repository {
   converted(tree: string): Promise<TreeEntry[]> {
     return remember(this.#conversions, tree, async () => {
       const plain = (await this.list(tree)).filter(({ mode }) => mode.startsWith('100'));
+      // Whether a file is converted depends on its path and on the attributes, and not on its content.
+      const layout = hash(
+        'sha256',
+        JSON.stringify(plain.map(({ path, id }) => (basename(path) === '.gitattributes' ? [path, id] : path))),
+      );
+      if (this.#unconverted.has(layout)) return [];
       const job = {
         clone: this.source ?? this.folder,
         objects: join(this.folder, 'objects'),
@@ -163,7 +180,10 @@ export class Repository {
           plain.map(({ path }) => path),
           job,
         );
-        if (written.size === 0) return [];
+        if (written.size === 0) {
+          this.#unconverted.add(layout);
+          return [];
+        }
         const files = plain.filter(({ path }) => written.has(path));
         const input = files.map(({ path }) => `${JSON.stringify(written.get(path))}\n`).join('');
         const ids = (await this.#text(['hash-object', '-w', '--no-filters', '--stdin-paths'], { input })).split('\n');
