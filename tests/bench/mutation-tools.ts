@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gate } from '../../runner/src/gate/gate.ts';
 import type { GateOptions } from '../../runner/src/gate/options.ts';
+import { cacheFolder } from '../../runner/src/system/installation.ts';
 import { summarizeAnalysis } from '../../shared/present/analysis.ts';
 import { median, rounded } from './figure.ts';
 
@@ -22,6 +23,10 @@ interface Subject {
 }
 
 const [cachetools = '', defu = '', rounds = '3'] = process.argv.slice(2);
+const cache = mkdtempSync(join(tmpdir(), 'patchdesk-bench-'));
+process.env.XDG_CACHE_HOME = cache;
+process.on('exit', () => rmSync(cache, { recursive: true }));
+
 const SUBJECTS: Subject[] = [
   {
     clone: cachetools,
@@ -86,7 +91,9 @@ async function measure({ clone, tool, file, right, broken, install, commands }: 
     const [ours, theirs]: [number[], number[]] = [[], []];
     let summary = '';
     for (let round = 0; round < Number(rounds); round++) {
-      const { analysis } = await gated({ cache: false });
+      // The base stays cached, and no try of the analysis does.
+      rmSync(join(cacheFolder(), 'analysis'), { recursive: true, force: true });
+      const { analysis } = await gated({});
       if (!analysis) throw new Error(`${clone}: there is no analysis.`);
       ours.push(analysis.ms / 1000);
       summary = `${summarizeAnalysis(analysis)}, in ${analysis.tries.length} tries`;

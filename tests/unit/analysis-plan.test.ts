@@ -194,8 +194,25 @@ test.each([
   [{ test: 'pnpm lint && pnpm jest', jest: 'jest --ci' }, 'pnpm jest'],
   [{ pretest: 'tsc', test: 'xo && ava', posttest: 'npm run lint:docs' }, 'tsc && ava'],
   [{ test: 'npm run build && mocha' }, 'npm test'],
+  [{ test: 'vitest run --coverage' }, 'vitest run'],
+  [{ test: 'jest --coverage false' }, 'npm test'],
   [{ test: 'standard' }, 'npm test'],
-])('the tries leave out the linters of %j', async (scripts, command) => {
+])('the tries leave out the linters and the coverage of %j', async (scripts, command) => {
   const project = await snapshotOf({ 'package.json': JSON.stringify({ scripts }) });
   expect((await node.recognise(project, true))?.split('; ').at(-1)).toBe(command);
+});
+
+test.each([
+  ['npm test', { test: 'cross-env TZ=UTC vitest run' }, [true, true]],
+  ['pnpm test', { test: 'pnpm lint && pnpm unit --silent', lint: 'eslint .', unit: 'vitest run' }, [false, true]],
+  ['npm test', { test: 'vitest run', pretest: 'tsc' }, [false, false]],
+  ['npm test', { test: 'vitest run && node smoke.js' }, [false, false]],
+  ['npm test', { test: 'npm run vitest', vitest: 'tsc && vitest' }, [false, false]],
+  ['npm test', { test: 'npm test' }, [false, false]],
+  ['npx vitest run | tee log', {}, [false, false]],
+  ['npx jest', {}, [false, false]],
+])('whether a runner that stays is all of `%s` with %j, whole and narrowed: %j', async (command, scripts, expected) => {
+  const project = await snapshotOf({ 'package.json': JSON.stringify({ scripts }) });
+  const answers = [false, true].map((isNarrowed) => node.staying?.isAllOf(command, project, isNarrowed));
+  expect(await Promise.all(answers)).toEqual(expected);
 });

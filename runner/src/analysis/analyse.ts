@@ -2,6 +2,7 @@ import type { AnalysedChange, Analysis, PlannedChange, Search } from '../../../s
 import type { Baseline } from '../../../shared/judge/analysis/baseline.ts';
 import { judgeAnalysis } from '../../../shared/judge/analysis/statuses.ts';
 import type { SuiteRunner } from '../suites/tries.ts';
+import { allEnded } from '../system/concurrency.ts';
 import { startProgress } from '../system/events.ts';
 import { VERSION } from '../system/installation.ts';
 import { Bench, SHORT_MS } from './bench.ts';
@@ -29,6 +30,8 @@ export interface AnalysisJob extends AnalysisOptions, Omit<Reading, 'isOwnName'>
   testPaths: string[];
   dependencies?: string[];
   baseline: Baseline;
+  /** In how many of the verdict's tries of the old tree a test failed. */
+  failuresOnOld(id: string): number;
 }
 
 /** Finds which parts of a patch that passed the tests could have objected to. */
@@ -70,23 +73,31 @@ export async function analyse(job: AnalysisJob): Promise<Analysis> {
       undoers.map(({ change }) => change),
       job.testPaths,
     );
-    if (undoers.length > 0) await undoEach(bench, undoers, survey);
-    const { reach } = survey;
-    for (const { change } of undoers.filter(({ didNotLoad }) => didNotLoad))
-      serve(changes[change], links.servedAtLast(change));
-    const having = (status: string, judged = judge()): Undoer[] =>
-      undoers.filter(({ change }) => judged[change]?.status === status);
-    await raiseIn(
-      bench,
-      having('untested').flatMap(({ change }) => (reach?.runsOfChange(change) ? [] : change)),
-    );
-    searches.push(...(await searchSuspects(bench, [having('untested'), having('not-run')], reach, job.mayInvent)));
-    await tryMutants(
-      bench,
-      [...having('tested'), ...having('untested')].map(({ change }) => change),
-      survey,
-    );
+    if (undoers.length > 0) await decideEach(bench, undoers, survey);
+    if (undoers.every(isNoticed)) {
+      // Nothing waits for these two, so mutants take each job as the repeats leave it.
+      const changed = undoers.map(({ change }) => change);
+      await allEnded([bench.each(undoers, (undoer) => undoer.confirm()), tryMutants(bench, changed, survey)]);
+    } else {
+      await confirmEach(bench, undoers);
+      const { reach } = survey;
+      for (const { change } of undoers.filter(({ didNotLoad }) => didNotLoad))
+        serve(changes[change], links.servedAtLast(change));
+      const having = (status: string, judged = judge()): Undoer[] =>
+        undoers.filter(({ change }) => judged[change]?.status === status);
+      await raiseIn(
+        bench,
+        having('untested').flatMap(({ change }) => (reach?.runsOfChange(change) ? [] : change)),
+      );
+      searches.push(...(await searchSuspects(bench, [having('untested'), having('not-run')], reach, job.mayInvent)));
+      await tryMutants(
+        bench,
+        [...having('tested'), ...having('untested')].map(({ change }) => change),
+        survey,
+      );
+    }
   } finally {
+    await bench.close();
     progress.finish();
   }
   job.signal?.throwIfAborted();
@@ -127,20 +138,32 @@ function toUndoers(bench: Bench, links: Links): Undoer[] {
   return undoers.toSorted((a, b) => isData(a) - isData(b));
 }
 
-/** Gives every change a status with the fewest tries, and then spends more on being sure of each. */
-async function undoEach(bench: Bench, undoers: Undoer[], survey: Survey): Promise<void> {
-  const isNoticed = ({ state }: Undoer): boolean => state.kind === 'noticed';
+function isNoticed({ state }: Undoer): boolean {
+  return state.kind === 'noticed';
+}
+
+function isUnreached(bench: Bench, { change, state }: Undoer): boolean {
+  return state.kind === 'open' && bench.reader.isUnreached(change);
+}
+
+/** Gives each change that a test executes a status, with the fewest tries. */
+async function decideEach(bench: Bench, undoers: Undoer[], survey: Survey): Promise<void> {
   const guess = await survey.guess();
   if (guess) await bench.each(undoers, (undoer) => undoer.decide(() => guess));
   const reach = undoers.every(isNoticed) ? undefined : await survey.measure();
-  const unreached = undoers.filter(({ change, state }) => state.kind === 'open' && bench.reader.isUnreached(change));
-  const others = undoers.filter((undoer) => !unreached.includes(undoer));
   const isNarrow = ({ way }: Undoer): number => Number(reach?.testsFor(way.changes) !== undefined);
   await bench.each(
-    others.toSorted((a, b) => isNarrow(b) - isNarrow(a)),
+    undoers.filter((undoer) => !isUnreached(bench, undoer)).toSorted((a, b) => isNarrow(b) - isNarrow(a)),
     (undoer) => undoer.decide((some) => reach?.testsFor(some)),
   );
-  await bench.each(others.filter(isNoticed), (undoer) => undoer.confirm());
+}
+
+/** Spends more tries on being sure of each status. */
+async function confirmEach(bench: Bench, undoers: Undoer[]): Promise<void> {
+  const unreached = undoers.filter((undoer) => isUnreached(bench, undoer));
+  const noticed = undoers.filter(isNoticed);
+  await bench.each(noticed, (undoer) => undoer.confirm());
   await undoUnreached(bench, unreached);
-  await bench.each([...unreached, ...others.filter((undoer) => !isNoticed(undoer))], (undoer) => undoer.confirm());
+  const others = undoers.filter((undoer) => !noticed.includes(undoer) && !unreached.includes(undoer));
+  await bench.each([...unreached, ...others], (undoer) => undoer.confirm());
 }

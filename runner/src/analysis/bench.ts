@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import { groupBy, sumOf } from '../../../shared/collections.ts';
 import { canonicalJson } from '../../../shared/digest.ts';
 import type { AnalysisTry, Edit, Seen, TriedAnalysis } from '../../../shared/formats/analysis.ts';
@@ -7,8 +8,9 @@ import { spliced } from '../runners/syntax/parse.ts';
 import { withUnusedAllowed } from '../runners/syntax/probes.ts';
 import { SandboxError } from '../sandbox/sandbox.ts';
 import { withPathsOf } from '../suites/changes.ts';
+import { Residents } from '../suites/residents.ts';
 import type { SuiteRunner, TryOptions } from '../suites/tries.ts';
-import { inPool, remember } from '../system/concurrency.ts';
+import { allEnded, remember } from '../system/concurrency.ts';
 import { InputError } from '../system/errors.ts';
 import { reportingTo } from '../system/events.ts';
 import type { TryCache } from './cache.ts';
@@ -21,7 +23,6 @@ const LIMITS = { mutant: { times: 3, seconds: 4 }, other: { times: 5, seconds: 1
 export const SHORT_MS = 1500;
 
 export type TrySpec = Pick<AnalysisTry, 'kind' | 'changes' | 'edits' | 'selection' | 'mutation'>;
-type Attach = NonNullable<TryOptions['attach']>;
 export type Tests = TriedAnalysis['selections'][number];
 
 export interface BenchSetup {
@@ -30,6 +31,7 @@ export interface BenchSetup {
   changes: Change[];
   reading: Reading;
   baseline: Baseline;
+  failuresOnOld(id: string): number;
   cache: TryCache;
   suiteMs: number;
   jobs: number;
@@ -46,20 +48,32 @@ export class Bench {
   readonly reader: TryReader;
   /** Leave out the command's linters and coverage floors, which would fail on edited code. */
   isPlain = false;
+  /** Settles whether `isPlain` stays set. */
+  #plainTrial: Promise<unknown> | undefined;
+  readonly #residents: Residents;
+  /** One more than the sandbox runs is in hand, as its copy can be made meanwhile. */
+  readonly #inHand: LimitFunction;
   readonly #trees = new Map<string, Promise<string>>();
   readonly #controls = new Map<string, Promise<AnalysisTry | undefined>>();
 
   constructor(readonly setup: BenchSetup) {
     this.reader = new TryReader(this.record, setup.baseline);
+    this.#residents = new Residents(setup.jobs);
+    this.#inHand = pLimit(setup.jobs + 1);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.#controls.values());
+    await this.#residents.close();
   }
 
   get msLeft(): number {
     return this.setup.signal.aborted ? 0 : this.setup.deadline - performance.now();
   }
 
-  /** Works through items, until the time is up. One more than the sandbox runs is in hand, as its copy can be made meanwhile. */
-  each<T>(items: T[], work: (item: T) => Promise<unknown>): Promise<void> {
-    return inPool(items, this.setup.jobs + 1, async (item) => void (this.msLeft > 0 && (await work(item))));
+  /** Works through items, after those that were given before them, until the time is up. */
+  async each<T>(items: T[], work: (item: T) => Promise<unknown>): Promise<void> {
+    await allEnded(items.map((item) => this.#inHand(() => this.msLeft > 0 && work(item))));
   }
 
   /** The place of a set of tests in the record. `undefined` where only the whole suite can run them, or as fast. */
@@ -93,24 +107,42 @@ export class Bench {
   }
 
   /** The numbered try of some tests on the head as it is. All the changes that ask for it share it. */
-  control(selection: number | undefined, number = 0): Promise<AnalysisTry | undefined> {
+  async control(selection: number | undefined, number = 0): Promise<AnalysisTry | undefined> {
+    await this.#plainTrial;
     return remember(this.#controls, `${selection} ${number}`, () =>
       this.try({ kind: 'control', changes: [], edits: [], selection }, number),
     );
   }
 
-  /** Whether some tests pass on the head. Only a try in which they do is kept, as their first control. */
-  async passes(selection: number | undefined): Promise<boolean> {
-    const made = await this.try({ kind: 'control', changes: [], edits: [], selection }, 0, isClean);
-    if (made) this.#controls.set(`${selection} 0`, Promise.resolve(made));
-    return made !== undefined;
+  /**
+   * Takes the plain command, if some tests pass with it. That try is their first control. Others need not wait for it:
+   * one that was made with the plain command in vain is made again.
+   */
+  tryPlain(selection: number | undefined): Promise<boolean> {
+    const spec: TrySpec = { kind: 'control', changes: [], edits: [], selection };
+    this.isPlain = true;
+    const trial = this.#see(spec, 0).then((seen) => {
+      this.isPlain = seen !== undefined && isClean(seen);
+      if (seen && this.isPlain) this.#controls.set(`${selection} 0`, Promise.resolve(this.keep(spec, seen)));
+      return this.isPlain;
+    });
+    this.#plainTrial = trial;
+    // Whoever makes the next try hears of an error.
+    trial.catch(() => {});
+    return trial;
   }
 
   /** `undefined` where the time is up, or the try is not to be kept. `number` tells the repeats of a try apart. */
   async try(spec: TrySpec, number = 0, isKept = (_: Seen) => true): Promise<AnalysisTry | undefined> {
-    const tests = spec.selection === undefined ? undefined : this.record.selections[spec.selection];
-    const seen = await this.setup.cache.through(spec, { tests, number, isPlain: this.isPlain }, () => this.run(spec));
+    const { isPlain } = this;
+    const [seen] = await Promise.all([this.#see(spec, number), this.#plainTrial]);
+    if (isPlain && !this.isPlain) return this.try(spec, number, isKept);
     return seen && isKept(seen) ? this.keep(spec, seen) : undefined;
+  }
+
+  #see(spec: TrySpec, number: number): Promise<Seen | undefined> {
+    const tests = spec.selection === undefined ? undefined : this.record.selections[spec.selection];
+    return this.setup.cache.through(spec, { tests, number, isPlain: this.isPlain }, () => this.run(spec));
   }
 
   keep(spec: TrySpec, seen: Seen): AnalysisTry {
@@ -121,8 +153,8 @@ export class Bench {
   }
 
   /** Runs a try, and records nothing. */
-  async run({ kind, edits, selection: place }: TrySpec, attach?: Attach): Promise<Seen | undefined> {
-    const { runner, reading, suiteMs, signal } = this.setup;
+  async run({ kind, edits, selection: place }: TrySpec, attach?: TryOptions['attach']): Promise<Seen | undefined> {
+    const [{ runner, reading, suiteMs, signal }, { isPlain }] = [this.setup, this];
     const tests = place === undefined ? undefined : this.record.selections[place];
     if (this.msLeft <= (tests ? 0 : suiteMs / 2)) return undefined;
     const selection = tests && { files: tests.files, ...(tests.ids && { ids: tests.ids }) };
@@ -136,7 +168,7 @@ export class Bench {
     const seconds = Math.min(runner.suite.seconds, (limit.times * expected) / 1000 + limit.seconds);
     try {
       const [tree, label] = [await this.treeOf(edits), 'Analysing'];
-      const options = { label, selection, seconds, attach: this.#attaching(attach), signal };
+      const options = { label, selection, seconds, isPlain, attach, residents: this.#residents, signal };
       const report = await reportingTo(
         () => {},
         () => runner.run(tree, options),
@@ -148,12 +180,6 @@ export class Bench {
       const end = error instanceof SandboxError ? 'sandbox-lost' : 'stopped';
       return signal.aborted ? undefined : { end, passed: 0, failed: [], unreached: 0, ms: 0 };
     }
-  }
-
-  #attaching(attach: Attach = (job, runner) => runner.attach(job)): Attach {
-    if (!this.isPlain) return attach;
-    return async (job, runner) =>
-      attach({ ...job, command: (await runner.recognise(job.tree, true)) ?? job.command }, runner);
   }
 
   treeOf(edits: Edit[]): Promise<string> {

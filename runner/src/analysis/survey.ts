@@ -26,15 +26,16 @@ export class Survey {
   /** The test files that the patch changed or mended, where asking them first is likely to save time. */
   async guess(): Promise<Tests | undefined> {
     const { bench, wanted, testPaths } = this;
-    const { suiteMs, reading, baseline } = bench.setup;
+    const { suiteMs, reading, baseline, jobs } = bench.setup;
     const likely = reading.watched.filter(({ id, file }) => testPaths.includes(file) || baseline.failsOnOld(id));
     const isWorthIt =
       suiteMs > LONG_MS || (wanted.length <= FEW_CHANGES && likely.some(({ id }) => baseline.failsOnOld(id)));
     const tests: Tests = { files: [...new Set(likely.map(({ file }) => file))], guess: true };
     const selection = isWorthIt ? bench.select(tests) : undefined;
     if (selection === undefined) return undefined;
-    bench.isPlain = await this.#hasPlain();
-    if (bench.isPlain) bench.isPlain = await bench.passes(selection);
+    if (await this.#hasPlain()) void bench.tryPlain(selection);
+    // A failure among these tests will need a control, and a job is free for it.
+    else if (wanted.length < jobs) bench.control(selection).catch(() => {});
     this.guessed = tests;
     return tests;
   }
@@ -53,15 +54,14 @@ export class Survey {
       bench.msLeft > suiteMs ? measureReach(bench, wanted) : undefined;
     // The plain command is taken only if all the tests pass with it, which a run with coverage shows too.
     const isControlled = suiteMs < SHORT_MS && jobs > 1;
+    const wasPlain = bench.isPlain;
     const [reach, passes] = await Promise.all([
       covering(),
-      isControlled && (bench.isPlain ? bench.passes(undefined) : bench.control(undefined)),
+      isControlled && (bench.isPlain ? bench.tryPlain(undefined) : bench.control(undefined)),
     ]);
     this.reach = reach;
-    if (bench.isPlain && !reach?.isTrusted && !(isControlled ? passes : await bench.passes(undefined))) {
-      bench.isPlain = false;
-      this.reach = await covering();
-    }
+    bench.isPlain = wasPlain && Boolean(reach?.isTrusted || (isControlled ? passes : await bench.tryPlain(undefined)));
+    if (wasPlain && !bench.isPlain) this.reach = await covering();
     if (this.reach) cache.contentOf = contentReader(await runner.repository.list(trees.head), changes, this.reach);
     return this.reach;
   }

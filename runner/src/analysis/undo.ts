@@ -1,6 +1,7 @@
 import type { AnalysisTry } from '../../../shared/formats/analysis.ts';
 import { isClean, type Undoing } from '../../../shared/judge/analysis/tries.ts';
 import { familyOf } from '../../../shared/judge/gate/ids.ts';
+import { allEnded } from '../system/concurrency.ts';
 import { type Bench, SHORT_MS, type Tests } from './bench.ts';
 import type { Way } from './links.ts';
 
@@ -63,19 +64,24 @@ export class Undoer {
   async confirm(): Promise<void> {
     if (this.state.kind === 'unnoticed' && !this.state.isWhole && (await this.#try(undefined)))
       await this.decide(() => undefined);
-    for (let round = 0, { state } = this; state.kind === 'noticed'; round += 1, { state } = this) {
-      const { tests, times } = state;
-      const isExpected = tests.some(this.bench.setup.baseline.failsOnOld);
-      const needed =
-        CERTAIN[new Set(tests.map(familyOf)).size >= MANY_TESTS ? 'many' : isExpected ? 'expected' : 'surprising'];
-      if (round >= needed.fail) return;
-      const selection = this.#selectionOf(tests);
-      const made = await Promise.all([
-        times < needed.fail && this.#try(selection),
-        round < needed.pass && this.bench.control(selection, round),
-      ]);
-      if (made.includes(undefined)) return;
-    }
+    const { state, bench } = this;
+    if (state.kind !== 'noticed') return;
+    const { tests } = state;
+    const { baseline, trees, failuresOnOld } = bench.setup;
+    const isExpected = tests.some(baseline.failsOnOld);
+    // Undoing a patch's only change gives the old tree, which the verdict has tried already.
+    const isOld = isExpected && (await bench.treeOf(this.way.edits)) === trees.old;
+    const times = state.times + (isOld ? Math.min(...tests.map(failuresOnOld)) : 0);
+    const needed =
+      CERTAIN[new Set(tests.map(familyOf)).size >= MANY_TESTS ? 'many' : isExpected ? 'expected' : 'surprising'];
+    const selection = this.#selectionOf(tests);
+    const rounds = Array.from({ length: needed.fail }, (_, round) => round);
+    await allEnded(
+      rounds.flatMap((round) => [
+        ...(times + round < needed.fail ? [this.#try(selection, round)] : []),
+        ...(round < needed.pass ? [bench.control(selection, round)] : []),
+      ]),
+    );
   }
 
   get #failing(): AnalysisTry | undefined {
@@ -89,10 +95,11 @@ export class Undoer {
     return isShort ? this.#failing?.selection : bench.select(bench.testsNamed(this.#failing?.failed ?? tests));
   }
 
-  async #try(selection: number | undefined): Promise<AnalysisTry | undefined> {
+  /** `ahead` is the number of like tries that have begun and not ended. */
+  async #try(selection: number | undefined, ahead = 0): Promise<AnalysisTry | undefined> {
     const made = await this.bench.try(
       { ...this.way, selection },
-      this.#tries.filter((each) => each.selection === selection).length,
+      this.#tries.filter((each) => each.selection === selection).length + ahead,
     );
     if (made) this.#tries.push(made);
     return made;

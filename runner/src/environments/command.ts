@@ -46,7 +46,13 @@ export class CommandWatch {
     });
     signal?.addEventListener('abort', interrupt);
     if (signal?.aborted) interrupt();
+    options.dialogue?.onStart(this.end);
   }
+
+  onLog = (bytes: Buffer): void => {
+    this.log.add(bytes);
+    this.options.dialogue?.onLog(bytes);
+  };
 
   onChannel = (bytes: Buffer): void => {
     this.#channelBytes += bytes.length;

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import type { Runtime } from '../../../shared/formats/observation.ts';
 import type { EnvironmentSpec, SuiteReport } from '../../../shared/formats/suite.ts';
 import type { Snapshot } from '../system/repository.ts';
@@ -12,6 +13,24 @@ export interface EnvironmentRequest {
   variables?: string[];
 }
 
+/** For a command that takes further orders while it runs. */
+export interface Dialogue {
+  /** Its standard input. */
+  input: Readable;
+  /** Called when its turn has come. `stop` ends it as a limit would. */
+  onStart(stop: (end: CommandResult['end']) => void): void;
+  onLog(bytes: Buffer): void;
+}
+
+/** Where a command can leave something, besides the project's copy, that a fresh environment would not have. */
+export interface Footprint {
+  folders: string[];
+  /** Files that change when a limit is met. */
+  counters: string[];
+  /** Whether each process that it can see is its own. Otherwise those of its process group are. */
+  isAlone: boolean;
+}
+
 export interface CommandOptions {
   seconds: number;
   signal?: AbortSignal;
@@ -21,6 +40,8 @@ export interface CommandOptions {
   onChannel?(bytes: Uint8Array): void;
   /** Files to get once the command has ended, by absolute path. */
   collect?: string[];
+  /** Only where `footprintOf` gives one. */
+  dialogue?: Dialogue;
 }
 
 export interface CommandResult {
@@ -55,6 +76,10 @@ export interface Environments {
   traceOf?(request: EnvironmentRequest): Promise<string>;
   /** Makes a copy whose tracked files are exactly `tree`. At most the sandbox's `jobs` run a command at once. */
   open(request: EnvironmentRequest, tree: Snapshot): Promise<Environment>;
+  /** Begins what it can of up to `count` further environments, as they will soon be asked for. */
+  standBy?(request: EnvironmentRequest, count: number): Promise<void>;
+  /** `undefined` where a copy of another tree cannot be made into one of `tree` by writing files, as it needs a build. */
+  footprintOf?(request: EnvironmentRequest, tree: Snapshot): Promise<Footprint | undefined>;
   /** The patch by which the project in a ready image differs from `commit`. Empty if the image was not made from it. */
   editsInImage?(request: EnvironmentRequest, commit: string): Promise<Uint8Array>;
 }

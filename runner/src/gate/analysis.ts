@@ -15,7 +15,7 @@ export function analyseChange(
   options: AnalysisOptions,
 ): Promise<Analysis> {
   const { trees, findings, testPaths, dependencies } = change;
-  const { head, ids } = sidesOf(change);
+  const { head, headTestsOnBase, ids } = sidesOf(change);
   const baseline = baselineOfChange(change, findings);
   return analyse({
     ...{ ...options, runner, testPaths, baseline },
@@ -23,6 +23,7 @@ export function analyseChange(
     dependencies: dependencies?.files,
     main: head.main,
     watched: head.where((test) => test.id !== COMMAND && (isGood(test) || baseline.isFlaky(test.id))),
+    failuresOnOld: (id) => headTestsOnBase?.timesOf(id, 'failed') ?? 0,
     nameOf: ids.nameOf,
   });
 }

@@ -6,6 +6,7 @@ import { isGood, type ReportedTest, testsOf } from '../../../shared/judge/suite/
 import type { AnalysisOptions } from '../analysis/options.ts';
 import { changedDependencies, environmentAfter } from '../environments/changed-dependencies.ts';
 import type { Environments } from '../environments/environment.ts';
+import { grammarOf, loadParsers } from '../runners/syntax/parse.ts';
 import { changesOf, type PathChange } from '../suites/changes.ts';
 import type { SuiteProject } from '../suites/project.ts';
 import { TestChanges } from '../suites/protection.ts';
@@ -18,6 +19,9 @@ import { type Runners, Trial } from './trial.ts';
 
 /** The reasons of a change to which the tests do not object. The second waits for the analysis. */
 const PASSES = ['all-passed', 'change-not-analysed'];
+
+/** Reruns and the analysis each begin with so many tries at once. */
+const FIRST_TRIES = 2;
 
 export interface Comparison {
   terms: Pick<ChangeTerms, 'suite' | 'choices'>;
@@ -57,7 +61,7 @@ export async function compare(job: Comparison): Promise<Compared> {
   const { repository, start: base } = project;
   const { runners, dependencies } = await openRunners(job);
   const changes = await changesOf(repository, base, head);
-  const tries = await tryBothSides(job, runners, filesToWatch(changes));
+  const tries = await tryBothSides(job, runners, changes);
   const likely = await TestChanges.find(repository, terms.suite, { from: base, to: head, changes, tries });
   const begin = async (tests: TestChanges, tries: SuiteTry[]): Promise<Trial> => {
     const [baseTestsOnHead, headTestsOnBase] = await Promise.all([tests.undoneIn(head), tests.appliedTo(base)]);
@@ -153,19 +157,32 @@ async function openRunners(job: Comparison): Promise<{ runners: Runners } & Pick
 }
 
 async function tryBothSides(
-  { project, head, cache, split = 1, signal }: Comparison,
+  { project, head, cache, split = 1, analysis, signal }: Comparison,
   runners: Runners,
-  watched: string[],
+  changes: PathChange[],
 ): Promise<SuiteTry[]> {
   await runners.base.cacheByTrace();
   const known = cache === false ? undefined : await runners.base.recall(project.start);
-  const options = { label: 'The head', watched, signal };
+  const onResults = gettingReady(runners.head, analysis ? changes : []);
+  const options = { label: 'The head', watched: filesToWatch(changes), onResults, signal };
   const onHead = (): Promise<SuiteTry> =>
     known && split > 1 ? runners.head.runSplit(head, known, split, options) : runners.head.run(head, options);
   const onBase = (): Promise<SuiteTry> => runners.base.runAndCache(project.start, { label: 'The base', signal });
   const [base, other] = await Promise.all([known ?? onBase(), head === project.start ? undefined : onHead()]);
   const isStale = known && !runners.base.runtime.imageDigest && !(other && bearsOut(other, known));
   return [isStale ? await onBase() : base, ...(other ? [other] : [])];
+}
+
+/** While the head's tests run, begins what follows them: reruns after a failure, or the analysis of some changes. */
+function gettingReady(runner: SuiteRunner, analysed: PathChange[]): (hasFailure: boolean) => void {
+  const grammars = analysed.flatMap(({ path }) => grammarOf(path) ?? []);
+  let hasBegun = false;
+  return (hasFailure) => {
+    if (hasBegun || (!hasFailure && grammars.length === 0)) return;
+    hasBegun = true;
+    // What fails here fails again where it is needed, and is told there.
+    void Promise.allSettled([runner.standBy(FIRST_TRIES), loadParsers(grammars)]);
+  };
 }
 
 /**

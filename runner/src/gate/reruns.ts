@@ -31,20 +31,26 @@ export async function settleFailures(trial: Trial, name: Tried): Promise<void> {
   const times =
     isNarrow && trial.runners.jobs > 1 && open.some((id) => base.statusOf(id) === 'passed') ? REGRESSION_TRIES : 1;
   const known = (base.main.cached ? failed : isNarrow ? open : []).filter((id) => base.tests.has(id));
-  await Promise.all([
-    open.length > 0 && side !== base && trial.again(side, times, open),
-    checkBase(trial, known, times),
-  ]);
+  const isOpen = open.length > 0 && side !== base;
+  if (isOpen && isNarrow && known.length > 0 && trial.narrowTo(base, known)) {
+    await trial.againOnBoth(side, times, known, open);
+    await dropIfContradicted(trial, known);
+  } else await Promise.all([isOpen && trial.again(side, times, open), checkBase(trial, known, times)]);
   await searchForChance(trial, name, open);
 }
 
-/** A cached result may hold a passing fault, or be out of date. One that a fresh try contradicts is dropped. */
 async function checkBase(trial: Trial, ids: string[], times: number): Promise<void> {
   if (ids.length === 0) return;
   const { base } = trial.sides();
   if (base.main.cached && !trial.narrowTo(base, ids)) return trial.refreshBase();
   await trial.again(base, times, ids);
-  if (base.main.cached && !trial.isLost && ids.some(differsOn(trial.sides().base))) await trial.refreshBase();
+  await dropIfContradicted(trial, ids);
+}
+
+/** A cached result may hold a passing fault, or be out of date. */
+async function dropIfContradicted(trial: Trial, ids: string[]): Promise<void> {
+  const { base } = trial.sides();
+  if (base.main.cached && !trial.isLost && ids.some(differsOn(base))) await trial.refreshBase();
 }
 
 function differsOn(side: Side): (id: string) => boolean {

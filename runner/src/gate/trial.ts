@@ -3,6 +3,7 @@ import type { Selection, SuiteTry } from '../../../shared/formats/suite.ts';
 import { type Side, type Sides, sidesOf, type TriedChange } from '../../../shared/judge/gate/sides.ts';
 import { type ChangeVerdict, judgeChange } from '../../../shared/judge/gate/verdict.ts';
 import { plural } from '../../../shared/text.ts';
+import { Residents } from '../suites/residents.ts';
 import type { SuiteRunner } from '../suites/tries.ts';
 
 /** The runners for the old code and for the new, which differ if the head's dependencies were installed. */
@@ -45,10 +46,30 @@ export class Trial {
   }
 
   /** Tries some tests again, as narrowly as the runner allows. Without `ids`, it repeats the main try. */
-  again(side: Side, times: number, ids?: string[]): Promise<SuiteTry[]> {
+  again(side: Side, times: number, ids?: string[], residents?: Residents): Promise<SuiteTry[]> {
     const selection = (ids && this.narrowTo(side, ids)) ?? side.main.selection;
     const label = `Trying ${ids && selection?.ids ? plural(ids.length, 'test') : 'the suite'} again`;
-    return Promise.all(Array.from({ length: times }, () => this.#run(side.main.tree, label, selection)));
+    return Promise.all(Array.from({ length: times }, () => this.#run(side.main.tree, label, selection, residents)));
+  }
+
+  /**
+   * Tries some tests again on the base, and others on the new code. Where a runner can make both tries, it starts once.
+   * The base comes first, so that the new code can leave nothing in its way.
+   */
+  async againOnBoth(side: Side, times: number, onBase: string[], onSide: string[]): Promise<void> {
+    const [{ base }, { runners }] = [this.sides(), this];
+    const mayReuse = await Promise.all([base, side].map(({ main }) => runners.base.mayReuse(main.tree)));
+    if (runners.base !== runners.head || mayReuse.includes(false))
+      return void (await Promise.all([this.again(side, times, onSide), this.again(base, times, onBase)]));
+    const inTurn = async (residents: Residents): Promise<void> => {
+      try {
+        await this.again(base, 1, onBase, residents);
+        await this.again(side, 1, onSide, residents);
+      } finally {
+        await residents.close();
+      }
+    };
+    await Promise.all(Array.from({ length: times }, () => inTurn(new Residents(1))));
   }
 
   againFiles(side: Side, files: string[]): Promise<SuiteTry> {
@@ -71,10 +92,15 @@ export class Trial {
     change.tries = [fresh, ...change.tries.filter(({ cached }) => !cached)];
   }
 
-  async #run(tree: string, label: string, selection?: Selection): Promise<SuiteTry> {
+  async #run(tree: string, label: string, selection?: Selection, residents?: Residents): Promise<SuiteTry> {
     const { base, head, headTestsOnBase } = this.change.trees;
     const isOld = tree === base || (tree === headTestsOnBase && tree !== head);
-    const made = await this.runners[isOld ? 'base' : 'head'].run(tree, { label, selection, signal: this.signal });
+    const made = await this.runners[isOld ? 'base' : 'head'].run(tree, {
+      label,
+      selection,
+      residents,
+      signal: this.signal,
+    });
     this.signal?.throwIfAborted();
     this.change.tries.push(made);
     return made;

@@ -24,6 +24,7 @@ export class Results {
   readonly #namesakes = new Map<string, number>();
   readonly #lacking = new Set<string>();
   readonly #reads: NonNullable<SuiteReport['reads']> = [];
+  hasFailure = false;
 
   /** `clean` takes the temporary paths out of a text. Without `isDistinct`, namesakes share an id and its worst status. */
   constructor(
@@ -46,6 +47,7 @@ export class Results {
   /** `error` is the message that a test failed with, without its trace or source. */
   add(path: string, id: string, status: TestStatus, error = ''): void {
     const test = this.#tests.get(id);
+    this.hasFailure ||= status === 'failed';
     if (!test) this.#tests.set(id, { file: this.#file(path), status });
     else if (BEST_TO_WORST.indexOf(status) > BEST_TO_WORST.indexOf(test.status)) test.status = status;
     if (status === 'failed' && LACKS_NAME.test(error.slice(0, 500))) this.#lacking.add(id);

@@ -75,6 +75,14 @@ export interface TestFiles {
   declared?(paths: string[], project: Snapshot): Promise<string[]>;
 }
 
+/** What a runner needs to make several runs in one process. */
+export interface Staying {
+  /** Whether a command does nothing but start such a runner. A narrowed run leaves out the steps that only read. */
+  isAllOf(command: string, project: Snapshot, isNarrowed: boolean): Promise<boolean>;
+  /** Whether its next run would load a file again. */
+  reloads(path: string): boolean;
+}
+
 /** All that patchdesk knows of one test runner. */
 export interface TestRunner {
   name: string;
@@ -91,6 +99,8 @@ export interface TestRunner {
   /** Changes when its reporter would make another report of the same run. Cached results depend on it. */
   version(): string;
   attach(job: RunnerJob): Promise<Attachment>;
+  /** Absent where each run needs a process of its own. */
+  staying?: Staying;
   /** As `attach`, with coverage measured too. Absent where the runner has no means of its own. */
   cover?(job: CoverageJob): Promise<CoverageAttachment>;
 }

@@ -42,6 +42,8 @@ export async function openAuto(
     environments: {
       prepare: async (request) => (await environments()).prepare(request),
       open: async (request, tree) => (await environments()).open(request, tree),
+      standBy: async (request, count) => (await environments()).standBy?.(request, count),
+      footprintOf: async (request, tree) => (await environments()).footprintOf?.(request, tree),
       editsInImage: async (request, commit) =>
         (await (await environments()).editsInImage?.(request, commit)) ?? new Uint8Array(),
     },

@@ -21,7 +21,7 @@ export interface SuiteJob {
 
 export interface SuiteOptions {
   signal?: AbortSignal;
-  onProgress?(done: number, total: number | null): void;
+  onProgress?(done: number, total: number | null, hasFailure: boolean): void;
 }
 
 /** Runs a suite's command in a fresh environment that holds `job.tree`, and returns what was reported. */
@@ -31,18 +31,17 @@ export async function runSuite(
   { signal, onProgress }: SuiteOptions = {},
 ): Promise<SuiteReport> {
   const results = new Results((text) => withoutTemporaryPaths(text, place), isDistinct);
-  const [runner, { folder, proposed }] = [runnerOf(suite), suite];
-  const project = packageIn(tree, folder);
+  const [runner, { folder }] = [runnerOf(suite), suite];
   const job: RunnerJob = {
-    command: (proposed && (await runner.recognise(project, proposed === 'plain'))) ?? suite.command,
+    command: await commandOn(tree, suite),
     junit: suite.junit,
     wantsDescriptions: suite.benchmark !== undefined,
-    tree: project,
+    tree: packageIn(tree, folder),
     selection: selectionIn(selection, folder),
     watched: fromFolder(watched, folder),
     place: { root: posix.join(place.root, folder ?? ''), scratch: place.scratch },
     results,
-    onProgress,
+    onProgress: (done, total) => onProgress?.(done, total, results.hasFailure),
   };
   const { command, files, read, env, onChannel, collect } = await attach(job, runner);
   if (files) await place.put(files);
@@ -61,6 +60,12 @@ export async function runSuite(
   // Our reporters have a runner exit 0 on failures that they report, and these may be the limit's work.
   if (ran.ranOutOf && report.files.some(({ failed }) => failed)) report.end = { kind: 'limit', limit: ran.ranOutOf };
   return fromRoot(report, folder);
+}
+
+/** A command that was proposed follows the settings of each tree. */
+export async function commandOn(tree: Snapshot, suite: SuiteJob['suite']): Promise<string> {
+  const { folder, proposed, command } = suite;
+  return (proposed && (await runnerOf(suite).recognise(packageIn(tree, folder), proposed === 'plain'))) ?? command;
 }
 
 function withoutTemporaryPaths(text: string, { root, scratch }: Environment): string {

@@ -15,8 +15,11 @@ import { checkedOut } from '../system/checked-out.ts';
 import { remember } from '../system/concurrency.ts';
 import { notify, startProgress } from '../system/events.ts';
 import { cacheFolder } from '../system/installation.ts';
-import type { Repository } from '../system/repository.ts';
-import { runSuite, type SuiteJob } from './run.ts';
+import type { Repository, Snapshot } from '../system/repository.ts';
+import { packageIn } from './package.ts';
+import type { Stay } from './resident.ts';
+import type { Residents } from './residents.ts';
+import { commandOn, runSuite, type SuiteJob } from './run.ts';
 
 /** A shorter suite gains less from a second container than it costs. */
 const SHORTEST_SHARD_MS = 2000;
@@ -30,7 +33,13 @@ export interface TryOptions {
   watched?: string[];
   /** In place of the suite's own time limit. */
   seconds?: number;
+  /** Leave out the optional tools of a command that was proposed. */
+  isPlain?: boolean;
   attach?: SuiteJob['attach'];
+  /** Runners that earlier tries left waiting. The code of those tries could have tampered with them. */
+  residents?: Residents;
+  /** Called as results come in. */
+  onResults?(hasFailure: boolean): void;
   signal?: AbortSignal;
 }
 
@@ -78,7 +87,27 @@ export class SuiteRunner {
   }
 
   run(tree: string, options: TryOptions): Promise<SuiteTry> {
-    return this.#run({ ...this.suite, seconds: options.seconds ?? this.suite.seconds }, tree, options);
+    const { seconds = this.suite.seconds, isPlain } = options;
+    return this.#run({ ...this.suite, seconds, ...(isPlain && { proposed: 'plain' }) }, tree, options);
+  }
+
+  /** Has the sandbox get ready for some further tries. */
+  async standBy(count: number): Promise<void> {
+    await this.environments.standBy?.(this.request, count);
+  }
+
+  /** Whether a narrowed try of a tree could be made by a runner that has made others. */
+  async mayReuse(tree: string): Promise<boolean> {
+    return (await this.#stayOn(await checkedOut(this.repository, tree), this.suite, true)) !== undefined;
+  }
+
+  async #stayOn(tree: Snapshot, suite: Suite, isNarrowed: boolean): Promise<Stay | undefined> {
+    const { staying } = runnerOf(suite);
+    if (!staying) return undefined;
+    const command = await commandOn(tree, suite);
+    if (!(await staying.isAllOf(command, packageIn(tree, suite.folder), isNarrowed))) return undefined;
+    const footprint = await this.environments.footprintOf?.(this.request, tree);
+    return footprint && { tree, command, footprint, reloads: staying.reloads };
   }
 
   /** Lends a fresh copy of a tree, for one command that is not the suite's. */
@@ -107,13 +136,16 @@ export class SuiteRunner {
   }
 
   async #run(suite: Suite, tree: string, options: TryOptions): Promise<SuiteTry> {
-    const { label, selection: wanted, watched, attach, signal } = options;
+    const { label, selection: wanted, watched, attach, residents, signal } = options;
     const selection = this.#narrow(wanted);
     const snapshot = await checkedOut(this.repository, tree);
-    const environment = await this.environments.open(this.request, snapshot);
+    const open = (): Promise<Environment> => this.environments.open(this.request, snapshot);
+    const stay = residents && !attach ? await this.#stayOn(snapshot, suite, wanted?.files !== undefined) : undefined;
+    const environment = await (residents?.lend(open, stay) ?? open());
     const progress = startProgress(label, 0);
     let shown = 0;
-    const onProgress = (done: number, total: number | null): void => {
+    const onProgress = (done: number, total: number | null, hasFailure: boolean): void => {
+      options.onResults?.(hasFailure);
       progress.advance(done - shown, total ?? 0);
       shown = done;
     };

@@ -13,6 +13,12 @@ export async function inPool<T>(
   if (failures.length > 0) throw failures[0];
 }
 
+/** As `Promise.all`, but a failure is thrown only once the others have ended too. */
+export async function allEnded(work: Promise<unknown>[]): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
+}
+
 /** Caches a promise under a key, and removes it if it rejects. */
 export function remember<T>(memory: Map<string, Promise<T>>, key: string, make: () => Promise<T>): Promise<T> {
   const known = memory.get(key);

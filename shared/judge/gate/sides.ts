@@ -62,7 +62,11 @@ export class Side {
   }
 
   wasEver(id: string, status: TestStatus): boolean {
-    return this.#all.some((tests) => tests.get(id)?.status === status);
+    return this.timesOf(id, status) > 0;
+  }
+
+  timesOf(id: string, status: TestStatus): number {
+    return this.#all.filter((tests) => tests.get(id)?.status === status).length;
   }
 
   /** Whether a test fails for what the code does, and not because a name is missing. */

@@ -33,6 +33,7 @@ export async function analysePatch(
     dependencies: own.dependencies?.files,
     main: results.patched.main,
     watched: [...results.patched.tests.values()].filter((test) => isGood(test) || baseline.isFlaky(test.id)),
+    failuresOnOld: (id) => Number(results.start.tests.get(id)?.status === 'failed'),
     nameOf: (id) => id,
   });
 }

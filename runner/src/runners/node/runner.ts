@@ -4,6 +4,7 @@ import type { TestRunner } from '../runner.ts';
 import { attach, cover, version } from './attach.ts';
 import { plainTestScript } from './plain.ts';
 import { setupFiles } from './setup-files.ts';
+import { staying } from './staying.ts';
 
 /** Names that code may have too, such as `test-utils.js`, count once a runner collects them. */
 const TESTS = [
@@ -49,6 +50,7 @@ export const node: TestRunner = {
     STARTS_NODE.test(command) || (STARTS_ANYTHING.test(command) && has(project, 'package.json')),
   version,
   attach,
+  staying,
   cover,
 };
 

@@ -36,6 +36,10 @@ function parserFor(grammar: Grammar): Promise<Parser> {
   });
 }
 
+export async function loadParsers(grammars: Grammar[]): Promise<void> {
+  await Promise.all(grammars.map(parserFor));
+}
+
 /** Reads a source file's syntax tree, whose nodes last only while `read` runs. `undefined` for an unknown language. */
 export async function readSyntax<T>(
   path: string,

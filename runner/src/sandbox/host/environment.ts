@@ -1,15 +1,22 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { type ChildProcessByStdio, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, constants, mkdirSync, openSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants as system } from 'node:os';
 import { join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../../shared/text.ts';
 import { borrowInstalled } from '../../environments/checkout.ts';
 import { CommandWatch, INTERRUPTED } from '../../environments/command.ts';
 import { entriesToCopy, readFiles, toPutFiles } from '../../environments/copy.ts';
-import type { CommandOptions, CommandResult, Environment, EnvironmentRequest } from '../../environments/environment.ts';
+import type {
+  CommandOptions,
+  CommandResult,
+  Environment,
+  EnvironmentRequest,
+  Footprint,
+} from '../../environments/environment.ts';
 import { collectFiles, commitCopy, writeFiles } from '../../environments/folder.ts';
 import { pythonBuildOf } from '../../environments/rebuild/python-build.ts';
 import { type Rebuild, rebuildBeside, withRebuild } from '../../environments/rebuild/rebuild.ts';
@@ -31,6 +38,12 @@ const WATCHER = 'read -r group; read -r _ && exit; kill -s KILL -- "-$group"; sl
 export async function openCopy(request: EnvironmentRequest, tree: Snapshot): Promise<Environment> {
   const rebuild = await rebuildOf(request, tree);
   return withRebuild(await makeCopy(request, tree), rebuild);
+}
+
+/** What lies outside the copy is shared by all tries on the host. Only Linux shows a command the processes that it left. */
+export async function footprintOf(request: EnvironmentRequest, tree: Snapshot): Promise<Footprint | undefined> {
+  const isPlain = process.platform === 'linux' && (await rebuildOf(request, tree)).commands.length === 0;
+  return isPlain ? { folders: [], counters: [], isAlone: false } : undefined;
 }
 
 /** Nothing that was built in the user's checkout is borrowed, as it may come from any commit. */
@@ -87,15 +100,17 @@ async function run(command: string, top: string, root: string, options: CommandO
   const env = { PWD: root, ...options.env, PATCHDESK_CHANNEL: channelPath };
   const watcher = spawn('/bin/sh', ['-c', WATCHER, 'sh', top], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
   const watch = new CommandWatch(options);
+  const input = options.dialogue?.input;
   const child = spawn('/bin/sh', ['-c', command], {
     cwd: root,
     env,
     detached: true,
-    stdio: ['ignore', 'pipe', 'pipe'],
-  });
+    stdio: [input ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+  }) as ChildProcessByStdio<Writable | null, Readable, Readable>;
+  if (child.stdin) input?.pipe(child.stdin.on('error', () => {}));
   watcher.stdin.on('error', () => {}).write(`${child.pid}\n`);
   const streams = [channel.on('data', watch.onChannel), child.stdout, child.stderr];
-  for (const output of [child.stdout, child.stderr]) output.on('data', watch.log.add);
+  for (const output of [child.stdout, child.stderr]) output.on('data', watch.onLog);
   const drained = Promise.allSettled(streams.map((stream) => once(stream, 'close')));
   child.on('error', (error) => watch.end({ kind: 'fault', fault: 'sandbox-lost', detail: messageOf(error) }));
   child.on('exit', (code, signal) => {

@@ -5,7 +5,7 @@ import { remember } from '../../system/concurrency.ts';
 import { harnessDigest } from '../harness.ts';
 import { type Sandbox, SandboxError } from '../sandbox.ts';
 import { EnvironmentSlots } from '../slots.ts';
-import { openCopy } from './environment.ts';
+import { footprintOf, openCopy } from './environment.ts';
 import { traceOfHost } from './trace.ts';
 
 /** Runs suites in temporary copies with the user's own interpreter and packages. It confines nothing. */
@@ -29,6 +29,7 @@ export function openHost({ jobs }: { jobs: number }): Sandbox {
         return runtime;
       },
       traceOf,
+      footprintOf,
       open: (request, tree) => slots.open(() => openCopy(request, tree)),
     },
     close: () => slots.close(),

@@ -66,8 +66,8 @@ function withReporter(read: Configs, run: Run): Configs {
     reporters: [...(read.globalConfig.reporters ?? [['default', {}]]), [ownFile('jest-reporter.cjs'), {}]],
     bail: 0,
     ...(pattern && { testNamePattern: pattern }),
-    ...(leavesOutFiles && { passWithNoTests: true }),
-    ...(waivesFloors && { coverageThreshold: undefined }),
+    ...(leavesOutFiles() && { passWithNoTests: true }),
+    ...(waivesFloors() && { coverageThreshold: undefined }),
     ...(isMeasured && { collectCoverage: false }),
   };
   return { ...read, globalConfig, configs };

@@ -122,7 +122,7 @@ class Session {
     if (!options.parallel) hidePreload();
     options.bail = false;
     suite.bail(false);
-    if (leavesOutFiles) options.failZero = false;
+    if (leavesOutFiles()) options.failZero = false;
     // In one process, any file may set up the others, by a root hook or a global. So all are loaded.
     if (options.parallel) mocha.files = mocha.files.filter((file) => selectsFile(pathOf(resolve(file))));
     suite.on('pre-require', (_, file) => {

@@ -12,10 +12,10 @@ export function joinOtherSteps(program: string): void {
   const onlyChecks = LINTER.test(program)
     ? !has(/^(--fix|--write|-w)$/)
     : TYPE_CHECKER.test(program) && has(/^--noEmit$/);
-  if (isNarrowed && onlyChecks) process.exit(0);
+  if (isNarrowed() && onlyChecks) process.exit(0);
   if (!COVERAGE.test(program) && !has(FLOOR_FLAG)) return;
   noteFloor();
-  if (!waivesFloors) return;
+  if (!waivesFloors()) return;
   process.on('exit', () => {
     process.exitCode = 0;
   });

@@ -14,7 +14,7 @@ const OUTPUT_LENGTH = 3000;
 const ERROR_LENGTH = 300;
 
 // Tests replace these with mocks, so they are taken now.
-const { openSync, writeSync, appendFileSync, readFileSync, existsSync } = fs;
+const { openSync, writeSync, appendFileSync, readFileSync, existsSync, rmSync } = fs;
 const { stringify, parse } = JSON;
 
 /** One line of the channel, as runner/src/runners/channel.ts reads it. */
@@ -79,11 +79,23 @@ export class Run {
     const channel = process.env[CHANNEL];
     if (channel === undefined) return undefined;
     current = new Run(channel);
-    delete process.env[CHANNEL];
-    process.env[NOTES] = current.notes;
-    current.send({ kind: 'start', reporter });
-    if (settings.hasLaterSteps && !isNarrowed) current.exitWellIfExplained();
+    current.begin(reporter);
+    if (settings.hasLaterSteps && !isNarrowed()) current.exitWellIfExplained();
     return current;
+  }
+
+  /** Begins the run, or a further one after `release`. */
+  begin(reporter: string): void {
+    delete process.env[CHANNEL];
+    process.env[NOTES] = this.notes;
+    rmSync(this.notes, { force: true });
+    this.outputs = 0;
+    this.send({ kind: 'start', reporter });
+  }
+
+  /** Writes a line that is no message of the report. */
+  say(line: string): void {
+    writeSync(this.file, line);
   }
 
   /** In `jest && node smoke.js`, a failure that is reported, and may be a known one, must not keep the rest from running. */
@@ -115,7 +127,7 @@ export class Run {
   /** What was not chosen is left out, but for a failure that no test owns or that must account for the exit status. */
   report(result: Result): void {
     const id = idOf(result.path, result.titles);
-    const isKept = result.status === 'failed' && (isOwnerless(id) || !isNarrowed);
+    const isKept = result.status === 'failed' && (isOwnerless(id) || !isNarrowed());
     if (!isKept && !selects(result.path, id)) return;
     this.send({ kind: 'begin', id });
     this.amend(result);

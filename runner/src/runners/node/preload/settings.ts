@@ -6,8 +6,14 @@ import { type Settings, SHARED } from './protocol.ts';
 /** A file beside the preload. */
 export const ownFile = (name: string): string => join(__dirname, name);
 
-export const settings: Settings = JSON.parse(readFileSync(ownFile('settings.json'), 'utf8'));
+const read = (): Settings => JSON.parse(readFileSync(ownFile('settings.json'), 'utf8'));
+
+export let settings = read();
 export const root = realpathSync(settings.root);
+
+export function readSettingsAgain(): void {
+  settings = read();
+}
 
 /** What the stub files find on `process`. */
 export const shared: { Reporter?: unknown; addControl?: unknown } = {};

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { TestStatus } from '../../../../../shared/formats/suite.ts';
+import type { Offer } from '../../offer.ts';
 import { noteUnseen } from './coverage.ts';
 import { SHARED } from './protocol.ts';
 import { Run, textOf } from './run.ts';
@@ -15,7 +16,9 @@ import {
   waivesFloors,
 } from './selection.ts';
 import { ownFile, pathOf, shared } from './settings.ts';
+import { takeOffer } from './stay.ts';
 import { restoreReporters, type WithReporters } from './vitest-reporters.ts';
+import { type Stayer, stayIfSafe } from './vitest-stay.ts';
 
 interface Task {
   id: string;
@@ -40,6 +43,7 @@ interface Config {
   isolate?: boolean;
   poolOptions?: Record<string, { isolate?: boolean } | undefined>;
   coverage?: { enabled?: boolean; thresholds?: unknown };
+  inspector?: { openInMainProcess?: boolean };
 }
 
 /** A file to run: an object from Vitest 3 on, and a pair before. */
@@ -56,7 +60,7 @@ interface Vitest {
 /** The tests that were skipped as declared. Vitest later gives the same mode to those that a failed hook kept from running. */
 const declaredSkips = new Set<string>();
 
-const OTHER_COMMANDS = ['bench', 'list', 'init', 'complete', '--version', '-v', '--help', '-h'];
+const OTHER_COMMANDS = ['bench', 'list', 'init', 'doctor', 'complete', '--version', '-v', '--help', '-h'];
 
 export function joinVitest(program: string): void {
   const home = /^(.*\/vitest)\/(vitest\.mjs|dist\/cli\.js)$/.exec(program)?.[1];
@@ -67,10 +71,10 @@ export function joinVitest(program: string): void {
   const flags = [...(hasOwn ? [] : ['--reporter=default']), `--reporter=${ownFile('vitest-reporter.mjs')}`];
   const end = process.argv.indexOf('--');
   process.argv.splice(end < 0 ? process.argv.length : end, 0, ...flags);
-  shared.Reporter = reporterFor(run, home, hasOwn);
+  shared.Reporter = reporterFor(run, home, hasOwn, takeOffer());
 }
 
-function reporterFor(run: Run, home: string, hasReporterFlag: boolean): unknown {
+function reporterFor(run: Run, home: string, hasReporterFlag: boolean, offer?: Offer): unknown {
   const reported = new Set<FileTask>();
   let hasOneProject = true;
   let hasEnded = false;
@@ -90,10 +94,18 @@ function reporterFor(run: Run, home: string, hasReporterFlag: boolean): unknown 
     run.release(isFinished);
   };
   return class {
-    async onInit(vitest: Vitest & WithReporters): Promise<void> {
+    async onInit(vitest: Vitest & WithReporters & Stayer): Promise<void> {
       hasOneProject = vitest.projects.length === 1;
       prepare(vitest, (config) => controlFile(run, home, config));
       if (!hasReporterFlag) await restoreReporters(vitest, home);
+      if (!offer) return;
+      stayIfSafe(vitest, offer, run, () => {
+        reported.clear();
+        declaredSkips.clear();
+        hasEnded = false;
+        run.begin('vitest');
+        chooseTests(vitest);
+      });
     }
 
     onTestModuleCollected({ task }: { task: FileTask }): void {
@@ -133,10 +145,15 @@ function controlFile(run: Run, home: string, { isolate, pool = '', poolOptions }
   return path;
 }
 
-function prepare(vitest: Vitest, controlFor: (config: Config) => string): void {
+function chooseTests(vitest: Vitest): void {
   const pattern = fullNamePattern();
   if (pattern) vitest.configOverride.testNamePattern = new RegExp(pattern);
-  if (leavesOutFiles) vitest.config.passWithNoTests = true;
+  else delete vitest.configOverride.testNamePattern;
+  if (leavesOutFiles()) vitest.config.passWithNoTests = true;
+}
+
+function prepare(vitest: Vitest, controlFor: (config: Config) => string): void {
+  chooseTests(vitest);
   for (const config of new Set([vitest, ...vitest.projects].map((each) => each.config))) {
     config.bail = 0;
     const runsInNode = !config.browser?.enabled && /^(forks|threads)$/.test(config.pool ?? '');
@@ -144,11 +161,13 @@ function prepare(vitest: Vitest, controlFor: (config: Config) => string): void {
     else noteUnseen();
     // V8 keeps one set of counts, and whoever takes them clears them.
     if (isMeasured && config.coverage) config.coverage.enabled = false;
+    // Vitest 5 gives its scripts their source maps only for a debugger.
+    if (isMeasured && config.inspector) config.inspector.openInMainProcess = true;
   }
   const { runFiles } = vitest;
   vitest.runFiles = function (specifications, ...rest) {
     if (this.config.coverage?.enabled && this.config.coverage.thresholds) noteFloor();
-    for (const options of waivesFloors ? [this.config.coverage, this.coverageProvider?.options] : []) {
+    for (const options of waivesFloors() ? [this.config.coverage, this.coverageProvider?.options] : []) {
       if (options) options.thresholds = undefined;
     }
     const chosen = specifications.filter((each) => selectsFile(pathOf(each.moduleId ?? each[1] ?? '')));

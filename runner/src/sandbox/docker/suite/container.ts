@@ -1,4 +1,4 @@
-import type { Duplex } from 'node:stream';
+import type { Duplex, Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import type { CopiedFile } from '../../../environments/copy.ts';
@@ -10,6 +10,11 @@ import { fromEngine, statusOf } from '../engine.ts';
 import { firstFileOf, toArchive } from './archive.ts';
 
 export const CHANNEL = '/dev/patchdesk-channel';
+
+/** The kernel counts here how often a limit was met, under either version of cgroups. */
+export const COUNTERS = ['memory.events', 'memory/memory.oom_control', 'pids.events', 'pids/pids.events'].map(
+  (name) => `/sys/fs/cgroup/${name}`,
+);
 
 const DOCKER_HEADER_BYTES = 8;
 const DOCKER_STDOUT = 1;
@@ -29,8 +34,8 @@ exec 3>&-
 (sleep 2; kill $relay) &
 wait $relay
 echo finished >&2
-for file in memory.events memory/memory.oom_control pids.events pids/pids.events; do
-  while read -r line; do echo "$file $line"; done </sys/fs/cgroup/$file
+for file in ${COUNTERS.join(' ')}; do
+  while read -r line; do echo "$file $line"; done <$file
 done >&2`;
 
 const LIMIT_MET = { memory: / oom_kill [1-9]/, processes: /pids\.events max [1-9]/ };
@@ -38,6 +43,7 @@ const LIMIT_MET = { memory: / oom_kill [1-9]/, processes: /pids\.events max [1-9
 export interface ShellOptions {
   user: number;
   env: Record<string, string>;
+  input?: Readable;
   onOutput(bytes: Buffer): void;
 }
 
@@ -46,6 +52,7 @@ export class ShellContainer {
   onChannel: (bytes: Buffer) => void = () => {};
   #socket: Duplex | undefined;
   #closed: Promise<unknown> = Promise.resolve();
+  #removal: Promise<void> | undefined;
   #said = '';
 
   private constructor(readonly handle: Docker.Container) {}
@@ -96,17 +103,20 @@ export class ShellContainer {
   }
 
   /** Runs a script, and returns its exit status. */
-  async run(script: string, { user, env, onOutput }: ShellOptions): Promise<number> {
+  async run(script: string, { user, env, input, onOutput }: ShellOptions): Promise<number> {
     const exec = await fromEngine(
       this.handle.exec({
         Cmd: ['sh', '-c', script],
         User: `${user}:${user}`,
         Env: Object.entries(env).map(([name, value]) => `${name}=${value}`),
+        AttachStdin: input !== undefined,
         AttachStdout: true,
         AttachStderr: true,
       }),
     );
-    await follow(await fromEngine(exec.start({ hijack: true })), (_, bytes) => onOutput(bytes));
+    const socket = await fromEngine(exec.start({ hijack: true }));
+    input?.pipe(socket);
+    await follow(socket, (_, bytes) => onOutput(bytes));
     for (;;) {
       const { Running, ExitCode } = await fromEngine(exec.inspect());
       if (!Running && ExitCode !== null) return ExitCode;
@@ -128,7 +138,12 @@ export class ShellContainer {
     return { wasLost: !this.#said.includes('finished\n'), ranOutOf };
   }
 
-  async remove(): Promise<void> {
+  remove(): Promise<void> {
+    this.#removal ??= this.#remove();
+    return this.#removal;
+  }
+
+  async #remove(): Promise<void> {
     this.#socket?.destroy();
     const removal = this.handle.remove({ force: true, v: true }).catch((error) => {
       // 409: the engine is removing it already.

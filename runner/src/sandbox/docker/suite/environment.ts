@@ -14,12 +14,14 @@ import { type Rebuild, rebuildBeside, withRebuild } from '../../../environments/
 import { OFFLINE, withSources } from '../../../environments/variables.ts';
 import type { Snapshot } from '../../../system/repository.ts';
 import { EnvironmentSlots } from '../../slots.ts';
-import { CHANNEL, ShellContainer } from './container.ts';
+import { CHANNEL, COUNTERS, ShellContainer } from './container.ts';
 import { readImageEdits } from './image-edits.ts';
 import { type ProjectImage, ProjectImages } from './images.ts';
+import { Spares } from './spares.ts';
 
 const DISK_POLL_MS = 2000;
 const REMOVALS = `${SCRATCH}/.removals`;
+const WRITABLE = [HOME, '/tmp', '/var/tmp', '/run/lock', '/dev/shm'];
 /** Reaches every process of the suite's user but the shell that runs it. */
 const KILL_ALL = 'kill -s KILL -- -1 2>/dev/null';
 
@@ -48,18 +50,26 @@ export function dockerEnvironments(
   // One more container stands ready, so that its start passes while a command runs.
   const slots = new EnvironmentSlots(jobs + 1);
   const inTurn = pLimit(jobs);
+  const spares = new Spares((image) => startContainer(docker, image));
   return {
     prepare: async (request) => (await images.obtain(request)).runtime,
     async open(request, tree) {
       const image = await images.obtain(request);
       const rebuild = await rebuildOf(image, request.start, tree);
       return slots.open(async () =>
-        withRebuild(await openContainer(docker, image, tree, tree.tree === request.start.tree, inTurn), rebuild),
+        withRebuild(await openContainer(spares, image, tree, tree.tree === request.start.tree, inTurn), rebuild),
       );
+    },
+    standBy: async (request, count) => spares.keep(await images.obtain(request), Math.min(count, jobs)),
+    async footprintOf(request, tree) {
+      const image = await images.obtain(request);
+      if (image.built?.hasProducts || (await rebuildOf(image, request.start, tree)).commands.length > 0)
+        return undefined;
+      return { folders: [...WRITABLE, ...image.volumes], counters: COUNTERS, isAlone: true };
     },
     editsInImage: ({ spec }, commit) => readImageEdits(docker, spec.image ?? spec.base ?? base, commit),
     async close() {
-      await Promise.all([images.close(), slots.close()]);
+      await Promise.all([images.close(), slots.close(), spares.close()]);
     },
   };
 }
@@ -73,17 +83,21 @@ async function rebuildOf({ built }: ProjectImage, start: Snapshot, tree: Snapsho
   return { ...own, commands: [...own.commands, ...others.map(({ command }) => command)] };
 }
 
+function startContainer(docker: Docker, image: ProjectImage): Promise<ShellContainer> {
+  // A volume would be a writable place that no limit covers.
+  const Tmpfs = Object.fromEntries(image.volumes.map((path) => [path, 'rw,exec,mode=1777']));
+  return ShellContainer.start(docker, image, { ...CONFINEMENT, Tmpfs });
+}
+
 async function openContainer(
-  docker: Docker,
+  spares: Spares,
   image: ProjectImage,
   tree: Snapshot,
   isStart: boolean,
   inTurn: LimitFunction,
 ): Promise<Environment> {
   const { files, removals } = await changesBetween(image.entries, await entriesToCopy(tree), tree);
-  // A volume would be a writable place that no limit covers.
-  const Tmpfs = Object.fromEntries(image.volumes.map((path) => [path, 'rw,exec,mode=1777']));
-  const container = await ShellContainer.start(docker, image, { ...CONFINEMENT, Tmpfs });
+  const container = await spares.take(image);
   const added: CopiedFile[] = [];
   const closing = new AbortController();
   return {
@@ -133,8 +147,9 @@ async function run(container: ShellContainer, command: string, options: CommandO
   if (options.signal?.aborted) return { end: INTERRUPTED, log: '', files: new Map(), ms: 0 };
   const watch = new CommandWatch(options);
   container.onChannel = watch.onChannel;
+  const { env = {}, dialogue } = options;
   const script = `cd ${ROOT} && sh -c ${quote(command)}; code=$?; ${KILL_ALL}; exit $code`;
-  container.run(script, { user: NOBODY, env: options.env ?? {}, onOutput: watch.log.add }).then(
+  container.run(script, { user: NOBODY, env, input: dialogue?.input, onOutput: watch.onLog }).then(
     (code) => watch.end({ kind: 'exited', code }),
     (error) => watch.end(lost(messageOf(error))),
   );
