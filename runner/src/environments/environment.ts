@@ -76,7 +76,7 @@ export interface Environments {
   traceOf?(request: EnvironmentRequest): Promise<string>;
   /** Makes a copy whose tracked files are exactly `tree`. At most the sandbox's `jobs` run a command at once. */
   open(request: EnvironmentRequest, tree: Snapshot): Promise<Environment>;
-  /** Begins what it can of up to `count` further environments, as they will soon be asked for. */
+  /** Begins what it can of `count` further environments, as they will soon be asked for. */
   standBy?(request: EnvironmentRequest, count: number): Promise<void>;
   /** `undefined` where a copy of another tree cannot be made into one of `tree` by writing files, as it needs a build. */
   footprintOf?(request: EnvironmentRequest, tree: Snapshot): Promise<Footprint | undefined>;

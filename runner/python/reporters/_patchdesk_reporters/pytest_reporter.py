@@ -85,6 +85,13 @@ class Reporter:
             self.channel.broken(self.settings.relative(str(vars(error)["path"])), "".join(own))
         self.release()
 
+    @hook(hookwrapper=True)
+    def pytest_load_initial_conftests(self, early_config: Any) -> Any:
+        if self.settings.ids is not None and hasattr(early_config.known_args_namespace, "cov_source"):
+            # pytest-cov would double the time of a few tests, and nothing reads its figure.
+            early_config.known_args_namespace.cov_source = []
+        yield
+
     def id_of(self, nodeid: str) -> str:
         return id_at(self.settings, os.path.join(root_of(self.config), nodeid.partition("::")[0]), nodeid)
 

@@ -60,7 +60,7 @@ export function dockerEnvironments(
         withRebuild(await openContainer(spares, image, tree, tree.tree === request.start.tree, inTurn), rebuild),
       );
     },
-    standBy: async (request, count) => spares.keep(await images.obtain(request), Math.min(count, jobs)),
+    standBy: async (request, count) => spares.keep(await images.obtain(request), count),
     async footprintOf(request, tree) {
       const image = await images.obtain(request);
       if (image.built?.hasProducts || (await rebuildOf(image, request.start, tree)).commands.length > 0)
