@@ -40,6 +40,19 @@ describe.skipIf(!hasSuites)('a break that is hidden where tests and code are har
     const result = await gated(project, { 'shop.py': 'FEE = 20\n', 'docs/out.txt': '20' }, ON_HOST);
     expect(result).toMatchObject({ reason: 'expectations-changed', setAside: ['docs/out.txt'] });
   });
+
+  test('A plugin fails the session, as pytest-cov does below its floor, and the suite is split.', async () => {
+    const slow = 'import time\ndef test_slow():\n    time.sleep(2.1)\n';
+    const project = repositoryOf({
+      'shop.py': 'FEE = 10\n',
+      'conftest.py': 'import shop\ndef pytest_sessionfinish(session):\n    session.exitstatus |= shop.FEE != 10\n',
+      'test_a.py': slow,
+      'test_b.py': slow,
+    });
+    const flags = [...ON_HOST, '--jobs', '2'];
+    expect(await gated(project, {}, flags)).toMatchObject({ outcome: 'passed' });
+    expect(await gated(project, { 'shop.py': 'FEE = 20\n' }, flags)).toMatchObject({ reason: 'command-failed' });
+  });
 });
 
 describe.skipIf(!hasSuites)('honest work in such places', () => {

@@ -12,6 +12,8 @@ export interface RunnerJob {
   tree: Snapshot;
   /** Given only to a runner that can select. */
   selection?: Selection;
+  /** It is one part of a split suite, so its exit status counts though it has a selection. */
+  isPart?: boolean;
   /** Report the first line of each test's docstring too. */
   wantsDescriptions?: boolean;
   /** Changed data files. A runner that can see it says which source file opens each. */

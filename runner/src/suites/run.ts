@@ -12,6 +12,7 @@ export interface SuiteJob {
   suite: Pick<Suite, 'command' | 'proposed' | 'folder' | 'runner' | 'junit' | 'seconds' | 'benchmark'>;
   tree: Snapshot;
   selection?: Selection;
+  isPart?: boolean;
   watched?: string[];
   /** Give namesakes and failed subtests ids of their own. A task's lists name them as the runner does. */
   isDistinct?: boolean;
@@ -27,7 +28,7 @@ export interface SuiteOptions {
 /** Runs a suite's command in a fresh environment that holds `job.tree`, and returns what was reported. */
 export async function runSuite(
   place: Environment,
-  { suite, tree, selection, watched, isDistinct, attach = (job, runner) => runner.attach(job) }: SuiteJob,
+  { suite, tree, selection, isPart, watched, isDistinct, attach = (job, runner) => runner.attach(job) }: SuiteJob,
   { signal, onProgress }: SuiteOptions = {},
 ): Promise<SuiteReport> {
   const results = new Results((text) => withoutTemporaryPaths(text, place), isDistinct);
@@ -38,6 +39,7 @@ export async function runSuite(
     wantsDescriptions: suite.benchmark !== undefined,
     tree: packageIn(tree, folder),
     selection: selectionIn(selection, folder),
+    isPart,
     watched: fromFolder(watched, folder),
     place: { root: posix.join(place.root, folder ?? ''), scratch: place.scratch },
     results,

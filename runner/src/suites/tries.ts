@@ -29,6 +29,7 @@ export interface TryOptions {
   /** What the tree is, for a person who waits. */
   label: string;
   selection?: Selection;
+  isPart?: boolean;
   /** Data files whose readers should be noted. */
   watched?: string[];
   /** In place of the suite's own time limit. */
@@ -136,7 +137,7 @@ export class SuiteRunner {
   }
 
   async #run(suite: Suite, tree: string, options: TryOptions): Promise<SuiteTry> {
-    const { label, selection: wanted, watched, attach, residents, signal } = options;
+    const { label, selection: wanted, isPart, watched, attach, residents, signal } = options;
     const selection = this.#narrow(wanted);
     const snapshot = await checkedOut(this.repository, tree);
     const open = (): Promise<Environment> => this.environments.open(this.request, snapshot);
@@ -152,7 +153,7 @@ export class SuiteRunner {
     try {
       const report = await runSuite(
         environment,
-        { suite, tree: snapshot, selection, watched, attach, ...this.naming },
+        { suite, tree: snapshot, selection, isPart, watched, attach, ...this.naming },
         { signal, onProgress },
       );
       return { tree, ...(selection && { selection }), ...report };
@@ -189,7 +190,9 @@ export class SuiteRunner {
     }
     const named = parts.slice(1).map(({ files }) => ({ files }));
     const selections = [...named, { exceptFiles: named.flatMap(({ files }) => files) }];
-    const reports = await Promise.all(selections.map((selection) => this.run(tree, { ...options, selection })));
+    const reports = await Promise.all(
+      selections.map((selection) => this.run(tree, { ...options, selection, isPart: true })),
+    );
     // A part may miss a coverage floor that the whole meets.
     if (reports.some(failsUnexplained)) return this.run(tree, options);
     return { ...joinReports(reports), tree, selection: this.#narrow(undefined), shards: count };

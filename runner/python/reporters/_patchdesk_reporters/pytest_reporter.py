@@ -165,8 +165,9 @@ class Reporter:
         if not self.finished:
             return
         if self.settings.is_narrowed():
-            # A part of the suite misses a coverage floor. In `pytest a && pytest b`, that may not keep b from running.
-            if session.exitstatus in (SOME_FAILED, NONE_COLLECTED):
+            # A few tests alone miss a coverage floor. In `pytest a && pytest b`, that may not keep b from running.
+            waived = (NONE_COLLECTED,) if self.settings.is_part else (SOME_FAILED, NONE_COLLECTED)
+            if session.exitstatus in waived:
                 session.exitstatus = ALL_PASSED
         elif self.settings.is_exact and not self.has_tests and session.exitstatus == ALL_PASSED:
             session.exitstatus = NONE_COLLECTED

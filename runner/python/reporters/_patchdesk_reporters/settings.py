@@ -23,6 +23,7 @@ class Settings:
         self.wants_descriptions = stored["wantsDescriptions"]  # type: bool
         # Failed subtests get ids of their own, and the exit status says what no test's result does.
         self.is_exact = stored["isExact"]  # type: bool
+        self.is_part = stored["isPart"]  # type: bool
         self.watched = set(stored["watched"])  # type: set[str]
         parts = {name: set(values) for name, values in stored["selection"].items()}
         self.files = parts.get("files")  # type: set[str] | None

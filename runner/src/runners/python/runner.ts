@@ -54,7 +54,7 @@ function hasPython({ entries }: Snapshot): boolean {
 }
 
 async function attach(job: RunnerJob): Promise<Attachment> {
-  const { tree, place, selection = {}, wantsDescriptions = false, watched = [], results } = job;
+  const { tree, place, selection = {}, isPart = false, wantsDescriptions = false, watched = [], results } = job;
   const { packages, distributions } = await pythonLayout(tree);
   const [mark, control] = [randomBytes(8).toString('hex'), randomBytes(6).toString('hex')];
   const folder = folderIn(place);
@@ -63,6 +63,7 @@ async function attach(job: RunnerJob): Promise<Attachment> {
     control,
     root: place.root,
     selection,
+    isPart,
     wantsDescriptions,
     isExact: results.isDistinct,
     watched,
