@@ -145,6 +145,20 @@ describe('a new task', () => {
     expect(trial.obstacle).toMatch(/absent_package.*patchdesk image/);
   });
 
+  it('says where to put a module that its own package lacks, as no image can supply that', async () => {
+    const tree = scratch({
+      '.gitignore': '_version.py\n',
+      'src/shop/__init__.py': 'from ._version import VERSION\n',
+      'src/shop/_version.py': 'VERSION = 1\n',
+      'src/shop/maths.py': FAULTY,
+    });
+    const { folder, trial } = await init({ from: join(tree, 'src/shop/maths.py'), root: tree });
+    expect(trial.obstacle).toContain('copy it to start/src/shop/_version.py');
+    expect(trial.obstacle).not.toContain('patchdesk image');
+    writeFileSync(join(folder, 'start/src/shop/_version.py'), 'VERSION = 1\n');
+    expect(await tryTask(folder, sandbox)).toEqual({ total: 1, start: ['double'] });
+  });
+
   it.each([
     [{ function: 'duble' }, 'Did you mean "double"?'],
     [{ function: 'get' }, 'Client.get is a method'],

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import * as z from 'zod';
 import type { Files } from '../../../shared/formats/common.ts';
 import type { Execution } from '../../../shared/formats/result.ts';
@@ -53,11 +54,30 @@ function missingModule(execution: Execution): string | undefined {
 }
 
 function adviceOnImport(task: Task, module: string, { runtime }: Execution): string {
+  const file = placeInOwnPackage(task.terms.files, module);
+  if (file) {
+    return (
+      `${task.id}: it imports "${module}", which is missing from its own package in start/. ` +
+      `If a build writes that module, or git ignores it, copy it to start/${file}. A model is sent all of start/.`
+    );
+  }
   return (
     `${task.id}: it imports "${module}", which is neither in start/ nor in the ${runtime.sandbox} sandbox. ` +
     'For a package, build an image with `patchdesk image --requirements FILE`, name it as `image` in task.toml, ' +
     'and use --sandbox docker.'
   );
+}
+
+/** No image can supply a module of a package in start/, since that package hides an installed one. */
+function placeInOwnPackage(files: Files, module: string): string | undefined {
+  const parts = module.split('.');
+  const name = parts.pop();
+  const ending = `/${parts.join('/')}/__init__.py`;
+  // An inner package may merely share its name with an installed one.
+  const isOutermost = (path: string): boolean =>
+    !Object.hasOwn(files, `/${path}`.replace(ending, '/__init__.py').slice(1));
+  const home = Object.keys(files).find((path) => `/${path}`.endsWith(ending) && isOutermost(path));
+  return home && posix.join(home, '..', `${name}.py`);
 }
 
 async function assertChecksCompile(task: Task, sandbox: Sandbox): Promise<void> {
