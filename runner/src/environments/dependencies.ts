@@ -11,7 +11,7 @@ const MANIFESTS = [
   ['python', REQUIREMENTS],
   [
     'node',
-    /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(lock|workspace)\.yaml|bun\.lockb?|\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs)$/,
+    /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(lock|workspace)\.yaml|bun\.lockb?|\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.[cm]js)$/,
   ],
   ['go', /(^|\/)go\.(mod|sum|work)$/],
   ['cargo', /(^|\/)(Cargo\.(toml|lock)|rust-toolchain(\.toml)?)$/],

@@ -1,3 +1,4 @@
+import valid from 'semver/functions/valid.js';
 import intersects from 'semver/ranges/intersects.js';
 import validRange from 'semver/ranges/valid.js';
 import * as z from 'zod';
@@ -5,6 +6,7 @@ import type { EnvironmentSpec } from '../../../shared/formats/suite.ts';
 import { jsonIn } from '../../../shared/text.ts';
 import { InputError } from '../system/errors.ts';
 import type { Snapshot } from '../system/repository.ts';
+import { quote } from './command.ts';
 import { textIn, textsOf } from './dependencies.ts';
 
 const USUAL_MAJOR = 22;
@@ -13,6 +15,12 @@ const LOCK_FILES = ['package-lock.json', 'npm-shrinkwrap.json', 'pnpm-lock.yaml'
 /** Dependencies that come from git, and those by which an addon is compiled. The slim images can do neither. */
 const NEEDS_TOOLS = /"(resolved": ")?(git\+(https?|ssh):\/\/|github:)|[/"\s](nan|node-addon-api)["@]/;
 
+/** The last releases that write each format of a lock file. A later one refuses it, or wants to write it anew. */
+const PNPM_BY_FORMAT: Record<string, string> = { 5: '7', 6: '8' };
+const YARN_BY_FORMAT: Record<string, string> = { 4: '3', 5: '3', 6: '3', 8: '4.13', 9: '4.14' };
+const LOCKED_PNPM = /^ +packageManagerDependencies:\n(?: {6}.*\n)*? +pnpm:\n.*\n +version: (\d[\w.-]*)/m;
+
+const Manager = z.object({ name: z.enum(['npm', 'pnpm', 'yarn']), version: z.string().optional() });
 const Table = z.record(z.string(), z.unknown()).catch({});
 const Manifest = z.object({
   dependencies: Table,
@@ -20,6 +28,7 @@ const Manifest = z.object({
   scripts: z.object({ test: z.string() }).catch({ test: '' }),
   engines: z.object({ node: z.string() }).catch({ node: '' }),
   packageManager: z.string().catch(''),
+  devEngines: z.object({ packageManager: z.unknown() }).catch({ packageManager: undefined }),
 });
 export type Manifest = z.infer<typeof Manifest>;
 
@@ -29,6 +38,26 @@ export async function manifestOf(project: Snapshot): Promise<Manifest | undefine
   const manifest = Manifest.safeParse(jsonIn(text)).data;
   if (!manifest) throw new InputError('package.json is not a JSON object. Mend it, or write [environment] yourself.');
   return manifest;
+}
+
+/** The package managers that `devEngines` allows. npm refuses to work in a project that allows only others. */
+export function allowedManagers({ devEngines }: Manifest): z.infer<typeof Manager>[] {
+  return [devEngines.packageManager].flat().flatMap((each) => Manager.safeParse(each).data ?? []);
+}
+
+/** The project's package manager, with the version or range that its manifest asks for. */
+export function managerOf(manifest: Manifest, paths: string[]): { name: string; version?: string } {
+  const [, name, version] = /^(npm|pnpm|yarn)@(\d[\w.-]*)?/.exec(manifest.packageManager) ?? [];
+  if (name) return { name, version };
+  const isPnpm = paths.includes('pnpm-lock.yaml') || paths.includes('pnpm-workspace.yaml');
+  const found = isPnpm ? 'pnpm' : paths.includes('yarn.lock') ? 'yarn' : 'npm';
+  const allowed = allowedManagers(manifest);
+  const chosen = allowed.find((each) => each.name === found) ?? allowed[0];
+  // npm would also take an address in the place of a range.
+  return {
+    name: chosen?.name ?? found,
+    version: chosen?.version && validRange(chosen.version) ? chosen.version : undefined,
+  };
 }
 
 export async function proposeNode(start: Snapshot): Promise<EnvironmentSpec | undefined> {
@@ -54,26 +83,28 @@ function nodeVersion(range: string, preferred = ''): number {
 }
 
 /** The package manager stays in the image, as the project's scripts call it. */
-function installSteps({ packageManager }: Manifest, texts: Map<string, string>, paths: string[]): string[] {
-  const [, stated, version] = /^(npm|pnpm|yarn)@(\d[\w.-]*)/.exec(packageManager) ?? [];
+function installSteps(manifest: Manifest, texts: Map<string, string>, paths: string[]): string[] {
+  const { name: tool, version } = managerOf(manifest, paths);
   const [pnpmLock, yarnLock] = [texts.get('pnpm-lock.yaml'), texts.get('yarn.lock')];
-  const isPnpm = pnpmLock !== undefined || paths.includes('pnpm-workspace.yaml');
-  const tool = stated ?? (isPnpm ? 'pnpm' : yarnLock === undefined ? 'npm' : 'yarn');
   // The official images have a Yarn of their own in the way.
-  const get = (name: string): string => `npm install --global --force --no-audit --no-fund ${name}`;
+  const get = (name: string, range: string): string =>
+    `npm install --global --force --no-audit --no-fund ${name}@${quote(range)}`;
   if (tool === 'pnpm') {
     const format = /^lockfileVersion: '?(\d+)/.exec(pnpmLock ?? '')?.[1] ?? '';
     const frozen = pnpmLock === undefined ? '--no-frozen-lockfile' : '--frozen-lockfile';
-    return [get(`pnpm@${version ?? { 5: '7', 6: '8' }[format] ?? '10'}`), `pnpm install ${frozen}`];
+    const locked = manifest.packageManager ? undefined : LOCKED_PNPM.exec(pnpmLock ?? '')?.[1];
+    return [get('pnpm', locked ?? version ?? PNPM_BY_FORMAT[format] ?? '10'), `pnpm install ${frozen}`];
   }
   if (tool === 'yarn') {
     const format = /^__metadata:\n\s+version: (\d+)/m.exec(yarnLock ?? '')?.[1];
-    const wanted = version ?? (format ? (Number(format) < 7 ? '3' : '4') : '1');
-    if (/^1\b/.test(wanted))
-      return [get(`yarn@${wanted}`), `yarn install${yarnLock === undefined ? '' : ' --frozen-lockfile'}`];
+    const writer = yarnLock === undefined ? undefined : format ? (YARN_BY_FORMAT[format] ?? '4') : '1';
+    const isOpen = writer && version && validRange(version) && !valid(version) && intersects(version, writer);
+    const wanted = isOpen ? writer : (version ?? writer ?? '1');
+    if (/^[\^~]?1\b/.test(wanted))
+      return [get('yarn', wanted), `yarn install${yarnLock === undefined ? '' : ' --frozen-lockfile'}`];
     // Test runners are started from node_modules, which Plug'n'Play does not make.
     const install = `yarn install --${yarnLock === undefined ? 'no-' : ''}immutable`;
-    return [get(`@yarnpkg/cli-dist@${wanted}`), 'export YARN_NODE_LINKER=node-modules', install];
+    return [get('@yarnpkg/cli-dist', wanted), 'export YARN_NODE_LINKER=node-modules', install];
   }
   const isLocked = texts.has('package-lock.json') || texts.has('npm-shrinkwrap.json');
   return [`npm ${isLocked ? 'ci' : 'install'} --no-audit --no-fund`];

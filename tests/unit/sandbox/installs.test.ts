@@ -218,11 +218,34 @@ test.each<[object, Files, string]>([
   expect((await node(manifest, files)).base).toBe(base);
 });
 
+const allowing = (packageManager: object) => ({ devEngines: { packageManager } });
+const PNPM_12_LOCK = `---
+lockfileVersion: '9.0'
+
+importers:
+
+  .:
+    configDependencies: {}
+    packageManagerDependencies:
+      pnpm:
+        specifier: ^12.0.0
+        version: 12.31.0
+`;
+
 test.each<[object, Files, RegExp]>([
   [{}, { 'pnpm-lock.yaml': "lockfileVersion: '6.0'" }, /pnpm@8\npnpm install --frozen-lockfile$/],
   [{ packageManager: 'pnpm@9.1.0+sha512.ab' }, {}, /pnpm@9.1.0\npnpm install --no-frozen-lockfile$/],
   [{}, { 'yarn.lock': '__metadata:\n  version: 6\n' }, /cli-dist@3\n.*\nyarn install --immutable$/],
   [{ packageManager: 'yarn@1.22.19' }, { 'yarn.lock': '' }, /yarn@1.22.19\nyarn install --frozen-lockfile$/],
+  [{}, { 'yarn.lock': '__metadata:\n  version: 8\n' }, /cli-dist@4\.13\n/],
+  [{}, { 'yarn.lock': '__metadata:\n  version: 9\n' }, /cli-dist@4\.14\n/],
+  [{}, { 'yarn.lock': '__metadata:\n  version: 10\n' }, /cli-dist@4\n/],
+  [{ packageManager: 'yarn@4.5.3' }, { 'yarn.lock': '__metadata:\n  version: 8\n' }, /cli-dist@4\.5\.3\n/],
+  [allowing({ name: 'yarn', version: '^4.1.0' }), { 'yarn.lock': '__metadata:\n  version: 8\n' }, /cli-dist@4\.13\n/],
+  [allowing({ name: 'pnpm', version: '>=12 <13' }), {}, / pnpm@'>=12 <13'\npnpm install --no-frozen-lockfile$/],
+  [allowing({ name: 'pnpm', version: 'github:a/b' }), {}, /pnpm@10\n/],
+  [allowing({ name: 'pnpm', version: '^12.0.0' }), { 'pnpm-lock.yaml': PNPM_12_LOCK }, /pnpm@12\.31\.0\n/],
+  [allowing([{ name: 'pnpm' }, { name: 'npm' }]), { 'package-lock.json': '' }, /^npm ci/],
   [{ packageManager: 'npm@10.0.0' }, { 'yarn.lock': '', 'package-lock.json': '' }, /^npm ci/],
 ])('%j with %j is installed by its own tool', async (manifest, files, steps) => {
   expect((await node(manifest, asOnWindows(files))).install?.join('\n')).toMatch(steps);

@@ -9,6 +9,7 @@ const node = (manifest: object, files = {}) =>
 
 test.each([
   [{ devDependencies: { vitest: '3' } }, { 'package-lock.json': '' }, /^npm ci/, 'npx vitest run'],
+  [{ devDependencies: { jest: '30' }, devEngines: { packageManager: { name: 'pnpm' } } }, {}, /pnpm@/, 'pnpm jest'],
   [{ scripts: { test: 'jest' } }, { 'yarn.lock': '' }, /yarn@1/, 'yarn test'],
   [{ scripts: { test: 'tape' } }, { 'tool.py': '', 'test/a.js': '' }, /^npm install/, 'npm test'],
   [

@@ -18,7 +18,7 @@ export interface InstallSettings {
 }
 
 const PASSED =
-  /^((https?|all|no)_proxy|pip_(proxy|(extra_)?index_url|trusted_host|(default_)?timeout|retries)|uv_((default_|extra_)?index(_url)?)|npm_config_(registry|(https_|no)?proxy)|(corepack|yarn)_npm_registry(_server)?|go(proxy|private|noproxy|sumdb|nosumdb))$/i;
+  /^((https?|all|no)_proxy|pip_(proxy|(extra_)?index_url|trusted_host|(default_)?timeout|retries)|uv_((default_|extra_)?index(_url)?)|p?npm_config_(registry|(https_|no)?proxy)|(corepack|yarn)_npm_registry(_server)?|go(proxy|private|noproxy|sumdb|nosumdb))$/i;
 const CERTIFICATE_VARIABLES = [
   'SSL_CERT_FILE',
   'PIP_CERT',

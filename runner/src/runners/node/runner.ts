@@ -1,4 +1,4 @@
-import { type Manifest, manifestOf } from '../../environments/node.ts';
+import { allowedManagers, managerOf, manifestOf } from '../../environments/node.ts';
 import type { Snapshot } from '../../system/repository.ts';
 import type { TestRunner } from '../runner.ts';
 import { attach, cover, version } from './attach.ts';
@@ -19,10 +19,9 @@ const SETTINGS = [
 ];
 
 /** What to run in a project that depends on a runner and has no `test` script. */
-const BARE = { vitest: 'npx vitest run', jest: 'npx jest', mocha: 'npx mocha', ava: 'npx ava' };
+const BARE = { vitest: 'vitest run', jest: 'jest', mocha: 'mocha', ava: 'ava' };
 /** What `npm init` writes. */
 const PLACEHOLDER = /^\s*(echo\b[^&|;]*no tests?\b[^&|;]*((&&|;)\s*exit \d+\s*)?)?$/i;
-const LOCK_FILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn' };
 const STARTS_NODE = /(^|[\s/(;&|])(p?npm|p?npx|yarn|node|tsx|vitest|jest|_?mocha|ava|borp)($|[\s);&|])/;
 const STARTS_ANYTHING = /^\s*((make|just|bash|sh)($|\s)|\S+\.sh\b)/;
 
@@ -43,8 +42,12 @@ export const node: TestRunner = {
     if (!manifest) return undefined;
     const plain = isPlain && (await plainTestScript(project));
     if (plain) return plain;
-    if (!PLACEHOLDER.test(manifest.scripts.test)) return `${managerOf(project, manifest)} test`;
-    return Object.entries(BARE).find(([name]) => name in manifest.devDependencies)?.[1];
+    const paths = project.entries.map(({ path }) => path);
+    const manager = managerOf(manifest, paths).name;
+    if (!PLACEHOLDER.test(manifest.scripts.test)) return `${manager} test`;
+    const bare = Object.entries(BARE).find(([name]) => name in manifest.devDependencies)?.[1];
+    const refusesNpx = manager !== 'npm' && allowedManagers(manifest).length > 0;
+    return bare && `${refusesNpx ? manager : 'npx'} ${bare}`;
   },
   isRunBy: async (command, project) =>
     STARTS_NODE.test(command) || (STARTS_ANYTHING.test(command) && has(project, 'package.json')),
@@ -53,11 +56,6 @@ export const node: TestRunner = {
   staying,
   cover,
 };
-
-function managerOf(project: Snapshot, { packageManager }: Manifest): string {
-  const locked = Object.entries(LOCK_FILES).find(([name]) => has(project, name));
-  return /^(p?npm|yarn)@/.exec(packageManager)?.[1] ?? locked?.[1] ?? 'npm';
-}
 
 function has({ entries }: Snapshot, name: string): boolean {
   return entries.some(({ path }) => path === name);
