@@ -262,6 +262,7 @@ test.each([
     'npm error `npm ci` can only install packages when your package.json and package-lock.json are in sync.',
     /lock file/,
   ],
+  ['Error: ERR_PNPM_IGNORED_BUILDS', /pnpm approve-builds/],
   ['Temporary failure in name resolution\nERROR: No matching distribution found for a', /reached no registry/],
   ["ERROR: Package 'shop' requires a different Python: 3.12.1 not in '<3.9'", /--base-image/],
 ])('the log "%s" names its cure', (log, cure) => {

@@ -25,6 +25,10 @@ const CURES: [sign: RegExp, cure: string][] = [
     'The lock file does not match the manifest. Update it with the package manager, and commit it.',
   ],
   [
+    /ERR_PNPM_IGNORED_BUILDS/,
+    'pnpm must be told which packages may run their install scripts. Run pnpm approve-builds, and commit pnpm-workspace.yaml.',
+  ],
+  [
     /requires a different Python|Requires-Python|Python requirement|is not supported by the project|EBADENGINE|UNSUPPORTED_ENGINE|engine "node" is incompatible/i,
     "The image's version of the language does not fit. Name another image with --base-image.",
   ],
