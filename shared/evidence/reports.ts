@@ -2,6 +2,7 @@ import type { Change } from '../formats/change.ts';
 import type { Run } from '../formats/run.ts';
 import type { Derived, Finding } from './derived/findings.ts';
 import type { RepeatedReplies } from './derived/replies.ts';
+import { increment } from './index/contents.ts';
 import type { Listed, RunState } from './index/format.ts';
 import type { EvidenceIndex } from './index/open.ts';
 import type { Answers, Problem } from './problems.ts';
@@ -89,10 +90,22 @@ export interface EvidenceReport {
   runs: Partial<Record<RunState | 'unfinished' | 'missing', number>>;
   /** Gated changes. Those that format 2 stored as runs are among `runs`. */
   changes: Partial<Record<RunState, number>>;
+  /** Those among `runs`, as far as their bundles show it. */
+  changesAmongRuns: Partial<Record<RunState, number>>;
   checks: { recomputed: number; withheld: number };
   derived: Derived;
   /** The runs in which a server answered as another model than was asked for. */
   otherModels: { asked: string; answered: string; runs: number }[];
   /** Each key that has replayed a run. Those that disagree come first. */
   witnesses: Witness[];
+}
+
+/** The counts as a reader sees the records: a gate that format 2 stored as a run is a change. */
+export function countAsShown(report: EvidenceReport): Pick<EvidenceReport, 'runs' | 'changes'> {
+  const [runs, changes] = [{ ...report.runs }, { ...report.changes }];
+  for (const [state, count] of Object.entries(report.changesAmongRuns) as [RunState, number][]) {
+    increment(runs, state, -count);
+    increment(changes, state, count);
+  }
+  return { runs, changes };
 }

@@ -40,8 +40,8 @@ export async function verifyEvidence(source: Source, options: EvidenceOptions = 
   addFindings(report.derived, ofListing);
   const replies = new RepeatedReplies();
   const signed: Signed[] = [];
-  const listed = index.records().flatMap((each) => (hasFiles(each) ? [each.bundle] : []));
-  const work = [...listed.reverse(), ...strays.bundles];
+  const named = index.records().flatMap((each) => (hasFiles(each) ? [each.bundle] : []));
+  const work = [...named.reverse(), ...strays.bundles];
   for (let at = 0; at < work.length; at += PARALLEL_BUNDLES) {
     options.signal?.throwIfAborted();
     const batch = work.slice(at, at + PARALLEL_BUNDLES);
@@ -51,9 +51,11 @@ export async function verifyEvidence(source: Source, options: EvidenceOptions = 
       ),
     );
     for (const bundle of verified) {
+      const listed = index.getRecord(bundle.bundle ?? '');
       addBundle(report, bundle);
+      if (listed && bundle.run && bundle.change) increment(report.changesAmongRuns, listed.state);
       signed.push({ bundle: bundle.bundle, signers: bundle.signers });
-      await options.onBundle?.(bundle, index.getRecord(bundle.bundle ?? ''));
+      await options.onBundle?.(bundle, listed);
     }
     options.onProgress?.(report.bundles, work.length);
   }
@@ -80,6 +82,7 @@ export function reportOnBundle(bundle: BundleReport): EvidenceReport {
     bundles: 1,
     runs: bundle.run ? { [state]: 1 } : {},
     changes: bundle.change && !bundle.run ? { [state]: 1 } : {},
+    changesAmongRuns: bundle.change && bundle.run ? { [state]: 1 } : {},
     checks: bundle.checks,
     derived: {},
     otherModels: [],
@@ -128,6 +131,7 @@ function startReport(index: EvidenceIndex, problems: Problem[], notes: string[])
     bundles: 0,
     runs,
     changes,
+    changesAmongRuns: {},
     checks: { recomputed: 0, withheld: 0 },
     derived: {},
     otherModels: [],

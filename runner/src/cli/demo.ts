@@ -27,7 +27,7 @@ export async function prepareDemo(options: SandboxOptions): Promise<Demo> {
   const { records } = await gatherRecords(verifiedRuns(await openTarget(evidence)));
   const runs = records.filter((record) => record.kind === 'run');
   const chosen = chooseRuns(runs);
-  note(`Executing ${chosen.length} of the ${runs.length} recorded runs again. No model is called.`);
+  note(`Executing ${chosen.length} of the recorded runs again. No model is called.`);
   const replayed = await withSandbox(options, (sandbox) => replayAll(chosen, sandbox));
   const unsigned = replayed.map(({ task: _, ...receipt }) => receipt);
   const receipts = signReceipts(unsigned, disposableSigner(), 'patchdesk demo');

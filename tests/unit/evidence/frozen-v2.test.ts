@@ -33,6 +33,7 @@ test('version 2 evidence verifies whole, and its requests, costs and witness are
     answers: { intact: 'yes', bound: 'yes', verdicts: 'partly', signed: 'yes', complete: 'yes' },
     problems: [],
     runs: { published: 6, sealed: 1 },
+    changesAmongRuns: { published: 2 },
     checks: { recomputed: 36, withheld: 9 },
     derived: { request: { agreed: 8 }, usage: { agreed: 5 }, cost: { agreed: 5 }, proposal: { agreed: 2 } },
     witnesses: [{ fingerprint: WITNESS, isPublisher: false, agrees: 1 }],

@@ -1,7 +1,6 @@
 import { html, type TemplateResult } from 'lit';
-import { increment } from '../../../shared/evidence/index/contents.ts';
 import { isFinding, type Problem, QUESTIONS, type Question } from '../../../shared/evidence/problems.ts';
-import type { EvidenceReport } from '../../../shared/evidence/reports.ts';
+import { countAsShown, type EvidenceReport } from '../../../shared/evidence/reports.ts';
 import { STATE_LABELS } from '../../../shared/present/answers.ts';
 import { describeOtherModel, describeWitness } from '../../../shared/present/derived.ts';
 import { applyPins } from '../../data/pins.ts';
@@ -51,14 +50,8 @@ function describeStates(what: string, counts: EvidenceReport['runs']): string {
   return states.length > 0 ? `${what}: ${states.join(', ')}.` : '';
 }
 
-/** The report counts records as they are stored, and format 2 stored a gated change as a run. */
-function describeRecords({ changes: listed, index }: EvidenceStore, { report, kind }: Result): string {
-  if (kind === 'change') return describeStates('Gated changes', { ...report.runs, ...report.changes });
-  const [runs, changes] = [{ ...report.runs }, { ...report.changes }];
-  for (const { state } of listed.filter(({ summary }) => index.runs.has(summary.id))) {
-    increment(runs, state, -1);
-    increment(changes, state);
-  }
+function describeRecords(report: EvidenceReport): string {
+  const { runs, changes } = countAsShown(report);
   return `${describeStates('Runs', runs)} ${describeStates('Gated changes', changes)}`;
 }
 
@@ -75,7 +68,7 @@ export function renderResult(store: EvidenceStore, result: Result): TemplateResu
     return [question, problems.length > 0 ? problemList(problems, nameRun) : ''];
   };
   return html`
-    <p class="padded" role="status"><b>${describeWork(report)}</b> ${describeRecords(store, result)}</p>
+    <p class="padded" role="status"><b>${describeWork(report)}</b> ${describeRecords(report)}</p>
     ${answerList({ ...report, pinned }, Object.fromEntries(QUESTIONS.map(problemsOf)))}
     ${derivedList(report.derived)}
     ${report.witnesses.map((witness) => html`<p class="padded">Replayed by <code>${witness.fingerprint}</code>. ${describeWitness(witness)}</p>`)}

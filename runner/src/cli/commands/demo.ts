@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { countAsShown } from '../../../../shared/evidence/reports.ts';
 import { plural } from '../../../../shared/text.ts';
 import { describeReplay } from '../../checking/replay.ts';
 import { openSiteEvidence } from '../../publish/site.ts';
@@ -51,5 +52,5 @@ function printFindings({ replayed, report }: Demo): void {
   for (const each of others) print(describeReplay(each));
   print(`${replayed.length - others.length} of ${plural(replayed.length, 'replay')} gave the recorded results.`);
   if (report.problems.length > 0) printVerification(report);
-  else print(`The evidence verifies: ${describeRecords(report).join(' and ')}.`);
+  else print(`The evidence verifies: ${describeRecords(countAsShown(report)).join(' and ')}.`);
 }

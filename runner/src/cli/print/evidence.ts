@@ -1,5 +1,5 @@
 import { QUESTIONS } from '../../../../shared/evidence/problems.ts';
-import type { EvidenceReport } from '../../../../shared/evidence/reports.ts';
+import { countAsShown, type EvidenceReport } from '../../../../shared/evidence/reports.ts';
 import { describeAnswer, STATE_LABELS } from '../../../../shared/present/answers.ts';
 import { describeOtherModel, describeWitness, toPartRows } from '../../../../shared/present/derived.ts';
 import { QUESTION_LABELS } from '../../../../shared/present/questions.ts';
@@ -18,7 +18,9 @@ export function oneLine(text: string): string {
 function describeStates(runs: EvidenceReport['runs'], noun: string): string {
   const counts = Object.entries(runs) as [keyof typeof runs, number][];
   const total = counts.reduce((sum, [, count]) => sum + count, 0);
-  const parts = counts.map(([state, count]) => `${count} ${STATE_LABELS[state].toLowerCase()}`);
+  const parts = counts
+    .filter(([, count]) => count > 0)
+    .map(([state, count]) => `${count} ${STATE_LABELS[state].toLowerCase()}`);
   return total === 0 ? '' : `${plural(total, noun)} (${parts.join(', ')})`;
 }
 
@@ -48,7 +50,7 @@ export function printVerification(report: EvidenceReport): void {
   printDerived(report);
   const withheld = checks.withheld > 0 ? `, ${checks.withheld} withheld and not recomputed` : '';
   print(
-    `${describeRecords(report).join(', ') || 'No runs'}. ${plural(checks.recomputed, 'check result')} recomputed${withheld}.`,
+    `${describeRecords(countAsShown(report)).join(', ') || 'No runs'}. ${plural(checks.recomputed, 'check result')} recomputed${withheld}.`,
   );
   for (const text of notes) print(text);
   for (const { fingerprint, pinned } of signers) {
