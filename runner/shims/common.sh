@@ -25,5 +25,6 @@ last_status() { cat "$work/status"; }
 
 finish() {
   section end "$1"
+  [ ! -f "$here/goes-on" ] || exit 0
   exit "$1"
 }

@@ -10,6 +10,7 @@ type Graft = (text: string, other: string) => string;
 const TEST_SCRIPT = /^(pre|post)?test\b/;
 const STARTS_SCRIPTS = /\b(p?npm|yarn|bun|run-[sp])\b|\bnode --run\b/;
 const RUNNER_AND_MORE = /(^|[\s&;])(vitest|jest|_?mocha|ava|borp|node|tsx|p?npm|yarn|run-s)(?![\w./-])[^\n]*&&/m;
+const MAY_STOP_EARLY = /(^|[\s&;])((ba)?sh|make|just|run-s|npm-run-all2?|\S+\.sh|set -\w*e\w*)(\s|;|$)/m;
 const BUILD_SCRIPT = /build|compile|bundle|generate|prepare|clean/;
 /** Some projects keep a comment among their scripts, as a list of lines. */
 const Scripts = z.object({ scripts: z.record(z.string(), z.catch(z.string(), '')) });
@@ -97,7 +98,8 @@ export function expandCommand(command: string, manifest: string): string {
 
 /** Whether a step may follow a test runner, and run only if that exits 0. */
 export function hasLaterSteps(command: string, manifest: string): boolean {
-  return RUNNER_AND_MORE.test(expandCommand(command, manifest)) || testScriptsIn(manifest).has('posttest');
+  const text = expandCommand(command, manifest);
+  return RUNNER_AND_MORE.test(text) || MAY_STOP_EARLY.test(text) || testScriptsIn(manifest).has('posttest');
 }
 
 const INTERPRETER = /^(.*\/)?(node|tsx|ts-node|python[\d.]*|sh|bash|env|exec|c8|nyc|npx|cross-env|uv|poetry|run)$/;

@@ -24,7 +24,8 @@ export class Results {
   readonly #namesakes = new Map<string, number>();
   readonly #lacking = new Set<string>();
   readonly #reads: NonNullable<SuiteReport['reads']> = [];
-  hasFailure = false;
+  /** How many failed results and broken files have been heard of. */
+  failures = 0;
 
   /** `clean` takes the temporary paths out of a text. Without `isDistinct`, namesakes share an id and its worst status. */
   constructor(
@@ -47,7 +48,7 @@ export class Results {
   /** `error` is the message that a test failed with, without its trace or source. */
   add(path: string, id: string, status: TestStatus, error = ''): void {
     const test = this.#tests.get(id);
-    this.hasFailure ||= status === 'failed';
+    if (status === 'failed') this.failures += 1;
     if (!test) this.#tests.set(id, { file: this.#file(path), status });
     else if (BEST_TO_WORST.indexOf(status) > BEST_TO_WORST.indexOf(test.status)) test.status = status;
     if (status === 'failed' && LACKS_NAME.test(error.slice(0, 500))) this.#lacking.add(id);
@@ -76,6 +77,7 @@ export class Results {
   }
 
   markBroken(path: string): void {
+    this.failures += 1;
     this.#file(path).broken = true;
   }
 

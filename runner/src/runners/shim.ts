@@ -53,10 +53,17 @@ export async function textsIn(tree: Snapshot, pattern: RegExp): Promise<Map<stri
 }
 
 /** Puts our script ahead of a program on the PATH, so the project's command stays as it is, however it gets there. */
-export function attachShim({ command, place, onProgress }: RunnerJob, shim: Shim): Attachment {
+export function attachShim({ command, place, selection, results, onProgress }: RunnerJob, shim: Shim): Attachment {
   const { program, inputs, prepare = '', progress } = shim;
   const folder = `${place.scratch}/shims`;
-  const files = { ...inputs, 'common.sh': sourceOf('common'), [`bin/${program}`]: sourceOf(program) };
+  // In `go test && ./smoke`, a failure that is reported, and may be a known one, must not keep the rest from running.
+  const goesOn = !selection?.files && !selection?.ids && (/[&;\n]/.test(command) || !command.includes(`${program} `));
+  const files = {
+    ...inputs,
+    ...(goesOn && { 'goes-on': '' }),
+    'common.sh': sourceOf('common'),
+    [`bin/${program}`]: sourceOf(program),
+  };
   const transcript = new Transcript();
   const activate = `chmod +x "$PATCHDESK_SHIMS/bin/${program}" && export PATH="$PATCHDESK_SHIMS/bin:$PATH" || exit`;
   let done = 0;
@@ -70,7 +77,18 @@ export function attachShim({ command, place, onProgress }: RunnerJob, shim: Shim
       done += Buffer.from(bytes).toString().match(progress)?.length ?? 0;
       onProgress?.(done, null);
     },
-    read: ({ end }) => readCalls(callsIn(transcript.sections()), shim, end.kind !== 'exited'),
+    read({ end }) {
+      let unexplained = 0;
+      const read: Shim['read'] = (call) => {
+        const before = results.failures;
+        const heard = shim.read(call);
+        if (results.failures === before) unexplained ||= call.status ?? 0;
+        return heard;
+      };
+      const heard = readCalls(callsIn(transcript.sections()), { ...shim, read }, end.kind !== 'exited');
+      const wasHidden = goesOn && unexplained !== 0 && end.kind === 'exited' && end.code === 0;
+      return { ...heard, ...(wasHidden && { end: { kind: 'exited', code: unexplained } }) };
+    },
   };
 }
 

@@ -43,7 +43,7 @@ export async function runSuite(
     watched: fromFolder(watched, folder),
     place: { root: posix.join(place.root, folder ?? ''), scratch: place.scratch },
     results,
-    onProgress: (done, total) => onProgress?.(done, total, results.hasFailure),
+    onProgress: (done, total) => onProgress?.(done, total, results.failures > 0),
   };
   const { command, files, read, env, onChannel, collect } = await attach(job, runner);
   if (files) await place.put(files);
