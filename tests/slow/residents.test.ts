@@ -111,6 +111,7 @@ describe.runIf(process.platform === 'linux')('a Vitest that stays for further tr
       'a global setup may have read',
       { ...config("{ test: { globalSetup: 'up.js' } }"), 'up.js': 'export default () => {};' },
     ],
+    ['its settings may have read', config('{}', "import 'node:fs';")],
     ['a plugin may have read', config("{ plugins: [{ name: 'own' }] }")],
     [
       'an earlier step may have built from',
@@ -135,7 +136,7 @@ describe.runIf(process.platform === 'linux')('a Vitest that stays for further tr
       const manifest = { type: 'module', scripts: { test: 'vitest run' }, devDependencies: { vitest: '^5' } };
       const { folder, first, commit } = repositoryOf({
         ...FILES,
-        ...config("{ test: { reporters: 'dot' } }"),
+        ...config("{ test: { reporters: ['dot'] } }"),
         'package.json': JSON.stringify(manifest),
       });
       const analysed = async (base: string) => {
@@ -153,6 +154,15 @@ describe.runIf(process.platform === 'linux')('a Vitest that stays for further tr
       await expectSharedReruns(folder, first, 'docker');
       commit(fee('Math.max(0, 3 - 2)'));
       expect(await analysed(base)).toMatchObject([{ status: 'tested', survivors: [{ from: '0' }] }]);
+
+      const warned = 'const warnings = [];';
+      const strict =
+        '{ test: { onConsoleLog: (log) => void warnings.push(log), reporters: ['default', { onTestRunEnd() { if (/WARN/.test(warnings)) process.exitCode = 1; } }] } }';
+      const watched = commit(config(strict, warned));
+      commit(fee(1, "console.warn('WARN');"));
+      const { reason } = await gate({ repo: folder, base: watched, head: 'HEAD', sandbox: 'docker' });
+      expect(reason, "the project's own reporter fails the run").toBe('command-failed');
+      commit({ 'vitest.config.js': null });
 
       // In a container that was used again, this would fail the second time, and a refactoring would read as tested.
       const once = "import fs from 'node:fs'; fs.mkdirSync('/tmp/once');";

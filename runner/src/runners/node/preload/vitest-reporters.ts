@@ -9,19 +9,11 @@ interface Reporter {
 type ReporterClass = new (options: unknown) => Reporter;
 type Entry = string | [name: string, options?: unknown] | Reporter;
 
-interface ViteConfig {
-  root: string;
-  mode: string;
-  configFile?: string;
-  test?: { reporters?: Entry | Entry[] };
-}
-
 interface Server {
-  config: ViteConfig;
+  config: { root: string; test?: { reporters?: Entry | Entry[] } };
 }
 
 export interface WithReporters {
-  config: object;
   reporters: Reporter[];
   vite?: Server;
   /** The name of `vite` before version 3. */
@@ -33,12 +25,34 @@ export interface WithReporters {
 /** These only print, as the default one does in their place. */
 const PRINTING = /^(default|basic|verbose|dot|tree|agent|minimal|tap|tap-flat|github-actions|hanging-process|html)$/;
 
+/** Whether a reporter is one of Vitest's own that keep nothing and fail nothing. */
+export function onlyPrints(reporter: object): boolean {
+  const name = reporter.constructor.name.replace(/Reporter$/, '');
+  return PRINTING.test(name.replace(/\B[A-Z]/g, '-$&').toLowerCase());
+}
+
+/** From version 5 on, a flag would leave no trace of the project's reporters. Its Node can `require` a module. */
+export function addReporter(home: string, reporter: Reporter): void {
+  const { prototype } = require(`${home}/dist/node.js`).PluginHarness;
+  const { setVitest } = prototype;
+  prototype.setVitest = function (vitest: WithReporters & { start(...values: unknown[]): unknown }) {
+    const { start } = vitest;
+    vitest.start = (...values) => {
+      vitest.reporters.push(reporter);
+      return start.apply(vitest, values);
+    };
+    // A global setup may start a Vitest of its own.
+    prototype.setVitest = setVitest;
+    return setVitest.call(this, vitest);
+  };
+}
+
 /**
- * The flag that adds our reporter turns off those in the project's settings. A later step may read what they write,
+ * Before that, the flag that adds our reporter turns off those in the project's settings. A later step may read what they write,
  * and one of them may fail the run, so they are started again.
  */
 export async function restoreReporters(vitest: WithReporters, home: string): Promise<void> {
-  const { root, test } = await withoutFlags(vitest, home);
+  const { root, test } = (vitest.vite ?? vitest.server).config;
   const create = async (name: string, options: unknown = {}): Promise<Reporter> => {
     const entry = ['reporters', 'node'].map((each) => `${home}/dist/${each}.js`).find(existsSync) as string;
     const builtIn: ReporterClass | undefined = (await import(pathToFileURL(entry).href)).ReportersMap[name];
@@ -52,14 +66,4 @@ export async function restoreReporters(vitest: WithReporters, home: string): Pro
     vitest.reporters.push(reporter);
     await reporter.onInit?.(vitest);
   }
-}
-
-/** From version 5 on, the flags have overwritten the settings, so these are read once more. */
-async function withoutFlags({ vite, server, config }: WithReporters, home: string): Promise<ViteConfig> {
-  const own = (vite ?? server).config;
-  const { root, mode, configFile } = own;
-  if (own.test !== config) return own;
-  if (!configFile) return { root, mode };
-  const { resolveConfig } = await import(pathToFileURL(`${home}/dist/node.js`).href);
-  return resolveConfig({ root, mode, config: configFile });
 }

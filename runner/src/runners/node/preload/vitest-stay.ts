@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import type { Offer } from '../../offer.ts';
 import { Leftovers } from './leftovers.ts';
 import type { Run } from './run.ts';
@@ -21,7 +22,9 @@ interface Config {
 interface Project {
   config: Config;
   tmpDir?: string;
-  vite: { config: { cacheDir: string; configFileDependencies: string[]; plugins: { name: string }[] } };
+  vite: {
+    config: { cacheDir: string; configFile?: string; configFileDependencies: string[]; plugins: { name: string }[] };
+  };
 }
 
 /** What Vitest's watch mode uses between its runs. */
@@ -42,12 +45,18 @@ const KNOWN_PLUGIN = /^(vite|vitest|builtin|native)(:|$)|^(alias|commonjs|vite-t
 /** Vite's compiler, the unused workers that Vitest 3 keeps ready, and the watchdog of Vitest 5. */
 const HELPERS = /\/esbuild\0|\/tinypool\/|^vitest-watchdog/;
 
+const LOADS =
+  /\b(?:from|import|require)\s*\(?\s*['"](.*?)['"]|\b(?:import|require)\s*\(|\bprocess\.(?!env|cwd|platform)/g;
+/** Vite follows relative imports, and the others can read none of the project's files. */
+const HARMLESS = /^(\.|(node:)?(path|url|os|process)$|(vite|vitest|vite-tsconfig-paths|@vitejs)($|\/))/;
+
 /** Has Vitest make further runs, unless its own process could carry something from one to the next. */
 export function stayIfSafe(vitest: Stayer, offer: Offer, run: Run, beginAgain: () => void): void {
   const [project, ...others] = vitest.projects;
   if (!project || others.length > 0 || !TRIED_VERSIONS.test(vitest.version) || !vitest.invalidateFile) return;
-  const { cacheDir, configFileDependencies, plugins } = project.vite.config;
+  const { cacheDir, configFile, configFileDependencies, plugins } = project.vite.config;
   if (!isStateless(project.config) || !plugins.every(({ name }) => KNOWN_PLUGIN.test(name))) return;
+  if (configFile && !(configFileDependencies.length > 0 && configFileDependencies.every(isClosed))) return;
   const caches = cacheDir.replace(/(?<=\/vitest)\/\w+$/, '');
   const own = (): string[] =>
     [project.tmpDir, vitest._tmpDir, caches, vitest.cache._modules?.rootCache].filter((folder) => folder !== undefined);
@@ -81,4 +90,9 @@ function isStateless(config: Config): boolean {
     ...[browser, coverage, typecheck].map((part) => part?.enabled),
   ];
   return pool === 'forks' && !sharesProcess && !outlasting.some(Boolean);
+}
+
+/** Whether a file of settings can have read nothing of the project but what Vite lists. */
+function isClosed(path: string): boolean {
+  return [...readFileSync(path, 'utf8').matchAll(LOADS)].every(([, name = '']) => HARMLESS.test(name));
 }

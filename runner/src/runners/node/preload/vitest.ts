@@ -17,7 +17,7 @@ import {
 } from './selection.ts';
 import { ownFile, pathOf, shared } from './settings.ts';
 import { takeOffer } from './stay.ts';
-import { restoreReporters, type WithReporters } from './vitest-reporters.ts';
+import { addReporter, onlyPrints, restoreReporters, type WithReporters } from './vitest-reporters.ts';
 import { type Stayer, stayIfSafe } from './vitest-stay.ts';
 
 interface Task {
@@ -67,14 +67,21 @@ export function joinVitest(program: string): void {
   if (!home || OTHER_COMMANDS.includes(process.argv[2] ?? '')) return;
   // The settings and the global setup may start programs, so the channel is taken before they load.
   const run = Run.claim('vitest') as Run;
+  const { version } = JSON.parse(readFileSync(`${home}/package.json`, 'utf8'));
+  const isJoined = Number.parseInt(version, 10) >= 5;
   const hasOwn = process.argv.some((word) => /^--reporters?(=|$)/.test(word));
+  const Reporter = reporterFor(run, home, hasOwn || isJoined, takeOffer());
+  if (isJoined) {
+    addReporter(home, new Reporter());
+    return;
+  }
   const flags = [...(hasOwn ? [] : ['--reporter=default']), `--reporter=${ownFile('vitest-reporter.mjs')}`];
   const end = process.argv.indexOf('--');
   process.argv.splice(end < 0 ? process.argv.length : end, 0, ...flags);
-  shared.Reporter = reporterFor(run, home, hasOwn, takeOffer());
+  shared.Reporter = Reporter;
 }
 
-function reporterFor(run: Run, home: string, hasReporterFlag: boolean, offer?: Offer): unknown {
+function reporterFor(run: Run, home: string, keepsReporters: boolean, offer?: Offer): new () => object {
   const reported = new Set<FileTask>();
   let hasOneProject = true;
   let hasEnded = false;
@@ -97,8 +104,8 @@ function reporterFor(run: Run, home: string, hasReporterFlag: boolean, offer?: O
     async onInit(vitest: Vitest & WithReporters & Stayer): Promise<void> {
       hasOneProject = vitest.projects.length === 1;
       prepare(vitest, (config) => controlFile(run, home, config));
-      if (!hasReporterFlag) await restoreReporters(vitest, home);
-      if (!offer) return;
+      if (!keepsReporters) await restoreReporters(vitest, home);
+      if (!offer || !vitest.reporters.every((each) => each === this || onlyPrints(each))) return;
       stayIfSafe(vitest, offer, run, () => {
         reported.clear();
         declaredSkips.clear();
