@@ -82,6 +82,20 @@ describe.runIf(hasSuites)('the analysis of a pass', { timeout: 900_000 }, () => 
     expect(real.json().changes[1]).toMatchObject({ status: 'tested', emptied: true });
   });
 
+  test('a mutant is no survivor where a test notices it through a result that another has cached', async () => {
+    const rates = (value: string) => ({
+      'rates.py': `import functools\n\n\n@functools.cache\ndef rates():\n    return ${value}\n`,
+    });
+    const { check } = project(rates('dict(vat=19)'), {
+      ...rates('{"vat": 19}'),
+      'tests/test_a.py': 'from rates import rates\n\n\ndef test_has():\n    assert "vat" in rates()\n',
+      'tests/test_b.py':
+        'import time\nfrom rates import rates\n\n\ndef test_value():\n    time.sleep(1.5)\n    assert rates()["vat"] == 19\n',
+    });
+    const [change] = (await check(...ON_HOST, '--json')).json().changes;
+    expect([change.status, change.survivors, change.caught > 0]).toEqual(['untested', undefined, true]);
+  });
+
   test('without coverage, a change is made to raise', async () => {
     const { check } = project({ 'shop.py': shop({ fee: 'int(x / 10)', refund: '+x' }) });
     const suite = ['--suite', `${PYTEST} --junitxml=out.xml`, '--junit-from', 'out.xml'];

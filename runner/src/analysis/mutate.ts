@@ -1,5 +1,5 @@
 import { groupBy } from '../../../shared/collections.ts';
-import type { Mutation } from '../../../shared/formats/analysis.ts';
+import type { Mutation, Seen } from '../../../shared/formats/analysis.ts';
 import { isClean } from '../../../shared/judge/analysis/tries.ts';
 import { excerpt } from '../../../shared/text.ts';
 import { type Mutant, mutantsOf, OPERATORS } from '../runners/syntax/mutants.ts';
@@ -63,7 +63,21 @@ export async function tryMutants(bench: Bench, wanted: number[], survey: Survey)
     if (await bench.try(toSpec(each, guessed), 0, (seen) => !isClean(seen))) left.delete(each);
   });
   const reach = left.size > 0 ? await survey.measure() : undefined;
-  await bench.each([...left], (each) => bench.try(toSpec(each, reach?.testsFor([each.change]))));
+  const doubtful: { spec: TrySpec; seen: Seen }[] = [];
+  await bench.each([...left], (each) => {
+    const spec = toSpec(each, reach?.testsFor([each.change]));
+    return bench.try(spec, 0, (seen) => {
+      const isDoubtful = spec.selection !== undefined && isClean(seen);
+      if (isDoubtful) doubtful.push({ spec, seen });
+      return !isDoubtful;
+    });
+  });
+  // A test can notice code that it does not execute, such as a result that another test has cached.
+  const unconfirmed = new Set(doubtful);
+  await bench.each(doubtful, async (each) => {
+    if (await bench.try({ ...each.spec, selection: undefined })) unconfirmed.delete(each);
+  });
+  for (const { spec, seen } of unconfirmed) bench.keep(spec, seen);
 }
 
 /** An insertion is shown with the rest of its line, as alone it would not say where it stands. */

@@ -15,6 +15,7 @@ export class Survey {
   reach: Reach | undefined;
   /** The guess, while nothing better has been sought. */
   guessed: Tests | undefined;
+  #mayBePlain: Promise<boolean> | undefined;
   #measuring: Promise<Reach | undefined> | undefined;
 
   constructor(
@@ -33,7 +34,7 @@ export class Survey {
     const tests: Tests = { files: [...new Set(likely.map(({ file }) => file))], guess: true };
     const selection = isWorthIt ? bench.select(tests) : undefined;
     if (selection === undefined) return undefined;
-    if (await this.#hasPlain()) void bench.tryPlain(selection);
+    if (await this.#hasPlain()) this.#mayBePlain = bench.tryPlain(selection);
     // A failure among these tests will need a control, and a job is free for it.
     else if (wanted.length < jobs) bench.control(selection).catch(() => {});
     this.guessed = tests;
@@ -49,7 +50,7 @@ export class Survey {
     const { bench, wanted } = this;
     const { suiteMs, runner, trees, changes, cache, jobs } = bench.setup;
     this.guessed = undefined;
-    bench.isPlain = await this.#hasPlain();
+    bench.isPlain = await (this.#mayBePlain ?? this.#hasPlain());
     const covering = (): Promise<Reach | undefined> | undefined =>
       bench.msLeft > suiteMs ? measureReach(bench, wanted) : undefined;
     // The plain command is taken only if all the tests pass with it, which a run with coverage shows too.
