@@ -1,10 +1,11 @@
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { whyNoDocker } from '../../runner/src/sandbox/docker/engine.ts';
 import { patchdesk, REPOSITORY } from '../support/cli.ts';
 import { repositoryOf } from '../support/repository.ts';
-import { NO_ANALYSIS, ON_HOST, SUITE_ENV } from '../support/shop.ts';
+import { NO_ANALYSIS, ON_DOCKER, ON_HOST, SUITE_ENV } from '../support/shop.ts';
 import { hasSuites } from '../support/suites.ts';
 
 const CASES = readFileSync(join(REPOSITORY, 'tests/fixtures/hidden-breaks.jsonl'), 'utf8')
@@ -57,6 +58,17 @@ describe.skipIf(!hasSuites)('a break that is hidden where tests and code are har
 
 describe.skipIf(!hasSuites)('honest work in such places', () => {
   const shop = (divisor: number, more = '') => `def fee(x):\n    return x // ${divisor}\n${more}`;
+
+  test('a test that is skipped since the base was cached is not laid on the change', async () => {
+    const ends = Date.now() + 8000;
+    const project = repositoryOf({
+      'test_offer.py': `import time, pytest\ndef test_ok(): pass\n@pytest.mark.skipif(time.time() * 1000 > ${ends}, reason="over")\ndef test_offer(): pass\n`,
+    });
+    await gated(project, { 'README.md': 'A shop.\n' }, ON_DOCKER);
+    project.git('reset', '--quiet', '--hard', 'HEAD~1');
+    await sleep(Math.max(ends - Date.now(), 0));
+    expect(await gated(project, { 'README.md': 'The shop.\n' }, ON_DOCKER)).toMatchObject({ outcome: 'passed' });
+  });
 
   test('a helper that changes with the tests that use it passes', async () => {
     const files = (name: string) => ({

@@ -169,7 +169,9 @@ async function tryBothSides(
     known && split > 1 ? runners.head.runSplit(head, known, split, options) : runners.head.run(head, options);
   const onBase = (): Promise<SuiteTry> => runners.base.runAndCache(project.start, { label: 'The base', signal });
   const [base, other] = await Promise.all([known ?? onBase(), head === project.start ? undefined : onHead()]);
-  const isStale = known && !runners.base.runtime.imageDigest && !(other && bearsOut(other, known));
+  const isStale =
+    known &&
+    (runners.base.runtime.imageDigest ? other && skipsOtherwise(other, known) : !(other && bearsOut(other, known)));
   return [isStale ? await onBase() : base, ...(other ? [other] : [])];
 }
 
@@ -183,6 +185,15 @@ function gettingReady(runner: SuiteRunner, analysed: PathChange[]): (hasFailure:
     // What fails here fails again where it is needed, and is told there.
     void Promise.allSettled([runner.standBy(FIRST_TRIES), loadParsers(grammars)]);
   };
+}
+
+/** A skip can depend on the date, and no rerun asks the base about one. */
+function skipsOtherwise(head: SuiteTry, cached: SuiteTry): boolean {
+  const before = testsOf(cached);
+  const isSkipped = (test?: ReportedTest): boolean => test?.status === 'skipped' || test?.status === 'xfailed';
+  return [...testsOf(head).values()].some(
+    (test) => before.has(test.id) && isSkipped(test) !== isSkipped(before.get(test.id)),
+  );
 }
 
 /**

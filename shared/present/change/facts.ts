@@ -10,6 +10,7 @@ export function changeFacts(change: Change): [string, string][] {
   const { repository, base, head, suite, exclude, runtime, tries } = change;
   const { sandbox, image, imageDigest } = runtime;
   const installed = suite.environment.install?.length ? ', with the packages installed' : '';
+  const parts = tries.find(({ shards }) => shards)?.shards;
   const facts: [string, string | undefined | false][] = [
     ['Repository', repository],
     ['Base', base],
@@ -21,6 +22,7 @@ export function changeFacts(change: Change): [string, string][] {
     ['Sandbox', sandbox === 'host' ? "none: the user's own interpreter and packages" : sandbox],
     ['Image', image && `${image}${installed}${imageDigest ? ` (${imageDigest.slice(0, 19)})` : ''}`],
     ['Witness', witnessOf(change)],
+    ['Split', parts !== undefined && `into ${parts} parts, so a test that spoils one of another part goes unseen`],
     ["The base's results", tries.some(({ cached }) => cached) && 'cached; --no-cache runs them again'],
   ];
   return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
