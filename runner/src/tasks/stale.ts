@@ -22,6 +22,6 @@ export async function warnIfStale({ task, copiedFrom }: LoadedTask, candidate: F
   if (stale.length === 0) return;
   notify(
     `Warning: start/ no longer matches ${copiedFrom} in ${plural(stale.length, 'file')} (${stale.slice(0, NAMES_SHOWN).join(', ')}), ` +
-      'so this result is about older code. Run init again, or gate the repository with `patchdesk check --base REF`.',
+      'so this result is about older code. Run init again with a new folder, or gate the repository with `patchdesk check --base REF`.',
   );
 }

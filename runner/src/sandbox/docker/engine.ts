@@ -56,7 +56,7 @@ export async function connect(): Promise<Docker> {
   try {
     return new Client(socketPath ? { socketPath } : remote);
   } catch (error) {
-    throw engineDown(error);
+    throw new EngineDown(error);
   }
 }
 
@@ -64,14 +64,18 @@ export function statusOf(error: unknown): number | undefined {
   return (error as { statusCode?: number } | null)?.statusCode;
 }
 
-function engineDown(cause: unknown): SandboxError {
-  const advice =
-    codeOf(cause) === 'EACCES'
-      ? 'Give your user access to that socket, or use --sandbox wasm.'
-      : 'Start Docker, set DOCKER_HOST, or use --sandbox wasm.';
-  const why = codeOf(cause) ?? messageOf(cause);
-  const message = `The Docker engine at ${findEngine().label} does not answer (${why}). ${advice}`;
-  return new SandboxError('engine-down', message, { cause });
+/** The engine does not answer. The usual way out is wasm. */
+export class EngineDown extends SandboxError {
+  /** The message without that way out. */
+  readonly plain: string;
+
+  constructor(cause: unknown) {
+    const cure =
+      codeOf(cause) === 'EACCES' ? 'Give your user access to that socket' : 'Start Docker or set DOCKER_HOST';
+    const plain = `The Docker engine at ${findEngine().label} does not answer (${codeOf(cause) ?? messageOf(cause)}). ${cure}`;
+    super('engine-down', `${plain}, or use --sandbox wasm.`, { cause });
+    this.plain = `${plain}.`;
+  }
 }
 
 /** Awaits a request with a timeout. HTTP errors pass through; no response becomes a `SandboxError`. */
@@ -83,7 +87,7 @@ export async function fromEngine<T>(request: Promise<T>, ms = TIMEOUT_MS): Promi
   try {
     return await Promise.race([request, silence]);
   } catch (error) {
-    throw statusOf(error) === undefined ? engineDown(error) : error;
+    throw statusOf(error) === undefined ? new EngineDown(error) : error;
   } finally {
     clearTimeout(timer);
   }

@@ -24,7 +24,7 @@ import type { Snapshot, TreeEntry } from '../../../system/repository.ts';
 import { harnessDigest } from '../../harness.ts';
 import { SandboxError } from '../../sandbox.ts';
 import { describeEngine } from '../create.ts';
-import { fromEngine, statusOf } from '../engine.ts';
+import { EngineDown, fromEngine, statusOf } from '../engine.ts';
 import { type Image, obtainImage } from '../images.ts';
 import { removeAbandoned } from '../pool.ts';
 import { builderIn } from './builder.ts';
@@ -189,12 +189,9 @@ export class ProjectImages {
 }
 
 /** The usual way out of a missing engine is wasm, which cannot run a suite. */
-function withoutEngine({ reason, message }: SandboxError): SandboxError {
+function withoutEngine(error: SandboxError): SandboxError {
   const advice =
     "A project's own tests need Docker. With `check`, `init` and `validate`, --sandbox host runs them without a " +
     'sandbox, with your own interpreter and packages.';
-  return new SandboxError(
-    reason,
-    `${message.replace(/,? or use --sandbox wasm/, '').replace('Docker, set', 'Docker, or set')}\n${advice}`,
-  );
+  return new SandboxError(error.reason, `${error instanceof EngineDown ? error.plain : error.message}\n${advice}`);
 }
