@@ -157,7 +157,7 @@ describe.runIf(process.platform === 'linux')('a Vitest that stays for further tr
 
       const warned = 'const warnings = [];';
       const strict =
-        '{ test: { onConsoleLog: (log) => void warnings.push(log), reporters: ['default', { onTestRunEnd() { if (/WARN/.test(warnings)) process.exitCode = 1; } }] } }';
+        '{ test: { onConsoleLog: (log) => void warnings.push(log), reporters: ["default", { onTestRunEnd() { if (/WARN/.test(warnings)) process.exitCode = 1; } }] } }';
       const watched = commit(config(strict, warned));
       commit(fee(1, "console.warn('WARN');"));
       const { reason } = await gate({ repo: folder, base: watched, head: 'HEAD', sandbox: 'docker' });

@@ -2,7 +2,6 @@ import { writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { OFFER, type Offer, type Order, type Waiting } from '../../offer.ts';
 import type { Leftovers } from './leftovers.ts';
-import type { Run } from './run.ts';
 import { chooseAgain } from './selection.ts';
 import { readSettingsAgain } from './settings.ts';
 
@@ -13,19 +12,20 @@ export function takeOffer(): Offer | undefined {
   return text ? JSON.parse(text) : undefined;
 }
 
-/** After a run, gives the files that each further run finds changed. It ends once a run has left something behind. */
+/**
+ * After a run, gives the files that each further run finds changed. It ends once a run has left something behind.
+ * `say` writes a line to the channel and to the log.
+ */
 export async function* furtherRuns(
   { orders, mark }: Offer,
-  run: Run,
+  say: (line: string) => void,
   leftovers: Leftovers,
   pinned: string[],
 ): AsyncGenerator<string[]> {
   // A test may have left a folder that cannot be read.
   while (await leftovers.areNone().catch(() => false)) {
     const waiting: Waiting = { code: Number(process.exitCode ?? 0), pinned };
-    const line = `\n${mark}${JSON.stringify(waiting)}\n`;
-    run.say(line);
-    process.stdout.write(line);
+    say(`\n${mark}${JSON.stringify(waiting)}`);
     const order: Order = JSON.parse(await readFile(orders, 'utf8'));
     for (const [path, content] of Object.entries(order)) {
       writeFileSync(path, content, 'base64');

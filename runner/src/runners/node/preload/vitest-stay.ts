@@ -31,6 +31,7 @@ interface Project {
 export interface Stayer {
   version: string;
   projects: Project[];
+  logger: { log(line: string): void };
   _tmpDir?: string;
   /** From version 5 on, compiled files are kept by their content. */
   cache: { _modules?: { rootCache?: string } };
@@ -60,11 +61,15 @@ export function stayIfSafe(vitest: Stayer, offer: Offer, run: Run, beginAgain: (
   const caches = cacheDir.replace(/(?<=\/vitest)\/\w+$/, '');
   const own = (): string[] =>
     [project.tmpDir, vitest._tmpDir, caches, vitest.cache._modules?.rootCache].filter((folder) => folder !== undefined);
+  const say = (line: string): void => {
+    run.say(`${line}\n`);
+    vitest.logger.log(line);
+  };
   const { runFiles } = vitest;
   vitest.runFiles = async (...values) => {
     const leftovers = new Leftovers(offer, own, HELPERS);
     let result = await runFiles.apply(vitest, values);
-    for await (const paths of furtherRuns(offer, run, leftovers, configFileDependencies)) {
+    for await (const paths of furtherRuns(offer, say, leftovers, configFileDependencies)) {
       for (const path of paths) vitest.invalidateFile?.(path);
       vitest.state.filesMap.clear();
       vitest.state.idMap.clear();
