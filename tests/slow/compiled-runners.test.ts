@@ -43,8 +43,9 @@ describe.skipIf(lacks('go'))('go test', () => {
   const go = { runner: 'go' };
 
   test('every test is reported under its file, whatever fails, crashes or does not build', async () => {
-    const report = await reportOf({ ...GO, 'test.sh': 'go test -failfast -timeout 1m ./... -v' }, 'sh test.sh', go);
-    expect(report, report.log).toMatchObject({ finished: true, control: 'failed', end: { code: 1 } });
+    const script = 'go test -failfast -timeout 1m ./... -v && exit 7';
+    const report = await reportOf({ ...GO, 'test.sh': script }, 'sh test.sh', go);
+    expect(report, report.log).toMatchObject({ finished: true, control: 'failed', end: { code: 7 } });
     expect(report.statuses).toEqual({
       'a_test.go::TestTable': 'failed',
       'a_test.go::TestTable/same': 'passed',
@@ -68,7 +69,10 @@ describe.skipIf(lacks('go'))('go test', () => {
     const narrow = await reportOf(GO, 'go test ./...', { ...go, selection });
     expect(narrow, narrow.log).toMatchObject({ finished: true, end: { code: 0 } });
     expect(narrow.statuses).toEqual({ 'b_test.go::TestLast': 'passed' });
-    expect(await reportOf({ 'go.mod': GO['go.mod'] }, 'go test -count=x', go)).toMatchObject({ finished: false });
+    expect(await reportOf({ 'go.mod': GO['go.mod'] }, 'go test -count=x && true', go)).toMatchObject({
+      finished: false,
+      end: { code: 2 },
+    });
   });
 
   test('coverage lists what ran, from another package too, and measures nothing where tests start programs', async () => {

@@ -16,7 +16,7 @@ export interface Offer extends Footprint {
 export interface Waiting {
   /** The status with which the runner would have exited. */
   code: number;
-  /** The files that it has loaded for good, by absolute path. */
+  /** The files that it has loaded for good, by their paths from the root. */
   pinned: string[];
 }
 

@@ -54,7 +54,7 @@ export class Resident {
     const isLike = ({ path, mode }: TreeEntry, at: number): boolean =>
       before[at]?.path === path && before[at].mode === mode;
     const isWritable = ({ path, mode }: TreeEntry): boolean =>
-      mode.startsWith('100') && reloads(path) && !this.#waiting?.pinned.includes(`${this.environment.root}/${path}`);
+      mode.startsWith('100') && reloads(path) && !this.#waiting?.pinned.includes(path);
     const hasSameFiles = before.length === now.length && now.every(isLike);
     return this.isWaiting && command === this.held.command && hasSameFiles && this.#edited(tree).every(isWritable);
   }

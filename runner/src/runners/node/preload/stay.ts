@@ -1,5 +1,6 @@
-import { writeFileSync } from 'node:fs';
+import { realpathSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { relative } from 'node:path';
 import { OFFER, type Offer, type Order, type Waiting } from '../../offer.ts';
 import type { Leftovers } from './leftovers.ts';
 import { chooseAgain } from './selection.ts';
@@ -17,14 +18,17 @@ export function takeOffer(): Offer | undefined {
  * `say` writes a line to the channel and to the log.
  */
 export async function* furtherRuns(
-  { orders, mark }: Offer,
+  { root, orders, mark }: Offer,
   say: (line: string) => void,
   leftovers: Leftovers,
   pinned: string[],
 ): AsyncGenerator<string[]> {
   // A test may have left a folder that cannot be read.
   while (await leftovers.areNone().catch(() => false)) {
-    const waiting: Waiting = { code: Number(process.exitCode ?? 0), pinned };
+    const waiting: Waiting = {
+      code: Number(process.exitCode ?? 0),
+      pinned: pinned.map((path) => relative(realpathSync(root), path)),
+    };
     say(`\n${mark}${JSON.stringify(waiting)}`);
     const order: Order = JSON.parse(await readFile(orders, 'utf8'));
     for (const [path, content] of Object.entries(order)) {
@@ -34,6 +38,6 @@ export async function* furtherRuns(
     process.exitCode = 0;
     readSettingsAgain();
     chooseAgain();
-    yield Object.keys(order);
+    yield Object.keys(order).map((path) => realpathSync(path));
   }
 }

@@ -23,7 +23,13 @@ interface Project {
   config: Config;
   tmpDir?: string;
   vite: {
-    config: { cacheDir: string; configFile?: string; configFileDependencies: string[]; plugins: { name: string }[] };
+    config: {
+      cacheDir: string;
+      configFile?: string;
+      configFileDependencies: string[];
+      plugins: { name: string }[];
+      resolve: { preserveSymlinks?: boolean };
+    };
   };
 }
 
@@ -55,9 +61,11 @@ const HARMLESS = /^(\.|(node:)?(path|url|os|process)$|(vite|vitest|vite-tsconfig
 export function stayIfSafe(vitest: Stayer, offer: Offer, run: Run, beginAgain: () => void): void {
   const [project, ...others] = vitest.projects;
   if (!project || others.length > 0 || !TRIED_VERSIONS.test(vitest.version) || !vitest.invalidateFile) return;
-  const { cacheDir, configFile, configFileDependencies, plugins } = project.vite.config;
+  const { cacheDir, configFile, configFileDependencies, plugins, resolve } = project.vite.config;
   if (!isStateless(project.config) || !plugins.every(({ name }) => KNOWN_PLUGIN.test(name))) return;
   if (configFile && !(configFileDependencies.length > 0 && configFileDependencies.every(isClosed))) return;
+  // Vite would know an edited file by a link's path, and keep its old code.
+  if (resolve.preserveSymlinks) return;
   const caches = cacheDir.replace(/(?<=\/vitest)\/\w+$/, '');
   const own = (): string[] =>
     [project.tmpDir, vitest._tmpDir, caches, vitest.cache._modules?.rootCache].filter((folder) => folder !== undefined);
