@@ -51,7 +51,7 @@ export class Bench {
   /** Settles whether `isPlain` stays set. */
   #plainTrial: Promise<unknown> | undefined;
   readonly #residents: Residents;
-  /** One more than the sandbox runs is in hand, as its copy can be made meanwhile. */
+  /** Each job has a further try in hand, as its tree can be made meanwhile. */
   readonly #inHand: LimitFunction;
   readonly #trees = new Map<string, Promise<string>>();
   readonly #controls = new Map<string, Promise<AnalysisTry | undefined>>();
@@ -59,7 +59,7 @@ export class Bench {
   constructor(readonly setup: BenchSetup) {
     this.reader = new TryReader(this.record, setup.baseline);
     this.#residents = new Residents(setup.jobs);
-    this.#inHand = pLimit(setup.jobs + 1);
+    this.#inHand = pLimit(2 * setup.jobs);
   }
 
   async close(): Promise<void> {
