@@ -96,6 +96,18 @@ describe.runIf(hasSuites)('the analysis of a pass', { timeout: 900_000 }, () => 
     expect([change.status, change.survivors, change.caught > 0]).toEqual(['untested', undefined, true]);
   });
 
+  test('a mended test gives its change a status though tracing makes the suite hang', async () => {
+    const slow =
+      '\n\ndef test_slow():\n    import sys, time\n    time.sleep(600 if sys.gettrace() or hasattr(sys, "monitoring") and any(map(sys.monitoring.get_tool, range(6))) else 1.5)\n';
+    const tests = { 'tests/test_shop.py': TESTS + FLOOR + slow };
+    const { folder, first } = project({ ...FIX, ...tests }, { 'tests/test_shop.py': TESTS + slow });
+    Object.assign(process.env, SUITE_ENV);
+    const { change } = await gate({ repo: folder, base: first, head: 'HEAD', sandbox: 'host', suite: PYTEST });
+    const kinds = change?.analysis?.tries.map(({ kind }) => kind) ?? [];
+    expect(change?.analysis?.changes).toMatchObject([{ status: 'tested' }]);
+    expect(kinds.slice(0, kinds.indexOf('undo'))).not.toContain('coverage');
+  });
+
   test('without coverage, a change is made to raise', async () => {
     const { check } = project({ 'shop.py': shop({ fee: 'int(x / 10)', refund: '+x' }) });
     const suite = ['--suite', `${PYTEST} --junitxml=out.xml`, '--junit-from', 'out.xml'];

@@ -2,7 +2,7 @@ import type { AnalysedChange, Analysis, PlannedChange, Search } from '../../../s
 import type { Baseline } from '../../../shared/judge/analysis/baseline.ts';
 import { judgeAnalysis } from '../../../shared/judge/analysis/statuses.ts';
 import type { SuiteRunner } from '../suites/tries.ts';
-import { allEnded } from '../system/concurrency.ts';
+import { allEnded, withTimeLimit } from '../system/concurrency.ts';
 import { startProgress } from '../system/events.ts';
 import { VERSION } from '../system/installation.ts';
 import { Bench, SHORT_MS } from './bench.ts';
@@ -42,7 +42,7 @@ export async function analyse(job: AnalysisJob): Promise<Analysis> {
   const suiteMs = main.ms * (main.shards ?? 1);
   const seconds = job.seconds ?? Math.max(LEAST_SECONDS, Math.ceil((2 * suiteMs) / 1000));
   const deadline = startedAt + seconds * 1000;
-  const signal = AbortSignal.any([AbortSignal.timeout(Math.ceil(seconds * 1000)), ...(job.signal ? [job.signal] : [])]);
+  const signal = withTimeLimit(seconds * 1000, job.signal);
   const planning = { repository, ...trees, dependencies: job.dependencies };
   const [changes, testWords] = await Promise.all([
     planChanges({ ...planning, deadline: startedAt + Math.max(PLANNING_SHARE * seconds * 1000, SHORT_MS) }),
@@ -148,8 +148,7 @@ function isUnreached(bench: Bench, { change, state }: Undoer): boolean {
 
 /** Gives each change that a test executes a status, with the fewest tries. */
 async function decideEach(bench: Bench, undoers: Undoer[], survey: Survey): Promise<void> {
-  const guess = await survey.guess();
-  if (guess) await bench.each(undoers, (undoer) => undoer.decide(() => guess));
+  if (await survey.guess()) await bench.each(undoers, (undoer) => undoer.decide(() => survey.guessed));
   const reach = undoers.every(isNoticed) ? undefined : await survey.measure();
   const isNarrow = ({ way }: Undoer): number => Number(reach?.testsFor(way.changes) !== undefined);
   await bench.each(

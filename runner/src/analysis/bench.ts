@@ -19,6 +19,8 @@ import { type Reading, toSeen } from './seen.ts';
 
 /** A try may take this many times as long as its tests did on the head, and these seconds more. */
 const LIMITS = { mutant: { times: 3, seconds: 4 }, other: { times: 5, seconds: 10 } };
+/** Tracing can slow a suite many times over. Coverage gets half the time that is left, or this many times the suite's. */
+const COVERAGE_TIMES = 1.6;
 /** Below this, starting the tests costs more than choosing among them saves. */
 export const SHORT_MS = 1500;
 
@@ -165,7 +167,8 @@ export class Bench {
     );
     const expected = Math.max(suiteMs - unselected, ...alike.slice(0, 5).map(({ ms }) => ms), 0);
     const limit = LIMITS[kind === 'mutant' ? kind : 'other'];
-    const seconds = Math.min(runner.suite.seconds, (limit.times * expected) / 1000 + limit.seconds);
+    const share = kind === 'coverage' ? Math.max(this.msLeft / 2, COVERAGE_TIMES * expected) : Number.POSITIVE_INFINITY;
+    const seconds = Math.min(runner.suite.seconds, (limit.times * expected) / 1000 + limit.seconds, share / 1000);
     try {
       const [tree, label] = [await this.treeOf(edits), 'Analysing'];
       const options = { label, selection, seconds, isPlain, attach, residents: this.#residents, signal };

@@ -24,8 +24,8 @@ export class Survey {
     private readonly testPaths: string[],
   ) {}
 
-  /** The test files that the patch changed or mended, where asking them first is likely to save time. */
-  async guess(): Promise<Tests | undefined> {
+  /** Whether asking the test files that the patch changed or mended, before coverage, is likely to save time. */
+  async guess(): Promise<boolean> {
     const { bench, wanted, testPaths } = this;
     const { suiteMs, reading, baseline, jobs } = bench.setup;
     const likely = reading.watched.filter(({ id, file }) => testPaths.includes(file) || baseline.failsOnOld(id));
@@ -33,12 +33,14 @@ export class Survey {
       suiteMs > LONG_MS || (wanted.length <= FEW_CHANGES && likely.some(({ id }) => baseline.failsOnOld(id)));
     const tests: Tests = { files: [...new Set(likely.map(({ file }) => file))], guess: true };
     const selection = isWorthIt ? bench.select(tests) : undefined;
-    if (selection === undefined) return undefined;
+    // Those files may be all that there are.
+    const isWhole = isWorthIt && selection === undefined && suiteMs >= SHORT_MS && wanted.length <= FEW_CHANGES;
+    if (selection === undefined && !isWhole) return false;
     if (await this.#hasPlain()) this.#mayBePlain = bench.tryPlain(selection);
     // A failure among these tests will need a control, and a job is free for it.
     else if (wanted.length < jobs) bench.control(selection).catch(() => {});
-    this.guessed = tests;
-    return tests;
+    if (!isWhole) this.guessed = tests;
+    return true;
   }
 
   measure(): Promise<Reach | undefined> {

@@ -19,6 +19,14 @@ export async function allEnded(work: Promise<unknown>[]): Promise<void> {
   await Promise.all(work);
 }
 
+/** Inside `AbortSignal.any`, Node 20 may collect an `AbortSignal.timeout` as garbage, and it then never fires. */
+export function withTimeLimit(ms: number, signal?: AbortSignal): AbortSignal {
+  const limit = AbortSignal.timeout(Math.ceil(ms));
+  // A signal with a listener is kept.
+  limit.addEventListener('abort', () => {});
+  return signal ? AbortSignal.any([limit, signal]) : limit;
+}
+
 /** Caches a promise under a key, and removes it if it rejects. */
 export function remember<T>(memory: Map<string, Promise<T>>, key: string, make: () => Promise<T>): Promise<T> {
   const known = memory.get(key);
