@@ -83,7 +83,12 @@ async function byGate({ before, after, test }) {
   assert.equal(outcome, 'passed');
   return change.analysis.changes.map((each, place) => {
     const undoing = change.analysis.tries.findLast(({ kind, changes }) => kind === 'undo' && changes[0] === place);
-    const without = undoing && spliced(after, apart(undoing.edits));
+    // Changes that nothing executes are undone in one try.
+    const lineOf = ({ splice }) => after.slice(0, splice.start).split('\n').length;
+    const isOwn = (edit) =>
+      each.lines[0] - 1 <= lineOf(edit) && lineOf(edit) <= each.lines[1] + Number(each.removed ?? 0);
+    const batch = change.analysis.tries.findLast(({ kind }) => kind === 'undo-all');
+    const without = spliced(after, apart(undoing?.edits ?? batch?.edits.filter(isOwn) ?? []));
     return { ...each, sides: { with: { 'solution.py': after }, without: { 'solution.py': without } } };
   });
 }

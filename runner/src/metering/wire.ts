@@ -1,5 +1,6 @@
 import type { APIPromise, ClientOptions, OpenAI } from 'openai';
 import type { Delivery } from '../../../shared/derive/delivery.ts';
+import { withTimeLimit } from '../system/concurrency.ts';
 import { VERSION } from '../system/installation.ts';
 import { causeOf, openDispatcher } from '../system/network.ts';
 import type { Scrub } from '../system/secrets.ts';
@@ -39,8 +40,7 @@ export async function deliver(
   const [{ default: Client }, { fetch }] = await Promise.all([import('openai'), import('undici')]);
   const startedAt = performance.now();
   const trace: Trace = { connected: false, chunks: [], isWhole: false, isOversized: false };
-  const deadline = AbortSignal.timeout(Math.ceil(limits.seconds * 1000));
-  const signal = limits.signal ? AbortSignal.any([deadline, limits.signal]) : deadline;
+  const signal = withTimeLimit(limits.seconds * 1000, limits.signal);
   // A connection for this request alone shows whether it was never sent, or may have been served.
   const dispatcher = await openDispatcher(wire.baseUrl, () => {
     trace.connected = true;
