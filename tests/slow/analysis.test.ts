@@ -108,6 +108,19 @@ describe.runIf(hasSuites)('the analysis of a pass', { timeout: 900_000 }, () => 
     expect(kinds.slice(0, kinds.indexOf('undo'))).not.toContain('coverage');
   });
 
+  test('two changes that need each other are not tested by that, and their difference is found', async () => {
+    const fee = (first: string, last: string) => ({
+      'shop.py': shop().replace('return x // 10', `y = ${first}\n    assert y is not None\n    return ${last}`),
+    });
+    const { changes } = (
+      await project(fee('min(x, 500) * 2', 'y // 20'), fee('x', 'y // 10')).check(...ON_DOCKER, '--json')
+    ).json();
+    expect(changes).toMatchObject([
+      { status: 'untested', together: [1], difference: { call: expect.stringMatching(/^fee\(/) } },
+      { status: 'untested', together: [0] },
+    ]);
+  });
+
   test('without coverage, a change is made to raise', async () => {
     const { check } = project({ 'shop.py': shop({ fee: 'int(x / 10)', refund: '+x' }) });
     const suite = ['--suite', `${PYTEST} --junitxml=out.xml`, '--junit-from', 'out.xml'];

@@ -7,6 +7,7 @@ import { startProgress } from '../system/events.ts';
 import { VERSION } from '../system/installation.ts';
 import { Bench, SHORT_MS } from './bench.ts';
 import { TryCache } from './cache.ts';
+import { undoEntangled } from './entangled.ts';
 import type { Change } from './files.ts';
 import { Links } from './links.ts';
 import { tryMutants } from './mutate.ts';
@@ -155,6 +156,7 @@ async function decideEach(bench: Bench, undoers: Undoer[], survey: Survey): Prom
     undoers.filter((undoer) => !isUnreached(bench, undoer)).toSorted((a, b) => isNarrow(b) - isNarrow(a)),
     (undoer) => undoer.decide((some) => reach?.testsFor(some)),
   );
+  await undoEntangled(bench, undoers, reach);
 }
 
 /** Spends more tries on being sure of each status. */

@@ -60,6 +60,13 @@ export class Undoer {
     }
   }
 
+  /** Goes over to a further way, if no test notices that. */
+  async takeIfUnnoticed(way: Way, tests: Tests | undefined): Promise<boolean> {
+    const made = await this.bench.try({ ...way, selection: this.bench.select(tests) }, 0, isClean);
+    if (made) [this.#way, this.#tries] = [this.ways.push(way) - 1, [made]];
+    return made !== undefined;
+  }
+
   /** Spends more tries on a status: to rule out chance, or to ask the tests that were thought not to reach it. */
   async confirm(): Promise<void> {
     if (this.state.kind === 'unnoticed' && !this.state.isWhole && (await this.#try(undefined)))
