@@ -2,11 +2,10 @@ import { type Change, GATE_RULES } from '../../../shared/formats/change.ts';
 import type { Selection, SuiteTry } from '../../../shared/formats/suite.ts';
 import { seesHooks } from '../../../shared/judge/gate/edits.ts';
 import { COMMAND } from '../../../shared/judge/gate/ids.ts';
-import { isGood, type ReportedTest, testsOf } from '../../../shared/judge/suite/tries.ts';
+import type { ReportedTest } from '../../../shared/judge/suite/tries.ts';
 import type { AnalysisOptions } from '../analysis/options.ts';
 import { changedDependencies, environmentAfter } from '../environments/changed-dependencies.ts';
 import type { Environments } from '../environments/environment.ts';
-import { grammarOf, loadParsers } from '../runners/syntax/parse.ts';
 import { changesOf, type PathChange } from '../suites/changes.ts';
 import type { SuiteProject } from '../suites/project.ts';
 import { TestChanges } from '../suites/protection.ts';
@@ -14,14 +13,13 @@ import { filesToWatch } from '../suites/test-data.ts';
 import { SuiteRunner } from '../suites/tries.ts';
 import { findEditedTests, withNewCodeEmptied, withNewNamesAdded } from './edits.ts';
 import type { ChangeTerms } from './read.ts';
+import { gettingReady } from './ready.ts';
 import { settleFailures, settleFixes, settleLostIds } from './reruns.ts';
+import { isStale } from './stale.ts';
 import { type Runners, Trial } from './trial.ts';
 
 /** The reasons of a change to which the tests do not object. The second waits for the analysis. */
 const PASSES = ['all-passed', 'change-not-analysed'];
-
-/** Reruns and the analysis each begin with so many tries at once. */
-const FIRST_TRIES = 2;
 
 export interface Comparison {
   terms: Pick<ChangeTerms, 'suite' | 'choices'>;
@@ -163,50 +161,14 @@ async function tryBothSides(
 ): Promise<SuiteTry[]> {
   await runners.base.cacheByTrace();
   const known = cache === false ? undefined : await runners.base.recall(project.start);
-  const onResults = gettingReady(runners.head, analysis ? changes : []);
+  const onResults = gettingReady(runners, head, analysis ? changes : []);
   const options = { label: 'The head', watched: filesToWatch(changes), onResults, signal };
   const onHead = (): Promise<SuiteTry> =>
     known && split > 1 ? runners.head.runSplit(head, known, split, options) : runners.head.run(head, options);
   const onBase = (): Promise<SuiteTry> => runners.base.runAndCache(project.start, { label: 'The base', signal });
   const [base, other] = await Promise.all([known ?? onBase(), head === project.start ? undefined : onHead()]);
-  const isStale =
-    known &&
-    (runners.base.runtime.imageDigest ? other && skipsOtherwise(other, known) : !(other && bearsOut(other, known)));
-  return [isStale ? await onBase() : base, ...(other ? [other] : [])];
-}
-
-/** While the head's tests run, begins what follows them: reruns after a failure, or the analysis of some changes. */
-function gettingReady(runner: SuiteRunner, analysed: PathChange[]): (hasFailure: boolean) => void {
-  const grammars = analysed.flatMap(({ path }) => grammarOf(path) ?? []);
-  let hasBegun = false;
-  return (hasFailure) => {
-    if (hasBegun || (!hasFailure && grammars.length === 0)) return;
-    hasBegun = true;
-    // What fails here fails again where it is needed, and is told there.
-    void Promise.allSettled([runner.standBy(FIRST_TRIES), loadParsers(grammars)]);
-  };
-}
-
-/** A skip can depend on the date, and no rerun asks the base about one. */
-function skipsOtherwise(head: SuiteTry, cached: SuiteTry): boolean {
-  const before = testsOf(cached);
-  const isSkipped = (test?: ReportedTest): boolean => test?.status === 'skipped' || test?.status === 'xfailed';
-  return [...testsOf(head).values()].some(
-    (test) => before.has(test.id) && isSkipped(test) !== isSkipped(before.get(test.id)),
-  );
-}
-
-/**
- * Without an image, the machine may have changed since the base was cached. The cached try stands only where the head
- * gives the same results, but for failures of known tests, which are tried again on the base.
- */
-function bearsOut(head: SuiteTry, cached: SuiteTry): boolean {
-  const [now, before] = [testsOf(head), testsOf(cached)];
-  const failsUnknown = [...now.values()].some(({ id, status }) => status === 'failed' && !isGood(before.get(id)));
-  const isAlike = [...before.values()].every(({ id, status }) =>
-    [status, 'failed'].includes(now.get(id)?.status ?? ''),
-  );
-  return head.finished && cached.finished && isAlike && !failsUnknown;
+  const isDoubted = known && isStale(known, other, Boolean(runners.base.runtime.imageDigest));
+  return [isDoubted ? await onBase() : base, ...(other ? [other] : [])];
 }
 
 /** A change that fails its own tests is not compared further where each comparison would cost the whole suite. */
