@@ -98,7 +98,7 @@ describe.runIf(hasSuites)('the analysis of a pass', { timeout: 900_000 }, () => 
 
   test('a mended test gives its change a status though tracing makes the suite hang', async () => {
     const slow =
-      '\n\ndef test_slow():\n    import sys, time\n    time.sleep(600 if sys.gettrace() or hasattr(sys, "monitoring") and any(map(sys.monitoring.get_tool, range(6))) else 1.5)\n';
+      '\n\ndef test_slow():\n    import sys, time\n    time.sleep(600 if sys.gettrace() or hasattr(sys, "monitoring") and any(map(sys.monitoring.get_tool, range(6))) else 4)\n';
     const tests = { 'tests/test_shop.py': TESTS + FLOOR + slow };
     const { folder, first } = project({ ...FIX, ...tests }, { 'tests/test_shop.py': TESTS + slow });
     Object.assign(process.env, SUITE_ENV);

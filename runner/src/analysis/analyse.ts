@@ -75,12 +75,12 @@ export async function analyse(job: AnalysisJob): Promise<Analysis> {
       job.testPaths,
     );
     if (undoers.length > 0) await decideEach(bench, undoers, survey);
-    if (undoers.every(isNoticed)) {
+    if (undoers.every(({ mends }) => mends)) {
       // Nothing waits for these two, so mutants take each job as the repeats leave it.
       const changed = undoers.map(({ change }) => change);
       await allEnded([bench.each(undoers, (undoer) => undoer.confirm()), tryMutants(bench, changed, survey)]);
     } else {
-      await confirmEach(bench, undoers);
+      await confirmEach(bench, undoers, survey);
       const { reach } = survey;
       for (const { change } of undoers.filter(({ didNotLoad }) => didNotLoad))
         serve(changes[change], links.servedAtLast(change));
@@ -156,15 +156,14 @@ async function decideEach(bench: Bench, undoers: Undoer[], survey: Survey): Prom
     undoers.filter((undoer) => !isUnreached(bench, undoer)).toSorted((a, b) => isNarrow(b) - isNarrow(a)),
     (undoer) => undoer.decide((some) => reach?.testsFor(some)),
   );
-  await undoEntangled(bench, undoers, reach);
 }
 
 /** Spends more tries on being sure of each status. */
-async function confirmEach(bench: Bench, undoers: Undoer[]): Promise<void> {
+async function confirmEach(bench: Bench, undoers: Undoer[], { reach }: Survey): Promise<void> {
   const unreached = undoers.filter((undoer) => isUnreached(bench, undoer));
-  const noticed = undoers.filter(isNoticed);
-  await bench.each(noticed, (undoer) => undoer.confirm());
+  await bench.each(undoers.filter(isNoticed), (undoer) => undoer.confirm());
+  await undoEntangled(bench, undoers, reach);
   await undoUnreached(bench, unreached);
-  const others = undoers.filter((undoer) => !noticed.includes(undoer) && !unreached.includes(undoer));
+  const others = undoers.filter((undoer) => !isNoticed(undoer) && !unreached.includes(undoer));
   await bench.each([...unreached, ...others], (undoer) => undoer.confirm());
 }

@@ -9,10 +9,9 @@ import type { Undoer } from './undo.ts';
  * where such tests notice a change, it is undone again with the others of its function, and then of its file.
  */
 export async function undoEntangled(bench: Bench, undoers: Undoer[], reach: Reach | undefined): Promise<void> {
-  const { baseline, changes } = bench.setup;
+  const { changes } = bench.setup;
   const changeOf = ({ change }: Undoer): Change => changes[change] as Change;
-  const mends = ({ state }: Undoer): boolean => state.kind === 'noticed' && state.tests.some(baseline.failsOnOld);
-  const others = undoers.filter((undoer) => changeOf(undoer).file.source && !mends(undoer));
+  const others = undoers.filter((undoer) => changeOf(undoer).file.source && !undoer.mends);
   const functionOf = (undoer: Undoer): string => {
     const { path, hunks } = changeOf(undoer);
     return `${path} ${hunks[0]?.within?.now.start}`;

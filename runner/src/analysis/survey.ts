@@ -6,6 +6,8 @@ import { measureReach, type Reach } from './reach.ts';
 
 /** On a longer suite, coverage costs half the budget. */
 const LONG_MS = 10_000;
+/** From here on it may, where Python is too old to trace cheaply. */
+const TRACED_MS = 4000;
 /** For so few changes, a guess costs less than coverage would. */
 const FEW_CHANGES = 3;
 
@@ -34,7 +36,7 @@ export class Survey {
     const tests: Tests = { files: [...new Set(likely.map(({ file }) => file))], guess: true };
     const selection = isWorthIt ? bench.select(tests) : undefined;
     // Those files may be all that there are.
-    const isWhole = isWorthIt && selection === undefined && suiteMs >= SHORT_MS && wanted.length <= FEW_CHANGES;
+    const isWhole = isWorthIt && selection === undefined && suiteMs >= TRACED_MS && wanted.length <= FEW_CHANGES;
     if (selection === undefined && !isWhole) return false;
     if (await this.#hasPlain()) this.#mayBePlain = bench.tryPlain(selection);
     // A failure among these tests will need a control, and a job is free for it.

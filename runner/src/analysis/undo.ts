@@ -33,6 +33,12 @@ export class Undoer {
     return this.bench.reader.undoing(this.#tries);
   }
 
+  /** Whether a test notices it that fails on the old code too. */
+  get mends(): boolean {
+    const { state } = this;
+    return state.kind === 'noticed' && state.tests.some(this.bench.setup.baseline.failsOnOld);
+  }
+
   get didNotLoad(): boolean {
     const { state } = this;
     return state.kind === 'unclear' && UNLOADED.includes(state.cause);
@@ -74,8 +80,8 @@ export class Undoer {
     const { state, bench } = this;
     if (state.kind !== 'noticed') return;
     const { tests } = state;
-    const { baseline, trees, failuresOnOld } = bench.setup;
-    const isExpected = tests.some(baseline.failsOnOld);
+    const { trees, failuresOnOld } = bench.setup;
+    const isExpected = this.mends;
     // Undoing a patch's only change gives the old tree, which the verdict has tried already.
     const isOld = isExpected && (await bench.treeOf(this.way.edits)) === trees.old;
     const times = state.times + (isOld ? Math.min(...tests.map(failuresOnOld)) : 0);
