@@ -40,6 +40,9 @@ function throws(claim: () => unknown): boolean {
 
 /** Whether each of the usual ways to fail a test still does. */
 export function assertionsWork(expect?: Expect): boolean {
+  // Traces would take a third of the time, and this runs once for each test file.
+  const { stackTraceLimit } = Error;
+  Reflect.set(Error, 'stackTraceLimit', 0);
   const modules = [assert, assert.strict] as unknown as Methods[];
   const results = [
     ...modules.flatMap((each) => FALSE_ASSERTIONS.map(([name, ...values]) => throws(() => each[name]?.(...values)))),
@@ -47,6 +50,7 @@ export function assertionsWork(expect?: Expect): boolean {
       throws(() => expect?.(value)[name]?.(...rest)),
     ),
   ];
+  Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
   return results.every(Boolean);
 }
 
