@@ -27,7 +27,7 @@ const PRINTING = /^(default|basic|verbose|dot|tree|agent|minimal|tap|tap-flat|gi
 
 /** Whether a reporter is one of Vitest's own that keep nothing and fail nothing. */
 export function onlyPrints(reporter: object): boolean {
-  const name = reporter.constructor.name.replace(/Reporter$/, '');
+  const name = String(reporter.constructor?.name).replace(/Reporter$/, '');
   return PRINTING.test(name.replace(/\B[A-Z]/g, '-$&').toLowerCase());
 }
 
@@ -48,8 +48,8 @@ export function addReporter(home: string, reporter: Reporter): void {
 }
 
 /**
- * Before that, the flag that adds our reporter turns off those in the project's settings. A later step may read what they write,
- * and one of them may fail the run, so they are started again.
+ * Before version 5, the flag that adds our reporter turns off those in the project's settings. A later step may read
+ * what they write, and one of them may fail the run, so they are started again.
  */
 export async function restoreReporters(vitest: WithReporters, home: string): Promise<void> {
   const { root, test } = (vitest.vite ?? vitest.server).config;
