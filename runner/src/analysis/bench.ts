@@ -10,7 +10,7 @@ import { SandboxError } from '../sandbox/sandbox.ts';
 import { withPathsOf } from '../suites/changes.ts';
 import { Residents } from '../suites/residents.ts';
 import type { SuiteRunner, TryOptions } from '../suites/tries.ts';
-import { allEnded, remember } from '../system/concurrency.ts';
+import { inPool, remember } from '../system/concurrency.ts';
 import { InputError } from '../system/errors.ts';
 import { reportingTo } from '../system/events.ts';
 import type { TryCache } from './cache.ts';
@@ -74,8 +74,8 @@ export class Bench {
   }
 
   /** Works through items, after those that were given before them, until the time is up. */
-  async each<T>(items: T[], work: (item: T) => Promise<unknown>): Promise<void> {
-    await allEnded(items.map((item) => this.#inHand(() => this.msLeft > 0 && work(item))));
+  each<T>(items: T[], work: (item: T) => Promise<unknown>): Promise<void> {
+    return inPool(items, this.#inHand, async (item) => void (this.msLeft > 0 && (await work(item))));
   }
 
   /** The place of a set of tests in the record. `undefined` where only the whole suite can run them, or as fast. */

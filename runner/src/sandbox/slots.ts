@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Environment } from '../environments/environment.ts';
+import { takePlace } from '../system/concurrency.ts';
 import { SandboxError } from './sandbox.ts';
 
 /** Keeps at most `jobs` environments open at once, and closes those that remain when the sandbox closes. */
@@ -13,7 +14,7 @@ export class EnvironmentSlots {
   }
 
   async open(make: () => Promise<Environment>): Promise<Environment> {
-    const free = await new Promise<() => void>((granted) => this.#limit(() => new Promise<void>(granted)));
+    const free = await takePlace(this.#limit);
     const release = (): void => {
       this.#open.delete(opening);
       free();

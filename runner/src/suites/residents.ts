@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Environment } from '../environments/environment.ts';
+import { takePlace } from '../system/concurrency.ts';
 import { Resident, type Stay } from './resident.ts';
 
 /** A waiting runner holds one of the sandbox's jobs, which another check may need. */
@@ -22,7 +23,7 @@ export class Residents {
     if (this.#refusals > this.jobs) this.#isInUse = false;
     else if (stay) this.#isInUse = true;
     if (!this.#isInUse) return open();
-    const free = await new Promise<() => void>((granted) => this.#turns(() => new Promise<void>(granted)));
+    const free = await takePlace(this.#turns);
     try {
       const place = await this.#place(open, stay);
       return { ...place, close: () => place.close().finally(free) };

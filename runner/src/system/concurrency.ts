@@ -1,16 +1,25 @@
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 
-/** Works through items in order, `width` at a time. After a failure it starts no more, and waits for the rest. */
+/**
+ * Works through items in order, `width` at a time, or within a limit that is shared with other work. After a failure it
+ * starts no more, and waits for the rest.
+ */
 export async function inPool<T>(
   items: readonly T[],
-  width: number,
+  width: number | LimitFunction,
   work: (item: T, index: number) => Promise<void>,
 ): Promise<void> {
   const failures: unknown[] = [];
-  await pLimit(width).map(items, async (item, index) => {
+  const limit = typeof width === 'number' ? pLimit(width) : width;
+  await limit.map(items, async (item, index) => {
     if (failures.length === 0) await work(item, index).catch((error) => failures.push(error));
   });
   if (failures.length > 0) throw failures[0];
+}
+
+/** Waits for a place within a limit, and gives the function that frees it. */
+export function takePlace(limit: LimitFunction): Promise<() => void> {
+  return new Promise((granted) => limit(() => new Promise<void>(granted)));
 }
 
 /** As `Promise.all`, but a failure is thrown only once the others have ended too. */
