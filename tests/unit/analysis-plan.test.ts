@@ -138,6 +138,11 @@ describe('changes that cannot stand apart', () => {
     expect(await linked(importing, plain)).toEqual(['serves 1', 'undo 1,0']);
   });
 
+  test('declarations that only mention each other are undone together', async () => {
+    const code = 'def f(x):\n    return x\n';
+    expect(await linked(code, `import re\nimport re\n${code}`)).toEqual(['undo 0,1', 'undo 1,0']);
+  });
+
   test('an import that old code lacked is a fix of its own', async () => {
     const code = 'def f(x):\n    return math.ceil(x)\n';
     expect(await linked(code, `import math\n${code}`)).toEqual(['undo 0']);

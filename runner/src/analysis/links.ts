@@ -101,8 +101,17 @@ export class Links {
     );
   }
 
-  /** Whether it needs no undoing of its own. */
+  /** Whether it needs no undoing of its own. Declarations that serve only each other have none to speak for them. */
   onlyServes(index: number): boolean {
+    const chain = new Set([index]);
+    for (const each of chain) {
+      if (!this.#isServant(each)) return each !== index;
+      for (const next of this.served(each)) chain.add(next);
+    }
+    return false;
+  }
+
+  #isServant(index: number): boolean {
     const { names, undo } = this.#at(index);
     return (
       (names?.isDeclaration === true || undo.length === 0) &&
