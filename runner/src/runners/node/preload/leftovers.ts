@@ -8,6 +8,8 @@ const ENDING_MS = 1000;
 const POLL_MS = 5;
 /** Below node_modules, tools keep their state in such folders. The rest is the installed packages, and too much to read. */
 const TOOL_FOLDER = /^\.(?!(pnpm|store|bin)$)/;
+/** pnpm keeps the files of those packages here. */
+const PACKAGE_STORE = '/.local/share/pnpm/store';
 
 interface Process {
   id: string;
@@ -65,7 +67,8 @@ export class Leftovers {
       for (const entry of readdirSync(folder, { withFileTypes: true })) {
         const path = `${folder}/${entry.name}`;
         stamps.set(path, entry.isDirectory() ? 'folder' : stampOf(path));
-        const isPackage = basename(folder) === 'node_modules' && !TOOL_FOLDER.test(entry.name);
+        const isPackage =
+          basename(folder) === 'node_modules' ? !TOOL_FOLDER.test(entry.name) : path.endsWith(PACKAGE_STORE);
         if (entry.isDirectory() && !isPackage && !own.includes(path)) visit(path);
       }
     };
