@@ -61,11 +61,15 @@ export async function compare(job: Comparison): Promise<Compared> {
   const changes = await changesOf(repository, base, head);
   const tries = await tryBothSides(job, runners, changes);
   const likely = await TestChanges.find(repository, terms.suite, { from: base, to: head, changes, tries });
+  const mayPass = !tries.some(({ tree, files }) => tree === head && files.some(({ failed }) => failed?.length));
+  // Each further try takes a container that stood ready for the analysis.
+  const watcher = (): (() => void) =>
+    gettingReady(runners, head, job.analysis && mayPass ? changes : []).bind(null, false);
   const begin = async (tests: TestChanges, tries: SuiteTry[]): Promise<Trial> => {
     const [baseTestsOnHead, headTestsOnBase] = await Promise.all([tests.undoneIn(head), tests.appliedTo(base)]);
     const trees = { base, head, baseTestsOnHead, headTestsOnBase };
     const { suite, choices } = terms;
-    return new Trial({ suite, choices, trees, tries, editedTests: [], dependencies }, runners, job.signal);
+    return new Trial({ suite, choices, trees, tries, editedTests: [], dependencies }, runners, job.signal, watcher);
   };
   let [tests, trial] = [likely, await begin(likely, tries)];
   await settle(trial, tests, changes);

@@ -5,7 +5,7 @@ import type { Runners } from './trial.ts';
 /** Reruns and the analysis each begin with so many tries at once. */
 const FIRST_TRIES = 2;
 
-/** While the head's tests run, begins what follows them: reruns after a failure, or the analysis of some changes. */
+/** While a try's tests run, begins what follows them: reruns after a failure, or the analysis of some changes. */
 export function gettingReady(
   { head: runner, jobs }: Runners,
   tree: string,

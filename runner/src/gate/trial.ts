@@ -20,6 +20,8 @@ export class Trial {
     readonly change: TriedChange,
     readonly runners: Runners,
     private readonly signal?: AbortSignal,
+    /** Gives what to call as the results of a further try come in. */
+    private readonly watcher?: () => () => void,
   ) {}
 
   get canSelect(): boolean {
@@ -88,7 +90,8 @@ export class Trial {
   /** Replaces the base's cached try with a fresh one. */
   async refreshBase(): Promise<void> {
     const { change, runners, signal } = this;
-    const fresh = await runners.base.runAndCache(change.trees.base, { label: 'The base again', signal });
+    const options = { label: 'The base again', onResults: this.watcher?.(), signal };
+    const fresh = await runners.base.runAndCache(change.trees.base, options);
     change.tries = [fresh, ...change.tries.filter(({ cached }) => !cached)];
   }
 
@@ -99,6 +102,7 @@ export class Trial {
       label,
       selection,
       residents,
+      onResults: this.watcher?.(),
       signal: this.signal,
     });
     this.signal?.throwIfAborted();
