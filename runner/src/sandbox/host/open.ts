@@ -6,7 +6,7 @@ import { harnessDigest } from '../harness.ts';
 import { type Sandbox, SandboxError } from '../sandbox.ts';
 import { EnvironmentSlots } from '../slots.ts';
 import { footprintOf, openCopy } from './environment.ts';
-import { traceOfHost } from './trace.ts';
+import { holdsPython, traceOfHost } from './trace.ts';
 
 /** Runs suites in temporary copies with the user's own interpreter and packages. It confines nothing. */
 export function openHost({ jobs }: { jobs: number }): Sandbox {
@@ -14,19 +14,22 @@ export function openHost({ jobs }: { jobs: number }): Sandbox {
     throw new SandboxError('unsupported', '--sandbox host needs a POSIX shell. Run it under WSL, or use Docker.');
   }
   const slots = new EnvironmentSlots(jobs);
-  let runtime: Promise<Runtime> | undefined;
+  let python: Promise<string> | undefined;
   const traces = new Map<string, Promise<string>>();
   const traceOf = (request: EnvironmentRequest): Promise<string> =>
-    remember(traces, JSON.stringify([request.checkout, request.variables]), () => traceOfHost(request));
+    remember(traces, JSON.stringify([request.checkout, request.variables, holdsPython(request)]), () =>
+      traceOfHost(request),
+    );
   return {
     name: 'host',
     jobs,
     environments: {
-      prepare(request) {
+      async prepare(request) {
         // Both start Python, which a version manager makes slow, so they run side by side.
         void traceOf(request);
-        runtime ??= describeHost();
-        return runtime;
+        if (!holdsPython(request)) return runtimeWith('');
+        python ??= pythonOnPath();
+        return runtimeWith(await python);
       },
       traceOf,
       footprintOf,
@@ -36,7 +39,6 @@ export function openHost({ jobs }: { jobs: number }): Sandbox {
   };
 }
 
-async function describeHost(): Promise<Runtime> {
-  const python = await pythonOnPath();
+function runtimeWith(python: string): Runtime {
   return { sandbox: 'host', python, engine: `${process.platform} ${process.arch}`, harness: harnessDigest() };
 }
