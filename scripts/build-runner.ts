@@ -1,48 +1,58 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { type BuildOptions, build } from 'esbuild';
+import { type BuildOptions, build, type OutputOptions } from 'rolldown';
 import manifest from '../runner/package.json' with { type: 'json' };
 import { BUNDLED } from './bundled.ts';
 
 const runner = fileURLToPath(new URL('../runner/', import.meta.url));
+const installed = Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name));
 
-const common = {
-  absWorkingDir: runner,
-  bundle: true,
-  platform: 'node',
-  format: 'esm',
-  target: 'node20',
-  external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
-  outdir: 'dist',
-  write: false,
-  logLevel: 'warning',
-} satisfies BuildOptions;
+function bundle(input: BuildOptions['input'], output: OutputOptions = {}, target = 'node20') {
+  return build({
+    cwd: runner,
+    input,
+    platform: 'node',
+    transform: { target },
+    external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
+    write: false,
+    output: { comments: false, ...output },
+  });
+}
 
+const entries = readdirSync(join(runner, 'src'), { recursive: true, encoding: 'utf8' }).filter((path) =>
+  path.endsWith('.entry.ts'),
+);
 const results = await Promise.all([
-  build({
-    ...common,
-    entryPoints: { cli: 'src/cli/main.ts', action: 'src/cli/action/main.ts', index: 'src/index.ts' },
-    splitting: true,
-    chunkNames: 'chunks/[name]-[hash]',
-  }),
-  // Each `*.entry.ts` runs as a process or thread of its own, so it becomes one self-contained file in `dist/`.
-  build({ ...common, entryPoints: ['src/**/*.entry.ts'], entryNames: '[name]', logLevel: 'error' }),
+  bundle(
+    { cli: 'src/cli/main.ts', action: 'src/cli/action/main.ts', index: 'src/index.ts' },
+    {
+      chunkFileNames: 'chunks/[name]-[hash].js',
+      // What a verdict needs is kept in two files. As a hundred, it takes 0.1 s longer to load.
+      codeSplitting: {
+        groups: [
+          { name: 'gate', test: /src[\\/]gate[\\/]gate\.ts$/ },
+          { name: 'print', test: /cli[\\/](print[\\/]change|terminal)\.ts$/ },
+        ],
+      },
+    },
+  ),
+  // Each of these runs as a process or thread of its own, so it becomes one self-contained file.
+  ...entries.map((path) => bundle({ [basename(path, '.ts')]: join('src', path) })),
   // This one runs in the project's own Node, which may be an old one.
-  build({
-    ...common,
-    entryPoints: { 'node-reporter': 'src/runners/node/preload/main.ts' },
-    format: 'cjs',
-    target: 'node16',
-    outExtension: { '.js': '.cjs' },
-  }),
+  bundle(
+    'src/runners/node/preload/main.ts',
+    { format: 'cjs', strict: true, entryFileNames: 'node-reporter.cjs' },
+    'node16',
+  ),
 ]);
 
 // Files are replaced whole, chunks first, so that a command that is running never loads half a build.
-const files = results.flatMap((result) => result.outputFiles);
-for (const file of files.sort((a, b) => Number(b.path.includes('chunks')) - Number(a.path.includes('chunks')))) {
-  if (existsSync(file.path) && readFileSync(file.path, 'utf8') === file.text) continue;
-  mkdirSync(dirname(file.path), { recursive: true });
-  writeFileSync(`${file.path}.${process.pid}`, file.contents, { mode: file.text.startsWith('#!') ? 0o755 : 0o644 });
-  renameSync(`${file.path}.${process.pid}`, file.path);
+const chunks = results.flatMap(({ output }) => output).filter((file) => file.type === 'chunk');
+for (const { fileName, code } of chunks.toSorted((a, b) => Number(a.isEntry) - Number(b.isEntry))) {
+  const path = join(runner, 'dist', fileName);
+  if (existsSync(path) && readFileSync(path, 'utf8') === code) continue;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
+  renameSync(`${path}.${process.pid}`, path);
 }

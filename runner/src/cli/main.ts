@@ -4,17 +4,9 @@ import '../system/native-hash.ts';
 import { Command, CommanderError } from 'commander';
 import { codeOf, Exit, InputError } from '../system/errors.ts';
 import { VERSION } from '../system/installation.ts';
+import { GROUPS } from './groups.ts';
 import { note, printJson } from './output.ts';
 import { attachTerminal } from './terminal.ts';
-
-/** Each name is a file in `commands/` that exports `register`. Only the one that is asked for is loaded. */
-const GROUPS: Record<string, string[]> = {
-  'Start here:': ['demo', 'doctor'],
-  'Gate a change:': ['check', 'setup', 'hook', 'mcp'],
-  'Tasks:': ['tasks', 'show', 'init', 'import', 'image', 'validate'],
-  'Repairs:': ['run', 'resume', 'budget', 'status', 'export', 'report', 'compare', 'worker'],
-  'Evidence:': ['publish', 'disclose', 'retract', 'verify', 'replay', 'site', 'serve'],
-};
 
 async function createProgram(wanted: string | undefined): Promise<Command> {
   const program = new Command('patchdesk')
@@ -26,12 +18,11 @@ async function createProgram(wanted: string | undefined): Promise<Command> {
     .configureOutput({ outputError: (text) => note(text.trimEnd()) })
     .showHelpAfterError('Add --help for the usage.')
     .addHelpText('after', '\nExit status: 0 good, 1 a negative finding, 2 bad input, 3 inconclusive or stopped early.');
-  const isKnown = Object.values(GROUPS).some((names) => names.some((name) => name === wanted));
-  for (const [heading, names] of Object.entries(GROUPS)) {
+  const isKnown = Object.values(GROUPS).some((commands) => Object.hasOwn(commands, wanted ?? ''));
+  for (const [heading, commands] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);
-    for (const name of names.filter((each) => !isKnown || each === wanted)) {
-      const command: { register(program: Command): void } = await import(`./commands/${name}.ts`);
-      command.register(program);
+    for (const [name, load] of Object.entries(commands)) {
+      if (!isKnown || name === wanted) (await load()).register(program);
     }
   }
   return program;

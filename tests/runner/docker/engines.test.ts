@@ -1,5 +1,7 @@
 import { hash } from 'node:crypto';
+import { once } from 'node:events';
 import { chmodSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -86,6 +88,18 @@ describe.skipIf(!hasDocker)('another kind of engine', () => {
       /no space left on device\nThat is the engine's refusal[^\n]*$/,
     );
   });
+});
+
+test('an engine behind SSH is greeted as one, though that code loads late', async () => {
+  const server = createServer().listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  vi.stubEnv('DOCKER_HOST', `ssh://me@127.0.0.1:${(server.address() as AddressInfo).port}`);
+  const [connection, refusal] = [once(server, 'connection'), whyNoDocker()];
+  const [socket] = await connection;
+  expect(String(await once(socket, 'data'))).toMatch(/^SSH-2\.0/);
+  socket.destroy();
+  expect(await refusal).toContain('no Docker engine answers');
 });
 
 describe.skipIf(!hasDocker)("Docker's own settings", () => {

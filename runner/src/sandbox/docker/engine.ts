@@ -7,6 +7,7 @@ import { messageOf } from '../../../../shared/text.ts';
 import { codeOf } from '../../system/errors.ts';
 import { SandboxError } from '../sandbox.ts';
 import { currentContext, type DockerContext } from './config.ts';
+import { loadDockerode } from './library.ts';
 
 export const DEFAULT_IMAGE = 'python:3.12-slim';
 
@@ -51,7 +52,7 @@ function toRemote({ host, tls }: DockerContext): Docker.DockerOptions {
 }
 
 export async function connect(): Promise<Docker> {
-  const { default: Client } = await import('dockerode');
+  const Client = loadDockerode();
   const { socketPath, remote } = findEngine();
   try {
     return new Client(socketPath ? { socketPath } : remote);
