@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type BuildOptions, build, type OutputOptions } from 'rolldown';
 import manifest from '../runner/package.json' with { type: 'json' };
@@ -20,9 +20,6 @@ function bundle(input: BuildOptions['input'], output: OutputOptions = {}, target
   });
 }
 
-const entries = readdirSync(join(runner, 'src'), { recursive: true, encoding: 'utf8' }).filter((path) =>
-  path.endsWith('.entry.ts'),
-);
 const results = await Promise.all([
   bundle(
     { cli: 'src/cli/main.ts', action: 'src/cli/action/main.ts', index: 'src/index.ts' },
@@ -37,8 +34,10 @@ const results = await Promise.all([
       },
     },
   ),
-  // Each of these runs as a process or thread of its own, so it becomes one self-contained file.
-  ...entries.map((path) => bundle({ [basename(path, '.ts')]: join('src', path) })),
+  // Each of these runs as a process, a thread or a realm of its own, so it becomes one self-contained file.
+  bundle('src/sandbox/wasm/wasm-process.entry.ts'),
+  bundle('src/sandbox/wasm/wasm-thread.entry.ts'),
+  bundle('src/sandbox/wasm/realm/wasm-realm.entry.ts', { format: 'iife' }),
   // This one runs in the project's own Node, which may be an old one.
   bundle(
     'src/runners/node/preload/main.ts',
