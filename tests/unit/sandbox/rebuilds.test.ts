@@ -34,3 +34,11 @@ test('a script that only sets up hooks is not run again', async () => {
     ['npm run prepare'],
   ]);
 });
+
+test.each([
+  ['pnpm', 'pnpm run prepare'],
+  ['yarn', 'npm --force run prepare'],
+])('a project that allows only %s, which npm refuses, is prepared with `%s`', async (name, command) => {
+  const manifest = { scripts: { prepare: 'tsc' }, devEngines: { packageManager: { name } } };
+  expect(await nodeScripts(treeOf({ 'package.json': JSON.stringify(manifest) }), ['prepare'])).toEqual([command]);
+});

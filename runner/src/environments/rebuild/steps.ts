@@ -2,6 +2,7 @@ import { jsonIn } from '../../../../shared/text.ts';
 import type { Snapshot } from '../../system/repository.ts';
 import { declaresDependencies, textsOf } from '../dependencies.ts';
 import { at } from '../fingerprint/text.ts';
+import { allowedManagers, managerOf, manifestOf } from '../node.ts';
 
 /** One simple command of a shell's list. */
 const PART = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\[\s\S]|(?!&&|\|\||(?<=&)&|(?<=\|)\||[;\n]).)+/g;
@@ -54,7 +55,10 @@ export async function nodeScripts(tree: Snapshot, names: string[]): Promise<stri
     paths.filter((path) => /(^|\/)package\.json$/.test(path) && declaresDependencies(path)),
   );
   const manifests = [...texts].map(([path, text]) => ({ isRoot: path === 'package.json', manifest: jsonIn(text) }));
-  const isPnpm = paths.includes('pnpm-lock.yaml');
+  const root = await manifestOf(tree).catch(() => undefined);
+  const isPnpm = root ? managerOf(root, paths).name === 'pnpm' : paths.includes('pnpm-lock.yaml');
+  const allowed = root ? allowedManagers(root).map(({ name }) => name) : [];
+  const npm = allowed.length === 0 || allowed.includes('npm') ? 'npm' : 'npm --force';
   const hasMembers = isPnpm
     ? paths.includes('pnpm-workspace.yaml')
     : manifests.some(({ isRoot, manifest }) => isRoot && at(manifest, 'workspaces'));
@@ -65,13 +69,13 @@ export async function nodeScripts(tree: Snapshot, names: string[]): Promise<stri
     });
     const inMembers = isPnpm
       ? `pnpm --recursive run --if-present ${name}`
-      : `npm run ${name} --workspaces --if-present`;
+      : `${npm} run ${name} --workspaces --if-present`;
     const hasAddon = name === 'install' && paths.includes('binding.gyp') && !having.some(({ isRoot }) => isRoot);
     return [
       // It is what npm takes for that script where there is none.
-      ...(hasAddon ? ["npm exec --call 'node-gyp rebuild'"] : []),
+      ...(hasAddon ? [`${npm} exec --call 'node-gyp rebuild'`] : []),
       ...(hasMembers && having.some(({ isRoot }) => !isRoot) ? [inMembers] : []),
-      ...(having.some(({ isRoot }) => isRoot) ? [`${isPnpm ? 'pnpm' : 'npm'} run ${name}`] : []),
+      ...(having.some(({ isRoot }) => isRoot) ? [`${isPnpm ? 'pnpm' : npm} run ${name}`] : []),
     ];
   });
 }
