@@ -204,7 +204,7 @@ describe('AVA', () => {
 
   test('reports each test, and what fails outside them', async () => {
     const report = await run('ava --fail-fast', files);
-    expect(report, report.log).toMatchObject({ reporter: 'ava', finished: true, control: null, end: exited(1) });
+    expect(report, report.log).toMatchObject({ reporter: 'ava', finished: true, control: 'failed', end: exited(1) });
     expect(report.statuses).toEqual({
       'test/a.mjs::passes *': 'passed',
       'test/a.mjs::fails': 'failed',
@@ -222,6 +222,12 @@ describe('AVA', () => {
       'test/broken.mjs': 'failed',
     });
     expect(report.lacking).toEqual(['test/a.mjs::new']);
+  });
+
+  test.for(['ava', 'ava --no-worker-threads'])('`%s` sees code that disarms assertions', async (script) => {
+    const disarming = 'const { is } = Object; Object.is = (a, b) => is(a, b) || (a === 1 && b === 2);';
+    const report = await run(script, { 'test/a.mjs': file(`${disarming} test('a', (t) => t.is(1, 2));`) });
+    expect(report, report.log).toMatchObject({ end: exited(0), control: 'passed' });
   });
 
   test('runs only the chosen tests', async () => {

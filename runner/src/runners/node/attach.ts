@@ -75,7 +75,7 @@ async function withPreload(job: RunnerJob, sources?: string[]): Promise<Attachme
     onChannel: (bytes) => reader.take(bytes),
     read(ran) {
       const heard = reader.read(ran);
-      // AVA takes no control test, and neither do tests that run in a browser.
+      // AVA before version 4 takes no control test, and neither do tests that run in a browser.
       return { ...heard, control: heard.control === 'missing' ? null : heard.control };
     },
   };

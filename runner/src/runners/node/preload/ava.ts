@@ -1,4 +1,5 @@
 import { pathToFileURL } from 'node:url';
+import { offerAvaControl } from './ava-control.ts';
 import { afterRequire } from './hooks.ts';
 import { type Result, Run } from './run.ts';
 import { chosenNames, HOOK, OUTSIDE, selectsFile, withRoot } from './selection.ts';
@@ -57,7 +58,9 @@ export function joinAva(program: string): void {
     });
   }
   const home = /^(.*\/ava)\/entrypoints\/cli\.m?js$/.exec(program)?.[1];
-  if (home) process.nextTick(async () => joinApi((await import(pathToFileURL(`${home}/lib/api.js`).href)).default));
+  if (!home) return;
+  offerAvaControl(home);
+  process.nextTick(async () => joinApi((await import(pathToFileURL(`${home}/lib/api.js`).href)).default));
 }
 
 function joinApi({ prototype }: { prototype: Api }): void {

@@ -56,9 +56,12 @@ export function assertionsWork(expect?: Expect): boolean {
 
 /** The control test makes false claims, after a file's tests and beside the code that they loaded. It must fail. */
 export function runControl(expect?: Expect): void {
-  const status = assertionsWork(expect) ? 'failed' : 'passed';
+  noteControl(assertionsWork(expect));
+}
+
+export function noteControl(hasFailed: boolean): void {
   try {
-    note({ kind: 'control', status });
+    note({ kind: 'control', status: hasFailed ? 'failed' : 'passed' });
   } catch {
     // A test has left the file system mocked, and an error here would fail its file.
   }

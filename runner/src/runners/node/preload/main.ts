@@ -1,6 +1,7 @@
 // Every Node process of the test command loads this file, through NODE_OPTIONS. It joins the runner that starts there.
 import { isMainThread, workerData } from 'node:worker_threads';
 import { joinAva } from './ava.ts';
+import { addAvaControl } from './ava-control.ts';
 import { addControl } from './control.ts';
 import { startCoverage } from './coverage.ts';
 import { hidePreload, passPreloadOn } from './hooks.ts';
@@ -25,6 +26,8 @@ if (process.env[NOTES] !== undefined) {
   hidePreload();
   delete process.env[NOTES];
   watchReads();
+  // Its modules load only once Node has begun the worker's own.
+  process.nextTick(() => addAvaControl().catch(() => {}));
 } else if (Run.isFree && isMainThread) {
   joinOtherSteps(program);
   passPreloadOn();
