@@ -121,6 +121,19 @@ describe.runIf(hasSuites)('the analysis of a pass', { timeout: 900_000 }, () => 
     ]);
   });
 
+  test('two statements that nothing executes, and that changed places, share their difference and name each other', async () => {
+    const sign = (first: number, second: number) => ({
+      'shop.py': shop({
+        more: `\n\ndef sign(x: int):\n    if x > 0:\n        y = ${first}\n    else:\n        y = ${second}\n    return y\n`,
+      }),
+    });
+    const { changes } = (await project(sign(-1, 1), sign(1, -1)).check(...ON_DOCKER, '--json')).json();
+    expect(changes).toMatchObject([
+      { status: 'not-run', together: [1], difference: { call: expect.stringMatching(/^sign\(/) } },
+      { status: 'not-run', together: [0] },
+    ]);
+  });
+
   test('without coverage, a change is made to raise', async () => {
     const { check } = project({ 'shop.py': shop({ fee: 'int(x / 10)', refund: '+x' }) });
     const suite = ['--suite', `${PYTEST} --junitxml=out.xml`, '--junit-from', 'out.xml'];

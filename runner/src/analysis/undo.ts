@@ -123,12 +123,18 @@ function isSameNeed(now: Undoing, before: Undoing): boolean {
   return now.kind === 'open' && before.kind === 'open' && now.needs === before.needs;
 }
 
-/** Changes that nothing executes cannot hide each other's effects, so one try undoes them all. */
+/**
+ * Changes that nothing executes cannot hide each other's effects, so one try undoes them all. One that goes with others,
+ * as the end of a move does, gets a try of its own, by which the record names them.
+ */
 export async function undoUnreached(bench: Bench, undoers: Undoer[]): Promise<void> {
-  if (undoers.length > 1) {
-    const [changes, edits] = [undoers.map(({ change }) => change), undoers.flatMap(({ way }) => way.edits)];
+  const { changes: plan } = bench.setup;
+  const alone = undoers.filter(({ way }) => way.changes.slice(1).every((other) => plan[other]?.serves));
+  let left = undoers;
+  if (alone.length > 1) {
+    const [changes, edits] = [alone.map(({ change }) => change), alone.flatMap(({ way }) => way.edits)];
     const made = await bench.try({ kind: 'undo-all', changes, edits });
-    if (!made || isClean(made)) return;
+    if (!made || isClean(made)) left = undoers.filter((undoer) => !alone.includes(undoer));
   }
-  await bench.each(undoers, (undoer) => undoer.decide(() => undefined));
+  await bench.each(left, (undoer) => undoer.decide(() => undefined));
 }

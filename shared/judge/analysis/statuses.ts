@@ -55,7 +55,8 @@ function judgeUndoing(
     const noticedBy = tests.every(baseline.isOwn) ? 'own' : tests.some(baseline.isOwn) ? 'both' : 'old';
     return { status: 'tested', tests, noticedBy, ...how };
   }
-  if (isUnreached && (undoing.kind !== 'open' || undoing.needs === 'whole')) return { status: 'not-run' };
+  if (isUnreached && (undoing.kind !== 'open' || undoing.needs === 'whole'))
+    return { status: 'not-run', together: how.together };
   if (undoing.kind === 'open') return OUT_OF_TIME;
   return undoing.kind === 'unnoticed' ? { status: 'untested', ...how } : { status: 'unknown', cause: undoing.cause };
 }
