@@ -121,6 +121,21 @@ describe.runIf(hasSuites)('the analysis of a pass', { timeout: 900_000 }, () => 
     ]);
   });
 
+  test('half of a refactoring gets no difference on an input where the old code agrees with the head', async () => {
+    const take = (checks: string[]) => ({
+      'shop.py': shop({
+        more: `\n\ndef take(have, x):\n${checks.map((check) => `    if ${check}:\n        raise ValueError\n`).join('')}    return have - x\n`,
+      }),
+    });
+    const base = {
+      ...take(['x <= 0', 'x > have']),
+      'tests/test_take.py': 'import shop\ndef test_take():\n    assert shop.take(10, 3) == 7\n',
+    };
+    const { changes } = (await project(take(['not 0 < x < have']), base).check(...ON_DOCKER, '--json')).json();
+    // The first change alone differs for every `x > have` too.
+    expect(changes[0].difference.call).toMatch(/^take\((\d+), \1\)$/);
+  });
+
   test('two statements that nothing executes, and that changed places, share their difference and name each other', async () => {
     const sign = (first: number, second: number) => ({
       'shop.py': shop({

@@ -135,11 +135,15 @@ export async function searchIn<Name extends string>(modules: Record<Name, Edited
     const without = await repository.edit(head.tree, [], [await repository.store(path, textsOf(edited).before)]);
     return { change, path, ...changeIn(edited), isRun: true, without: await repository.snapshot(without) };
   });
+  const olds = await Promise.all(
+    entries.map(([module, edited]) => repository.store(`${module}.py`, textsOf(edited).before)),
+  );
+  const base = await repository.snapshot(await repository.edit(head.tree, [], olds));
   const sandbox = await openSandbox({ sandbox: name, image: SUITE_IMAGE });
   try {
     const terms = { command: withPython(name, command), seconds, environment: environmentOn(name) };
     const suite = await SuiteRunner.open(terms, repository, head.tree, environmentsOf(sandbox));
-    const job = { head, suspects: await Promise.all(suspects), suite, suiteMs: 1000, mayInvent };
+    const job = { head, base, suspects: await Promise.all(suspects), suite, suiteMs: 1000, mayInvent };
     const signal = AbortSignal.timeout((seconds + 30) * 1000);
     const searches = await findDifferences({ ...job, deadline: performance.now() + seconds * 1000, signal });
     const results = entries.map(([module, edited], change) => {

@@ -10,9 +10,10 @@ from difflib import SequenceMatcher
 from time import monotonic
 from typing import Any
 
+from .base import Base
 from .search import Search
 from .seeds import Recording, invented
-from .sides import Lost, Side, Tree
+from .sides import Files, Lost, Side, Tree
 from .source import Focus, Span, constants_in, focus_on, parse, tree_of
 
 # With less, loading the project would take each change's whole share.
@@ -36,17 +37,21 @@ def main(folder: str, seconds: float) -> None:
                 return
             report = {"change": change["change"], "unrecorded": recording.unrecorded[change["change"]], "outcomes": {}}
             try:
-                report |= search_for(change, recording, share, deadline)
+                report |= search_for(change, job["base"], recording, share, deadline)
             except Exception as error:
                 # A project can do anything to its copy, and the other changes still get their turn.
                 report |= {"end": "broken", "error": f"{type(error).__name__}: {error}"}
             out.write(json.dumps(report) + "\n")
 
 
-def search_for(change: dict[str, Any], recording: Recording, share: float, deadline: float) -> Any:
+def decoded(files: Files) -> Files:
+    return {name: None if text is None else b64decode(text) for name, text in files.items()}
+
+
+def search_for(change: dict[str, Any], base: Files, recording: Recording, share: float, deadline: float) -> Any:
     number, path = change["change"], change["path"]
     focus = focus_on(path, change["lines"], change["isRemoval"])
-    tree = Tree({name: None if text is None else b64decode(text) for name, text in change["without"].items()})
+    tree = Tree(decoded(change["without"]), decoded(base))
     outer, near, inner = (recording.cases(number, how) for how in ("changed", "near", "inner"))
     if not outer and not inner:
         inner = list(invented(path, focus, near, recording.search_path))
@@ -61,8 +66,13 @@ def search_for(change: dict[str, Any], recording: Recording, share: float, deadl
 
     constants = constants_for(path, focus, tree)
     report: dict[str, Any] = {}
-    with tree, closing(start("without", 0)) as old, closing(start("with", 0)) as new:
-        search = Search(start, old, new, monotonic() + share, deadline)
+    with (
+        tree,
+        closing(start("without", 0)) as old,
+        closing(start("with", 0)) as new,
+        closing(Base(tree, start)) as before,
+    ):
+        search = Search(start, old, new, before, monotonic() + share, deadline)
         try:
             report |= {"found": search.run(groups, constants, recording.uses_pytest), "end": "finished"}
         except TimeoutError:

@@ -9,6 +9,7 @@ from itertools import islice
 from time import monotonic
 from typing import Any
 
+from .base import Base
 from .claim import Claim
 from .compare import Finding, compare
 from .confirm import confirm, test_for
@@ -41,8 +42,10 @@ def script_of(case: Term) -> dict[str, Any]:
 class Search:
     """It looks until `pause`. Shrinking and confirming what it found may go on until `deadline`."""
 
-    def __init__(self, start: Callable[[str, int], Side], old: Side, new: Side, pause: float, deadline: float) -> None:
-        self.start, self.old, self.new = start, old, new
+    def __init__(
+        self, start: Callable[[str, int], Side], old: Side, new: Side, base: Base, pause: float, deadline: float
+    ) -> None:
+        self.start, self.old, self.new, self.base = start, old, new, base
         self.pause, self.deadline = pause, deadline
         self.cpu = MOST_CPU
         # How each input ended: `same`, `differs`, or why it could not be compared.
@@ -155,6 +158,8 @@ class Search:
         if isinstance(outcome, Finding) and not outcome.is_of_values and is_guessed(case):
             # A function may be strict or lax with a type that it was never meant for.
             return "guessed"
+        if isinstance(outcome, Finding) and self.base.agrees(script_of(case), outcome, MOST_CPU, self.deadline):
+            return "same"
         return "unsteady" if outcome == "raised" and self.unsteady else outcome
 
     def alone(self, case: Term, times: int = 3) -> Finding | str:

@@ -1,4 +1,4 @@
-"""The code with a change and without it. Both stand at the same path, in turn, so that no path tells them apart."""
+"""The code with a change, without it, and before the patch. All stand at one path, in turn, so none tells them apart."""
 
 from __future__ import annotations
 
@@ -26,14 +26,17 @@ class Lost(Exception):
 
 
 class Tree:
-    """The project's copy. `without` has the bytes, or None, of each file that differs when the change is undone."""
+    """The project's copy. Each version has the bytes, or None, of the files in which it differs from the head."""
 
-    def __init__(self, without: Files) -> None:
-        self.versions = {"without": without, "with": {path: read(path) for path in without}}
+    def __init__(self, without: Files, base: Files) -> None:
+        head = {path: read(path) for path in without | base}
+        self.versions = {"without": head | without, "with": head, "base": head | base}
         self.shown = "with"
 
     def show(self, side: str) -> None:
-        for path, content in () if side == self.shown else self.versions[side].items():
+        for path, content in self.versions[side].items():
+            if content == self.versions[self.shown][path]:
+                continue
             folder, name = os.path.split(os.path.abspath(path))
             # Bytecode is told from its source by size and second, and both may be the same.
             for stale in glob(f"{escape(folder)}/__pycache__/{escape(os.path.splitext(name)[0])}.*.pyc"):

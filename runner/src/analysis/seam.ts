@@ -24,6 +24,8 @@ export interface Suspect {
 
 export interface DifferenceJob {
   head: Snapshot;
+  /** The code from before the patch. An input on which it agrees with the head shows no difference. */
+  base: Snapshot;
   /** In any language: the search passes over what it cannot read. */
   suspects: Suspect[];
   /**

@@ -45,7 +45,8 @@ export async function searchSuspects(
   const search = async (): Promise<Search[]> => {
     const suspects: Suspect[] = [];
     await bench.each(chosen, async (undoer) => suspects.push(await toSuspect(undoer)));
-    const job = { head: await repository.snapshot(trees.head), suite: runner, suiteMs, mayInvent, deadline, signal };
+    const [head, base] = await Promise.all([repository.snapshot(trees.head), repository.snapshot(trees.old)]);
+    const job = { head, base, suite: runner, suiteMs, mayInvent, deadline, signal };
     return findDifferences({ ...job, suspects: suspects.toSorted((a, b) => a.change - b.change) }).catch((error) => {
       if (!(error instanceof SandboxError)) throw error;
       isLost = true;

@@ -4,7 +4,8 @@ import { jsonIn } from '../../../../shared/text.ts';
 import { quote } from '../../environments/command.ts';
 import { changesOf } from '../../suites/changes.ts';
 import { inFolder } from '../../suites/package.ts';
-import type { DifferenceJob, FindDifferences, Suspect } from '../seam.ts';
+import type { Snapshot } from '../../system/repository.ts';
+import type { DifferenceJob, FindDifferences } from '../seam.ts';
 import { installed, PACKAGE, placeOf, secondsLeft } from './package.ts';
 import { type Recording, recordCalls } from './record.ts';
 import { NO_TIME, Report, toSearch } from './report.ts';
@@ -37,13 +38,14 @@ export const findDifferences: FindDifferences = async (whole) => {
 async function search(job: DifferenceJob, { python, calls }: Recording): Promise<Report[] | string> {
   const { head, suite, suspects, signal } = job;
   const changes = await Promise.all(
-    suspects.map(async (suspect) => ({ ...placeOf(suspect, job), without: await filesWithout(suspect, job) })),
+    suspects.map(async (suspect) => ({ ...placeOf(suspect, job), without: await filesOf(suspect.without, job) })),
   );
+  const base = await filesOf(job.base, job, (path) => path.endsWith('.py'));
   if (secondsLeft(job) <= MARGIN_SECONDS) return NO_TIME;
   return suite.within(head.tree, async (place) => {
     const folder = `${place.scratch}/differences`;
     const out = `${folder}/searches.jsonl`;
-    await place.put({ ...installed(folder, { changes }), [`${folder}/calls.jsonl`]: calls });
+    await place.put({ ...installed(folder, { changes, base }), [`${folder}/calls.jsonl`]: calls });
     const seconds = secondsLeft(job);
     const start = `import sys; sys.path.append(sys.argv[1]); from ${PACKAGE}.main import main; main(sys.argv[1], float(sys.argv[2]))`;
     const command = [python, '-I', '-c', start, folder, `${seconds - MARGIN_SECONDS}`].map(quote).join(' ');
@@ -60,15 +62,18 @@ async function search(job: DifferenceJob, { python, calls }: Recording): Promise
   });
 }
 
-/** Each file that undoing the change alters: its bytes in base64, or null where it is then absent. */
-async function filesWithout(
-  { without }: Suspect,
+/** Each file in which a tree differs from the head: its bytes in base64, or null where it is absent. */
+async function filesOf(
+  tree: Snapshot,
   { head, suite }: DifferenceJob,
+  isWanted = (_: string) => true,
 ): Promise<Record<string, string | null>> {
-  const changed = await changesOf(suite.repository, head.tree, without.tree);
-  const files = changed.map(async ({ path, after }) => {
-    const [content] = after ? await without.read([after]) : [];
-    return [posix.relative(`/${suite.suite.folder ?? ''}`, `/${path}`), content?.toString('base64') ?? null];
-  });
+  const changed = await changesOf(suite.repository, head.tree, tree.tree);
+  const files = changed
+    .filter(({ path }) => isWanted(path))
+    .map(async ({ path, after }) => {
+      const [content] = after ? await tree.read([after]) : [];
+      return [posix.relative(`/${suite.suite.folder ?? ''}`, `/${path}`), content?.toString('base64') ?? null];
+    });
   return Object.fromEntries(await Promise.all(files));
 }
